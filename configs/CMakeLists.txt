@@ -1,0 +1,5 @@
+set(FILES quick.conf standard.conf thorough.conf fat-tree.xml dragonfly.xml)
+foreach(file IN LISTS FILES)
+  configure_file(${file} ${PROJECT_BINARY_DIR}/${PRESETS_DIR}/${file} COPYONLY)
+endforeach()
+install(FILES ${FILES} DESTINATION ${PRESETS_DIR})

@@ -1,0 +1,21 @@
+/* Replaces a set of files so that each is whole at every moment. */
+#ifndef CT_ATOMIC_H
+#define CT_ATOMIC_H
+
+#include "src/memory.h"
+#include "src/status.h"
+
+typedef struct {
+    const char *name;
+    char *text;
+} ct_text_file;
+
+typedef CT_LIST(ct_text_file) ct_text_files;
+
+/* None is replaced until all are on the disk; then they are replaced in order. */
+colltune_status ct_replace_files(const char *directory, const ct_text_files *files,
+                                 colltune_error *error);
+
+void ct_text_files_free(ct_text_files *files);
+
+#endif

@@ -1,0 +1,231 @@
+#include "db/csv.h"
+
+#include "src/memory.h"
+#include "src/units.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { MAX_LINES_ABOVE_HEADER = 100 };
+
+#define BAD(error, ...) CT_FAIL(error, COLLTUNE_ERR_INPUT, __VA_ARGS__)
+
+/* Cuts off one field, undoing its quotes. Returns NULL if they do not close. */
+static char *next_field(char **rest, char separator)
+{
+    char *field = *rest + strspn(*rest, " ");
+    char *in = field;
+    if (*in == '"') {
+        char *out = field;
+        for (in++; *in != '"' || in[1] == '"'; *out++ = *in++) {
+            if (!*in)
+                return NULL;
+            in += *in == '"';
+        }
+        *out = '\0';
+        in += 1 + strspn(in + 1, " ");
+        if (*in && *in != separator)
+            return NULL;
+    }
+    char *end = strchr(in, separator);
+    *rest = end ? end + 1 : NULL;
+    if (end)
+        *end = '\0';
+    return ct_trim(field);
+}
+
+/* Empty fields at the end, which spreadsheets add freely, are not counted. */
+static colltune_status split(ct_csv *csv, char *line, colltune_error *error)
+{
+    csv->field_count = 0;
+    for (int i = 0; line; i++) {
+        char *field = next_field(&line, csv->separator);
+        if (!field)
+            return BAD(error, "a quoted field does not end where it should");
+        if (i >= CT_CSV_MAX_FIELDS && *field)
+            return BAD(error, "more than %d columns", CT_CSV_MAX_FIELDS);
+        if (i < CT_CSV_MAX_FIELDS)
+            csv->fields[i] = field;
+        if (*field)
+            csv->field_count = i + 1;
+    }
+    return COLLTUNE_OK;
+}
+
+/* "Time (us)" is "time_us". */
+static bool same_heading(const char *a, const char *b)
+{
+    for (;; a++, b++) {
+        a += strspn(a, " _-()[]#");
+        b += strspn(b, " _-()[]#");
+        if (tolower((unsigned char)*a) != tolower((unsigned char)*b))
+            return false;
+        if (!*a)
+            return true;
+    }
+}
+
+typedef struct {
+    int found;
+    const char *missing;
+    const char *repeated;
+} match;
+
+static match match_header(ct_csv *csv)
+{
+    match result = {0};
+    for (int column = csv->column_count - 1; column >= 0; column--) {
+        csv->positions[column] = -1;
+        for (int i = 0; i < csv->field_count; i++) {
+            if (!same_heading(csv->fields[i], csv->columns[column].name))
+                continue;
+            if (csv->positions[column] >= 0)
+                result.repeated = csv->columns[column].name;
+            csv->positions[column] = i;
+            result.found++;
+        }
+        if (csv->positions[column] < 0 && !csv->columns[column].optional)
+            result.missing = csv->columns[column].name;
+    }
+    csv->width = csv->field_count;
+    return result;
+}
+
+static colltune_status find_header(ct_csv *csv, colltune_error *error)
+{
+    match best = {.missing = csv->columns[0].name};
+    for (char *line;
+         csv->lines.number < MAX_LINES_ABOVE_HEADER && (line = ct_lines_next(&csv->lines));) {
+        for (const char *separator = ",;\t|"; *separator; separator++) {
+            csv->separator = *separator;
+            char *copy = ct_format("%s", line);
+            match tried = split(csv, copy, NULL) == COLLTUNE_OK ? match_header(csv) : best;
+            free(copy);
+            if (!tried.missing && tried.repeated)
+                return BAD(error, "%s:%zu: two columns are called \"%s\"", csv->lines.name,
+                           csv->lines.number, tried.repeated);
+            if (!tried.missing)
+                return COLLTUNE_OK;
+            best = tried.found > best.found ? tried : best;
+        }
+    }
+    return BAD(error, "%s: no header row with a \"%s\" column", csv->lines.name, best.missing);
+}
+
+static colltune_status read_row(ct_csv *csv, char *line, ct_csv_row_reader read, void *context,
+                                colltune_error *error)
+{
+    if (line[strspn(line, " \t")] == '#')
+        return COLLTUNE_OK;
+    CT_TRY(split(csv, line, error));
+    /* Files that were joined repeat their header. */
+    if (csv->field_count == 0 || same_heading(ct_csv_text(csv, 0), csv->columns[0].name))
+        return COLLTUNE_OK;
+    if (csv->field_count > csv->width)
+        return BAD(error, "%d fields, but the header has %d", csv->field_count, csv->width);
+    return read(csv, context, error);
+}
+
+colltune_status ct_csv_read(const char *name, char *text, const ct_csv_column *columns,
+                            int column_count, ct_csv_row_reader read, void *context,
+                            colltune_error *error)
+{
+    ct_csv csv = {
+        .lines = ct_lines_of(name, text), .columns = columns, .column_count = column_count};
+    CT_TRY(find_header(&csv, error));
+    for (char *line; (line = ct_lines_next(&csv.lines));)
+        CT_TRY(ct_lines_locate(&csv.lines, read_row(&csv, line, read, context, error), error));
+    return COLLTUNE_OK;
+}
+
+const char *ct_csv_text(const ct_csv *row, int column)
+{
+    int position = row->positions[column];
+    return position >= 0 && position < row->field_count ? row->fields[position] : "";
+}
+
+/* As in 1,024 or 1.024. */
+static bool could_group_thousands(const char *text)
+{
+    size_t before = strspn(text, "0123456789");
+    return before >= 1 && before <= 3 && text[0] != '0' && text[before] &&
+           strchr(".,", text[before]) && strspn(text + before + 1, "0123456789") == 3;
+}
+
+colltune_status ct_csv_number(ct_csv *row, int column, double *number, colltune_error *error)
+{
+    const char *name = row->columns[column].name;
+    const char *text = ct_csv_text(row, column);
+    *number = 0;
+    if (!*text && row->columns[column].optional)
+        return COLLTUNE_OK;
+    ct_words plain;
+    bool fits = snprintf(plain.text, sizeof plain.text, "%s", text) < (int)sizeof plain.text;
+    char *mark = strpbrk(plain.text, ".,");
+    if (mark) {
+        bool unclear = *mark == ',' && row->separator == ',' && could_group_thousands(text);
+        if (unclear || (row->decimal_mark && row->decimal_mark != *mark))
+            return BAD(error, "%s \"%s\" is ambiguous; use one decimal mark and no digit grouping",
+                       name, text);
+        row->decimal_mark = *mark;
+        *mark = '.';
+    }
+    if (!fits || !ct_parse_number(plain.text, number))
+        return BAD(error, "%s \"%s\" is not a plain number", name, text);
+    return COLLTUNE_OK;
+}
+
+colltune_status ct_csv_count(const ct_csv *row, int column, uint64_t least, uint64_t most,
+                             uint64_t *count, colltune_error *error)
+{
+    const char *name = row->columns[column].name;
+    const char *text = ct_csv_text(row, column);
+    *count = 0;
+    if (!*text && row->columns[column].optional)
+        return COLLTUNE_OK;
+    if (could_group_thousands(text))
+        return BAD(error, "%s \"%s\" is ambiguous; write it with digits only", name, text);
+    ct_words plain;
+    bool fits = snprintf(plain.text, sizeof plain.text, "%s", text) < (int)sizeof plain.text;
+    char *comma = strchr(plain.text, ',');
+    if (comma)
+        *comma = '.';
+    if (!fits || ct_parse_bytes(plain.text, count, NULL) != COLLTUNE_OK || *count < least ||
+        *count > most)
+        return BAD(error, "%s \"%s\" is not a whole number from %" PRIu64 " to %" PRIu64, name,
+                   text, least, most);
+    return COLLTUNE_OK;
+}
+
+colltune_status ct_csv_place(const ct_csv *row, colltune_layout *layout, uint64_t *bytes,
+                             colltune_error *error)
+{
+    uint64_t nodes = 0;
+    uint64_t ppn = 0;
+    CT_TRY(ct_csv_count(row, CT_CSV_NODES, 1, CT_MAX_RANKS, &nodes, error));
+    CT_TRY(ct_csv_count(row, CT_CSV_PPN, 1, CT_MAX_RANKS, &ppn, error));
+    if (nodes * ppn > CT_MAX_RANKS)
+        return BAD(error, "nodes x ppn is above the limit of %d ranks", CT_MAX_RANKS);
+    *layout = (colltune_layout){(int)nodes, (int)ppn};
+    return ct_csv_count(row, CT_CSV_BYTES, 0, CT_MAX_BYTES, bytes, error);
+}
+
+colltune_status ct_parse_collective(const char *name, colltune_collective *collective,
+                                    colltune_error *error)
+{
+    if (colltune_collective_find(name, collective))
+        return COLLTUNE_OK;
+    char known[256] = "";
+    for (size_t i = 0, used = 0; i < COLLTUNE_COLLECTIVE_COUNT; i++)
+        used += (size_t)snprintf(known + used, sizeof known - used, "%s%s", i ? ", " : "",
+                                 ct_collectives[i].name);
+    return BAD(error, "unknown collective \"%s\"; the collectives are %s", name, known);
+}
+
+colltune_status ct_csv_call(const ct_csv *row, colltune_call *call, colltune_error *error)
+{
+    CT_TRY(ct_parse_collective(ct_csv_text(row, CT_CSV_COLLECTIVE), &call->collective, error));
+    return ct_csv_place(row, &call->layout, &call->bytes, error);
+}

@@ -1,0 +1,60 @@
+#include "db/records.h"
+
+#include "src/status.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+
+const char *const ct_fault_names[] = {"absent", "wrong", "crashed", "hung"};
+
+void ct_records_append(ct_records *records, const ct_records *more)
+{
+    for (size_t i = 0; i < more->measurements.count; i++)
+        CT_APPEND(records->measurements, more->measurements.items[i]);
+    for (size_t i = 0; i < more->links.count; i++)
+        CT_APPEND(records->links, more->links.items[i]);
+    for (size_t i = 0; i < more->faults.count; i++)
+        CT_APPEND(records->faults, more->faults.items[i]);
+    for (size_t i = 0; i < more->scope.count; i++)
+        CT_APPEND(records->scope, more->scope.items[i]);
+    for (size_t i = 0; i < more->listings.count; i++)
+        CT_APPEND(records->listings, more->listings.items[i]);
+}
+
+void ct_records_free(ct_records *records)
+{
+    free(records->measurements.items);
+    free(records->links.items);
+    free(records->faults.items);
+    free(records->scope.items);
+    free(records->listings.items);
+    *records = (ct_records){0};
+}
+
+colltune_status ct_records_name_mpi(ct_records *records, const char *typed, colltune_error *error)
+{
+    char name[COLLTUNE_NAME_SIZE + 1];
+    snprintf(name, sizeof name, "%s", typed);
+    for (char *letter = name; *letter; letter++)
+        *letter = (char)(*letter == ' ' ? '-' : tolower((unsigned char)*letter));
+    if (!ct_name_is_plain(name))
+        return CT_FAIL(error, COLLTUNE_ERR_INPUT, "\"%s\" is not an MPI's name like openmpi-4.1.6",
+                       typed);
+    if (strncmp(name, "open-mpi", 8) == 0)
+        memmove(name + 4, name + 5, strlen(name + 4));
+    if (records->mpi[0] && strcmp(records->mpi, name) != 0)
+        return CT_FAIL(error, COLLTUNE_ERR_INPUT,
+                       "%s is not %s, and one directory holds one MPI; give each its own --dir",
+                       name, records->mpi);
+    memcpy(records->mpi, name, sizeof records->mpi);
+    return COLLTUNE_OK;
+}
+
+int ct_order_faults(const void *a, const void *b)
+{
+    const ct_fault *left = a;
+    const ct_fault *right = b;
+    int order = ct_call_compare(&left->call, &right->call);
+    return order ? order : ct_choice_compare(&left->choice, &right->choice);
+}

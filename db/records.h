@@ -1,0 +1,53 @@
+/* Everything that is known about one cluster and MPI, or a batch to add to it. */
+#ifndef CT_RECORDS_H
+#define CT_RECORDS_H
+
+#include "src/measurement.h"
+
+typedef enum {
+    CT_ABSENT, /* the source cannot time this choice for this one call */
+    CT_WRONG,
+    CT_CRASHED,
+    CT_HUNG,
+    CT_FAULT_KIND_COUNT
+} ct_fault_kind;
+
+extern const char *const ct_fault_names[CT_FAULT_KIND_COUNT];
+
+typedef struct {
+    colltune_call call;
+    colltune_choice choice;
+    ct_fault_kind kind;
+} ct_fault;
+
+typedef CT_LIST(ct_fault) ct_faults;
+
+/* An algorithm as the install itself lists it. */
+typedef struct {
+    colltune_collective collective;
+    char name[COLLTUNE_NAME_SIZE];
+    int id;
+} ct_listing;
+
+typedef CT_LIST(ct_listing) ct_listings;
+
+typedef struct {
+    char mpi[COLLTUNE_NAME_SIZE]; /* "" while nothing is known */
+    ct_measurements measurements;
+    ct_link_samples links;
+    ct_faults faults;
+    ct_calls scope; /* the calls that calibrations set out to cover */
+    ct_listings listings;
+} ct_records;
+
+void ct_records_append(ct_records *records, const ct_records *more);
+void ct_records_free(ct_records *records);
+
+/* Sets records->mpi from a name as typed, such as "Open MPI 4.1.6". Fails if that is no name, or
+ * if the records are of another MPI. */
+colltune_status ct_records_name_mpi(ct_records *records, const char *typed, colltune_error *error);
+
+/* By call, then by choice. */
+int ct_order_faults(const void *a, const void *b);
+
+#endif

@@ -1,0 +1,35 @@
+/* colltune.db: every result, with where it came from. */
+#ifndef CT_STORE_H
+#define CT_STORE_H
+
+#include "db/records.h"
+#include "src/status.h"
+
+typedef struct ct_store ct_store;
+
+/* Members that are not known are NULL. */
+typedef struct {
+    const char *source; /* "probe", "recording" or "import" */
+    const char *mpi;
+    const char *build;
+    const char *transports;
+    const char *hosts;
+    const char *cpu;
+} ct_provenance;
+
+/* Creates the file if there is none. ":memory:" gives a store that is not kept. */
+colltune_status ct_store_open(const char *path, ct_store **store, colltune_error *error);
+void ct_store_close(ct_store *store);
+
+/* Says where the next results come from. Fails if earlier ones are from another MPI or processor.
+ */
+colltune_status ct_store_begin_run(ct_store *store, const ct_provenance *provenance,
+                                   colltune_error *error);
+
+/* Commits the whole batch or none of it. */
+colltune_status ct_store_add(ct_store *store, const ct_records *batch, colltune_error *error);
+
+/* The caller frees *records, also on failure. */
+colltune_status ct_store_load(ct_store *store, ct_records *records, colltune_error *error);
+
+#endif

@@ -1,0 +1,21 @@
+#ifndef CT_TABLE_JSON_H
+#define CT_TABLE_JSON_H
+
+#include "src/table.h"
+
+#include <cjson/cJSON.h>
+
+#define CT_TABLE_FILE "table.json"
+
+/* The text of table.json. The caller frees it. */
+char *ct_table_text(const colltune_table *table);
+
+/* Adds the algorithm, and the parameters that are not 0. */
+void ct_json_add_choice(cJSON *object, const colltune_choice *choice);
+
+void ct_json_add_assumptions(cJSON *object, unsigned assumptions);
+
+/* A new object at the end of an array. */
+cJSON *ct_json_append_object(cJSON *array);
+
+#endif

@@ -1,0 +1,98 @@
+#include "models/algorithm.h"
+
+#include "models/patterns.h"
+
+#include <math.h>
+#include <string.h>
+
+bool ct_needs_two_ranks(const ct_shape *shape)
+{
+    return shape->ranks == 2;
+}
+
+bool ct_needs_even_ranks(const ct_shape *shape)
+{
+    return shape->ranks % 2 == 0;
+}
+
+bool ct_needs_power_of_two(const ct_shape *shape)
+{
+    return ct_is_power_of_two(shape->ranks);
+}
+
+bool ct_needs_element_per_rank(const ct_shape *shape)
+{
+    return shape->bytes / CT_ELEMENT_BYTES >= shape->ranks;
+}
+
+bool ct_needs_element_per_core_rank(const ct_shape *shape)
+{
+    return shape->bytes / CT_ELEMENT_BYTES >= ct_power_of_two_floor(shape->ranks);
+}
+
+bool ct_needs_segment_per_rank(const ct_shape *shape)
+{
+    return shape->segment_bytes > 0 && shape->bytes >= shape->ranks * shape->segment_bytes;
+}
+
+bool ct_needs_two_segments(const ct_shape *shape)
+{
+    return shape->bytes >= 2 * fmax(CT_ELEMENT_BYTES, shape->segment_bytes);
+}
+
+const ct_algorithm *ct_catalog_find(const ct_catalog *catalog, colltune_collective collective,
+                                    const char *name)
+{
+    for (size_t i = 0; i < catalog->count; i++)
+        if (catalog->items[i].collective == collective && !strcmp(catalog->items[i].name, name))
+            return &catalog->items[i];
+    return NULL;
+}
+
+ct_shape ct_algorithm_shape(const ct_algorithm *algorithm, const colltune_choice *choice,
+                            const colltune_call *call)
+{
+    bool segmented = algorithm->parameters & CT_USES_SEGMENT;
+    return (ct_shape){
+        .layout = call->layout,
+        .ranks = ct_layout_ranks(call->layout),
+        .bytes = call->collective == COLLTUNE_BARRIER ? 0 : (double)call->bytes,
+        .segment_bytes = segmented ? choice->segment_bytes : algorithm->fixed_segment_bytes,
+        .fanout = choice->fanout > 0 ? choice->fanout : CT_USUAL_FANOUT,
+        .radix = choice->radix > 1 ? choice->radix : CT_USUAL_RADIX,
+        .reduces = ct_collectives[call->collective].reduces,
+        .sized_by_block = ct_collectives[call->collective].sized_by_block,
+    };
+}
+
+bool ct_algorithm_applies(const ct_algorithm *algorithm, const colltune_choice *choice,
+                          const colltune_call *call)
+{
+    ct_shape shape = ct_algorithm_shape(algorithm, choice, call);
+    return !algorithm->needs || algorithm->needs(&shape);
+}
+
+const ct_algorithm *ct_algorithm_resolve(const ct_catalog *catalog, const ct_algorithm *algorithm,
+                                         const colltune_choice *choice, const colltune_call *call)
+{
+    while (algorithm && !ct_algorithm_applies(algorithm, choice, call))
+        algorithm = algorithm->fallback
+                        ? ct_catalog_find(catalog, call->collective, algorithm->fallback)
+                        : NULL;
+    return algorithm;
+}
+
+ct_cost ct_algorithm_cost(const ct_catalog *catalog, const ct_algorithm *algorithm,
+                          const colltune_choice *choice, const colltune_call *call)
+{
+    const ct_algorithm *running = ct_algorithm_resolve(catalog, algorithm, choice, call);
+    running = running ? running : algorithm;
+    ct_shape shape = ct_algorithm_shape(running, choice, call);
+    ct_pattern pattern = running->pattern ? running->pattern : ct_unknown_pattern;
+    return ct_cost_add(ct_cost_of(CT_CALLS, 1), pattern(&shape));
+}
+
+unsigned ct_algorithm_hazards(const ct_algorithm *algorithm, const colltune_choice *choice)
+{
+    return algorithm->hazards | (choice->segment_bytes > 0 ? algorithm->segment_hazards : 0);
+}

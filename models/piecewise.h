@@ -1,0 +1,39 @@
+/* Straight lines over message size, with the protocol switches found in the data. */
+#ifndef CT_PIECEWISE_H
+#define CT_PIECEWISE_H
+
+#include <stddef.h>
+
+enum { CT_MAX_PIECES = 6, CT_MAX_SERIES = 4 };
+
+typedef struct {
+    int series; /* below CT_MAX_SERIES; all series switch at the same sizes */
+    double bytes;
+    double time_s;
+} ct_timed_size;
+
+/* Neither part is negative. Both are 0 for a series with no data. */
+typedef struct {
+    double start_s;
+    double s_per_byte;
+} ct_line;
+
+typedef struct {
+    double from_bytes;
+    ct_line lines[CT_MAX_SERIES];
+} ct_piece;
+
+typedef struct {
+    int count; /* 0 with no data */
+    ct_piece pieces[CT_MAX_PIECES];
+    double error; /* the root of the mean squared relative error */
+} ct_piecewise;
+
+/* Fits by relative error, with as many pieces as the Bayesian information criterion allows.
+ * Sorts the points. */
+ct_piecewise ct_piecewise_fit(ct_timed_size *points, size_t count);
+
+const ct_piece *ct_piecewise_at(const ct_piecewise *fit, double bytes);
+double ct_line_time_s(ct_line line, double bytes);
+
+#endif

@@ -1,0 +1,50 @@
+/* What a cost formula misses: a Gaussian process over log size and log layout.
+ *
+ * Many observations are cut into overlapping tiles with one small process each, so that time and
+ * memory grow in step with their number. */
+#ifndef CT_RESIDUAL_H
+#define CT_RESIDUAL_H
+
+#include "models/cost.h"
+
+#include <stddef.h>
+
+/* All are base-2 logarithms or flags. The axes before CT_AXIS_NODES describe the messages. */
+typedef enum {
+    CT_AXIS_BYTES,
+    CT_AXIS_MESSAGE_BYTES,
+    CT_AXIS_BRANCHING,
+    CT_AXIS_FALLS_BACK,
+    CT_AXIS_NODES,
+    CT_AXIS_PPN,
+    CT_AXIS_UNEVEN, /* the rank count is no power of two */
+    CT_AXIS_COUNT
+} ct_axis;
+
+typedef struct {
+    double axes[CT_AXIS_COUNT];
+    double shares[CT_TERM_COUNT]; /* of the formula's time: how doubt about each rate tells here */
+} ct_place;
+
+typedef struct {
+    ct_place place;
+    double value;
+    double noise_variance;
+} ct_observation;
+
+typedef struct {
+    double mean;
+    double variance;
+} ct_gaussian;
+
+typedef struct ct_residual ct_residual;
+
+/* `amplitude` scales how far from 0 the residual is expected to be. Reorders the observations. */
+ct_residual *ct_residual_fit(ct_observation *observations, size_t count, double amplitude);
+
+/* An observation without noise is reproduced exactly. */
+ct_gaussian ct_residual_at(const ct_residual *residual, const ct_place *place);
+
+void ct_residual_free(ct_residual *residual);
+
+#endif

@@ -1,0 +1,35 @@
+set(COMMON collectives.c job.c links.c main.c report.c survey.c team.c timing.c tree.c)
+set(VOCABULARY ../src/call.c ../src/measurement.c ../src/memory.c)
+set(OUTPUT_DIR ${PROJECT_BINARY_DIR}/${PROGRAMS_DIR})
+
+find_package(MPI REQUIRED COMPONENTS C)
+include(CheckSymbolExists)
+set(CMAKE_REQUIRED_LIBRARIES MPI::MPI_C)
+check_symbol_exists(OPEN_MPI mpi.h HAVE_OPEN_MPI)
+if(NOT HAVE_OPEN_MPI)
+  message(FATAL_ERROR "The probe needs Open MPI; name its mpicc with -DMPI_C_COMPILER=...")
+endif()
+
+add_executable(colltune-probe ${COMMON} ${VOCABULARY} cvar.c openmpi.c platform_real.c)
+target_link_libraries(colltune-probe PRIVATE MPI::MPI_C m)
+set_target_properties(colltune-probe PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${OUTPUT_DIR} INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS colltune-probe DESTINATION ${PROGRAMS_DIR})
+
+# smpicc makes a shared object that the simulator loads, so it cannot be an ordinary target.
+find_program(SMPICC smpicc)
+if(SMPICC)
+  file(GLOB HEADERS *.h ../src/*.h)
+  add_custom_command(
+    OUTPUT ${OUTPUT_DIR}/colltune-probe-smpi
+    COMMAND ${CMAKE_COMMAND} -E make_directory ${OUTPUT_DIR}
+    COMMAND ${SMPICC} -std=c11 -O2 -Wall -Wextra $<$<BOOL:${COLLTUNE_WERROR}>:-Werror> -D_GNU_SOURCE
+            -I.. ${COMMON} ${VOCABULARY} smpi.c -lm -o ${OUTPUT_DIR}/colltune-probe-smpi
+    DEPENDS ${COMMON} ${VOCABULARY} smpi.c ${HEADERS}
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+    COMMAND_EXPAND_LISTS VERBATIM)
+  add_custom_target(colltune-probe-smpi ALL DEPENDS ${OUTPUT_DIR}/colltune-probe-smpi)
+  install(PROGRAMS ${OUTPUT_DIR}/colltune-probe-smpi DESTINATION ${PROGRAMS_DIR})
+else()
+  message(STATUS "No smpicc: building without the probe for SimGrid")
+endif()

@@ -1,0 +1,36 @@
+/* Makes one MPI run the algorithm that is asked for. Each MPI has its own implementation. */
+#ifndef CT_CONTROL_H
+#define CT_CONTROL_H
+
+#include "src/call.h"
+
+#include <mpi.h>
+
+typedef struct {
+    bool searching;
+    const char *tuning_directory; /* NULL for the MPI's default */
+} ct_mode;
+
+/* How to call a collective so that it runs one choice. */
+typedef struct {
+    MPI_Comm comm;   /* the caller frees it */
+    int extra_bytes; /* to add to each block */
+    int radix;       /* 0 if the choice has none */
+} ct_steering;
+
+/* Before MPI_Init: shuts out the site's tuning and switches the mode's on. */
+void ct_control_prepare(const ct_mode *mode);
+
+/* After MPI_Init: checks that this worked, and reports the MPI and its algorithms. */
+void ct_control_start(const ct_mode *mode);
+
+/* Before MPI_Finalize. */
+void ct_control_finish(void);
+
+ct_steering ct_control_steer(MPI_Comm parent, colltune_collective collective,
+                             const colltune_choice *choice);
+
+/* Sets what the MPI keeps for the whole process. It must come before each call. */
+void ct_control_engage(const ct_steering *steering);
+
+#endif

@@ -1,0 +1,77 @@
+#include "probes/cvar.h"
+
+#include "probes/report.h"
+#include "src/memory.h"
+
+bool ct_cvar_describe(int index, char name[CT_CVAR_NAME_SIZE], MPI_T_enum *values)
+{
+    int name_size = CT_CVAR_NAME_SIZE;
+    int description_size = 0;
+    int verbosity = 0;
+    int binding = 0;
+    int scope = 0;
+    MPI_Datatype type = MPI_DATATYPE_NULL;
+    MPI_T_enum unwanted = MPI_T_ENUM_NULL;
+    return MPI_T_cvar_get_info(index, name, &name_size, &verbosity, &type,
+                               values ? values : &unwanted, NULL, &description_size, &binding,
+                               &scope) == MPI_SUCCESS;
+}
+
+bool ct_cvar_exists(const char *name)
+{
+    int index = 0;
+    return MPI_T_cvar_get_index(name, &index) == MPI_SUCCESS;
+}
+
+MPI_T_enum ct_cvar_values(const char *name)
+{
+    int index = 0;
+    char found[CT_CVAR_NAME_SIZE];
+    MPI_T_enum values = MPI_T_ENUM_NULL;
+    if (MPI_T_cvar_get_index(name, &index) == MPI_SUCCESS)
+        ct_cvar_describe(index, found, &values);
+    return values;
+}
+
+static MPI_T_cvar_handle open_variable(const char *name, int *length)
+{
+    int index = 0;
+    MPI_T_cvar_handle handle = MPI_T_CVAR_HANDLE_NULL;
+    if (MPI_T_cvar_get_index(name, &index) != MPI_SUCCESS ||
+        MPI_T_cvar_handle_alloc(index, NULL, &handle, length) != MPI_SUCCESS)
+        ct_give_up("this MPI has no control variable %s", name);
+    return handle;
+}
+
+static void *read_variable(const char *name)
+{
+    int length = 0;
+    MPI_T_cvar_handle handle = open_variable(name, &length);
+    void *value = ct_allocate((size_t)length + 1, sizeof(int));
+    if (MPI_T_cvar_read(handle, value) != MPI_SUCCESS)
+        ct_give_up("this MPI refuses to read %s", name);
+    MPI_T_cvar_handle_free(&handle);
+    return value;
+}
+
+int ct_cvar_read_int(const char *name)
+{
+    int *stored = read_variable(name);
+    int value = *stored;
+    free(stored);
+    return value;
+}
+
+char *ct_cvar_read_text(const char *name)
+{
+    return read_variable(name);
+}
+
+void ct_cvar_write(const char *name, int value)
+{
+    int length = 0;
+    MPI_T_cvar_handle handle = open_variable(name, &length);
+    if (MPI_T_cvar_write(handle, &value) != MPI_SUCCESS)
+        ct_give_up("this MPI refuses to set %s to %d", name, value);
+    MPI_T_cvar_handle_free(&handle);
+}

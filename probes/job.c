@@ -1,0 +1,72 @@
+#include "probes/job.h"
+
+#include <string.h>
+
+/* Room in each block for the bytes that a control may add. */
+enum { SPARE_ELEMENTS = 2 };
+
+static size_t blocks_in(ct_extent extent, const ct_job *job)
+{
+    switch (extent) {
+    case CT_ONE:
+        return 1;
+    case CT_ALL:
+        return (size_t)job->ranks;
+    case CT_ONE_AT_ROOT:
+        return job->rank == 0;
+    case CT_ALL_AT_ROOT:
+        return job->rank == 0 ? (size_t)job->ranks : 0;
+    case CT_STREAM:
+        return (size_t)ct_stream_length(job->count);
+    default:
+        return 0;
+    }
+}
+
+static size_t elements_in(ct_extent extent, const ct_job *job)
+{
+    return blocks_in(extent, job) * (size_t)(job->count + SPARE_ELEMENTS);
+}
+
+ct_job ct_job_make(const ct_operation *operation, MPI_Comm comm, uint64_t bytes)
+{
+    ct_job job = {.comm = comm};
+    MPI_Comm_rank(comm, &job.rank);
+    MPI_Comm_size(comm, &job.ranks);
+    job.count = (int)(bytes / CT_ELEMENT_BYTES / (operation->splits_vector ? job.ranks : 1));
+    size_t inputs = elements_in(operation->input, &job);
+    job.input = ct_allocate(inputs, sizeof *job.input);
+    job.output = ct_allocate(elements_in(operation->output, &job), sizeof *job.output);
+    job.counts = ct_allocate((size_t)job.ranks, sizeof *job.counts);
+    job.displacements = ct_allocate((size_t)job.ranks, sizeof *job.displacements);
+    for (size_t i = 0; i < inputs; i++)
+        job.input[i] = ct_input_value((unsigned)job.rank, (unsigned)i);
+    return job;
+}
+
+void ct_job_spoil_output(const ct_operation *operation, ct_job *job)
+{
+    memset(job->output, 0xEE, elements_in(operation->output, job) * sizeof *job->output);
+    job->misbehaved = false;
+}
+
+bool ct_job_output_is_right(const ct_operation *operation, const ct_job *job)
+{
+    const unsigned *actual = job->output;
+    for (unsigned block = 0; block < blocks_in(operation->output, job); block++) {
+        for (unsigned index = 0; index < (unsigned)job->count; index++, actual++) {
+            unsigned expected = 0;
+            if (operation->expect(job, block, index, &expected) && *actual != expected)
+                return false;
+        }
+    }
+    return !job->misbehaved;
+}
+
+void ct_job_free(ct_job *job)
+{
+    free(job->input);
+    free(job->output);
+    free(job->counts);
+    free(job->displacements);
+}

@@ -1,0 +1,152 @@
+/* colltune-probe: carries out the tuner's commands and reports the samples. */
+#include "probes/platform.h"
+#include "probes/report.h"
+#include "probes/survey.h"
+#include "probes/timing.h"
+
+#include <stdio.h>
+#include <string.h>
+
+typedef struct {
+    ct_tree world;
+    ct_seat seat;
+    CT_LIST(ct_team) teams;
+    ct_team *team; /* the current one, or NULL */
+} probe;
+
+static const char *next_word(char **rest)
+{
+    const char *word = strsep(rest, " ");
+    if (!word)
+        ct_give_up("a command ends too soon");
+    return word;
+}
+
+static double next_number(char **rest, double least, double most)
+{
+    const char *word = next_word(rest);
+    char *end = NULL;
+    double number = strtod(word, &end);
+    if (end == word || *end || !(number >= least && number <= most))
+        ct_give_up("\"%s\" is no number from %g to %g", word, least, most);
+    return number;
+}
+
+static int next_int(char **rest, int least, int most)
+{
+    return (int)next_number(rest, least, most);
+}
+
+static void choose_team(probe *p, char *arguments)
+{
+    colltune_layout layout = {0};
+    layout.nodes = next_int(&arguments, 1, p->world.ranks);
+    layout.ppn = next_int(&arguments, 1, p->world.ranks / layout.nodes);
+    size_t i = 0;
+    while (i < p->teams.count && ct_layout_compare(p->teams.items[i].layout, layout) != 0)
+        i++;
+    if (i == p->teams.count)
+        CT_APPEND(p->teams, ct_team_form(layout, p->seat));
+    p->team = &p->teams.items[i];
+    double nothing = 0;
+    ct_tree_max(&p->world, &nothing, 1);
+}
+
+static const ct_operation *find_operation(const char *name, colltune_collective *collective)
+{
+    ct_quantity quantity = 0;
+    if (colltune_collective_find(name, collective))
+        return &ct_collective_operations[*collective];
+    if (!ct_quantity_find(name, &quantity))
+        ct_give_up("no such operation: %s", name);
+    return &ct_link_operations[quantity];
+}
+
+static void time_operation(ct_team *team, char *arguments)
+{
+    colltune_collective collective = 0;
+    const ct_operation *operation = find_operation(next_word(&arguments), &collective);
+    uint64_t bytes = (uint64_t)next_int(&arguments, 0, INT32_MAX);
+    ct_patience patience = {0};
+    patience.min_repeats = next_int(&arguments, 1, CT_MAX_REPEATS);
+    patience.max_repeats = next_int(&arguments, 1, CT_MAX_REPEATS);
+    patience.precision = next_number(&arguments, 0, 1);
+    patience.seconds_each = next_number(&arguments, 0, 1e9);
+
+    ct_steering contestants[CT_MAX_CONTESTANTS];
+    int count = 0;
+    for (; arguments && count < CT_MAX_CONTESTANTS; count++) {
+        colltune_choice choice = ct_choice_named(next_word(&arguments));
+        choice.segment_bytes = next_int(&arguments, 0, INT32_MAX);
+        choice.fanout = next_int(&arguments, 0, INT32_MAX);
+        choice.radix = next_int(&arguments, 0, INT32_MAX);
+        contestants[count] = ct_control_steer(team->tree.comm, collective, &choice);
+    }
+    ct_timing timings[CT_MAX_CONTESTANTS] = {0};
+    ct_time_in_turns(team, operation, bytes, &patience, contestants, count, timings);
+    for (int i = 0; i < count; i++) {
+        ct_reply("sample %d %.6e %.4f %d %s", i, timings[i].time_s, timings[i].spread,
+                 timings[i].repeats, timings[i].right ? "right" : "wrong");
+        MPI_Comm_free(&contestants[i].comm);
+    }
+}
+
+static bool is_timing(const char *command)
+{
+    return strncmp(command, "time ", 5) == 0;
+}
+
+/* Only the current team hears a timing command; the other ranks sleep through it. */
+static void await_command(const probe *p, char command[CT_COMMAND_SIZE])
+{
+    memset(command, 0, CT_COMMAND_SIZE);
+    if (p->world.rank == 0 && fgets(command, CT_COMMAND_SIZE, stdin))
+        command[strcspn(command, "\n")] = '\0';
+    bool in_team = p->team && p->team->member;
+    if (in_team)
+        ct_tree_share(&p->team->tree, command, CT_COMMAND_SIZE, true);
+    if (!in_team || !is_timing(command))
+        ct_tree_share(&p->world, command, CT_COMMAND_SIZE, true);
+}
+
+static void serve(probe *p)
+{
+    for (;;) {
+        ct_reply("done");
+        char command[CT_COMMAND_SIZE];
+        await_command(p, command);
+        if (!command[0])
+            return;
+        if (strncmp(command, "layout ", 7) == 0)
+            choose_team(p, command + 7);
+        else if (is_timing(command) && p->team)
+            time_operation(p->team, command + 5);
+        else
+            ct_give_up("unexpected command: %s", command);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    const char *word = argc > 1 ? argv[1] : "";
+    bool tuned = argc == 3 && strcmp(word, CT_MODE_TUNED) == 0;
+    ct_mode mode = {strcmp(word, CT_MODE_SEARCH) == 0, tuned ? argv[2] : NULL};
+    if (!tuned && !mode.searching && strcmp(word, CT_MODE_DEFAULT) != 0) {
+        fputs("colltune-probe is started by colltune; see colltune calibrate --help\n", stderr);
+        return 2;
+    }
+    ct_control_prepare(&mode);
+    MPI_Init(&argc, &argv);
+    ct_control_start(&mode);
+    probe p = {.world = ct_tree_over(MPI_COMM_WORLD)};
+    /* srun sends the input to every rank, and stalls once one has left too much unread. */
+    if (p.world.rank != 0 && !ct_simulated)
+        fclose(stdin);
+    p.seat = ct_survey(&p.world);
+    serve(&p);
+    for (size_t i = 0; i < p.teams.count; i++)
+        ct_team_disband(&p.teams.items[i]);
+    free(p.teams.items);
+    ct_control_finish();
+    return MPI_Finalize();
+}

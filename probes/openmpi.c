@@ -1,0 +1,237 @@
+/* Steers Open MPI's tuned component, which copies its variables into each new communicator. */
+#include "probes/control.h"
+
+#include "probes/cvar.h"
+#include "probes/report.h"
+#include "src/measurement.h"
+#include "src/openmpi.h"
+#include "src/status.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define RULES_FILE "coll_tuned_dynamic_rules_filename"
+#define TUNE_FILES "mca_base_envar_file_prefix"
+
+enum { USUAL_RADIX = 4, USUAL_FANOUT = 4, ALLGATHERV_ID = 1, SIZE_STEP = 8 };
+
+static const char *const REQUEST_LIMITS[] = CT_OPENMPI_REQUEST_LIMITS;
+
+typedef struct {
+    char text[CT_CVAR_NAME_SIZE];
+} variable;
+
+static variable variable_of(colltune_collective collective, const char *suffix)
+{
+    variable name;
+    snprintf(name.text, sizeof name.text, "coll_tuned_%s_algorithm%s",
+             ct_collectives[collective].name, suffix);
+    return name;
+}
+
+/* The environment beats every parameter file but the site's override file. */
+static void set_parameter(const char *name, const char *value)
+{
+    char *key = ct_format("OMPI_MCA_%s", name);
+    if (value)
+        setenv(key, value, 1);
+    else
+        unsetenv(key);
+    free(key);
+}
+
+/* MPI_T cannot set allgatherv's algorithm, but a rules file can, by size. Under this one a block
+ * that is `id` bytes longer than a probed size runs algorithm `id`, so a single launch can time
+ * them all in turns. The file lives in memory, since nodes need not share a disk. */
+static char *allgatherv_rules(void)
+{
+    ct_sizes sizes = {0};
+    for (uint64_t bytes = 0; bytes <= INT32_MAX; bytes = ct_size_after(bytes))
+        CT_APPEND(sizes, bytes);
+    int file = memfd_create("allgatherv.rules", MFD_CLOEXEC);
+    if (file < 0)
+        ct_give_up("cannot make a file in memory");
+    dprintf(file, "1\n%d 1\n1 %zu\n", ALLGATHERV_ID, sizes.count * SIZE_STEP);
+    for (size_t i = 0; i < sizes.count; i++)
+        for (unsigned id = 0; id < SIZE_STEP; id++)
+            dprintf(file, "%" PRIu64 " %u 0 0\n", sizes.items[i] + id, id);
+    free(sizes.items);
+    return ct_format("/proc/self/fd/%d", file);
+}
+
+/* As `mpirun --tune` does. The site's own tune files stay, since they may set up the network. */
+static void add_tune_file(const char *directory)
+{
+    const char *others = getenv("OMPI_MCA_" TUNE_FILES);
+    char *files =
+        ct_format("%s/" CT_OPENMPI_CONF "%s%s", directory, others ? "," : "", others ? others : "");
+    set_parameter(TUNE_FILES, files);
+    free(files);
+}
+
+void ct_control_prepare(const ct_mode *mode)
+{
+    /* A tuning sets each of these itself, and the environment would hide it. */
+    bool tuned = mode->tuning_directory != NULL;
+    for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++)
+        set_parameter(variable_of(each, "").text, tuned ? NULL : "0");
+    for (size_t i = 0; i < CT_LENGTH(REQUEST_LIMITS); i++)
+        set_parameter(REQUEST_LIMITS[i], tuned ? NULL : "0");
+    set_parameter(CT_OPENMPI_RADIX, tuned ? NULL : "4");
+    set_parameter("coll_tuned_use_dynamic_rules", tuned ? NULL : mode->searching ? "1" : "0");
+    char *rules = mode->searching ? allgatherv_rules() : NULL;
+    set_parameter(RULES_FILE, rules);
+    free(rules);
+    if (tuned)
+        add_tune_file(mode->tuning_directory);
+}
+
+static void expect_rules_file(const char *expected)
+{
+    char *actual = ct_cvar_read_text(RULES_FILE);
+    if (strcmp(actual, expected) != 0)
+        ct_give_up("Open MPI reads its rules from \"%s\", not from %s. Does "
+                   "openmpi-mca-params-override.conf set " RULES_FILE ", or is the directory "
+                   "missing on a node?",
+                   actual, expected);
+    if (access(actual, R_OK) != 0)
+        ct_give_up("a node cannot read %s; use a --dir that all nodes share", actual);
+    free(actual);
+}
+
+static void check_settings(const ct_mode *mode)
+{
+    if (!ct_cvar_exists("coll_tuned_use_dynamic_rules"))
+        ct_give_up("Open MPI's tuned component is switched off or not installed");
+    bool steered = mode->searching || mode->tuning_directory;
+    if ((ct_cvar_read_int("coll_tuned_use_dynamic_rules") != 0) != steered)
+        ct_give_up("coll_tuned_use_dynamic_rules cannot be set. Does "
+                   "openmpi-mca-params-override.conf fix it, or is --dir missing on a node?");
+    for (colltune_collective each = 0; steered && each < COLLTUNE_COLLECTIVE_COUNT; each++)
+        if (ct_cvar_read_int(variable_of(each, "").text) != 0)
+            ct_give_up("openmpi-mca-params-override.conf forces %s", variable_of(each, "").text);
+    if (mode->searching)
+        expect_rules_file(getenv("OMPI_MCA_" RULES_FILE));
+    if (mode->tuning_directory) {
+        char *rules = ct_format("%s/" CT_OPENMPI_RULES, mode->tuning_directory);
+        expect_rules_file(rules);
+        free(rules);
+    }
+}
+
+/* Lists the algorithm at `index`, and returns its id, or 0 past the last. Index 0 is "ignore". */
+static int algorithm_at(colltune_collective collective, int index, char name[CT_CVAR_NAME_SIZE])
+{
+    MPI_T_enum values = ct_cvar_values(variable_of(collective, "").text);
+    int count = 0;
+    int size = CT_CVAR_NAME_SIZE;
+    if (values == MPI_T_ENUM_NULL || MPI_T_enum_get_info(values, &count, name, &size) ||
+        index >= count)
+        return 0;
+    int id = 0;
+    size = CT_CVAR_NAME_SIZE;
+    return MPI_T_enum_get_item(values, index, &id, name, &size) == MPI_SUCCESS ? id : 0;
+}
+
+/* Open MPI's own name for allgatherv's gather-then-broadcast would read as "no choice". */
+static const char *spoken(const char *name)
+{
+    return strcmp(name, CT_DEFAULT) == 0 ? "basic_default" : name;
+}
+
+static void report_algorithms(colltune_collective collective)
+{
+    char name[CT_CVAR_NAME_SIZE];
+    for (int index = 1, id = 0; (id = algorithm_at(collective, index, name)) != 0; index++)
+        if (collective != COLLTUNE_ALLGATHERV || id < SIZE_STEP)
+            ct_reply("algorithm %s %s %d", ct_collectives[collective].name, spoken(name), id);
+}
+
+/* A component that found no hardware has been closed, and its variables are gone. */
+static void report_transports(void)
+{
+    const char *beneath_pml = ct_cvar_exists("pml_cm_major_version") ? "mtl_" : "btl_";
+    int count = 0;
+    MPI_T_cvar_get_num(&count);
+    for (int index = 0; index < count; index++) {
+        char name[CT_CVAR_NAME_SIZE];
+        if (!ct_cvar_describe(index, name, NULL))
+            continue;
+        char *suffix = strstr(name, "_major_version");
+        if (suffix && (!strncmp(name, "pml_", 4) || !strncmp(name, beneath_pml, 4)))
+            ct_reply("fact transports %.*s", (int)(suffix - name), name);
+    }
+}
+
+static void report_version(void)
+{
+    char version[MPI_MAX_LIBRARY_VERSION_STRING];
+    int length = 0;
+    MPI_Get_library_version(version, &length);
+    const char *number = version + strcspn(version, "0123456789");
+    ct_reply("fact mpi openmpi-%.*s", (int)strspn(number, "0123456789."), number);
+}
+
+void ct_control_start(const ct_mode *mode)
+{
+    int threads = 0;
+    MPI_T_init_thread(MPI_THREAD_SINGLE, &threads);
+    check_settings(mode);
+    report_version();
+    report_transports();
+    for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++)
+        report_algorithms(each);
+}
+
+void ct_control_finish(void)
+{
+    MPI_T_finalize();
+}
+
+static int id_of(colltune_collective collective, const char *wanted)
+{
+    char name[CT_CVAR_NAME_SIZE];
+    for (int index = 1, id = 0; (id = algorithm_at(collective, index, name)) != 0; index++)
+        if (strcmp(spoken(name), wanted) == 0)
+            return id;
+    ct_give_up("this Open MPI has no %s algorithm %s", ct_collectives[collective].name, wanted);
+}
+
+static void write_if_present(colltune_collective collective, const char *suffix, int value)
+{
+    variable name = variable_of(collective, suffix);
+    if (ct_cvar_exists(name.text))
+        ct_cvar_write(name.text, value);
+}
+
+ct_steering ct_control_steer(MPI_Comm parent, colltune_collective collective,
+                             const colltune_choice *choice)
+{
+    int id = ct_choice_is_default(choice) ? 0 : id_of(collective, choice->algorithm);
+    bool by_size = collective == COLLTUNE_ALLGATHERV;
+    ct_steering steering = {.extra_bytes = by_size ? id : 0, .radix = choice->radix};
+    if (id != 0 && !by_size) {
+        ct_cvar_write(variable_of(collective, "").text, id);
+        write_if_present(collective, "_segmentsize", choice->segment_bytes);
+        write_if_present(collective, "_chain_fanout",
+                         choice->fanout ? choice->fanout : USUAL_FANOUT);
+    }
+    MPI_Comm_dup(parent, &steering.comm);
+    /* Left set, it would change the algorithms that call this collective in turn. */
+    if (id != 0 && !by_size)
+        ct_cvar_write(variable_of(collective, "").text, 0);
+    return steering;
+}
+
+/* Only a search asks for a radix, so a tuning's own is never overwritten. */
+void ct_control_engage(const ct_steering *steering)
+{
+    static int engaged = USUAL_RADIX;
+    int radix = steering->radix ? steering->radix : USUAL_RADIX;
+    if (radix != engaged)
+        ct_cvar_write(CT_OPENMPI_RADIX, radix);
+    engaged = radix;
+}

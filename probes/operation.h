@@ -1,0 +1,55 @@
+/* Something to time: a collective or a point-to-point quantity. */
+#ifndef CT_OPERATION_H
+#define CT_OPERATION_H
+
+#include "src/measurement.h"
+
+#include <mpi.h>
+
+/* One rank's part in one operation at one size. */
+typedef struct {
+    MPI_Comm comm;
+    int rank;
+    int ranks;
+    int count;       /* elements in a block; for the collectives without blocks, in the vector */
+    int extra_bytes; /* what the MPI's control wants added to each block */
+    unsigned *input;
+    unsigned *output;
+    int *counts; /* room for one of each for every rank */
+    int *displacements;
+    bool misbehaved; /* set by an operation that has no buffer to check */
+} ct_job;
+
+/* How many blocks a buffer holds, and on which ranks. */
+typedef enum { CT_NONE, CT_ONE, CT_ALL, CT_ONE_AT_ROOT, CT_ALL_AT_ROOT, CT_STREAM } ct_extent;
+
+typedef struct {
+    ct_extent input;
+    ct_extent output;
+    bool splits_vector;           /* the size is that of all blocks together */
+    void (*prepare)(ct_job *job); /* before each run, outside its time; may be NULL */
+    /* Either `run`, timed from the common start to the last rank's return, or `time`, which
+     * returns the time that this rank saw. */
+    void (*run)(ct_job *job);
+    double (*time)(ct_job *job);
+    void (*rehearse)(ct_job *job); /* stands in for `run` in the check; may be NULL */
+    /* False if the operation leaves this element of this block of the output undefined. */
+    bool (*expect)(const ct_job *job, unsigned block, unsigned index, unsigned *value);
+} ct_operation;
+
+extern const ct_operation ct_collective_operations[COLLTUNE_COLLECTIVE_COUNT];
+extern const ct_operation ct_link_operations[CT_QUANTITY_COUNT];
+
+/* Messages in a stream: enough to outlast the latency. */
+static inline int ct_stream_length(int count)
+{
+    return count > 4096 ? 3 : 16;
+}
+
+/* The element at `index` of a rank's input. */
+static inline unsigned ct_input_value(unsigned rank, unsigned index)
+{
+    return (rank + 1) * (2 * index + 65537);
+}
+
+#endif

@@ -1,0 +1,79 @@
+#include "probes/team.h"
+
+#include "probes/platform.h"
+
+#include <math.h>
+
+enum { CLOCK_EXCHANGES = 6 };
+
+/* Clocks drift by about a microsecond a second. Setting them takes at most 2% of the time. */
+static const double FRESH_FOR_S = 0.05;
+static const double FRESH_FOR_SETTINGS = 50;
+
+ct_team ct_team_form(colltune_layout layout, ct_seat seat)
+{
+    ct_team team = {.layout = layout,
+                    .member = seat.node < layout.nodes && seat.index_on_node < layout.ppn};
+    MPI_Comm comm = MPI_COMM_NULL;
+    MPI_Comm_split(MPI_COMM_WORLD, team.member ? 0 : MPI_UNDEFINED,
+                   seat.node * layout.ppn + seat.index_on_node, &comm);
+    if (team.member)
+        team.tree = ct_tree_over(comm);
+    return team;
+}
+
+/* The parent read its clock between our two readings, so each exchange bounds the offset. */
+static double offset_from_root(const ct_tree *tree)
+{
+    double least_s = -INFINITY;
+    double most_s = INFINITY;
+    double parent[2] = {0}; /* its clock, and its own offset */
+    for (int i = 0; i < CLOCK_EXCHANGES; i++) {
+        double before_s = ct_now_s();
+        MPI_Sendrecv(NULL, 0, MPI_BYTE, tree->parent, CT_TAG_CLOCK, parent, 2, MPI_DOUBLE,
+                     tree->parent, CT_TAG_CLOCK, tree->comm, MPI_STATUS_IGNORE);
+        most_s = fmin(most_s, ct_now_s() - parent[0]);
+        least_s = fmax(least_s, before_s - parent[0]);
+    }
+    bool same_clock = least_s <= 0 && most_s >= 0;
+    return parent[1] + (same_clock ? 0 : (least_s + most_s) / 2);
+}
+
+static void tell_time(const ct_team *team, int child)
+{
+    for (int i = 0; i < CLOCK_EXCHANGES; i++) {
+        MPI_Recv(NULL, 0, MPI_BYTE, child, CT_TAG_CLOCK, team->tree.comm, MPI_STATUS_IGNORE);
+        double mine[2] = {ct_now_s(), team->offset_s};
+        MPI_Send(mine, 2, MPI_DOUBLE, child, CT_TAG_CLOCK, team->tree.comm);
+    }
+}
+
+void ct_team_set_clocks(ct_team *team)
+{
+    double start_s = ct_now_s();
+    if (!ct_simulated && team->tree.rank != 0)
+        team->offset_s = offset_from_root(&team->tree);
+    for (int i = 0; !ct_simulated && i < team->tree.child_count; i++)
+        tell_time(team, team->tree.children[i]);
+    double nothing = 0;
+    ct_tree_max(&team->tree, &nothing, 1);
+    double end_s = ct_now_s();
+    team->stale_at_s = end_s + fmax(FRESH_FOR_S, FRESH_FOR_SETTINGS * (end_s - start_s));
+    if (team->lead_s > 0)
+        return;
+    /* A first guess: twice the way down the tree and up again. */
+    double quickest_s = INFINITY;
+    for (int i = 0; i < 3; i++) {
+        start_s = ct_now_s();
+        ct_tree_share(&team->tree, &nothing, sizeof nothing, false);
+        ct_tree_max(&team->tree, &nothing, 1);
+        quickest_s = fmin(quickest_s, ct_now_s() - start_s);
+    }
+    team->lead_s = 2 * quickest_s + 5e-6;
+}
+
+void ct_team_disband(ct_team *team)
+{
+    if (team->member)
+        MPI_Comm_free(&team->tree.comm);
+}

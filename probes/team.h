@@ -1,0 +1,30 @@
+/* The ranks of one layout, cut from the allocation, with a common clock. */
+#ifndef CT_TEAM_H
+#define CT_TEAM_H
+
+#include "probes/tree.h"
+#include "src/call.h"
+
+typedef struct {
+    colltune_layout layout;
+    bool member;
+    ct_tree tree;
+    double offset_s; /* add it to rank 0's clock to get this rank's */
+    /* On rank 0: */
+    double lead_s;     /* how far ahead a common start must be set */
+    double stale_at_s; /* when the clocks may have drifted apart */
+} ct_team;
+
+/* Where a rank is in the allocation. Rank 0 is the first rank of node 0. */
+typedef struct {
+    int node;
+    int index_on_node;
+} ct_seat;
+
+/* Collective over the whole allocation. Members are numbered node by node. */
+ct_team ct_team_form(colltune_layout layout, ct_seat seat);
+
+void ct_team_set_clocks(ct_team *team);
+void ct_team_disband(ct_team *team);
+
+#endif

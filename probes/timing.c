@@ -1,0 +1,186 @@
+#include "probes/timing.h"
+
+#include "probes/job.h"
+#include "probes/platform.h"
+
+#include <math.h>
+
+/* A contestant whose quickest run is this far behind the best median needs no further runs. */
+static const double HOPELESS = 1.5;
+
+static const double SINGLE_RUN_SPREAD = 0.1;
+static const double LEAST_SPREAD = 1e-3;
+static const double LEAST_TIME_S = 1e-9;
+
+/* The lead settles where about one start in twenty is missed, and repeated. */
+static const double LEAD_AFTER_MISS = 1.5;
+static const double LEAD_AFTER_HIT = 0.98;
+static const double LEAST_LEAD_S = 5e-6;
+static const double MOST_LEAD_S = 0.05;
+enum { MOST_MISSES = 8 };
+
+typedef enum { FINISH, SET_CLOCKS, CHECK, TIME } action;
+
+/* What rank 0 tells the team to do next. */
+typedef struct {
+    action what;
+    int contestant;
+    double start_s;
+} order;
+
+enum { TIME_S, LATE, WRONG, OUTCOME_SIZE };
+
+typedef struct {
+    ct_team *team;
+    const ct_operation *operation;
+    const ct_steering *contestants;
+    ct_job job;
+} arena;
+
+typedef struct {
+    double times_s[CT_MAX_REPEATS]; /* ascending */
+    int count;
+    double spent_s;
+    double warm_up_s;
+} record;
+
+static double run_from(const ct_operation *operation, ct_job *job, action what, double start_s)
+{
+    ct_wait_until(start_s);
+    if (operation->time)
+        return operation->time(job);
+    (what == CHECK && operation->rehearse ? operation->rehearse : operation->run)(job);
+    return ct_now_s() - start_s;
+}
+
+/* Every rank of the team passes through here once for each order. */
+static void obey(arena *a, order *next, double outcome[OUTCOME_SIZE])
+{
+    ct_tree_share(&a->team->tree, next, sizeof *next, false);
+    if (next->what == SET_CLOCKS)
+        ct_team_set_clocks(a->team);
+    if (next->what == SET_CLOCKS || next->what == FINISH)
+        return;
+    const ct_steering *steering = &a->contestants[next->contestant];
+    a->job.comm = steering->comm;
+    a->job.extra_bytes = steering->extra_bytes;
+    ct_control_engage(steering);
+    if (next->what == CHECK)
+        ct_job_spoil_output(a->operation, &a->job);
+    if (a->operation->prepare)
+        a->operation->prepare(&a->job);
+    double start_s = next->start_s + a->team->offset_s;
+    outcome[LATE] = ct_now_s() > start_s;
+    outcome[TIME_S] = run_from(a->operation, &a->job, next->what, start_s);
+    outcome[WRONG] = next->what == CHECK && !ct_job_output_is_right(a->operation, &a->job);
+    ct_tree_max(&a->team->tree, outcome, OUTCOME_SIZE);
+}
+
+/* Missing the start of a long call costs much, and a longer lead little. */
+static void command(arena *a, action what, int contestant, double expected_s,
+                    double outcome[OUTCOME_SIZE])
+{
+    if (what != FINISH && ct_now_s() >= a->team->stale_at_s)
+        obey(a, &(order){.what = SET_CLOCKS}, outcome);
+    order next = {what, contestant, ct_now_s() + a->team->lead_s + 0.05 * expected_s};
+    obey(a, &next, outcome);
+}
+
+static void time_once(arena *a, int contestant, record *r)
+{
+    double began_s = ct_now_s();
+    double outcome[OUTCOME_SIZE] = {0};
+    for (int attempt = 0; attempt < MOST_MISSES; attempt++) {
+        command(a, TIME, contestant, r->count ? r->times_s[0] : r->warm_up_s, outcome);
+        double lead_s = a->team->lead_s * (outcome[LATE] > 0 ? LEAD_AFTER_MISS : LEAD_AFTER_HIT);
+        a->team->lead_s = fmax(LEAST_LEAD_S, fmin(MOST_LEAD_S, lead_s));
+        if (outcome[LATE] == 0)
+            break;
+    }
+    r->times_s[r->count++] = fmax(LEAST_TIME_S, outcome[TIME_S]);
+    ct_sort(r->times_s, (size_t)r->count, sizeof(double), ct_order_doubles);
+    r->spent_s += ct_now_s() - began_s;
+}
+
+/* Disturbances only add time, so of two middle values the lower is the better guess. */
+static double median_s(const record *r)
+{
+    return r->times_s[(r->count - 1) / 2];
+}
+
+/* The order statistics sqrt(n)/2 to either side of the median lie a standard error from it. */
+static double spread(const record *r)
+{
+    if (ct_simulated)
+        return 0;
+    if (r->count == 1)
+        return SINGLE_RUN_SPREAD;
+    double middle = (r->count - 1) / 2.0;
+    double reach = fmin(middle, sqrt(r->count) / 2);
+    double low_s = r->times_s[(int)floor(middle - reach + 0.5)];
+    double high_s = r->times_s[(int)ceil(middle + reach - 0.5)];
+    return fmax(LEAST_SPREAD, log(high_s / low_s) / 2);
+}
+
+static bool is_settled(const record *r, const ct_patience *patience, double best_s)
+{
+    if (r->count == 0)
+        return false;
+    if (ct_simulated || r->count >= patience->max_repeats)
+        return true;
+    bool out_of_time = r->spent_s >= patience->seconds_each;
+    if (r->times_s[0] > HOPELESS * best_s && (r->count >= 3 || out_of_time))
+        return true;
+    if (out_of_time && r->count >= 2)
+        return true;
+    return r->count >= patience->min_repeats && 2 * spread(r) <= patience->precision;
+}
+
+static void lead(arena *a, const ct_patience *patience, int count, ct_timing *timings)
+{
+    record *records = ct_allocate((size_t)count, sizeof *records);
+    double outcome[OUTCOME_SIZE] = {0};
+    for (int i = 0; i < count; i++) {
+        command(a, CHECK, i, 0, outcome);
+        timings[i].right = outcome[WRONG] == 0;
+        records[i].warm_up_s = outcome[TIME_S];
+    }
+    double best_s = INFINITY;
+    for (int round = 0, running = count; running > 0; round++) {
+        running = 0;
+        /* The order shifts and reverses, so that no contestant always follows the same one. */
+        for (int turn = 0; turn < count; turn++) {
+            int i = (round / 2 + (round % 2 ? count - 1 - turn : turn)) % count;
+            if (!is_settled(&records[i], patience, best_s)) {
+                time_once(a, i, &records[i]);
+                running++;
+            }
+        }
+        best_s = INFINITY;
+        for (int i = 0; i < count; i++)
+            best_s = timings[i].right ? fmin(best_s, median_s(&records[i])) : best_s;
+    }
+    command(a, FINISH, 0, 0, outcome);
+    for (int i = 0; i < count; i++) {
+        timings[i].time_s = median_s(&records[i]);
+        timings[i].spread = spread(&records[i]);
+        timings[i].repeats = records[i].count;
+    }
+    free(records);
+}
+
+void ct_time_in_turns(ct_team *team, const ct_operation *operation, uint64_t bytes,
+                      const ct_patience *patience, const ct_steering *contestants, int count,
+                      ct_timing *timings)
+{
+    arena a = {team, operation, contestants, ct_job_make(operation, team->tree.comm, bytes)};
+    double outcome[OUTCOME_SIZE] = {0};
+    if (team->tree.rank == 0)
+        lead(&a, patience, count, timings);
+    else
+        for (order next = {.what = TIME}; next.what != FINISH;)
+            obey(&a, &next, outcome);
+    /* Rank 0 is about to wait for input, and must not leave a message half sent. */
+    ct_tree_max(&team->tree, outcome, 1);
+    ct_job_free(&a.job);
+}

@@ -1,0 +1,30 @@
+/* The one timing loop: contestants take turns until each one's median is known well enough. */
+#ifndef CT_TIMING_H
+#define CT_TIMING_H
+
+#include "probes/control.h"
+#include "probes/operation.h"
+#include "probes/team.h"
+#include "src/protocol.h"
+
+typedef struct {
+    int min_repeats;
+    int max_repeats;
+    double precision;    /* the relative half-width of the median's 95% interval that will do */
+    double seconds_each; /* after which two repeats will do */
+} ct_patience;
+
+/* Meaningful on rank 0. */
+typedef struct {
+    double time_s;
+    double spread;
+    int repeats;
+    bool right;
+} ct_timing;
+
+/* Collective over the team. */
+void ct_time_in_turns(ct_team *team, const ct_operation *operation, uint64_t bytes,
+                      const ct_patience *patience, const ct_steering *contestants, int count,
+                      ct_timing *timings);
+
+#endif

@@ -1,0 +1,13 @@
+add_library(ct_table OBJECT call.c file.c status.c table.c table_load.c)
+set_target_properties(ct_table PROPERTIES C_VISIBILITY_PRESET hidden)
+target_link_libraries(ct_table PUBLIC PkgConfig::CJSON m)
+
+add_library(libcolltune SHARED)
+target_link_libraries(libcolltune PRIVATE ct_table)
+set_target_properties(libcolltune PROPERTIES
+  OUTPUT_NAME colltune VERSION ${PROJECT_VERSION} SOVERSION 0 PUBLIC_HEADER colltune.h)
+install(TARGETS libcolltune)
+
+# The same code and more, for colltune's own programs.
+add_library(ct_base STATIC measurement.c memory.c units.c)
+target_link_libraries(ct_base PUBLIC ct_table)

@@ -1,0 +1,83 @@
+#include "src/call.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+const ct_collective ct_collectives[COLLTUNE_COLLECTIVE_COUNT] = {
+    [COLLTUNE_ALLGATHER] = {"allgather", .sized_by_block = true},
+    [COLLTUNE_ALLGATHERV] = {"allgatherv", .sized_by_block = true},
+    [COLLTUNE_ALLREDUCE] = {"allreduce", .reduces = true},
+    [COLLTUNE_ALLTOALL] = {"alltoall", .sized_by_block = true},
+    [COLLTUNE_ALLTOALLV] = {"alltoallv", .sized_by_block = true},
+    [COLLTUNE_BARRIER] = {.name = "barrier"},
+    [COLLTUNE_BCAST] = {.name = "bcast"},
+    [COLLTUNE_EXSCAN] = {"exscan", .reduces = true},
+    [COLLTUNE_GATHER] = {"gather", .sized_by_block = true},
+    [COLLTUNE_REDUCE] = {"reduce", .reduces = true},
+    [COLLTUNE_REDUCE_SCATTER] = {"reduce_scatter", .reduces = true},
+    [COLLTUNE_REDUCE_SCATTER_BLOCK] = {"reduce_scatter_block", .reduces = true},
+    [COLLTUNE_SCAN] = {"scan", .reduces = true},
+    [COLLTUNE_SCATTER] = {"scatter", .sized_by_block = true},
+};
+
+const char *colltune_collective_name(colltune_collective collective)
+{
+    return (unsigned)collective < COLLTUNE_COLLECTIVE_COUNT ? ct_collectives[collective].name
+                                                            : NULL;
+}
+
+bool colltune_collective_find(const char *name, colltune_collective *collective)
+{
+    if (strncasecmp(name, "mpi_", 4) == 0)
+        name += 4;
+    for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++) {
+        if (strcasecmp(name, ct_collectives[each].name) == 0) {
+            *collective = each;
+            return true;
+        }
+    }
+    return false;
+}
+
+int ct_layout_compare(colltune_layout a, colltune_layout b)
+{
+    int order = CT_COMPARE(ct_layout_ranks(a), ct_layout_ranks(b));
+    return order ? order : CT_COMPARE(a.nodes, b.nodes);
+}
+
+int ct_call_compare(const colltune_call *a, const colltune_call *b)
+{
+    int order = CT_COMPARE(a->collective, b->collective);
+    order = order ? order : ct_layout_compare(a->layout, b->layout);
+    return order ? order : CT_COMPARE(a->bytes, b->bytes);
+}
+
+int ct_choice_compare(const colltune_choice *a, const colltune_choice *b)
+{
+    int order = strcmp(a->algorithm, b->algorithm);
+    order = order ? order : CT_COMPARE(a->segment_bytes, b->segment_bytes);
+    order = order ? order : CT_COMPARE(a->fanout, b->fanout);
+    return order ? order : CT_COMPARE(a->radix, b->radix);
+}
+
+colltune_choice ct_choice_named(const char *algorithm)
+{
+    colltune_choice choice = {0};
+    snprintf(choice.algorithm, sizeof choice.algorithm, "%s", algorithm);
+    return choice;
+}
+
+bool ct_choice_is_default(const colltune_choice *choice)
+{
+    return strcmp(choice->algorithm, CT_DEFAULT) == 0;
+}
+
+bool ct_name_is_plain(const char *name)
+{
+    static const char alphabet[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+                                   "0123456789_-.+";
+    size_t length = strlen(name);
+    return length > 0 && length < COLLTUNE_NAME_SIZE && strspn(name, alphabet) == length &&
+           !strchr("-.+", name[0]);
+}

@@ -1,0 +1,57 @@
+/* The shared vocabulary: collectives, layouts, calls and choices. */
+#ifndef CT_CALL_H
+#define CT_CALL_H
+
+#include "src/colltune.h"
+
+#define CT_DEFAULT "default"
+
+#define CT_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* Probes send ints, which matters to the algorithms that fall back on short vectors. */
+enum { CT_ELEMENT_BYTES = 4 };
+
+/* A set of collectives has a bit for each. */
+enum { CT_ALL_COLLECTIVES = (1 << COLLTUNE_COLLECTIVE_COUNT) - 1 };
+
+enum { CT_MAX_RANKS = 1 << 24 };
+#define CT_MAX_BYTES (UINT64_C(1) << 40)
+
+typedef struct {
+    const char *name;
+    bool sized_by_block; /* `bytes` is one rank's block, so a buffer holds one for each rank */
+    bool reduces;
+} ct_collective;
+
+extern const ct_collective ct_collectives[COLLTUNE_COLLECTIVE_COUNT];
+
+static inline int ct_layout_ranks(colltune_layout layout)
+{
+    return layout.nodes * layout.ppn;
+}
+
+static inline bool ct_is_power_of_two(int number)
+{
+    return (number & (number - 1)) == 0;
+}
+
+/* The largest power of two that is not above `number`. */
+static inline int ct_power_of_two_floor(int number)
+{
+    return 1 << (31 - __builtin_clz((unsigned)number));
+}
+
+/* By ranks, then by nodes. */
+int ct_layout_compare(colltune_layout a, colltune_layout b);
+
+/* By collective, layout and size. */
+int ct_call_compare(const colltune_call *a, const colltune_call *b);
+
+int ct_choice_compare(const colltune_choice *a, const colltune_choice *b);
+colltune_choice ct_choice_named(const char *algorithm);
+bool ct_choice_is_default(const colltune_choice *choice);
+
+/* Names go into files, launcher options and spreadsheets, so they are kept to a plain alphabet. */
+bool ct_name_is_plain(const char *name);
+
+#endif

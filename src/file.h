@@ -1,0 +1,12 @@
+#ifndef CT_FILE_H
+#define CT_FILE_H
+
+#include "src/status.h"
+
+#include <stddef.h>
+
+/* Reads a whole text file. The caller frees *text, which ends in a NUL and holds no other. */
+colltune_status ct_file_read(const char *path, size_t max_bytes, char **text,
+                             colltune_error *error);
+
+#endif

@@ -1,0 +1,28 @@
+/* The lines that pass between the tuner and rank 0 of a probe, through the launcher's standard
+ * input and output.
+ *
+ * Commands, each answered by its replies and then by "done":
+ *   layout NODES PPN
+ *   time OPERATION BYTES MIN_REPEATS MAX_REPEATS PRECISION SECONDS_EACH
+ *        ALGORITHM SEGMENT FANOUT RADIX ...
+ * The end of the input ends the probe.
+ *
+ * Replies, of which the first two make up the greeting:
+ *   fact NAME TEXT
+ *   algorithm COLLECTIVE NAME ID
+ *   sample INDEX SECONDS SPREAD REPEATS right|wrong
+ *   error TEXT */
+#ifndef CT_PROTOCOL_H
+#define CT_PROTOCOL_H
+
+/* Marks a reply, since launchers add their own lines and prefixes. */
+#define CT_REPLY_TAG "@colltune1 "
+
+/* The probe's first argument. */
+#define CT_MODE_SEARCH "search"   /* any algorithm can be asked for */
+#define CT_MODE_DEFAULT "default" /* the MPI with no tuning at all */
+#define CT_MODE_TUNED "tuned"     /* the MPI with the tuning in the directory that follows */
+
+enum { CT_MAX_CONTESTANTS = 12, CT_MAX_REPEATS = 1000, CT_COMMAND_SIZE = 1536 };
+
+#endif

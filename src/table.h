@@ -1,0 +1,75 @@
+/* A decision table in memory: what the loader fills in, and the tuner builds. */
+#ifndef CT_TABLE_H
+#define CT_TABLE_H
+
+#include "src/call.h"
+
+#include <stddef.h>
+
+#define CT_TABLE_FORMAT "colltune-table"
+enum { CT_TABLE_VERSION = 1 };
+
+/* What a user may vouch for, as bit numbers. */
+enum { CT_COMMUTATIVE_OPS, CT_MATCHING_TYPES, CT_FULL_ARGUMENTS, CT_ASSUMPTION_COUNT };
+enum { CT_ALL_ASSUMPTIONS = (1 << CT_ASSUMPTION_COUNT) - 1 };
+
+extern const char *const ct_assumption_names[CT_ASSUMPTION_COUNT];
+extern const char *const ct_basis_names[COLLTUNE_BASIS_COUNT];
+extern const char *const ct_target_names[COLLTUNE_TARGET_COUNT];
+extern const colltune_decision ct_default_decision;
+
+/* Holds from `from_bytes` up to the next rule. */
+typedef struct {
+    uint64_t from_bytes;
+    colltune_decision decision;
+} ct_rule;
+
+/* Blocks ascend by from_ppn, then by from_ranks, and each holds up to the next. The first of each
+ * from_ppn starts at one rank, and the first rule of each block at 0 bytes. */
+typedef struct {
+    int from_ppn;
+    int from_ranks;
+    size_t rule_count;
+    ct_rule *rules;
+} ct_block;
+
+typedef struct {
+    uint64_t bytes;
+    double time_us;
+} ct_curve_point;
+
+/* The expected time of the chosen algorithms on one layout, by ascending size. */
+typedef struct {
+    colltune_layout layout;
+    size_t point_count;
+    ct_curve_point *points;
+} ct_curve;
+
+/* Everything about one collective. With no blocks, every call gets the default. */
+typedef struct {
+    bool times_ranks; /* rules are keyed by bytes x ranks, as the MPI's own lookup is */
+    size_t block_count;
+    ct_block *blocks;
+    size_t curve_count;
+    ct_curve *curves;
+} ct_ruleset;
+
+struct colltune_table {
+    char mpi[COLLTUNE_NAME_SIZE];
+    unsigned assumptions;
+    ct_ruleset rulesets[COLLTUNE_TARGET_COUNT][COLLTUNE_COLLECTIVE_COUNT];
+};
+
+/* Both need a ruleset that has blocks. */
+const ct_block *ct_ruleset_block(const ct_ruleset *ruleset, colltune_layout layout);
+const ct_rule *ct_block_rule(const ct_block *block, uint64_t key);
+
+/* The size by which rules are looked up. */
+uint64_t ct_ruleset_key(const ct_ruleset *ruleset, const colltune_call *call);
+
+const colltune_decision *ct_ruleset_lookup(const ct_ruleset *ruleset, const colltune_call *call);
+
+/* Frees what the ruleset holds and leaves it empty. */
+void ct_ruleset_clear(ct_ruleset *ruleset);
+
+#endif

@@ -1,0 +1,97 @@
+#include "db/lines.h"
+#include "src/file.h"
+#include "tuner/commands/command.h"
+#include "tuner/commands/parameters.h"
+#include "tuner/progress.h"
+
+#include <limits.h>
+
+#define UNKNOWN_MPI "unknown"
+
+static colltune_status read_file(const char *path, const ct_options *options, ct_records *batch,
+                                 colltune_error *error)
+{
+    ct_import_hints hints = options->said;
+    snprintf(hints.choice.algorithm, sizeof hints.choice.algorithm, "%s", options->algorithm);
+    size_t before = batch->measurements.count + batch->links.count;
+    int passed_over = 0;
+    char *text = NULL;
+    CT_TRY(ct_file_read(path, CT_MAX_INPUT_BYTES, &text, error));
+    colltune_status status =
+        ct_is_benchmark_output(text)
+            ? ct_read_benchmark_output(path, text, &hints, batch, &passed_over, error)
+            : ct_read_measurement_csv(path, text, batch, error);
+    free(text);
+    CT_TRY(status);
+    if (batch->measurements.count + batch->links.count == before)
+        return CT_FAIL(error, COLLTUNE_ERR_INPUT,
+                       "%s holds no timings of ping-pongs or of blocking collectives", path);
+    if (passed_over > 0)
+        ct_note("%s: tables of other benchmarks passed over: %d", path, passed_over);
+    return COLLTUNE_OK;
+}
+
+static void print_outcome(const ct_options *options, const ct_site *site, const ct_records *batch)
+{
+    cJSON *document = cJSON_CreateObject();
+    cJSON_AddStringToObject(document, "mpi", site->records.mpi);
+    cJSON_AddNumberToObject(document, "collective_timings", (double)batch->measurements.count);
+    cJSON_AddNumberToObject(document, "point_to_point_timings", (double)batch->links.count);
+    if (batch->links.count > 0)
+        ct_json_add_parameters(document, &site->common.machine);
+    if (options->json) {
+        ct_print_json(document);
+    } else {
+        printf(
+            "Imported %zu collective and %zu point-to-point timings for %s. Next: colltune tune\n",
+            batch->measurements.count, batch->links.count, site->records.mpi);
+        ct_print_parameters(document);
+    }
+    cJSON_Delete(document);
+}
+
+/* Every file is read before the store is touched. */
+static colltune_status import(const ct_options *options, ct_site *site, ct_records *batch,
+                              colltune_error *error)
+{
+    if (!ct_name_is_plain(options->algorithm))
+        return CT_FAIL(error, COLLTUNE_ERR_USAGE, "--algorithm must be letters, digits and _-.+");
+    if (options->mpi)
+        CT_TRY(ct_records_name_mpi(batch, options->mpi, error));
+    for (int i = 0; i < options->operand_count; i++)
+        CT_TRY(read_file(options->operands[i], options, batch, error));
+    CT_TRY(ct_site_open(options->directory, CT_CREATE, site, error));
+    if (!batch->mpi[0])
+        CT_TRY(ct_records_name_mpi(batch, site->records.mpi[0] ? site->records.mpi : UNKNOWN_MPI,
+                                   error));
+    CT_TRY(ct_site_begin_run(site, &(ct_provenance){.source = "import", .mpi = batch->mpi}, error));
+    CT_TRY(ct_respell_algorithms(&site->catalog, batch, error));
+    CT_TRY(ct_site_add(site, batch, error));
+    ct_site_refresh(site);
+    print_outcome(options, site, batch);
+    return COLLTUNE_OK;
+}
+
+static colltune_status run(const ct_options *options, ct_site *site, colltune_error *error)
+{
+    ct_records batch = {0};
+    colltune_status status = import(options, site, &batch, error);
+    ct_records_free(&batch);
+    return status;
+}
+
+const ct_command ct_import_command = {
+    .name = "import",
+    .synopsis = " FILE...",
+    .purpose = "Add measurements from a CSV file, or from OSU or Intel MPI Benchmarks",
+    .details =
+        "All files are imported, or none. The options say what a benchmark's output does not.\n"
+        "A ping-pong counts as between nodes unless --nodes is 1.\n",
+    .examples = "  colltune import sweep.csv\n"
+                "  colltune import --mpi openmpi-4.1.6 osu_latency.txt\n"
+                "  colltune import --nodes 4 --ppn 32 --algorithm ring osu_allreduce.txt\n",
+    .groups = CT_TAKES_JSON | CT_TAKES_LAYOUT | CT_TAKES_ORIGIN,
+    .min_operands = 1,
+    .max_operands = INT_MAX,
+    .run = run,
+};

@@ -1,0 +1,102 @@
+#include "tuner/commands/command.h"
+#include "tuner/progress.h"
+
+#include <errno.h>
+#include <string.h>
+
+enum { EXIT_MISUSE = 2 };
+
+static const ct_command *const COMMANDS[] = {
+    &ct_calibrate_command, &ct_verify_command, &ct_tune_command,   &ct_explain_command,
+    &ct_select_command,    &ct_import_command, &ct_export_command,
+};
+
+static void print_overview(FILE *out)
+{
+    fputs("colltune finds the fastest MPI collective algorithms for a cluster, and proves it.\n\n"
+          "Usage: colltune COMMAND [OPTIONS]\n\nCommands:\n",
+          out);
+    for (size_t i = 0; i < CT_LENGTH(COMMANDS); i++)
+        fprintf(out, "  %-11s%s\n", COMMANDS[i]->name, COMMANDS[i]->purpose);
+    fputs("\nExamples:\n"
+          "  colltune calibrate --budget 5m -- mpirun -np 64\n"
+          "  mpirun --tune $PWD/colltune-out/openmpi.conf -np 64 ./program\n\n"
+          "colltune COMMAND --help describes a command; colltune --version prints the version.\n",
+          out);
+}
+
+static void print_help(const ct_command *command)
+{
+    printf("Usage: colltune %s [OPTIONS]%s\n\n%s.\n%s\nOptions:\n", command->name,
+           command->synopsis, command->purpose, command->details);
+    ct_options_print_help(stdout, command->groups);
+    printf("\nExamples:\n%s", command->examples);
+}
+
+static const ct_command *find_command(const char *name)
+{
+    for (size_t i = 0; i < CT_LENGTH(COMMANDS); i++)
+        if (strcmp(name, COMMANDS[i]->name) == 0)
+            return COMMANDS[i];
+    return NULL;
+}
+
+static colltune_status run(const ct_command *command, int argc, char **argv, colltune_error *error)
+{
+    ct_options options;
+    CT_TRY(ct_options_parse(argc, argv, command->groups, &options, error));
+    if (options.help) {
+        print_help(command);
+        return COLLTUNE_OK;
+    }
+    if (options.operand_count > command->max_operands)
+        return CT_FAIL(error, COLLTUNE_ERR_USAGE, "unexpected \"%s\"%s",
+                       options.operands[command->max_operands],
+                       command->groups & CT_TAKES_LAUNCHER ? "; a launcher goes after --" : "");
+    if (options.operand_count < command->min_operands)
+        return CT_FAIL(error, COLLTUNE_ERR_USAGE, "%s needs%s", command->name, command->synopsis);
+    ct_site site = {.lock = -1};
+    colltune_status status = command->run(&options, &site, error);
+    ct_site_close(&site);
+    return status;
+}
+
+static colltune_status dispatch(int argc, char **argv, colltune_error *error)
+{
+    const char *word = argv[1];
+    bool wants_help = !strcmp(word, "help") || !strcmp(word, "--help") || !strcmp(word, "-h");
+    const ct_command *command = find_command(wants_help && argc > 2 ? argv[2] : word);
+    if (strcmp(word, "--version") == 0)
+        puts("colltune " CT_VERSION);
+    else if (wants_help && command)
+        print_help(command);
+    else if (wants_help)
+        print_overview(stdout);
+    else if (command)
+        return run(command, argc - 1, argv + 1, error);
+    else
+        return CT_FAIL(error, COLLTUNE_ERR_USAGE, "unknown command \"%s\"", word);
+    return COLLTUNE_OK;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 2) {
+        print_overview(stderr);
+        return EXIT_MISUSE;
+    }
+    colltune_error error = {""};
+    colltune_status status = dispatch(argc, argv, &error);
+    ct_progress_stop();
+    if (status == COLLTUNE_OK && (fflush(stdout) != 0 || ferror(stdout)))
+        status = CT_FAIL(&error, COLLTUNE_ERR_IO, "cannot write the output: %s", strerror(errno));
+    if (status == COLLTUNE_OK)
+        return EXIT_SUCCESS;
+    fflush(stdout);
+    ct_note("%s", error.message);
+    if (status != COLLTUNE_ERR_USAGE)
+        return EXIT_FAILURE;
+    fprintf(stderr, "See colltune %s%s--help.\n", find_command(argv[1]) ? argv[1] : "",
+            find_command(argv[1]) ? " " : "");
+    return EXIT_MISUSE;
+}

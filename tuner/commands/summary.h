@@ -1,0 +1,17 @@
+/* What calibrate, tune and verify print when they are done. */
+#ifndef CT_SUMMARY_H
+#define CT_SUMMARY_H
+
+#include "tuner/verify/verify.h"
+
+typedef struct {
+    const ct_tuning *tuning;
+    unsigned collectives;       /* those that the command dealt with */
+    const ct_verdict *verdicts; /* one for each collective, or NULL if nothing was raced */
+    bool with_parameters;
+    const char *remark; /* a sentence about the search, or NULL */
+} ct_summary;
+
+void ct_print_summary(const ct_summary *summary, bool json);
+
+#endif

@@ -1,0 +1,30 @@
+#include "tuner/commands/command.h"
+#include "tuner/commands/summary.h"
+
+static colltune_status run(const ct_options *options, ct_site *site, colltune_error *error)
+{
+    CT_TRY(ct_site_open(options->directory, CT_UPDATE, site, error));
+    if (site->records.measurements.count + site->records.links.count == 0)
+        return CT_FAIL(error, COLLTUNE_ERR_INPUT,
+                       "%s holds no measurements; run colltune calibrate or colltune import first",
+                       site->directory);
+    ct_tuning tuning =
+        ct_tuning_decide(site, CT_ALL_COLLECTIVES, options->assumptions, options->max_nodes);
+    colltune_status status = ct_tuning_write(&tuning, site->directory, error);
+    if (status == COLLTUNE_OK)
+        ct_print_summary(&(ct_summary){&tuning, CT_ALL_COLLECTIVES, .with_parameters = true},
+                         options->json);
+    ct_tuning_free(&tuning);
+    return status;
+}
+
+const ct_command ct_tune_command = {
+    .name = "tune",
+    .synopsis = "",
+    .purpose = "Decide and write a tuning from the store, measuring nothing",
+    .details = "Its rules have no proof until colltune verify has raced them.\n",
+    .examples = "  colltune tune --assume commutative-ops\n"
+                "  colltune tune --max-nodes 256\n",
+    .groups = CT_TAKES_JSON | CT_TAKES_DECISION,
+    .run = run,
+};

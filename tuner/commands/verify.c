@@ -1,0 +1,69 @@
+#include "src/units.h"
+#include "tuner/commands/command.h"
+#include "tuner/commands/summary.h"
+#include "tuner/progress.h"
+
+static colltune_status conclude(const ct_verdict *verdicts, size_t rules, const ct_cluster *cluster,
+                                colltune_error *error)
+{
+    bool raced = rules == 0;
+    for (int each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++) {
+        raced |= verdicts[each].calls + verdicts[each].withdrawn > 0;
+        if (verdicts[each].wrong || verdicts[each].harmed > 0)
+            return CT_FAIL(error, COLLTUNE_ERR_RUN,
+                           "the tuning made %s %s; the rules at fault are withdrawn",
+                           ct_collectives[each].name, verdicts[each].wrong ? "wrong" : "slower");
+    }
+    return raced ? COLLTUNE_OK
+                 : CT_FAIL(error, COLLTUNE_ERR_RUN,
+                           "no rule could be raced: none is for %d x %d ranks or fewer, or the "
+                           "budget is too short for launches of %s",
+                           cluster->layout.nodes, cluster->layout.ppn,
+                           ct_say_time(cluster->launch_s).text);
+}
+
+static colltune_status verify(const ct_options *options, ct_site *site, ct_cluster *cluster,
+                              ct_tuning *tuning, colltune_error *error)
+{
+    CT_TRY(ct_site_open(options->directory, CT_UPDATE, site, error));
+    if (!site->adapter->add_files)
+        return CT_FAIL(error, COLLTUNE_ERR_INPUT, "%s holds no tuning files to verify",
+                       site->directory);
+    ct_probe probe = {0};
+    colltune_status status = ct_cluster_open(options, site, cluster, &probe, error);
+    ct_probe_close(&probe);
+    CT_TRY(status);
+    CT_TRY(ct_tuning_load(site, tuning, error));
+    CT_TRY(ct_tuning_check_files(tuning, error));
+
+    size_t rules = ct_tuning_count_rules(tuning, false);
+    ct_verdict verdicts[COLLTUNE_COLLECTIVE_COUNT] = {0};
+    CT_TRY(ct_verify(site, tuning, CT_ALL_COLLECTIVES, cluster, false, verdicts, error));
+    CT_TRY(ct_tuning_write(tuning, site->directory, error));
+    ct_progress_stop();
+    ct_print_summary(&(ct_summary){tuning, CT_ALL_COLLECTIVES, .verdicts = verdicts},
+                     options->json);
+    return conclude(verdicts, rules, cluster, error);
+}
+
+static colltune_status run(const ct_options *options, ct_site *site, colltune_error *error)
+{
+    ct_cluster cluster = {0};
+    ct_tuning tuning = {0};
+    colltune_status status = verify(options, site, &cluster, &tuning, error);
+    ct_tuning_free(&tuning);
+    ct_cluster_close(&cluster);
+    return status;
+}
+
+const ct_command ct_verify_command = {
+    .name = "verify",
+    .synopsis = " [-- LAUNCHER...]",
+    .purpose = "Race the tuning against the default in fresh runs",
+    .details =
+        "Rules that do not hold are withdrawn. Exits with 1 if the tuning made a call clearly\n"
+        "slower or its result wrong.\n",
+    .examples = "  colltune verify --budget 2m -- mpirun -np 64\n",
+    .groups = CT_TAKES_JSON | CT_TAKES_BUDGET | CT_TAKES_LAUNCHER,
+    .run = run,
+};

@@ -1,0 +1,64 @@
+/* One collective's candidates, and what the records and the model say about each. */
+#ifndef CT_CONTEST_H
+#define CT_CONTEST_H
+
+#include "tuner/site.h"
+
+typedef struct {
+    colltune_choice choice;
+    const ct_algorithm *algorithm;
+    size_t timings;          /* of this very choice */
+    bool timed_falling_back; /* where the MPI ran another algorithm in its place */
+    bool faulty;             /* its algorithm crashed, hung or returned wrong data */
+    bool admitted;           /* sound, safe under the assumptions, and fit for the tuning file */
+} ct_candidate;
+
+typedef CT_LIST(colltune_choice) ct_choices;
+
+typedef struct {
+    const ct_site *site;
+    colltune_collective collective;
+    CT_LIST(ct_candidate) candidates; /* the default comes first */
+    ct_measurements measurements;     /* sorted */
+    ct_faults faults;                 /* sorted */
+    double noise;                     /* the median spread; 0 for exact timings */
+    ct_model *model;
+} ct_contest;
+
+/* The candidates are the default, whatever has been timed, and `untried`, which may be NULL. */
+ct_contest ct_contest_make(const ct_site *site, colltune_collective collective,
+                           unsigned assumptions, const ct_choices *untried);
+void ct_contest_free(ct_contest *contest);
+
+/* The log time in seconds. */
+ct_gaussian ct_contest_predict(const ct_contest *contest, const ct_candidate *candidate,
+                               const colltune_call *call);
+
+/* NULL if the choice is no candidate. */
+const ct_candidate *ct_contest_find(const ct_contest *contest, const colltune_choice *choice);
+
+/* How often the choice was timed for this very call. `first` may be NULL. */
+size_t ct_contest_timings(const ct_contest *contest, const colltune_choice *choice,
+                          const colltune_call *call, const ct_measurement **first);
+
+/* Whether the choice failed, or could not be had, for this very call. */
+bool ct_contest_lacks(const ct_contest *contest, const colltune_choice *choice,
+                      const colltune_call *call);
+
+/* The algorithm that a rule names must be the one that runs, unless timings show what happens
+ * when the MPI falls back. */
+bool ct_contest_can_run(const ct_contest *contest, const ct_candidate *candidate,
+                        const colltune_call *call);
+
+/* The chance that leaving the default for a choice makes a call clearly slower. */
+double ct_chance_of_harm(ct_gaussian choice, ct_gaussian standard);
+
+/* Whether that is more likely than not. */
+bool ct_is_harm(ct_gaussian choice, ct_gaussian standard);
+
+/* What leaving the default is expected to cost, in log time, with the risks counted in. It is
+ * negative where that is worth doing. */
+double ct_contest_loss(const ct_contest *contest, ct_gaussian choice, ct_gaussian standard,
+                       bool extrapolated);
+
+#endif

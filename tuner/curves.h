@@ -1,0 +1,14 @@
+/* The predicted times that a table carries beside its rules. */
+#ifndef CT_CURVES_H
+#define CT_CURVES_H
+
+#include "tuner/contest.h"
+
+/* Adds a curve, without times yet, for each layout that was decided. Where only plain messages
+ * were measured, those are the layouts up to `max_nodes`. */
+void ct_lay_out_curves(const ct_contest *contest, int max_nodes, ct_ruleset *ruleset);
+
+/* Sets each point to the predicted time of what the ruleset now chooses there. */
+void ct_predict_curves(const ct_contest *contest, ct_ruleset *ruleset);
+
+#endif

@@ -1,0 +1,10 @@
+/* Turns a contest's predictions into rules. */
+#ifndef CT_DECIDE_H
+#define CT_DECIDE_H
+
+#include "tuner/contest.h"
+
+/* With `max_nodes` 0, layouts beyond those of the records keep the default. */
+ct_ruleset ct_decide(const ct_contest *contest, unsigned assumptions, int max_nodes);
+
+#endif

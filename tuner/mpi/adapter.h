@@ -1,0 +1,81 @@
+/* All that the tuner knows about one MPI. */
+#ifndef CT_ADAPTER_H
+#define CT_ADAPTER_H
+
+#include "db/atomic.h"
+#include "db/records.h"
+#include "models/algorithm.h"
+#include "src/table.h"
+
+/* Hazards, as the catalogs write them. */
+enum {
+    CT_REORDERS = 1 << CT_COMMUTATIVE_OPS,
+    CT_SPLITS_BY_COUNT = 1 << CT_MATCHING_TYPES,
+    CT_READS_IGNORED = 1 << CT_FULL_ARGUMENTS,
+};
+
+/* What an MPI's tuning can tell apart for one collective. */
+typedef struct {
+    bool times_ranks; /* it looks up bytes x ranks */
+    bool one_rule;    /* no thresholds: it cannot see the size, or not the same one on each rank */
+} ct_sizing;
+
+typedef CT_LIST(char *) ct_strings;
+
+typedef struct {
+    const char *name;     /* how the MPI's name starts */
+    const char *launcher; /* a launcher that only this MPI has, or NULL */
+    const char *probe;    /* the probe that is built with it, or NULL */
+    void (*add_algorithms)(ct_catalog *catalog);
+
+    bool sees_layout;   /* its choice can depend on ranks per node, not only on the rank count */
+    bool has_one_radix; /* one radix serves every rule, and its own default too */
+    bool simulates;     /* a probe's time is not the wall's, and its algorithm is set at launch */
+
+    /* The members below may be NULL. */
+    ct_sizing (*sizing)(colltune_collective collective, unsigned assumptions);
+
+    /* Adds the launcher options for a choice. */
+    void (*add_options)(char *const *launcher, colltune_collective collective,
+                        const colltune_choice *choice, ct_strings *options);
+
+    /* A description that differs between machines which the probe cannot tell apart. */
+    char *(*describe_machine)(char *const *launcher);
+
+    /* Adds the files that put the table into effect once they are in `directory`. */
+    colltune_status (*add_files)(const colltune_table *table, const ct_catalog *catalog,
+                                 const char *directory, ct_text_files *files,
+                                 colltune_error *error);
+
+    /* A command that runs a program with those files. */
+    char *(*switch_on)(const char *directory);
+} ct_adapter;
+
+extern const ct_adapter ct_openmpi_adapter;
+extern const ct_adapter ct_smpi_adapter;
+extern const ct_adapter ct_other_adapter;
+
+/* Never NULL: an MPI that colltune does not know gets a table and no tuning files. */
+const ct_adapter *ct_adapter_for_mpi(const char *mpi);
+const ct_adapter *ct_adapter_for_launcher(char *const *launcher);
+
+ct_sizing ct_adapter_sizing(const ct_adapter *adapter, colltune_collective collective,
+                            unsigned assumptions);
+
+/* The default, the adapter's algorithms as far as this install has them, and any others that the
+ * records name. */
+ct_catalog ct_catalog_of(const ct_adapter *adapter, const ct_records *records);
+
+void ct_catalog_extend(ct_catalog *catalog, const ct_algorithm *algorithms, size_t count);
+
+/* Gives every algorithm in `batch` the spelling that `catalog`, or its first mention, has. Fails
+ * if there are more algorithms than any MPI has. */
+colltune_status ct_respell_algorithms(const ct_catalog *catalog, ct_records *batch,
+                                      colltune_error *error);
+
+void ct_strings_free(ct_strings *strings);
+
+/* The text as one word of a shell command. The caller frees it. */
+char *ct_shell_word(const char *text);
+
+#endif

@@ -1,0 +1,235 @@
+#include "tuner/options.h"
+
+#include "db/lines.h"
+#include "src/file.h"
+#include "tuner/paths.h"
+#include "tuner/values.h"
+
+#include <getopt.h>
+#include <ini.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { EVERY_COMMAND = 0, MAX_CONFIG_BYTES = 1 << 20, HELP_INDENT = 22 };
+
+typedef struct {
+    const char *name;
+    const char *value; /* what the help calls it; NULL for a flag */
+    unsigned group;
+    size_t offset;
+    ct_value_reader *read;
+    const char *standard; /* the default, or NULL */
+    const char *help;
+} option;
+
+#define AT(member) offsetof(ct_options, member)
+
+static const option OPTIONS[] = {
+    {"dir", "DIR", EVERY_COMMAND, AT(directory), ct_read_text, "colltune-out",
+     "one cluster and MPI's store and outputs"},
+    {"budget", "TIME", CT_TAKES_BUDGET, AT(budget_s), ct_read_duration, "30s",
+     "how long to take, all told"},
+    {"config", "FILE", CT_TAKES_BUDGET | CT_TAKES_DECISION, AT(config), ct_read_text, NULL,
+     "a file of options, or quick, standard or thorough"},
+    {"assume", "LIST", CT_TAKES_DECISION, AT(assumptions), ct_read_assumptions, "none",
+     "what holds for every program that will use the tuning:\n"
+     "commutative-ops  no reduction depends on operand order\n"
+     "matching-types   all ranks of a call pass the same type\n"
+     "full-arguments   arguments that MPI ignores are still right\n"},
+    {"max-nodes", "N", CT_TAKES_DECISION, AT(max_nodes), ct_read_count, NULL,
+     "also write rules up to N nodes, from predictions"},
+    {"collectives", "LIST", CT_TAKES_SEARCH, AT(collectives), ct_read_collectives, "all",
+     "which to tune, such as bcast,allreduce"},
+    {"min-bytes", "SIZE", CT_TAKES_SEARCH, AT(min_bytes), ct_read_size, NULL,
+     "the smallest size (default 8)"},
+    {"max-bytes", "SIZE", CT_TAKES_SEARCH, AT(max_bytes), ct_read_size, NULL,
+     "the largest size (default 1M; all of a recording)"},
+    {"segments", "LIST", CT_TAKES_SEARCH, AT(segments), ct_read_segments, "2K,8K,32K,128K",
+     "segment sizes to try"},
+    {"fanouts", "LIST", CT_TAKES_SEARCH, AT(fanouts), ct_read_branchings, "2,4,8",
+     "numbers of chains to try"},
+    {"radixes", "LIST", CT_TAKES_SEARCH, AT(radixes), ct_read_branchings, "2,4,8",
+     "radixes of k-nomial trees to try"},
+    {"precision", "SHARE", CT_TAKES_BUDGET, AT(precision), ct_read_fraction, "4%",
+     "repeat until a 95% interval is this tight"},
+    {"min-repeats", "N", CT_TAKES_BUDGET, AT(min_repeats), ct_read_repeats, "5",
+     "the fewest repeats of a quick call"},
+    {"max-repeats", "N", CT_TAKES_BUDGET, AT(max_repeats), ct_read_repeats, "40",
+     "the most repeats of any call"},
+    {"recording", "FILE", CT_TAKES_SEARCH, AT(recording), ct_read_text, NULL,
+     "answer the search from a recorded sweep (CSV)"},
+    {"dry-run", NULL, CT_TAKES_SEARCH, AT(dry_run), ct_read_flag, NULL,
+     "say what would be measured, and write nothing"},
+    {"target", "NAME", CT_TAKES_TARGET, AT(target), ct_read_target, "library",
+     "library (the MPI's tuning file) or selector"},
+    {"nodes", "N", CT_TAKES_LAYOUT, AT(said.layout.nodes), ct_read_count, NULL, "nodes"},
+    {"ppn", "N", CT_TAKES_LAYOUT, AT(said.layout.ppn), ct_read_count, NULL, "ranks per node"},
+    {"bytes", "SIZE", CT_TAKES_CALL, AT(bytes), ct_read_size, NULL,
+     "the vector, or for gathers, scatters and alltoalls one block"},
+    {"mpi", "NAME", CT_TAKES_ORIGIN, AT(mpi), ct_read_text, NULL,
+     "the MPI that was measured, such as openmpi-4.1.6"},
+    {"algorithm", "NAME", CT_TAKES_ORIGIN, AT(algorithm), ct_read_text, CT_DEFAULT,
+     "the algorithm that was forced"},
+    {"segment", "SIZE", CT_TAKES_ORIGIN, AT(said.choice.segment_bytes), ct_read_segment, NULL,
+     "its segment size"},
+    {"fanout", "N", CT_TAKES_ORIGIN, AT(said.choice.fanout), ct_read_count, NULL, "its fan-out"},
+    {"radix", "N", CT_TAKES_ORIGIN, AT(said.choice.radix), ct_read_count, NULL, "its radix"},
+    {"json", NULL, CT_TAKES_JSON, AT(json), ct_read_flag, NULL, "print JSON, for scripts"},
+    {"help", NULL, EVERY_COMMAND, AT(help), ct_read_flag, NULL, "print this help"},
+};
+
+enum { OPTION_COUNT = CT_LENGTH(OPTIONS), FIRST_CODE = 256 };
+
+static bool is_taken(const option *o, unsigned groups)
+{
+    return o->group == EVERY_COMMAND || (o->group & groups);
+}
+
+static colltune_status set(ct_options *options, const option *o, const char *text,
+                           colltune_error *error)
+{
+    return o->read(text, (char *)options + o->offset, error);
+}
+
+/* A configuration holds how to calibrate, not which files to use. */
+static bool is_configurable(const option *o)
+{
+    return (o->group & (CT_TAKES_BUDGET | CT_TAKES_SEARCH | CT_TAKES_DECISION)) && o->value &&
+           o->read != ct_read_text;
+}
+
+typedef struct {
+    ct_options *options;
+    colltune_error *error;
+    colltune_status status;
+} config_reader;
+
+static int read_setting(void *context, const char *section, const char *key, const char *value)
+{
+    (void)section;
+    config_reader *reader = context;
+    const option *o = OPTIONS;
+    while (o < OPTIONS + OPTION_COUNT && !ct_same_word(key + strspn(key, "-"), o->name))
+        o++;
+    if (o == OPTIONS + OPTION_COUNT || !is_configurable(o)) {
+        reader->status = CT_FAIL(reader->error, COLLTUNE_ERR_INPUT, "unknown setting \"%s\"", key);
+        return 0;
+    }
+    bool quoted = strlen(value) >= 2 && strchr("\"'", *value) && strchr(value, 0)[-1] == *value;
+    char *bare = ct_format("%.*s", (int)strlen(value) - 2 * quoted, value + quoted);
+    reader->status = set(reader->options, o, bare, reader->error);
+    free(bare);
+    if (reader->status != COLLTUNE_OK)
+        ct_error_locate(reader->error, "%s", o->name);
+    return reader->status == COLLTUNE_OK;
+}
+
+/* One line at a time, so that an indented setting does not continue the one above. */
+static colltune_status read_config_line(char *line, ct_options *options, colltune_error *error)
+{
+    line[strcspn(line, "#")] = '\0';
+    line = ct_trim(line);
+    if (strlen(line) > INI_MAX_LINE - 3)
+        return CT_FAIL(error, COLLTUNE_ERR_INPUT, "longer than %d letters", INI_MAX_LINE - 3);
+    config_reader reader = {options, error, COLLTUNE_OK};
+    if (ini_parse_string(line, read_setting, &reader) != 0 && reader.status == COLLTUNE_OK)
+        return CT_FAIL(error, COLLTUNE_ERR_INPUT, "\"%s\" is not of the form name = value", line);
+    return reader.status;
+}
+
+static colltune_status read_config(const char *name, ct_options *options, colltune_error *error)
+{
+    char *file = ct_format("%s.conf", name);
+    char *preset = ct_own_path(CT_PRESETS, file);
+    bool is_preset = !strchr(name, '/') && access(preset, F_OK) == 0;
+    const char *path = is_preset ? preset : name;
+    char *text = NULL;
+    colltune_status status = ct_file_read(path, MAX_CONFIG_BYTES, &text, error);
+    ct_lines lines = ct_lines_of(path, text ? text : file + strlen(file));
+    for (char *line; status == COLLTUNE_OK && (line = ct_lines_next(&lines));)
+        status = ct_lines_locate(&lines, read_config_line(line, options, error), error);
+    free(text);
+    free(preset);
+    free(file);
+    return status;
+}
+
+static colltune_status read_flags(int argc, char **argv, unsigned groups, ct_options *options,
+                                  colltune_error *error)
+{
+    struct option known[OPTION_COUNT + 1] = {0};
+    for (int i = 0, count = 0; i < OPTION_COUNT; i++)
+        if (is_taken(&OPTIONS[i], groups))
+            known[count++] =
+                (struct option){OPTIONS[i].name, OPTIONS[i].value ? required_argument : no_argument,
+                                NULL, FIRST_CODE + i};
+    optind = 0;
+    for (int code; (code = getopt_long(argc, argv, ":h", known, NULL)) != -1;) {
+        if (code == ':')
+            return CT_FAIL(error, COLLTUNE_ERR_USAGE, "%s needs a value", argv[optind - 1]);
+        if (code == '?' && optopt > 0 && optopt < FIRST_CODE)
+            return CT_FAIL(error, COLLTUNE_ERR_USAGE, "unknown option -%c%s", optopt,
+                           groups & CT_TAKES_LAUNCHER ? "; a launcher goes after --" : "");
+        if (code == '?')
+            return CT_FAIL(error, COLLTUNE_ERR_USAGE, "unknown option %s", argv[optind - 1]);
+        const option *o = &OPTIONS[code == 'h' ? OPTION_COUNT - 1 : code - FIRST_CODE];
+        if (set(options, o, optarg, error) != COLLTUNE_OK) {
+            ct_error_locate(error, "--%s", o->name);
+            return COLLTUNE_ERR_USAGE;
+        }
+    }
+    options->operands = argv + optind;
+    options->operand_count = argc - optind;
+    return COLLTUNE_OK;
+}
+
+colltune_status ct_options_parse(int argc, char **argv, unsigned groups, ct_options *options,
+                                 colltune_error *error)
+{
+    *options = (ct_options){0};
+    for (int i = 0; i < OPTION_COUNT; i++)
+        if (OPTIONS[i].standard)
+            CT_TRY(set(options, &OPTIONS[i], OPTIONS[i].standard, error));
+    for (int i = 1; i < argc && (groups & CT_TAKES_LAUNCHER); i++) {
+        if (strcmp(argv[i], "--") == 0) {
+            options->launcher = argv + i + 1;
+            argc = i;
+        }
+    }
+    CT_TRY(read_flags(argc, argv, groups, options, error));
+    if (options->config) {
+        if (read_config(options->config, options, error) != COLLTUNE_OK)
+            return COLLTUNE_ERR_USAGE;
+        CT_TRY(read_flags(argc, argv, groups, options, error));
+    }
+    if (options->launcher && !options->launcher[0])
+        return CT_FAIL(error, COLLTUNE_ERR_USAGE, "no launcher follows --; try -- mpirun -np 8");
+    if (options->max_bytes && options->min_bytes > options->max_bytes)
+        return CT_FAIL(error, COLLTUNE_ERR_USAGE, "min-bytes is above max-bytes");
+    if (options->min_repeats > options->max_repeats)
+        return CT_FAIL(error, COLLTUNE_ERR_USAGE, "min-repeats is above max-repeats");
+    return COLLTUNE_OK;
+}
+
+void ct_options_print_help(FILE *out, unsigned groups)
+{
+    for (const option *o = OPTIONS; o < OPTIONS + OPTION_COUNT; o++) {
+        if (!is_taken(o, groups))
+            continue;
+        int used = fprintf(out, "  --%s %s", o->name, o->value ? o->value : "");
+        fprintf(out, "%*s", HELP_INDENT - used, "");
+        for (const char *letter = o->help; *letter; letter++)
+            fprintf(out, "%c%*s", *letter, *letter == '\n' ? HELP_INDENT : 0, "");
+        if (o->standard)
+            fprintf(out, "%s(default %s)", strchr(o->help, '\n') ? "" : " ", o->standard);
+        fputc('\n', out);
+    }
+}
+
+bool ct_options_cover(const ct_options *options, const colltune_call *call)
+{
+    bool in_range = call->bytes >= options->min_bytes &&
+                    (options->max_bytes == 0 || call->bytes <= options->max_bytes);
+    return (options->collectives >> call->collective & 1) &&
+           (in_range || call->collective == COLLTUNE_BARRIER);
+}

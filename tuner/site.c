@@ -1,0 +1,109 @@
+#include "tuner/site.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define STORE_FILE "colltune.db"
+
+/* Like mkdir -p. */
+static colltune_status make_directory(const char *directory, colltune_error *error)
+{
+    char *path = ct_format("%s/", directory);
+    int cause = 0;
+    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        cause = mkdir(path, 0777) == 0 || errno == EEXIST ? 0 : errno;
+        *slash = '/';
+    }
+    free(path);
+    return cause ? CT_FAIL(error, COLLTUNE_ERR_IO, "cannot create the directory %s: %s", directory,
+                           strerror(cause))
+                 : COLLTUNE_OK;
+}
+
+/* The kernel drops the lock with the process. A file system without locks goes unguarded. */
+static colltune_status lock(ct_site *site, colltune_error *error)
+{
+    char *path = ct_format("%s/.lock", site->directory);
+    site->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    free(path);
+    if (site->lock < 0 || access(site->directory, W_OK) != 0)
+        return CT_FAIL(error, COLLTUNE_ERR_IO, "cannot write in %s: %s", site->directory,
+                       strerror(errno));
+    if (flock(site->lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+        return CT_FAIL(error, COLLTUNE_ERR_IO,
+                       "another colltune is at work in %s; wait for it, or use another --dir",
+                       site->directory);
+    return COLLTUNE_OK;
+}
+
+static colltune_status open_store(const char *directory, ct_access wanted, ct_site *site,
+                                  colltune_error *error)
+{
+    if (wanted == CT_CREATE)
+        CT_TRY(make_directory(directory, error));
+    site->directory = realpath(directory, NULL);
+    char *path = ct_format("%s/" STORE_FILE, site->directory ? site->directory : directory);
+    colltune_status status = COLLTUNE_OK;
+    if (!site->directory || (wanted != CT_CREATE && access(path, F_OK) != 0))
+        status =
+            CT_FAIL(error, COLLTUNE_ERR_IO, "cannot open %s: %s%s", path, strerror(errno),
+                    wanted == CT_CREATE ? "" : ". Run colltune calibrate first, or give --dir");
+    else if (wanted != CT_READ)
+        status = lock(site, error);
+    if (status == COLLTUNE_OK)
+        status = ct_store_open(path, &site->store, error);
+    free(path);
+    return status;
+}
+
+colltune_status ct_site_open(const char *directory, ct_access access, ct_site *site,
+                             colltune_error *error)
+{
+    *site = (ct_site){.lock = -1};
+    CT_TRY(access == CT_SCRATCH ? ct_store_open(":memory:", &site->store, error)
+                                : open_store(directory, access, site, error));
+    CT_TRY(ct_store_load(site->store, &site->records, error));
+    ct_site_refresh(site);
+    return COLLTUNE_OK;
+}
+
+void ct_site_close(ct_site *site)
+{
+    ct_store_close(site->store);
+    if (site->lock >= 0)
+        close(site->lock);
+    ct_records_free(&site->records);
+    free(site->catalog.items);
+    free(site->directory);
+}
+
+colltune_status ct_site_begin_run(ct_site *site, const ct_provenance *provenance,
+                                  colltune_error *error)
+{
+    CT_TRY(ct_store_begin_run(site->store, provenance, error));
+    CT_TRY(ct_records_name_mpi(&site->records, provenance->mpi, error));
+    ct_site_refresh(site);
+    return COLLTUNE_OK;
+}
+
+colltune_status ct_site_add(ct_site *site, const ct_records *batch, colltune_error *error)
+{
+    CT_TRY(ct_store_add(site->store, batch, error));
+    ct_records_append(&site->records, batch);
+    return COLLTUNE_OK;
+}
+
+void ct_site_refresh(ct_site *site)
+{
+    free(site->catalog.items);
+    site->adapter = ct_adapter_for_mpi(site->records.mpi);
+    site->catalog = ct_catalog_of(site->adapter, &site->records);
+    site->common.catalog = &site->catalog;
+    site->common.machine = ct_machine_fit(&site->records.links);
+    ct_common_fit(&site->common, &site->records.measurements);
+}

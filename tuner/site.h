@@ -1,0 +1,41 @@
+/* One directory: a cluster-and-MPI's store, what it holds, and the models' common ground. */
+#ifndef CT_SITE_H
+#define CT_SITE_H
+
+#include "db/store.h"
+#include "models/model.h"
+#include "tuner/mpi/adapter.h"
+
+typedef enum {
+    CT_READ,   /* the store must exist */
+    CT_UPDATE, /* the same, and no other colltune may write meanwhile */
+    CT_CREATE, /* the same, but the directory and the store are made if need be */
+    CT_SCRATCH /* an empty store that is not kept */
+} ct_access;
+
+typedef struct {
+    char *directory; /* absolute */
+    int lock;        /* a descriptor, or -1 */
+    ct_store *store;
+    ct_records records;
+    const ct_adapter *adapter;
+    ct_catalog catalog;
+    ct_common common;
+} ct_site;
+
+/* The caller closes the site, also on failure, and does not move it. */
+colltune_status ct_site_open(const char *directory, ct_access access, ct_site *site,
+                             colltune_error *error);
+void ct_site_close(ct_site *site);
+
+/* Says where the next results come from. */
+colltune_status ct_site_begin_run(ct_site *site, const ct_provenance *provenance,
+                                  colltune_error *error);
+
+/* Commits a batch, and adds it to the records. */
+colltune_status ct_site_add(ct_site *site, const ct_records *batch, colltune_error *error);
+
+/* Brings the catalog and the fits up to date with the records. Earlier contests become invalid. */
+void ct_site_refresh(ct_site *site);
+
+#endif

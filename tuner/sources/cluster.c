@@ -1,0 +1,153 @@
+#include "tuner/sources/cluster.h"
+
+#include "tuner/grid.h"
+#include "tuner/progress.h"
+
+#include <math.h>
+#include <unistd.h>
+
+/* A longer budget also buys more repeats of the slow calls. */
+static const double TIMINGS_PER_BUDGET = 2000;
+static const double MOST_SECONDS_EACH = 0.5;
+
+static const double FIRST_OVERHEAD_S = 1e-4;
+static const double LEARNING_RATE = 0.2;
+
+/* Ending a launch takes a part of the time that starting it does. */
+static const double LAUNCH_PER_START_UP = 1.3;
+
+/* A step has hung once it has taken this many times as long as expected, plus a launch's time
+ * for the connections that its first call may have to make. */
+static const double HANG_FACTOR = 20;
+static const double HANG_FLOOR_S = 3;
+
+/* mpirun takes every slot of the allocation that it is in, or every core of this machine. It
+ * refuses root unless told otherwise, and finds only one slot on a machine with one core. */
+static colltune_status start_here(ct_cluster *cluster, ct_probe *probe, colltune_error *error)
+{
+    static char *words[] = {"mpirun", NULL, NULL, NULL, NULL, NULL};
+    size_t count = 1;
+    if (geteuid() == 0)
+        words[count++] = "--allow-run-as-root";
+    words[count] = NULL;
+    cluster->launch.launcher = words;
+    cluster->launch.adapter = ct_adapter_for_launcher(words);
+    CT_TRY(ct_probe_start(&cluster->launch, cluster->end_s, probe, error));
+    if (probe->allocation.ranks > 1)
+        return COLLTUNE_OK;
+    ct_note("only one core is free, so two ranks will share it");
+    ct_probe_close(probe);
+    words[count++] = "--oversubscribe";
+    words[count++] = "-np";
+    words[count] = "2";
+    return ct_probe_start(&cluster->launch, cluster->end_s, probe, error);
+}
+
+colltune_status ct_cluster_open(const ct_options *options, ct_site *site, ct_cluster *cluster,
+                                ct_probe *probe, colltune_error *error)
+{
+    *cluster = (ct_cluster){
+        .options = options,
+        .launch = {options->launcher, .mode = CT_MODE_SEARCH,
+                   .choice = ct_choice_named(CT_DEFAULT)},
+        .end_s = ct_clock_s() + options->budget_s,
+        .seconds_each = fmin(MOST_SECONDS_EACH, options->budget_s / TIMINGS_PER_BUDGET),
+    };
+    ct_catch_interrupts();
+    ct_progress_start(cluster->end_s);
+    ct_progress("launching the probe");
+    if (options->launcher)
+        cluster->launch.adapter = ct_adapter_for_launcher(options->launcher);
+    CT_TRY(options->launcher ? ct_probe_start(&cluster->launch, cluster->end_s, probe, error)
+                             : start_here(cluster, probe, error));
+    const ct_allocation *found = &probe->allocation;
+    if (ct_layout_ranks(found->layout) < 2)
+        return CT_FAIL(error, COLLTUNE_ERR_RUN,
+                       "the launcher started one rank, and a collective needs at least two. Ask "
+                       "for more, as in mpirun -np 8; if you did, the launcher may not belong to "
+                       "%s, which the probe was built with",
+                       found->mpi);
+    if (ct_layout_ranks(found->layout) < found->ranks)
+        ct_note("the %d ranks are spread unevenly, so %d on each node are used", found->ranks,
+                found->layout.ppn);
+    cluster->layout = found->layout;
+    cluster->memory_bytes = found->memory_bytes;
+    cluster->launch_s = LAUNCH_PER_START_UP * probe->start_up_s;
+    ct_provenance provenance = ct_probe_provenance(probe);
+    CT_TRY(ct_site_begin_run(site, &provenance, error));
+    CT_TRY(ct_site_add(site, &(ct_records){.listings = found->listings}, error));
+    ct_site_refresh(site);
+    return COLLTUNE_OK;
+}
+
+void ct_cluster_close(ct_cluster *cluster)
+{
+    free(cluster->overheads.items);
+}
+
+bool ct_cluster_can_run(const ct_cluster *cluster, const colltune_call *call)
+{
+    return call->layout.nodes <= cluster->layout.nodes && call->layout.ppn <= cluster->layout.ppn &&
+           ct_layout_ranks(call->layout) > 1 && ct_call_fits(call, cluster->memory_bytes);
+}
+
+/* The layout's own, or that of the one with the nearest rank count. NULL before any is known. */
+static ct_overhead *overhead_near(const ct_cluster *cluster, colltune_layout layout)
+{
+    ct_overhead *nearest = NULL;
+    int least = INT32_MAX;
+    for (size_t i = 0; i < cluster->overheads.count; i++) {
+        colltune_layout other = cluster->overheads.items[i].layout;
+        int apart = 2 * abs(ct_layout_ranks(other) - ct_layout_ranks(layout)) +
+                    (other.nodes != layout.nodes);
+        nearest = apart < least ? &cluster->overheads.items[i] : nearest;
+        least = apart < least ? apart : least;
+    }
+    return nearest;
+}
+
+double ct_cluster_price_s(const ct_cluster *cluster, colltune_layout layout, double time_s)
+{
+    const ct_overhead *overhead = overhead_near(cluster, layout);
+    double turn_s = time_s + (overhead ? overhead->seconds : FIRST_OVERHEAD_S);
+    double usual = sqrt((double)cluster->options->min_repeats * cluster->options->max_repeats);
+    double repeats = fmax(2, fmin(usual, ceil(cluster->seconds_each / turn_s)));
+    return (1 + (cluster->launch.adapter->simulates ? 1 : repeats)) * turn_s;
+}
+
+/* Long calls hide the overhead in their own noise, so they teach less. */
+static void learn_overhead(ct_cluster *cluster, const ct_step *step, const ct_sample *samples,
+                           double wall_s)
+{
+    double turns = 0;
+    double spare_s = wall_s;
+    for (int i = 0; i < step->count; i++) {
+        turns += 1 + samples[i].repeats;
+        spare_s -= (1 + samples[i].repeats) * samples[i].time_s;
+    }
+    ct_overhead seen = {step->call.layout, fmax(0, spare_s) / turns};
+    ct_overhead *known = overhead_near(cluster, seen.layout);
+    if (known && ct_layout_compare(known->layout, seen.layout) == 0)
+        known->seconds +=
+            LEARNING_RATE * fmax(0, spare_s / wall_s) * (seen.seconds - known->seconds);
+    else
+        CT_APPEND(cluster->overheads, seen);
+}
+
+ct_hearing ct_cluster_time(ct_cluster *cluster, ct_probe *probe, const ct_step *step,
+                           double deadline_s, ct_sample *samples)
+{
+    double began_s = ct_clock_s();
+    double hung_at_s = began_s + HANG_FLOOR_S + 2 * cluster->launch_s;
+    for (int i = 0; i < step->count; i++)
+        hung_at_s +=
+            HANG_FACTOR * ct_cluster_price_s(cluster, step->call.layout, step->expected_s[i]);
+    /* A simulation takes as long as it likes, and ends by itself if its ranks are stuck. */
+    deadline_s = cluster->launch.adapter->simulates ? deadline_s : fmin(deadline_s, hung_at_s);
+    ct_hearing hearing =
+        ct_probe_time(probe, ct_collectives[step->call.collective].name, step, cluster->options,
+                      cluster->seconds_each, deadline_s, samples);
+    if (hearing == CT_ANSWERED)
+        learn_overhead(cluster, step, samples, ct_clock_s() - began_s);
+    return hearing;
+}

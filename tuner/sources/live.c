@@ -1,0 +1,282 @@
+#include "tuner/sources/live.h"
+
+#include "src/units.h"
+#include "tuner/grid.h"
+#include "tuner/progress.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { USUAL_MAX_BYTES = 1 << 20, MOST_SEGMENTS = 4096 };
+
+/* Jobs mostly fill their nodes, and the whole allocation is the nearest thing to a large job. */
+static const double WHOLE_ALLOCATION_WEIGHT = 6;
+static const double FULL_NODES_WEIGHT = 1;
+static const double OTHER_WEIGHT = 0.5;
+
+/* The part of the time after the search that a step which is under way may take. */
+static const double OVERRUN = 0.25;
+
+typedef struct {
+    ct_launch launch;
+    ct_probe probe;
+} station;
+
+typedef struct {
+    ct_source source;
+    ct_cluster *cluster;
+    double end_s;
+    /* The first serves every choice, except where the MPI takes its choice at launch. */
+    CT_LIST(station) stations;
+    ct_faults failed; /* algorithms that the rest of a batch must not try again */
+} live;
+
+uint64_t ct_live_max_bytes(const ct_options *options)
+{
+    uint64_t usual = options->min_bytes > USUAL_MAX_BYTES ? options->min_bytes : USUAL_MAX_BYTES;
+    return options->max_bytes ? options->max_bytes : usual;
+}
+
+static double weight(const ct_source *source, const colltune_call *call)
+{
+    colltune_layout all = ((const live *)source)->cluster->layout;
+    if (call->layout.ppn < all.ppn)
+        return OTHER_WEIGHT;
+    return call->layout.nodes == all.nodes ? WHOLE_ALLOCATION_WEIGHT : FULL_NODES_WEIGHT;
+}
+
+/* A choice whose parameters make it the same as another is not offered. */
+static bool offers(const ct_source *source, const colltune_call *call,
+                   const ct_candidate *candidate)
+{
+    const colltune_choice *choice = &candidate->choice;
+    const ct_cluster *cluster = ((const live *)source)->cluster;
+    uint64_t segment = (uint64_t)choice->segment_bytes;
+    int ranks = ct_layout_ranks(call->layout);
+    bool installed = candidate->algorithm->id != 0 || ct_choice_is_default(choice) ||
+                     cluster->launch.adapter->simulates;
+    bool segment_tells =
+        !segment || (segment < call->bytes && segment * MOST_SEGMENTS >= call->bytes);
+    return installed && segment_tells && choice->fanout < ranks &&
+           (choice->radix <= ranks || choice->radix == CT_USUAL_RADIX) &&
+           ct_algorithm_applies(candidate->algorithm, choice, call);
+}
+
+static double price_s(const ct_source *source, const colltune_call *call, double time_s)
+{
+    return ct_cluster_price_s(((const live *)source)->cluster, call->layout, time_s);
+}
+
+static double left_s(const ct_source *source)
+{
+    return ((const live *)source)->end_s - ct_clock_s();
+}
+
+static station *station_for(live *l, const ct_step *step)
+{
+    if (!l->cluster->launch.adapter->simulates || ct_choice_is_default(&step->choices[0]))
+        return &l->stations.items[0];
+    for (size_t i = 1; i < l->stations.count; i++) {
+        const ct_launch *launch = &l->stations.items[i].launch;
+        if (launch->collective == step->call.collective &&
+            ct_choice_compare(&launch->choice, &step->choices[0]) == 0)
+            return &l->stations.items[i];
+    }
+    station added = {.launch = l->cluster->launch};
+    added.launch.collective = step->call.collective;
+    added.launch.choice = step->choices[0];
+    CT_APPEND(l->stations, added);
+    return &l->stations.items[l->stations.count - 1];
+}
+
+static bool has_failed(const live *l, const ct_step *step, int index)
+{
+    for (size_t i = 0; i < l->failed.count; i++)
+        if (l->failed.items[i].call.collective == step->call.collective &&
+            strcmp(l->failed.items[i].choice.algorithm, step->choices[index].algorithm) == 0)
+            return true;
+    return false;
+}
+
+static void blame(live *l, const ct_step *step, int index, ct_fault_kind kind, ct_records *results)
+{
+    ct_fault fault = {step->call, step->choices[index], kind};
+    CT_APPEND(results->faults, fault);
+    if (!ct_choice_is_default(&fault.choice))
+        CT_APPEND(l->failed, fault);
+    ct_note("%s %s in %s", ct_say_choice(&fault.choice).text,
+            kind == CT_WRONG ? "returned wrong data" : ct_fault_names[kind],
+            ct_say_call(&step->call).text);
+}
+
+/* `finished` is false if one of several choices brought the probe down. */
+static colltune_status attempt(live *l, const ct_step *step, ct_records *results, bool *finished,
+                               colltune_error *error)
+{
+    ct_cluster *cluster = l->cluster;
+    double deadline_s = l->end_s + OVERRUN * (cluster->end_s - l->end_s);
+    station *s = station_for(l, step);
+    *finished = true;
+    if (left_s(&l->source) <= (s->probe.process ? 0 : cluster->launch_s))
+        return COLLTUNE_OK;
+    colltune_status started = COLLTUNE_OK;
+    if (!s->probe.process) {
+        ct_probe_close(&s->probe);
+        started = ct_probe_start(&s->launch, cluster->end_s, &s->probe, error);
+    }
+    if (s == l->stations.items)
+        CT_TRY(started);
+    ct_sample samples[CT_MAX_CONTESTANTS];
+    ct_hearing hearing =
+        started ? CT_ENDED : ct_cluster_time(cluster, &s->probe, step, deadline_s, samples);
+    CT_TRY(ct_check_interrupt(error));
+    for (int i = 0; hearing == CT_ANSWERED && i < step->count; i++) {
+        if (samples[i].right)
+            CT_APPEND(results->measurements,
+                      (ct_measurement){step->call, step->choices[i], samples[i].time_s,
+                                       samples[i].spread});
+        else
+            blame(l, step, i, CT_WRONG, results);
+    }
+    if (hearing == CT_ANSWERED || ct_clock_s() > deadline_s)
+        return COLLTUNE_OK;
+    *finished = step->count == 1;
+    if (*finished)
+        blame(l, step, 0, hearing == CT_TIMED_OUT ? CT_HUNG : CT_CRASHED, results);
+    return COLLTUNE_OK;
+}
+
+/* The choices are timed together where that works, and otherwise one by one. */
+static colltune_status measure(ct_source *source, const ct_step *step, ct_records *results,
+                               colltune_error *error)
+{
+    live *l = (live *)source;
+    bool together = !l->cluster->launch.adapter->simulates;
+    for (int i = 0; i < step->count; i++)
+        together = together && !has_failed(l, step, i);
+    bool finished = false;
+    if (together)
+        CT_TRY(attempt(l, step, results, &finished, error));
+    for (int i = 0; !finished && i < step->count; i++) {
+        ct_step alone = {step->call, 1, {step->choices[i]}, {step->expected_s[i]}};
+        bool ignored = false;
+        if (!has_failed(l, step, i))
+            CT_TRY(attempt(l, &alone, results, &ignored, error));
+    }
+    return COLLTUNE_OK;
+}
+
+static void close_live(ct_source *source)
+{
+    live *l = (live *)source;
+    for (size_t i = 0; i < l->stations.count; i++)
+        ct_probe_close(&l->stations.items[i].probe);
+    free(l->stations.items);
+    free(l->failed.items);
+}
+
+static void add_choices(const ct_algorithm *algorithm, const ct_options *options,
+                        ct_choices *choices)
+{
+    static const ct_short_list none = {.count = 1};
+    const ct_short_list *branchings = algorithm->parameters & CT_USES_FANOUT  ? &options->fanouts
+                                      : algorithm->parameters & CT_USES_RADIX ? &options->radixes
+                                                                              : &none;
+    int segments = algorithm->parameters & CT_USES_SEGMENT ? options->segments.count : 0;
+    for (int b = 0; b < branchings->count; b++) {
+        colltune_choice choice = ct_choice_named(algorithm->name);
+        *(algorithm->parameters & CT_USES_FANOUT ? &choice.fanout : &choice.radix) =
+            branchings->values[b];
+        CT_APPEND(*choices, choice);
+        for (int s = 0; s < segments; s++) {
+            choice.segment_bytes = options->segments.values[s];
+            CT_APPEND(*choices, choice);
+        }
+    }
+}
+
+/* Collectives with a block for each rank stop at the size that fits. It is an error only if none
+ * of those asked for reaches the largest size. */
+static colltune_status check_memory(const ct_cluster *cluster, const ct_source *source,
+                                    colltune_error *error)
+{
+    colltune_call worst = {.bytes = 0};
+    bool any_fits = false;
+    for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++) {
+        colltune_call call = {each, cluster->layout, ct_live_max_bytes(cluster->options)};
+        if (source->choices[each].count == 0 || each == COLLTUNE_BARRIER)
+            continue;
+        if (ct_cluster_can_run(cluster, &call))
+            any_fits = true;
+        else
+            worst = call;
+    }
+    if (worst.bytes == 0)
+        return COLLTUNE_OK;
+    if (any_fits || !cluster->options->max_bytes) {
+        ct_note("%s will not fit in memory, so such calls stop at a smaller size",
+                ct_say_call(&worst).text);
+        return COLLTUNE_OK;
+    }
+    return CT_FAIL(error, COLLTUNE_ERR_MEMORY,
+                   "%s will not fit in memory: it needs %s for each rank, where %s is free and "
+                   "one buffer may hold 1.5 GiB. Lower --max-bytes",
+                   ct_say_call(&worst).text, ct_say_bytes(ct_call_memory_bytes(&worst)).text,
+                   ct_say_bytes(cluster->memory_bytes).text);
+}
+
+static void fill_scope(const ct_cluster *cluster, ct_source *source)
+{
+    ct_layouts layouts = ct_grid_layouts(cluster->layout);
+    ct_sizes sizes =
+        ct_grid_sizes(cluster->options->min_bytes, ct_live_max_bytes(cluster->options));
+    for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++) {
+        for (size_t i = 0; source->choices[each].count && i < layouts.count * sizes.count; i++) {
+            colltune_call call =
+                ct_call_snapped(each, layouts.items[i / sizes.count], sizes.items[i % sizes.count]);
+            if (ct_cluster_can_run(cluster, &call))
+                CT_APPEND(source->scope, call);
+        }
+    }
+    CT_SORT_UNIQUE(source->scope, ct_order_calls);
+    free(sizes.items);
+    free(layouts.items);
+}
+
+colltune_status ct_live_open(ct_cluster *cluster, const ct_site *site, double end_s,
+                             ct_source **source, colltune_error *error)
+{
+    live *l = ct_allocate(1, sizeof *l);
+    l->source = (ct_source){.any_size = true,
+                            .exact = cluster->launch.adapter->simulates,
+                            .wall_clock = true,
+                            .weight = weight,
+                            .offers = offers,
+                            .price_s = price_s,
+                            .left_s = left_s,
+                            .measure = measure,
+                            .close = close_live};
+    l->cluster = cluster;
+    l->end_s = end_s;
+    for (size_t i = 0; i < site->catalog.count; i++) {
+        const ct_algorithm *algorithm = &site->catalog.items[i];
+        bool installed = algorithm->id != 0 || (l->source.exact && algorithm->pattern);
+        if (installed && cluster->options->collectives >> algorithm->collective & 1)
+            add_choices(algorithm, cluster->options, &l->source.choices[algorithm->collective]);
+    }
+    colltune_status status = check_memory(cluster, &l->source, error);
+    if (status != COLLTUNE_OK) {
+        ct_source_close(&l->source);
+        return status;
+    }
+    fill_scope(cluster, &l->source);
+    CT_APPEND(l->stations, (station){.launch = cluster->launch});
+    *source = &l->source;
+    return COLLTUNE_OK;
+}
+
+void ct_live_adopt(ct_source *source, ct_probe *probe)
+{
+    ((live *)source)->stations.items[0].probe = *probe;
+    *probe = (ct_probe){0};
+}

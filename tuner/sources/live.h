@@ -1,0 +1,17 @@
+/* Probes on a cluster as a source. */
+#ifndef CT_LIVE_H
+#define CT_LIVE_H
+
+#include "tuner/sources/cluster.h"
+
+/* The search must end at `end_s`. */
+colltune_status ct_live_open(ct_cluster *cluster, const ct_site *site, double end_s,
+                             ct_source **source, colltune_error *error);
+
+/* Takes over a running probe, which saves a launch. */
+void ct_live_adopt(ct_source *source, ct_probe *probe);
+
+/* The largest size that a live calibration covers. */
+uint64_t ct_live_max_bytes(const ct_options *options);
+
+#endif

@@ -1,0 +1,58 @@
+/* One launch of colltune-probe. */
+#ifndef CT_PROBE_H
+#define CT_PROBE_H
+
+#include "tuner/options.h"
+#include "tuner/sources/process.h"
+#include "tuner/sources/source.h"
+
+/* What a probe says about the allocation when it starts. */
+typedef struct {
+    char *mpi, *build, *transports, *hosts, *cpu;
+    colltune_layout layout; /* the largest with equally many ranks on each node */
+    int ranks;
+    double memory_bytes; /* for one rank */
+    ct_listings listings;
+} ct_allocation;
+
+typedef struct {
+    char *const *launcher;
+    const ct_adapter *adapter;
+    const char *mode;
+    const char *tuning_directory;   /* for CT_MODE_TUNED */
+    colltune_collective collective; /* these two for an MPI that takes its choice at launch */
+    colltune_choice choice;
+} ct_launch;
+
+typedef struct {
+    ct_process *process; /* NULL while it is not running */
+    ct_allocation allocation;
+    colltune_layout layout; /* the current one */
+    double start_up_s;
+    char failure[1536]; /* why it stopped answering */
+} ct_probe;
+
+typedef struct {
+    double time_s;
+    double spread;
+    int repeats;
+    bool right;
+} ct_sample;
+
+/* The caller closes the probe, also on failure. */
+colltune_status ct_probe_start(const ct_launch *launch, double deadline_s, ct_probe *probe,
+                               colltune_error *error);
+
+/* Times the step's choices for a collective, or for the point-to-point quantity named
+ * `operation`. Unless it answers, the probe is stopped. */
+ct_hearing ct_probe_time(ct_probe *probe, const char *operation, const ct_step *step,
+                         const ct_options *options, double seconds_each, double deadline_s,
+                         ct_sample *samples);
+
+/* Leaves the probe as if it had never started. */
+void ct_probe_close(ct_probe *probe);
+
+/* The text of `provenance` lives as long as the probe. */
+ct_provenance ct_probe_provenance(const ct_probe *probe);
+
+#endif

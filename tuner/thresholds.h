@@ -1,0 +1,28 @@
+/* The fewest rules over message size that keep nearly all of the gain. */
+#ifndef CT_THRESHOLDS_H
+#define CT_THRESHOLDS_H
+
+#include "src/measurement.h"
+
+/* What each candidate would lose against the default, at ascending sizes. Candidate 0 is the
+ * default, and one that may not be used at a size loses INFINITY there. */
+typedef struct {
+    ct_sizes keys;
+    size_t candidates;
+    double *losses; /* a row for each key */
+} ct_loss_table;
+
+typedef struct {
+    uint64_t from_key;
+    size_t candidate;
+} ct_pick;
+
+typedef CT_LIST(ct_pick) ct_picks; /* ascending from key 0 */
+
+/* Minimises the summed loss plus `rule_price` for each threshold. */
+ct_picks ct_best_picks(const ct_loss_table *table, double rule_price);
+
+/* The summed loss alone. */
+double ct_picks_loss(const ct_picks *picks, const ct_loss_table *table);
+
+#endif

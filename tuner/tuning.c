@@ -1,0 +1,142 @@
+#include "tuner/tuning.h"
+
+#include "db/lines.h"
+#include "db/table_json.h"
+#include "src/file.h"
+#include "tuner/curves.h"
+#include "tuner/decide.h"
+#include "tuner/progress.h"
+#include "tuner/ruleset.h"
+
+#include <string.h>
+
+ct_ruleset *ct_tuning_rules(const ct_tuning *tuning, colltune_collective collective)
+{
+    return &tuning->table->rulesets[COLLTUNE_TARGET_LIBRARY][collective];
+}
+
+static colltune_status load_table(const ct_site *site, colltune_table **table,
+                                  colltune_error *error)
+{
+    char *path = ct_format("%s/" CT_TABLE_FILE, site->directory);
+    colltune_status status = colltune_table_load(path, table, error);
+    if (status == COLLTUNE_OK && strcmp((*table)->mpi, site->records.mpi) != 0)
+        status = CT_FAIL(error, COLLTUNE_ERR_INPUT, "%s is for %s, but the store is for %s", path,
+                         (*table)->mpi, site->records.mpi);
+    free(path);
+    return status;
+}
+
+static void keep_earlier_rules(ct_tuning *tuning, unsigned collectives)
+{
+    colltune_table *earlier = NULL;
+    bool found = load_table(tuning->site, &earlier, NULL) == COLLTUNE_OK;
+    for (colltune_collective each = 0; found && each < COLLTUNE_COLLECTIVE_COUNT; each++) {
+        ct_ruleset *rules = &earlier->rulesets[COLLTUNE_TARGET_LIBRARY][each];
+        if (collectives >> each & 1)
+            continue;
+        if (!(earlier->assumptions & ~tuning->table->assumptions)) {
+            *ct_tuning_rules(tuning, each) = *rules;
+            *rules = (ct_ruleset){0};
+        } else if (rules->block_count > 0) {
+            ct_note("the earlier rules for %s are dropped: they relied on --assume",
+                    ct_collectives[each].name);
+        }
+    }
+    colltune_table_free(earlier);
+}
+
+ct_tuning ct_tuning_decide(const ct_site *site, unsigned collectives, unsigned assumptions,
+                           int max_nodes)
+{
+    ct_tuning tuning = {site, ct_allocate(1, sizeof(colltune_table)), .contests = {{0}}};
+    memcpy(tuning.table->mpi, site->records.mpi, sizeof tuning.table->mpi);
+    tuning.table->assumptions = assumptions;
+    keep_earlier_rules(&tuning, collectives);
+    for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++) {
+        if (!(collectives >> each & 1))
+            continue;
+        ct_contest *contest = &tuning.contests[each];
+        *contest = ct_contest_make(site, each, assumptions, NULL);
+        *ct_tuning_rules(&tuning, each) = ct_decide(contest, assumptions, max_nodes);
+        ct_lay_out_curves(contest, max_nodes, ct_tuning_rules(&tuning, each));
+        ct_predict_curves(contest, ct_tuning_rules(&tuning, each));
+    }
+    return tuning;
+}
+
+colltune_status ct_tuning_load(const ct_site *site, ct_tuning *tuning, colltune_error *error)
+{
+    *tuning = (ct_tuning){.site = site};
+    CT_TRY(load_table(site, &tuning->table, error));
+    for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++)
+        tuning->contests[each] = ct_contest_make(site, each, tuning->table->assumptions, NULL);
+    return COLLTUNE_OK;
+}
+
+void ct_tuning_free(ct_tuning *tuning)
+{
+    for (int each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++)
+        ct_contest_free(&tuning->contests[each]);
+    colltune_table_free(tuning->table);
+    tuning->table = NULL;
+}
+
+static colltune_status add_mpi_files(const ct_tuning *tuning, const char *directory,
+                                     ct_text_files *files, colltune_error *error)
+{
+    const ct_site *site = tuning->site;
+    return site->adapter->add_files
+               ? site->adapter->add_files(tuning->table, &site->catalog, directory, files, error)
+               : COLLTUNE_OK;
+}
+
+colltune_status ct_tuning_write(const ct_tuning *tuning, const char *directory,
+                                colltune_error *error)
+{
+    ct_text_files files = {0};
+    colltune_status status = add_mpi_files(tuning, directory, &files, error);
+    CT_APPEND(files, (ct_text_file){CT_TABLE_FILE, ct_table_text(tuning->table)});
+    if (status == COLLTUNE_OK)
+        status = ct_replace_files(directory, &files, error);
+    ct_text_files_free(&files);
+    return status;
+}
+
+colltune_status ct_tuning_check_files(const ct_tuning *tuning, colltune_error *error)
+{
+    ct_text_files files = {0};
+    colltune_status status = add_mpi_files(tuning, tuning->site->directory, &files, error);
+    for (size_t i = 0; i < files.count && status == COLLTUNE_OK; i++) {
+        char *path = ct_format("%s/%s", tuning->site->directory, files.items[i].name);
+        char *text = NULL;
+        status = ct_file_read(path, CT_MAX_INPUT_BYTES, &text, error);
+        if (status == COLLTUNE_OK && strcmp(text, files.items[i].text) != 0)
+            status = CT_FAIL(error, COLLTUNE_ERR_INPUT,
+                             "%s does not match " CT_TABLE_FILE ": one of them was edited, or the "
+                             "directory has moved. Run colltune tune to write both again",
+                             path);
+        free(text);
+        free(path);
+    }
+    ct_text_files_free(&files);
+    return status;
+}
+
+colltune_status ct_check_directory(const ct_site *site, colltune_error *error)
+{
+    colltune_table empty = {0};
+    ct_text_files files = {0};
+    colltune_status status =
+        add_mpi_files(&(ct_tuning){site, .table = &empty}, site->directory, &files, error);
+    ct_text_files_free(&files);
+    return status;
+}
+
+size_t ct_tuning_count_rules(const ct_tuning *tuning, bool unverified_only)
+{
+    size_t count = 0;
+    for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++)
+        count += ct_ruleset_count_rules(ct_tuning_rules(tuning, each), unverified_only);
+    return count;
+}

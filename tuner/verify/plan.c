@@ -1,0 +1,169 @@
+/* Chooses the calls that prove each rule. */
+#include "tuner/verify/races.h"
+
+#include "tuner/coverage.h"
+#include "tuner/grid.h"
+#include "tuner/ruleset.h"
+
+#include <math.h>
+
+/* A rule's largest layout comes before its smallest and its others; its middle size before the
+ * grid's sizes, and those before the sizes at its thresholds. */
+enum { ESSENTIAL, LARGEST_LAYOUT, SMALLEST_LAYOUT, THRESHOLDS, OTHER_LAYOUTS, REST };
+
+typedef struct {
+    const ct_cluster *cluster;
+    const ct_contest *contest;
+    const ct_ruleset *ruleset;
+    ct_coverage coverage;
+    ct_races *races;
+} planner;
+
+/* The grid's layouts and, since rank counts next to them are served too, their neighbours. */
+static ct_layouts layouts_in(const planner *p, const ct_region *region)
+{
+    colltune_layout all = p->cluster->layout;
+    ct_layouts near = ct_grid_layouts(all);
+    for (size_t i = 0, count = near.count; i < count; i++) {
+        colltune_layout layout = near.items[i];
+        if (layout.nodes == 1) {
+            CT_APPEND(near, (colltune_layout){1, region->from_ranks});
+        } else {
+            CT_APPEND(near, (colltune_layout){layout.nodes + 1, layout.ppn});
+            CT_APPEND(near,
+                      (colltune_layout){(region->from_ranks - 1) / layout.ppn + 1, layout.ppn});
+        }
+    }
+    CT_SORT_UNIQUE(near, ct_order_layouts);
+    size_t kept = 0;
+    for (size_t i = 0; i < near.count; i++) {
+        colltune_layout layout = near.items[i];
+        int ranks = ct_layout_ranks(layout);
+        if (ranks >= region->from_ranks && ranks <= region->to_ranks && ranks > 1 &&
+            layout.nodes <= all.nodes && layout.ppn <= all.ppn &&
+            ct_ruleset_block(p->ruleset, layout)->from_ppn == region->from_ppn)
+            near.items[kept++] = layout;
+    }
+    near.count = kept;
+    return near;
+}
+
+static ct_calls calls_in(const planner *p, const ct_region *region, colltune_layout layout)
+{
+    ct_calls calls = {0};
+    const ct_sizes *lattice = &p->coverage.lattice;
+    for (size_t i = 0; i < lattice->count; i++) {
+        colltune_call call = ct_call_snapped(p->contest->collective, layout, lattice->items[i]);
+        uint64_t key = ct_ruleset_key(p->ruleset, &call);
+        if (key >= region->from_key && key <= region->to_key &&
+            ct_cluster_can_run(p->cluster, &call))
+            CT_APPEND(calls, call);
+    }
+    CT_SORT_UNIQUE(calls, ct_order_calls);
+    return calls;
+}
+
+static void add_race(const planner *p, const colltune_call *call, int tier)
+{
+    ct_race race = {*call, ct_ruleset_lookup(p->ruleset, call)->choice, .tier = tier};
+    const ct_candidate *standard = &p->contest->candidates.items[0];
+    const ct_candidate *chosen = ct_contest_find(p->contest, &race.choice);
+    const ct_candidate *sides[CT_SIDE_COUNT] = {standard, chosen ? chosen : standard};
+    for (int side = 0; side < CT_SIDE_COUNT; side++) {
+        race.expected_s[side] = exp(ct_contest_predict(p->contest, sides[side], call).mean);
+        race.price_s += ct_cluster_price_s(p->cluster, call->layout, race.expected_s[side]);
+    }
+    CT_APPEND(*p->races, race);
+}
+
+static bool is_grid_size(const ct_sizes *grid, const colltune_call *call)
+{
+    for (size_t i = 0; i < grid->count; i++)
+        if (ct_call_snapped(call->collective, call->layout, grid->items[i]).bytes == call->bytes)
+            return true;
+    return false;
+}
+
+static void plan_layout(const planner *p, const ct_calls *calls, int tier, bool is_control)
+{
+    const ct_sizes *lattice = &p->coverage.lattice;
+    ct_sizes grid = ct_grid_sizes(lattice->items[0], lattice->items[lattice->count - 1]);
+    size_t middle = calls->count / 2;
+    for (size_t i = calls->count; i-- > 0;)
+        if (is_grid_size(&grid, &calls->items[i]) &&
+            (2 * i + 4 >= calls->count || middle == calls->count / 2))
+            middle = i;
+    for (size_t i = 0; i < calls->count; i++) {
+        bool at_threshold = i == 0 || i + 1 == calls->count;
+        bool largest = tier == LARGEST_LAYOUT;
+        if (i == middle || is_grid_size(&grid, &calls->items[i]))
+            add_race(p, &calls->items[i], i == middle && largest ? ESSENTIAL : tier);
+        else if (at_threshold && !is_control)
+            add_race(p, &calls->items[i], largest ? THRESHOLDS : REST);
+    }
+    free(grid.items);
+}
+
+static void plan_region(const planner *p, const ct_region *region, bool is_control)
+{
+    ct_layouts layouts = layouts_in(p, region);
+    for (size_t i = 0; i < layouts.count; i++) {
+        /* Each layout of the largest rank count stands for jobs of its own kind. */
+        bool largest =
+            ct_layout_ranks(layouts.items[i]) == ct_layout_ranks(layouts.items[layouts.count - 1]);
+        ct_calls calls = calls_in(p, region, layouts.items[i]);
+        plan_layout(p, &calls,
+                    largest  ? LARGEST_LAYOUT
+                    : i == 0 ? SMALLEST_LAYOUT
+                             : OTHER_LAYOUTS,
+                    is_control);
+        free(calls.items);
+    }
+    free(layouts.items);
+}
+
+/* Another radix also changes the calls that are left to the MPI, so those are raced too. */
+static void plan_collective(const planner *p)
+{
+    bool moves_default = ct_ruleset_sets_radix(p->ruleset, CT_USUAL_RADIX);
+    for (size_t b = 0; b < p->ruleset->block_count; b++) {
+        const ct_block *block = &p->ruleset->blocks[b];
+        for (size_t r = 0; r < block->rule_count; r++) {
+            ct_region region = ct_rule_region(p->ruleset, b, r);
+            bool is_control = ct_choice_is_default(&block->rules[r].decision.choice);
+            if (!is_control || moves_default)
+                plan_region(p, &region, is_control);
+        }
+    }
+}
+
+/* Within a tier, larger layouts first; the whole allocation's grid goes before other rules. */
+static int by_need(const void *a, const void *b)
+{
+    const ct_race *left = a;
+    const ct_race *right = b;
+    int order = CT_COMPARE(left->tier, right->tier);
+    order = order ? order : ct_layout_compare(right->call.layout, left->call.layout);
+    order = order ? order : CT_COMPARE(left->price_s, right->price_s);
+    return order ? order : ct_call_compare(&left->call, &right->call);
+}
+
+ct_races ct_plan_races(const ct_tuning *tuning, unsigned collectives, const ct_cluster *cluster)
+{
+    ct_races races = {0};
+    for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++) {
+        if (!(collectives >> each & 1))
+            continue;
+        const ct_contest *contest = &tuning->contests[each];
+        planner p = {cluster, contest, ct_tuning_rules(tuning, each), ct_coverage_of(contest),
+                     &races};
+        plan_collective(&p);
+        ct_coverage_free(&p.coverage);
+    }
+    for (size_t i = 0; i < races.count; i++)
+        if (ct_layout_compare(races.items[i].call.layout, cluster->layout) == 0 &&
+            races.items[i].tier == LARGEST_LAYOUT)
+            races.items[i].tier = ESSENTIAL;
+    CT_SORT(races, by_need);
+    return races;
+}

@@ -1,0 +1,43 @@
+/* Calls that are run under the default and under the tuning, and what their times show. */
+#ifndef CT_RACES_H
+#define CT_RACES_H
+
+#include "tuner/sources/cluster.h"
+#include "tuner/tuning.h"
+
+enum { CT_MIN_ROUNDS = 2, CT_USUAL_ROUNDS = 3, CT_MAX_ROUNDS = 5 };
+
+typedef enum { CT_DEFAULT_SIDE, CT_TUNED_SIDE, CT_SIDE_COUNT } ct_side;
+
+typedef struct {
+    colltune_call call;
+    colltune_choice choice; /* the table's */
+    int tier;               /* the lower, the more the proof needs it */
+    double expected_s[CT_SIDE_COUNT];
+    double price_s; /* of one round */
+
+    int rounds[CT_SIDE_COUNT]; /* each is a launch of its own */
+    ct_sample samples[CT_SIDE_COUNT][CT_MAX_ROUNDS];
+    bool wrong; /* under the tuning */
+} ct_race;
+
+typedef CT_LIST(ct_race) ct_races;
+typedef CT_LIST(const ct_race *) ct_race_set;
+
+/* The default's time over the tuned time, as a geometric mean with its 95% interval. */
+typedef struct {
+    double mean, low, high;
+} ct_gain;
+
+/* Every call that would help to prove the `collectives`' rules, the most needed first. */
+ct_races ct_plan_races(const ct_tuning *tuning, unsigned collectives, const ct_cluster *cluster);
+
+/* Races as many as the budget allows, under the tuning files in `directory`. Afterwards the list
+ * holds only those that were raced often enough to count. */
+colltune_status ct_run_races(ct_cluster *cluster, const char *directory, ct_races *races,
+                             colltune_error *error);
+
+/* The set is not empty. */
+ct_gain ct_gain_of(const ct_race_set *set);
+
+#endif

@@ -1,0 +1,97 @@
+#include "tuner/verify/verify.h"
+
+#include "tuner/curves.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <math.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Beside the outputs, where every node can read it, and out of the way of running jobs. */
+#define TRIAL_DIRECTORY ".trial"
+
+static void remove_trial(const char *directory)
+{
+    DIR *entries = opendir(directory);
+    if (!entries)
+        return;
+    for (struct dirent *entry; (entry = readdir(entries));)
+        unlinkat(dirfd(entries), entry->d_name, 0);
+    closedir(entries);
+    rmdir(directory);
+}
+
+static colltune_status race_files(const ct_tuning *tuning, ct_cluster *cluster, ct_races *races,
+                                  colltune_error *error)
+{
+    char *trial = ct_format("%s/" TRIAL_DIRECTORY, tuning->site->directory);
+    colltune_status status = COLLTUNE_OK;
+    if (mkdir(trial, 0777) != 0 && errno != EEXIST)
+        status = CT_FAIL(error, COLLTUNE_ERR_IO, "cannot create %s: %s", trial, strerror(errno));
+    if (status == COLLTUNE_OK)
+        status = ct_tuning_write(tuning, trial, error);
+    if (status == COLLTUNE_OK)
+        status = ct_run_races(cluster, trial, races, error);
+    remove_trial(trial);
+    free(trial);
+    return status;
+}
+
+static ct_measurement pooled(const ct_race *race, ct_side side)
+{
+    ct_measurement m = {race->call,
+                        side == CT_TUNED_SIDE ? race->choice : ct_choice_named(CT_DEFAULT), 0, 0};
+    double rounds = race->rounds[side];
+    double mean = 0;
+    double squares = 0;
+    for (int round = 0; round < race->rounds[side]; round++) {
+        const ct_sample *sample = &race->samples[side][round];
+        mean += log(sample->time_s) / rounds;
+        squares += (pow(log(sample->time_s), 2) + pow(sample->spread, 2) / rounds) / rounds;
+    }
+    m.time_s = exp(mean);
+    m.spread = sqrt(fmax(1e-6, squares - mean * mean) / (rounds - 1));
+    return m;
+}
+
+/* The next calibration learns from the races, and so does not propose what failed here. */
+static colltune_status remember(ct_site *site, const ct_races *races, colltune_error *error)
+{
+    ct_records batch = {0};
+    for (size_t i = 0; i < races->count; i++) {
+        const ct_race *race = &races->items[i];
+        if (race->wrong)
+            CT_APPEND(batch.faults, (ct_fault){race->call, race->choice, CT_WRONG});
+        for (ct_side side = 0; !race->wrong && side < CT_SIDE_COUNT; side++)
+            if (side == CT_DEFAULT_SIDE || !ct_choice_is_default(&race->choice))
+                CT_APPEND(batch.measurements, pooled(race, side));
+    }
+    colltune_status status = ct_site_add(site, &batch, error);
+    ct_records_free(&batch);
+    return status;
+}
+
+colltune_status ct_verify(ct_site *site, ct_tuning *tuning, unsigned collectives,
+                          ct_cluster *cluster, bool needs_proof,
+                          ct_verdict verdicts[COLLTUNE_COLLECTIVE_COUNT], colltune_error *error)
+{
+    ct_races races = ct_plan_races(tuning, collectives, cluster);
+    colltune_status status = races.count ? race_files(tuning, cluster, &races, error) : COLLTUNE_OK;
+    if (status == COLLTUNE_OK)
+        status = remember(site, &races, error);
+    int unprovable_ranks = !needs_proof                  ? 0
+                           : cluster->options->max_nodes ? ct_layout_ranks(cluster->layout) + 1
+                                                         : INT32_MAX;
+    for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT && !status; each++) {
+        if (!(collectives >> each & 1))
+            continue;
+        ct_ruleset *rules = ct_tuning_rules(tuning, each);
+        ct_sizing sizing = ct_adapter_sizing(site->adapter, each, tuning->table->assumptions);
+        verdicts[each] = ct_judge(rules, each, sizing.one_rule, &races, unprovable_ranks);
+        ct_predict_curves(&tuning->contests[each], rules);
+    }
+    free(races.items);
+    return status;
+}
