@@ -88,7 +88,7 @@ static void read_heading(reader *r, char *heading)
     int count = split_words(heading, words);
     int column = 0;
     bool slowest = false;
-    r->has_sizes = starts_with(words[0], "Size") || starts_with(words[0], "bytes");
+    r->has_sizes = count > 0 && (starts_with(words[0], "Size") || starts_with(words[0], "bytes"));
     for (int i = 0; i < count; i++) {
         slowest = slowest || strcasecmp(words[i], "Max") == 0 || starts_with(words[i], "t_max");
         bool is_time = strcasestr(words[i], "(us)") || strcasestr(words[i], "[usec]");

@@ -151,7 +151,8 @@ static bool could_group_thousands(const char *text)
 {
     size_t before = strspn(text, "0123456789");
     return before >= 1 && before <= 3 && text[0] != '0' && text[before] &&
-           strchr(".,", text[before]) && strspn(text + before + 1, "0123456789") == 3;
+           strchr(".,", text[before]) && strspn(text + before + 1, "0123456789") == 3 &&
+           !strpbrk(text, "eE");
 }
 
 colltune_status ct_csv_number(ct_csv *row, int column, double *number, colltune_error *error)

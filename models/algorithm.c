@@ -53,16 +53,19 @@ ct_shape ct_algorithm_shape(const ct_algorithm *algorithm, const colltune_choice
                             const colltune_call *call)
 {
     bool segmented = algorithm->parameters & CT_USES_SEGMENT;
-    return (ct_shape){
+    ct_shape shape = {
         .layout = call->layout,
         .ranks = ct_layout_ranks(call->layout),
         .bytes = call->collective == COLLTUNE_BARRIER ? 0 : (double)call->bytes,
-        .segment_bytes = segmented ? choice->segment_bytes : algorithm->fixed_segment_bytes,
+        .segment_bytes = segmented ? choice->segment_bytes : 0,
         .fanout = choice->fanout > 0 ? choice->fanout : CT_USUAL_FANOUT,
         .radix = choice->radix > 1 ? choice->radix : CT_USUAL_RADIX,
         .reduces = ct_collectives[call->collective].reduces,
         .sized_by_block = ct_collectives[call->collective].sized_by_block,
     };
+    if (algorithm->own_segment_bytes)
+        shape.segment_bytes = algorithm->own_segment_bytes(&shape);
+    return shape;
 }
 
 bool ct_algorithm_applies(const ct_algorithm *algorithm, const colltune_choice *choice,

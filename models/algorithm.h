@@ -22,8 +22,8 @@ typedef struct {
     const char *fallback;     /* what silently runs otherwise; NULL if the call fails */
     unsigned hazards;         /* assumptions without which it breaks legal programs */
     unsigned segment_hazards; /* further ones when it is given a segment size */
-    int fixed_segment_bytes;  /* where the MPI sets the segment size itself */
-    int since_major;          /* the first major version of the MPI that has it */
+    double (*own_segment_bytes)(const ct_shape *shape); /* where the MPI sets the size itself */
+    int since_major; /* the first major version of the MPI that has it */
 } ct_algorithm;
 
 typedef CT_LIST(ct_algorithm) ct_catalog;

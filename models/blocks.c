@@ -31,7 +31,7 @@ ct_cost ct_binomial_blocks(const ct_shape *shape)
                           .stride = 2 * distance,
                           .bytes = fmin(distance, shape->ranks - distance) * shape->bytes,
                           .total_bytes = ct_ranks_with_bit(shape->ranks, distance) * shape->bytes};
-        cost = ct_cost_add(cost, ct_cost_round(shape, level));
+        cost = ct_cost_add(cost, ct_tree_level(shape, level, 2));
     }
     return cost;
 }
@@ -127,6 +127,7 @@ ct_cost ct_pairwise_alltoall(const ct_shape *shape)
 {
     ct_cost cost = ct_flat_alltoall(shape);
     cost.terms[CT_HOPS] = shape->ranks - shape->layout.ppn;
+    cost.terms[CT_SWITCH_LEVELS] *= cost.terms[CT_HOPS];
     cost.terms[CT_LOCAL_HOPS] = shape->layout.ppn - 1;
     cost.terms[CT_MESSAGES] = 0;
     return cost;
@@ -169,6 +170,7 @@ ct_cost ct_unknown_pattern(const ct_shape *shape)
                                                    .distance = shape->ranks,
                                                    .combines = shape->reduces,
                                                    .bytes = blocks * shape->bytes});
-    data.terms[CT_MESSAGES] = blocks;
+    /* Some take time for each rank. A little of that lets a refit find out. */
+    data.terms[CT_MESSAGES] = fmax(blocks, shape->ranks / 8.0);
     return ct_cost_carrying(ct_cost_add(ct_binomial_tree(&empty), data), 1, shape->bytes);
 }

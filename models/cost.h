@@ -8,6 +8,7 @@
 typedef enum {
     CT_CALLS,         /* entering and leaving the collective */
     CT_HOPS,          /* waits for a message from another node */
+    CT_SWITCH_LEVELS, /* for each hop, the log2 of how many leaf switches it may span */
     CT_LOCAL_HOPS,    /* waits for a message within a node */
     CT_MESSAGES,      /* further messages that follow each other without a wait */
     CT_LINK_BYTES,    /* one rank's bytes through its node's link */

@@ -1,11 +1,13 @@
 #include "models/machine.h"
 
+#include "src/knob.h"
 #include <math.h>
 
 /* A typical InfiniBand cluster. A refit moves freely from these where nothing was measured. */
 static const ct_rates TYPICAL = {{
     [CT_CALLS] = 3e-7,
     [CT_HOPS] = 2e-6,
+    [CT_SWITCH_LEVELS] = 5e-7,
     [CT_LOCAL_HOPS] = 5e-7,
     [CT_MESSAGES] = 4e-7,
     [CT_LINK_BYTES] = 1e-10,
@@ -179,11 +181,14 @@ static path_rates steady_rates(const ct_machine *machine, ct_path path, double b
 
 ct_rates ct_machine_starting_rates(const ct_machine *machine, double message_bytes)
 {
-    if (!ct_machine_knows(machine, CT_HOCKNEY))
-        return TYPICAL;
+    if (!ct_machine_knows(machine, CT_HOCKNEY)) {
+        ct_rates t = TYPICAL; t.per[CT_SWITCH_LEVELS] *= KNOB(LEVEL, 1); /*K*/
+        return t; }
     path_rates near = steady_rates(machine, CT_WITHIN_NODE, message_bytes);
     ct_rates rates =
         rates_from(machine, steady_rates(machine, CT_BETWEEN_NODES, message_bytes), near);
+    rates.per[CT_SWITCH_LEVELS] =
+        rates.per[CT_HOPS] * TYPICAL.per[CT_SWITCH_LEVELS] / TYPICAL.per[CT_HOPS];
     rates.per[CT_CALLS] = steady_rates(machine, CT_WITHIN_NODE, 0).hop_s / 4;
     for (int term = 0; term < CT_TERM_COUNT; term++)
         rates.per[term] = known_or(rates.per[term], TYPICAL.per[term]);

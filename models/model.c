@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-/* Nine rates need no more timings than this; the residual sees all of them. */
+/* Ten rates need no more timings than this; the residual sees all of them. */
 enum { MAX_REFIT_ROWS = 600 };
 
 /* How far rates may stray, in log: all together from measured or from typical values, and one
@@ -15,8 +15,16 @@ enum { MAX_REFIT_ROWS = 600 };
 #define UNKNOWN_LATITUDE KNOB(UNKNOWN_LATITUDE, 1.5)
 #define UNKNOWN_AMPLITUDE KNOB(UNKNOWN_AMPLITUDE, 2)
 
-/* Timings of one call in different seconds differ by this much more than their own spread. */
-static const double DRIFT = 0.015;
+static ct_kernel kernel(bool known)
+{
+    return (ct_kernel){.reach = {KNOB(R_BYTES, 10), KNOB(R_MESSAGE, 3), 2, 0.5, KNOB(R_NODES, 4),
+                                 KNOB(R_PPN, 3), KNOB(R_UNEVEN, 2)},
+                       .by_size = KNOB(BY_SIZE, 0.02),
+                       .by_layout = KNOB(BY_LAYOUT, 0.01),
+                       .by_both = KNOB(BY_BOTH, 0.02),
+                       .by_growth = known ? KNOB(GROWTH, 0.02) : KNOB(UNKNOWN_GROWTH, 0.3), .by_rates = KNOB(BY_RATES, 0.1),
+                       .by_chance = KNOB(BY_CHANCE, 0.001)};
+}
 
 typedef struct {
     ct_scales scales;
@@ -111,15 +119,10 @@ static double locate(const ct_model *model, const ct_algorithm *algorithm,
     double term_s[CT_TERM_COUNT];
     double message_bytes = term_times(model->common, algorithm, choice, call, term_s);
     ct_shape shape = ct_algorithm_shape(algorithm, choice, call);
-    /* Sizes differ little in cost until they outgrow a packet's header. */
-    double header_bytes = KNOB(HEADER, 64);
-    place->axes[CT_AXIS_BYTES] = log2(shape.bytes + header_bytes);
-    place->axes[CT_AXIS_MESSAGE_BYTES] = log2(message_bytes + header_bytes);
+    *place = ct_place_of(call);
+    place->axes[CT_AXIS_MESSAGE_BYTES] = ct_size_axis(message_bytes);
     place->axes[CT_AXIS_BRANCHING] = log2(branching(algorithm, &shape));
     place->axes[CT_AXIS_FALLS_BACK] = !ct_algorithm_applies(algorithm, choice, call);
-    place->axes[CT_AXIS_NODES] = log2(call->layout.nodes);
-    place->axes[CT_AXIS_PPN] = log2(call->layout.ppn);
-    place->axes[CT_AXIS_UNEVEN] = !ct_is_power_of_two(shape.ranks);
     const algorithm_fit *fit = &model->fits[algorithm - model->common->catalog->items];
     return ct_refit_apply(&fit->scales, term_s, place->shares);
 }
@@ -135,10 +138,11 @@ static void fit_algorithm(ct_model *model, const ct_algorithm *algorithm, const 
         const ct_measurement *m = own->items[i].measurement;
         ct_observation *seen = &observations[i];
         seen->value = log(m->time_s) - locate(model, algorithm, &m->choice, &m->call, &seen->place);
-        seen->noise_variance = m->spread > 0 ? m->spread * m->spread + DRIFT * DRIFT : 0;
+        seen->noise_variance = ct_noise_variance(m->spread);
     }
+    ct_kernel k = kernel(algorithm->pattern);
     fit->residual =
-        ct_residual_fit(observations, own->count, algorithm->pattern ? 1 : UNKNOWN_AMPLITUDE);
+        ct_residual_fit(observations, own->count, &k, algorithm->pattern ? 1 : UNKNOWN_AMPLITUDE);
     free(observations);
 }
 
@@ -170,7 +174,7 @@ ct_gaussian ct_model_predict(const ct_model *model, const ct_algorithm *algorith
     ct_place place;
     double formula = locate(model, algorithm, choice, call, &place);
     const algorithm_fit *fit = &model->fits[algorithm - model->common->catalog->items];
-    ct_gaussian log_time = ct_residual_at(fit->residual, &place);
+    ct_gaussian log_time = ct_residual_at(fit->residual, &place, NULL);
     log_time.mean += formula;
     return log_time;
 }
@@ -190,9 +194,4 @@ void ct_model_free(ct_model *model)
         ct_residual_free(model->fits[i].residual);
     free(model->fits);
     free(model);
-}
-
-double ct_chance_above(ct_gaussian quantity, double limit)
-{
-    return 0.5 * erfc((limit - quantity.mean) / sqrt(2 * quantity.variance + 1e-18));
 }

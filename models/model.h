@@ -33,7 +33,4 @@ double ct_model_formula_s(const ct_model *model, const ct_algorithm *algorithm,
 
 void ct_model_free(ct_model *model);
 
-/* The chance that a Gaussian quantity lies above `limit`. */
-double ct_chance_above(ct_gaussian quantity, double limit);
-
 #endif

@@ -56,6 +56,9 @@ ct_shape ct_shape_in_blocks(const ct_shape *shape);
 /* How many of the numbers below `ranks` have the bit `distance` set. */
 double ct_ranks_with_bit(int ranks, int distance);
 
+/* One level of a k-nomial tree. */
+ct_cost ct_tree_level(const ct_shape *shape, ct_round level, int radix);
+
 /* How many segments `bytes` is sent in. */
 double ct_shape_segments(const ct_shape *shape, double bytes);
 

@@ -10,57 +10,59 @@
 /* A tile holds its own observations and a halo of the nearest others. */
 enum { TILE_OWN = 80, TILE_HALO = 32, TILE_MOST = TILE_OWN + TILE_HALO };
 
-/* The variances that make up the residual. */
-#define BY_SIZE KNOB(BY_SIZE, 0.02)     /* protocol switches, alike on every layout */
-#define BY_LAYOUT KNOB(BY_LAYOUT, 0.01) /* placement and congestion, alike at every size */
-#define BY_BOTH KNOB(BY_BOTH, 0.02)
-#define BY_RATES KNOB(BY_RATES, 0.1)     /* the refitted rates are not exact */
-#define BY_CHANCE KNOB(BY_CHANCE, 0.001) /* what no neighbour shares */
+/* Sizes differ little in cost until they outgrow a packet's header. */
+#define HEADER_BYTES KNOB(HEADER, 64)
+
+/* Timings of one call in different seconds differ by this much more than their own spread. */
+static const double DRIFT = 0.015;
 
 /* How many observations the expected amplitude counts for against a tile's own. */
 #define AMPLITUDE_WEIGHT KNOB(AMPLITUDE_WEIGHT, 4)
-#define REACH_L KNOB(REACH_L, 3)
 
 static const double JITTER = 1e-9;
 
 /* A split of the space, or with no halves a tile. */
 struct ct_residual {
+    ct_kernel kernel;
+    double amplitude;
+
     ct_axis axis;
     double boundary;
     ct_residual *below, *above;
 
     int count;
+    double mean_nodes; /* on their axis */
     ct_place *places;
     double *factor;  /* the packed Cholesky factor U of the covariance */
     double *weights; /* U^-T times the values */
     double scale;    /* of the variance, by how surprising the values were */
 };
 
-/* The distance along each axis over which the residual changes. */
-static double reach(int axis)
+double ct_size_axis(double bytes)
 {
-    switch (axis) {
-    case CT_AXIS_BYTES:
-        return KNOB(R_BYTES, 10);
-    case CT_AXIS_MESSAGE_BYTES:
-        return KNOB(R_MESSAGE, 3);
-    case CT_AXIS_BRANCHING:
-        return 2;
-    case CT_AXIS_FALLS_BACK:
-        return 0.5;
-    case CT_AXIS_NODES:
-        return KNOB(R_NODES, 4);
-    case CT_AXIS_PPN:
-        return KNOB(R_PPN, 3);
-    default:
-        return KNOB(R_UNEVEN, 2);
-    }
+    return log2(bytes + HEADER_BYTES);
 }
 
-static ct_place in_reaches(ct_place place)
+ct_place ct_place_of(const colltune_call *call)
+{
+    return (ct_place){.axes = {
+                          [CT_AXIS_BYTES] = ct_size_axis(
+                              call->collective == COLLTUNE_BARRIER ? 0 : (double)call->bytes),
+                          [CT_AXIS_NODES] = log2(call->layout.nodes),
+                          [CT_AXIS_PPN] = log2(call->layout.ppn),
+                          [CT_AXIS_UNEVEN] = !ct_is_power_of_two(ct_layout_ranks(call->layout)),
+                      }};
+}
+
+double ct_noise_variance(double spread)
+{
+    return spread > 0 ? spread * spread + DRIFT * DRIFT : 0;
+}
+
+static ct_place in_reaches(const ct_kernel *kernel, ct_place place)
 {
     for (int axis = 0; axis < CT_AXIS_COUNT; axis++)
-        place.axes[axis] /= reach(axis);
+        place.axes[axis] /= kernel->reach[axis];
     return place;
 }
 
@@ -72,20 +74,21 @@ static double distance(const ct_place *a, const ct_place *b, int first_axis, int
     return sqrt(sum);
 }
 
-static double covariance(const ct_place *a, const ct_place *b)
+/* The exponential kernel is rough enough for the steps that protocols make. */
+static double covariance(const ct_residual *tile, const ct_place *a, const ct_place *b)
 {
+    const ct_kernel *k = &tile->kernel;
     double size_apart = distance(a, b, 0, CT_AXIS_NODES);
     double layout_apart = distance(a, b, CT_AXIS_NODES, CT_AXIS_COUNT);
-    double size =
-        KNOB(SMOOTH_S, 0) ? (1 + 1.73 * size_apart) * exp(-1.73 * size_apart) : exp(-size_apart);
-    double layout = KNOB(SMOOTH_L, 0) ? (1 + 1.73 * layout_apart) * exp(-1.73 * layout_apart)
-                                      : exp(-layout_apart);
+    double size = exp(-size_apart);
+    double layout = exp(-layout_apart);
     double overlap = 0;
     for (int term = 0; term < CT_TERM_COUNT; term++)
         overlap += a->shares[term] * b->shares[term];
-    return BY_SIZE * size + BY_LAYOUT * layout + BY_BOTH * size * layout + BY_RATES * overlap +
-           KNOB(BY_LOCAL_RATES, 0) * overlap * layout +
-           (size_apart + layout_apart == 0 ? BY_CHANCE : 0);
+    double growth = (a->axes[CT_AXIS_NODES] - tile->mean_nodes) * (b->axes[CT_AXIS_NODES] - tile->mean_nodes);
+ return (k->by_size + k->by_growth * growth) * size + k->by_layout * layout + k->by_both * size * layout +
+           k->by_rates * overlap * (1 + KNOB(LOCAL_RATES, 0.01) * layout) +
+           (size_apart + layout_apart == 0 ? k->by_chance : 0);
 }
 
 /* Solves U^T x = vector in place, and returns the squared length of x. */
@@ -105,20 +108,22 @@ typedef struct {
     double key;
 } member;
 
-static void fit_tile(ct_residual *tile, const member *members, size_t count, double amplitude)
+static void fit_tile(ct_residual *tile, const member *members, size_t count)
 {
-    double expected = amplitude * amplitude;
+    double expected = tile->amplitude * tile->amplitude;
     tile->count = (int)count;
     tile->places = ct_allocate(count, sizeof *tile->places);
     tile->weights = ct_allocate(count, sizeof *tile->weights);
     tile->factor = ct_allocate(count * (count + 1) / 2, sizeof *tile->factor);
+    for (size_t i = 0; i < count; i++)
+        tile->mean_nodes += members[i].observation->place.axes[CT_AXIS_NODES] / (double)count;
     double *entry = tile->factor;
     for (size_t column = 0; column < count; column++) {
         const ct_observation *observation = members[column].observation;
         tile->places[column] = observation->place;
         tile->weights[column] = observation->value;
         for (size_t row = 0; row <= column; row++)
-            *entry++ = covariance(&tile->places[row], &tile->places[column]);
+            *entry++ = covariance(tile, &tile->places[row], &tile->places[column]);
         entry[-1] += observation->noise_variance / expected + JITTER;
     }
     if (LAPACKE_dpptrf_work(LAPACK_COL_MAJOR, 'U', tile->count, tile->factor) != 0)
@@ -183,11 +188,11 @@ static size_t choose_split(ct_residual *node, member *members, size_t count)
     return cut;
 }
 
-static ct_residual *build(member *members, size_t own, size_t count, double amplitude);
+static ct_residual *build(member *members, size_t own, size_t count, const ct_residual *parent);
 
 /* Builds the half that owns members[start] to members[end - 1]; the others offer its halo. */
 static ct_residual *build_half(const member *members, size_t count, size_t start, size_t end,
-                               double amplitude)
+                               const ct_residual *parent)
 {
     size_t own = end - start;
     member *half = ct_allocate(count, sizeof *half);
@@ -198,22 +203,24 @@ static ct_residual *build_half(const member *members, size_t count, size_t start
         half[i].key = distance_to_box(&around, &half[i].observation->place);
     ct_sort(half + own, count - own, sizeof *half, by_key);
     size_t halo = own > TILE_OWN ? own / 2 + TILE_HALO : TILE_HALO;
-    ct_residual *node = build(half, own, own + halo < count ? own + halo : count, amplitude);
+    ct_residual *node = build(half, own, own + halo < count ? own + halo : count, parent);
     free(half);
     return node;
 }
 
 /* The first `own` members lie in this node's part of the space. */
-static ct_residual *build(member *members, size_t own, size_t count, double amplitude)
+static ct_residual *build(member *members, size_t own, size_t count, const ct_residual *parent)
 {
     ct_residual *node = ct_allocate(1, sizeof *node);
+    node->kernel = parent->kernel;
+    node->amplitude = parent->amplitude;
     if (count <= TILE_MOST) {
-        fit_tile(node, members, count, amplitude);
+        fit_tile(node, members, count);
         return node;
     }
     size_t cut = choose_split(node, members, own);
-    node->below = build_half(members, count, 0, cut, amplitude);
-    node->above = build_half(members, count, cut, own, amplitude);
+    node->below = build_half(members, count, 0, cut, node);
+    node->above = build_half(members, count, cut, own, node);
     return node;
 }
 
@@ -246,10 +253,11 @@ static ct_observation merge(const ct_observation *repeats, size_t count)
     return (ct_observation){repeats[0].place, mean, variance};
 }
 
-ct_residual *ct_residual_fit(ct_observation *observations, size_t count, double amplitude)
+ct_residual *ct_residual_fit(ct_observation *observations, size_t count, const ct_kernel *kernel,
+                             double amplitude)
 {
     for (size_t i = 0; i < count; i++)
-        observations[i].place = in_reaches(observations[i].place);
+        observations[i].place = in_reaches(kernel, observations[i].place);
     ct_sort(observations, count, sizeof *observations, by_place);
     member *members = ct_allocate(count, sizeof *members);
     size_t distinct = 0;
@@ -259,22 +267,26 @@ ct_residual *ct_residual_fit(ct_observation *observations, size_t count, double 
         observations[distinct] = merge(&observations[start], end - start);
         members[distinct].observation = &observations[distinct];
     }
-    ct_residual *residual = build(members, distinct, distinct, amplitude);
+    ct_residual *residual =
+        build(members, distinct, distinct, &(ct_residual){*kernel, .amplitude = amplitude});
     free(members);
     return residual;
 }
 
-ct_gaussian ct_residual_at(const ct_residual *residual, const ct_place *place)
+ct_gaussian ct_residual_at(const ct_residual *residual, const ct_place *place, double *explained)
 {
-    ct_place here = in_reaches(*place);
+    ct_place here = in_reaches(&residual->kernel, *place);
     const ct_residual *tile = residual;
     while (tile->below)
         tile = here.axes[tile->axis] < tile->boundary ? tile->below : tile->above;
     double related[TILE_MOST];
     for (int i = 0; i < tile->count; i++)
-        related[i] = covariance(&here, &tile->places[i]);
-    double explained = whiten(tile, related);
-    ct_gaussian result = {.variance = tile->scale * fmax(0, covariance(&here, &here) - explained)};
+        related[i] = covariance(tile, &here, &tile->places[i]);
+    double prior = covariance(tile, &here, &here);
+    double known = fmin(prior, whiten(tile, related));
+    if (explained)
+        *explained = known / prior;
+    ct_gaussian result = {.variance = tile->scale * (prior - known)};
     for (int i = 0; i < tile->count; i++)
         result.mean += related[i] * tile->weights[i];
     return result;

@@ -6,6 +6,7 @@
 #define CT_RESIDUAL_H
 
 #include "models/cost.h"
+#include "models/gaussian.h"
 
 #include <stddef.h>
 
@@ -32,18 +33,35 @@ typedef struct {
     double noise_variance;
 } ct_observation;
 
+/* The variances that make up a residual, and the distance along each axis over which it changes. */
 typedef struct {
-    double mean;
-    double variance;
-} ct_gaussian;
+    double reach[CT_AXIS_COUNT];
+    double by_size;   /* protocol switches, alike on every layout */
+    double by_layout; /* placement and congestion, alike at every size */
+    double by_both;
+    double by_growth; /* the time grows with another power of the node count than the formula says */
+    double by_rates;  /* the refitted rates are not exact */
+    double by_chance; /* what no neighbour shares */
+} ct_kernel;
 
 typedef struct ct_residual ct_residual;
 
-/* `amplitude` scales how far from 0 the residual is expected to be. Reorders the observations. */
-ct_residual *ct_residual_fit(ct_observation *observations, size_t count, double amplitude);
+/* With the axes that the call alone decides. */
+ct_place ct_place_of(const colltune_call *call);
 
-/* An observation without noise is reproduced exactly. */
-ct_gaussian ct_residual_at(const ct_residual *residual, const ct_place *place);
+/* A size as a position on an axis. */
+double ct_size_axis(double bytes);
+
+/* Of a timing's logarithm. */
+double ct_noise_variance(double spread);
+
+/* `amplitude` scales how far from 0 the residual is expected to be. Reorders the observations. */
+ct_residual *ct_residual_fit(ct_observation *observations, size_t count, const ct_kernel *kernel,
+                             double amplitude);
+
+/* An observation without noise is reproduced exactly. `explained`, which may be NULL, gets the
+ * share of the variance that the observations have removed. */
+ct_gaussian ct_residual_at(const ct_residual *residual, const ct_place *place, double *explained);
 
 void ct_residual_free(ct_residual *residual);
 

@@ -83,6 +83,14 @@ static tree_cost in_order(const ct_shape *shape, double bytes)
     return cost;
 }
 
+ct_cost ct_tree_level(const ct_shape *shape, ct_round level, int radix)
+{
+    /* The deepest rank is the first with a digit in every level. Without it, one wait is saved. */
+    double deepest = ((double)level.distance * radix - 1) / (radix - 1);
+    ct_cost cost = ct_cost_round(shape, level);
+    return deepest < shape->ranks ? cost : ct_cost_streamed(cost);
+}
+
 static tree_cost near_binomial(const ct_shape *shape, double bytes)
 {
     ct_cost levels = {0};
@@ -91,7 +99,7 @@ static tree_cost near_binomial(const ct_shape *shape, double bytes)
                           .distance = distance,
                           .combines = shape->reduces,
                           .bytes = bytes};
-        levels = ct_cost_add(levels, ct_cost_round(shape, level));
+        levels = ct_cost_add(levels, ct_tree_level(shape, level, 2));
     }
     return through_root(levels);
 }
@@ -107,7 +115,7 @@ static tree_cost knomial(const ct_shape *shape, double bytes)
                           .stride = (int)fmin((double)distance * shape->radix, shape->ranks),
                           .combines = shape->reduces,
                           .bytes = bytes};
-        levels = ct_cost_add(levels, ct_cost_round(shape, level));
+        levels = ct_cost_add(levels, ct_tree_level(shape, level, shape->radix));
     }
     return through_root(levels);
 }

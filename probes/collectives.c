@@ -160,6 +160,12 @@ static bool sum(const ct_job *job, unsigned block, unsigned index, unsigned *val
     return true;
 }
 
+/* The other ranks have a buffer too, as in most programs: some of SimGrid's algorithms use it. */
+static bool sum_at_root(const ct_job *job, unsigned block, unsigned index, unsigned *value)
+{
+    return job->rank == 0 && sum(job, block, index, value);
+}
+
 static bool own_part_of_sum(const ct_job *job, unsigned block, unsigned index, unsigned *value)
 {
     return sum(job, block, in_own_block(job, index), value);
@@ -191,7 +197,7 @@ const ct_operation ct_collective_operations[COLLTUNE_COLLECTIVE_COUNT] = {
     [COLLTUNE_BCAST] = {CT_ONE_AT_ROOT, CT_ONE, .run = bcast, .expect = roots_input},
     [COLLTUNE_EXSCAN] = {CT_ONE, CT_ONE, .run = exscan, .expect = sum_before_own},
     [COLLTUNE_GATHER] = {CT_ONE, CT_ALL_AT_ROOT, .run = gather, .expect = each_ranks_input},
-    [COLLTUNE_REDUCE] = {CT_ONE, CT_ONE_AT_ROOT, .run = reduce, .expect = sum},
+    [COLLTUNE_REDUCE] = {CT_ONE, CT_ONE, .run = reduce, .expect = sum_at_root},
     [COLLTUNE_REDUCE_SCATTER] = {CT_ALL, CT_ONE, .splits_vector = true, .prepare = equal_blocks,
                                  .run = reduce_scatter, .expect = own_part_of_sum},
     [COLLTUNE_REDUCE_SCATTER_BLOCK] = {CT_ALL, CT_ONE, .splits_vector = true,

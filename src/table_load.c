@@ -20,7 +20,7 @@ static const cJSON *member(const cJSON *object, const char *key)
 
 static bool is_whole(const cJSON *item, double least, double most)
 {
-    return cJSON_IsNumber(item) && item->valuedouble >= least && item->valuedouble <= most &&
+    return item && cJSON_IsNumber(item) && item->valuedouble >= least && item->valuedouble <= most &&
            item->valuedouble == floor(item->valuedouble);
 }
 

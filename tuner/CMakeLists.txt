@@ -1,6 +1,6 @@
 add_library(ct_tuner STATIC
   contest.c coverage.c curves.c decide.c doubt.c grid.c options.c paths.c progress.c ruleset.c
-  search.c site.c spans.c thresholds.c tuning.c values.c
+  search.c site.c spans.c thresholds.c tuning.c validation.c values.c
   mpi/adapter.c mpi/openmpi.c mpi/openmpi_algorithms.c mpi/other.c mpi/smpi.c
   sources/cluster.c sources/links.c sources/live.c sources/probe.c sources/process.c
   sources/recording.c sources/source.c

@@ -9,12 +9,12 @@
  * longer than with the default is harmed. */
 #define MARGIN KNOB(MARGIN, 0.02)
 static const double HARM = 0.095;
-#define PRICE_OF_HARM KNOB(PRICE_OF_HARM, 0.5)
+#define PRICE_OF_HARM KNOB(PRICE_OF_HARM, 0.4)
 
 /* How many standard deviations a gain must clear: with noisy timings, and beyond the layouts
  * that were measured. */
-#define NOISY_CAUTION KNOB(NOISY_CAUTION, 0.5)
-#define EXTRAPOLATION_CAUTION KNOB(EXTRAPOLATION_CAUTION, 0.25)
+#define NOISY_CAUTION KNOB(NOISY_CAUTION, 1)
+#define EXTRAPOLATION_CAUTION KNOB(EXTRAPOLATION_CAUTION, 1)
 
 static int by_choice(const void *a, const void *b)
 {
@@ -76,6 +76,45 @@ static double median_spread(const ct_measurements *measurements)
     return median;
 }
 
+/* Predicts every candidate but the default, and returns the best time among those that have been
+ * timed somewhere. With none, the default's own timings must speak for it. */
+static double predict_algorithms(const ct_contest *contest, const colltune_call *call,
+                                 ct_gaussian *times)
+{
+    double best = INFINITY;
+    for (size_t i = contest->candidates.count; i-- > 0;) {
+        const ct_candidate *c = &contest->candidates.items[i];
+        if (i == 0 && isfinite(best))
+            break;
+        times[i] = ct_model_predict(contest->model, c->algorithm, &c->choice, call);
+        if (i == 0 || (c->timings > 0 && ct_contest_can_run(contest, c, call)))
+            best = fmin(best, times[i].mean + KNOB(ENV_CAUTION, 0.3) * sqrt(times[i].variance));
+    }
+    return best;
+}
+
+static ct_standard_model fit_standard(const ct_contest *contest)
+{
+    ct_measurements own = {0};
+    CT_LIST(double) best = {0};
+    ct_gaussian *times = ct_allocate(contest->candidates.count, sizeof *times);
+    for (size_t i = 0; i < contest->measurements.count; i++) {
+        const ct_measurement *m = &contest->measurements.items[i];
+        if (!ct_choice_is_default(&m->choice))
+            continue;
+        bool repeat =
+            own.count > 0 && ct_call_compare(&own.items[own.count - 1].call, &m->call) == 0;
+        CT_APPEND(best, repeat ? best.items[best.count - 1]
+                               : predict_algorithms(contest, &m->call, times));
+        CT_APPEND(own, *m);
+    }
+    ct_standard_model model = ct_standard_fit(&own, best.items);
+    free(times);
+    free(best.items);
+    free(own.items);
+    return model;
+}
+
 ct_contest ct_contest_make(const ct_site *site, colltune_collective collective,
                            unsigned assumptions, const ct_choices *untried)
 {
@@ -104,12 +143,14 @@ ct_contest ct_contest_make(const ct_site *site, colltune_collective collective,
         judge(&contest, assumptions, &contest.candidates.items[i]);
     contest.noise = median_spread(&contest.measurements);
     contest.model = ct_model_fit(&site->common, collective, &contest.measurements);
+    contest.standard = fit_standard(&contest);
     return contest;
 }
 
 void ct_contest_free(ct_contest *contest)
 {
     ct_model_free(contest->model);
+    ct_residual_free(contest->standard.residual);
     free(contest->candidates.items);
     free(contest->measurements.items);
     free(contest->faults.items);
@@ -119,7 +160,23 @@ void ct_contest_free(ct_contest *contest)
 ct_gaussian ct_contest_predict(const ct_contest *contest, const ct_candidate *candidate,
                                const colltune_call *call)
 {
-    return ct_model_predict(contest->model, candidate->algorithm, &candidate->choice, call);
+    if (candidate != contest->candidates.items)
+        return ct_model_predict(contest->model, candidate->algorithm, &candidate->choice, call);
+    ct_forecast forecast = {0};
+    ct_contest_forecast(contest, call, &forecast);
+    ct_gaussian time = forecast.times[0];
+    free(forecast.times);
+    return time;
+}
+
+void ct_contest_forecast(const ct_contest *contest, const colltune_call *call,
+                         ct_forecast *forecast)
+{
+    if (!forecast->times)
+        forecast->times = ct_allocate(contest->candidates.count, sizeof *forecast->times);
+    double best = predict_algorithms(contest, call, forecast->times);
+    forecast->standard = ct_standard_at(&contest->standard, call, best);
+    forecast->times[0] = ct_standard_time(&forecast->standard);
 }
 
 size_t ct_contest_timings(const ct_contest *contest, const colltune_choice *choice,
@@ -153,27 +210,21 @@ bool ct_contest_can_run(const ct_contest *contest, const ct_candidate *candidate
     return running && (running == candidate->algorithm || candidate->timed_falling_back);
 }
 
-static ct_gaussian difference(ct_gaussian choice, ct_gaussian standard)
+double ct_chance_of_harm(const ct_forecast *forecast, size_t candidate)
 {
-    return (ct_gaussian){choice.mean - standard.mean, choice.variance + standard.variance};
+    return ct_standard_chance_beyond(&forecast->standard, forecast->times[candidate], HARM);
 }
 
-double ct_chance_of_harm(ct_gaussian choice, ct_gaussian standard)
-{
-    return ct_chance_above(difference(choice, standard), HARM);
-}
-
-bool ct_is_harm(ct_gaussian choice, ct_gaussian standard)
-{
-    return choice.mean - standard.mean > HARM;
-}
-
-double ct_contest_loss(const ct_contest *contest, ct_gaussian choice, ct_gaussian standard,
+double ct_contest_loss(const ct_contest *contest, const ct_forecast *forecast, size_t candidate,
                        bool extrapolated)
 {
-    ct_gaussian change = difference(choice, standard);
-    double caution =
-        (contest->noise > 0 ? NOISY_CAUTION : 0) + (extrapolated ? EXTRAPOLATION_CAUTION : 0);
-    return change.mean + MARGIN + caution * sqrt(change.variance) +
-           PRICE_OF_HARM * ct_chance_of_harm(choice, standard);
+    ct_gaussian time = forecast->times[candidate];
+    double caution = contest->noise > 0 ? NOISY_CAUTION : 0;
+    /* A formula that is wrong far from the data is more often too hopeful than too gloomy, because
+     * the hopeful ones get chosen. */
+    double distrust = extrapolated ? EXTRAPOLATION_CAUTION * time.variance : 0;
+    double doubt =
+        sqrt(ct_standard_unshared(&forecast->standard, time) + forecast->times[0].variance);
+    return ct_standard_mean_change(&forecast->standard, time) + MARGIN + caution * doubt + distrust +
+           PRICE_OF_HARM * ct_chance_of_harm(forecast, candidate);
 }

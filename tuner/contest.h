@@ -2,6 +2,7 @@
 #ifndef CT_CONTEST_H
 #define CT_CONTEST_H
 
+#include "models/standard.h"
 #include "tuner/site.h"
 
 typedef struct {
@@ -23,14 +24,26 @@ typedef struct {
     ct_faults faults;                 /* sorted */
     double noise;                     /* the median spread; 0 for exact timings */
     ct_model *model;
+    ct_standard_model standard;
 } ct_contest;
+
+/* What is expected of one call, in log seconds. */
+typedef struct {
+    ct_gaussian *times; /* of each candidate */
+    ct_standard standard;
+} ct_forecast;
 
 /* The candidates are the default, whatever has been timed, and `untried`, which may be NULL. */
 ct_contest ct_contest_make(const ct_site *site, colltune_collective collective,
                            unsigned assumptions, const ct_choices *untried);
 void ct_contest_free(ct_contest *contest);
 
-/* The log time in seconds. */
+/* Overwrites *forecast, which starts out zeroed and serves one contest. The caller frees its times.
+ */
+void ct_contest_forecast(const ct_contest *contest, const colltune_call *call,
+                         ct_forecast *forecast);
+
+/* One candidate's log time in seconds. */
 ct_gaussian ct_contest_predict(const ct_contest *contest, const ct_candidate *candidate,
                                const colltune_call *call);
 
@@ -50,15 +63,12 @@ bool ct_contest_lacks(const ct_contest *contest, const colltune_choice *choice,
 bool ct_contest_can_run(const ct_contest *contest, const ct_candidate *candidate,
                         const colltune_call *call);
 
-/* The chance that leaving the default for a choice makes a call clearly slower. */
-double ct_chance_of_harm(ct_gaussian choice, ct_gaussian standard);
-
-/* Whether that is more likely than not. */
-bool ct_is_harm(ct_gaussian choice, ct_gaussian standard);
+/* The chance that leaving the default for a candidate makes the call clearly slower. */
+double ct_chance_of_harm(const ct_forecast *forecast, size_t candidate);
 
 /* What leaving the default is expected to cost, in log time, with the risks counted in. It is
  * negative where that is worth doing. */
-double ct_contest_loss(const ct_contest *contest, ct_gaussian choice, ct_gaussian standard,
+double ct_contest_loss(const ct_contest *contest, const ct_forecast *forecast, size_t candidate,
                        bool extrapolated);
 
 #endif

@@ -15,6 +15,9 @@
 /* A size between those of the records counts for this much of one. */
 #define IN_BETWEEN KNOB(IN_BETWEEN, 0.2)
 
+/* Between equals, a rule should name the algorithm that really runs. */
+#define MISNOMER KNOB(MISNOMER, 0.01)
+
 /* A radix that also changes the MPI's own choices must gain this much in the average call. */
 static const double WORTH_ANOTHER_RADIX = 0.05;
 
@@ -62,19 +65,16 @@ static void add_losses(const judge *j, const colltune_call *call, bool extrapola
                        double *losses)
 {
     const ct_contest *contest = j->contest;
-    ct_gaussian standard = ct_contest_predict(contest, &contest->candidates.items[0], call);
+    ct_forecast forecast = {0};
+    ct_contest_forecast(contest, call, &forecast);
     for (size_t c = 1; c < contest->candidates.count; c++) {
-        const ct_candidate *candidate = &contest->candidates.items[c];
-        if (isinf(losses[c]) || !is_eligible(j, candidate, call)) {
-            losses[c] = INFINITY;
-            continue;
-        }
-        ct_gaussian time = ct_contest_predict(contest, candidate, call);
-        /* No gain elsewhere makes up for a call that is harmed. */
-        losses[c] += ct_is_harm(time, standard)
-                         ? INFINITY
-                         : weight * ct_contest_loss(contest, time, standard, extrapolated);
+        /* No gain elsewhere makes up for a call that is likely to be harmed. */
+        bool usable = is_eligible(j, &contest->candidates.items[c], call) &&
+                      ct_chance_of_harm(&forecast, c) < KNOB(VETO, 0.6);
+        losses[c] +=
+            usable ? weight * ct_contest_loss(contest, &forecast, c, extrapolated) : INFINITY;
     }
+    free(forecast.times);
 }
 
 /* A rule serves every rank count of its span, whichever layouts stand for it. */
@@ -89,6 +89,8 @@ static void bar_misfits(const judge *j, const ct_span *span, uint64_t key, doubl
             const ct_candidate *candidate = &j->contest->candidates.items[c];
             if (!ct_contest_can_run(j->contest, candidate, &call))
                 losses[c] = INFINITY;
+            else if (i == 0 && !ct_algorithm_applies(candidate->algorithm, &candidate->choice, &call))
+                losses[c] += MISNOMER;
         }
     }
 }

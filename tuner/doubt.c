@@ -22,63 +22,75 @@ static const double CAUTIOUS_DEVIATIONS = 2;
 /* A threshold is looked at more closely if missing it would cost this much. */
 static const double WORTH_REFINING = 0.1;
 
-/* The candidates' log times for one call. Those that cannot serve it have an infinite mean. */
+/* How the candidates stand for one call. */
 typedef struct {
     colltune_call call;
-    ct_gaussian *times;
-    size_t winner;
-    size_t runner_up; /* the winner itself if it stands alone */
+    ct_forecast forecast;
+    bool *in_play;
+    size_t leader, second; /* the fastest two apart from the default; 0 for none */
+    size_t winner;         /* the leader, if it is worth leaving the default for */
 } standing;
 
 static void assess(const ct_contest *contest, const ct_source *source, standing *s)
 {
-    double best = 0;
-    s->winner = 0;
-    for (size_t i = 0; i < contest->candidates.count; i++) {
+    ct_contest_forecast(contest, &s->call, &s->forecast);
+    const ct_gaussian *times = s->forecast.times;
+    s->leader = s->second = 0;
+    for (size_t i = 1; i < contest->candidates.count; i++) {
         const ct_candidate *candidate = &contest->candidates.items[i];
-        bool in_play = candidate->admitted && source->offers(source, &s->call, candidate);
-        s->times[i] = i == 0 || in_play ? ct_contest_predict(contest, candidate, &s->call)
-                                        : (ct_gaussian){INFINITY, 0};
-        double loss =
-            i > 0 && in_play ? ct_contest_loss(contest, s->times[i], s->times[0], false) : 0;
-        if (loss < best) {
-            best = loss;
-            s->winner = i;
+        s->in_play[i] = candidate->admitted && source->offers(source, &s->call, candidate);
+        if (s->in_play[i] && (!s->leader || times[i].mean < times[s->leader].mean)) {
+            s->second = s->leader;
+            s->leader = i;
+        } else if (s->in_play[i] && (!s->second || times[i].mean < times[s->second].mean)) {
+            s->second = i;
         }
     }
-    s->runner_up = s->winner;
-    for (size_t i = 0; i < contest->candidates.count; i++)
-        if (i != s->winner && isfinite(s->times[i].mean) &&
-            (s->runner_up == s->winner || s->times[i].mean < s->times[s->runner_up].mean))
-            s->runner_up = i;
+    s->in_play[0] = s->leader != 0;
+    s->winner =
+        s->leader && ct_contest_loss(contest, &s->forecast, s->leader, false) < 0 ? s->leader : 0;
 }
 
-/* The expected excess over `gap` of a centred Gaussian. */
-static double expected_excess(double gap, double variance)
+/* The part of the doubt about a comparison that one timing of one side would remove. */
+static double share_removed(double own, double other, double noise)
 {
-    double deviation = sqrt(variance) + 1e-12;
-    double z = gap / deviation;
-    return deviation * exp(-z * z / 2) / sqrt(2 * M_PI) -
-           gap * ct_chance_above((ct_gaussian){0, 1}, z);
+    return pow(own * own / ((own + noise * noise) * (own + other) + 1e-30), KNOB(SHARE_POW, 1));
 }
 
-/* What is lost by not knowing how the candidate compares with its rival, times the part of that
- * doubt which one timing of the candidate would remove. */
+/* What is lost on average if the slower-looking of two algorithms is really the faster. */
+static double regret_between(const standing *s, size_t timed, size_t other, double noise)
+{
+    ct_gaussian a = s->forecast.times[timed];
+    ct_gaussian b = s->forecast.times[other];
+    return ct_expected_excess(
+               (ct_gaussian){-fabs(a.mean - b.mean), KNOB(TAILS, 1) * (a.variance + b.variance)}) *
+           share_removed(a.variance, b.variance, noise);
+}
+
+/* The same between an algorithm and the default, with the risk of harm if the algorithm wins. */
+static double regret_with_default(const standing *s, size_t algorithm, bool times_default,
+                                  double noise)
+{
+    const ct_forecast *f = &s->forecast;
+    bool wins = algorithm == s->winner;
+    double regret = ct_standard_excess(&f->standard, f->times[algorithm], wins) +
+                    (wins ? KNOB(HARM_GAIN, 0.3) * ct_chance_of_harm(f, algorithm) : 0);
+    double own = ct_standard_unshared(&f->standard, f->times[algorithm]);
+    double standard = f->times[0].variance;
+    return regret * (times_default ? KNOB(DEFAULT_BOOST, 1) * share_removed(standard, own, noise)
+                                   : share_removed(own, standard, noise));
+}
+
+/* The leader can be overtaken by either rival; another algorithm has to overtake both. */
 static double expected_gain(const standing *s, size_t i, double noise)
 {
-    ct_gaussian own = s->times[i];
-    ct_gaussian rival = s->times[i == s->winner ? s->runner_up : s->winner];
-    if (s->runner_up == s->winner)
-        return 0;
-    double learned = own.variance * own.variance / (own.variance + noise * noise + 1e-18);
-    double doubt = own.variance + rival.variance;
-    double gap = i == s->winner ? rival.mean - own.mean : own.mean - rival.mean;
-    double gain = expected_excess(gap, KNOB(TAILS, 1) * doubt) *
-                  pow(learned / (doubt + 1e-18), KNOB(SHARE_POW, 1));
-    if (s->winner != 0 && (i == 0 || i == s->winner))
-        gain += KNOB(HARM_GAIN, 0.3) * ct_chance_of_harm(s->times[s->winner], s->times[0]) *
-                learned / (s->times[0].variance + s->times[s->winner].variance + 1e-18);
-    return gain;
+    if (i == 0)
+        return regret_with_default(s, s->leader, true, noise);
+    double with_default = regret_with_default(s, i, false, noise);
+    if (i != s->leader)
+        return s->winner ? regret_between(s, i, s->leader, noise)
+                         : fmin(with_default, regret_between(s, i, s->leader, noise));
+    return with_default + (s->second && s->winner ? regret_between(s, i, s->second, noise) : 0);
 }
 
 static size_t algorithm_timings(const ct_contest *contest, const ct_algorithm *algorithm)
@@ -97,15 +109,14 @@ static void propose_for_call(const ct_contest *contest, const ct_source *source,
     for (size_t i = 0; i < contest->candidates.count; i++) {
         const ct_candidate *candidate = &contest->candidates.items[i];
         const colltune_call *call = &s->call;
-        double gain = isfinite(s->times[i].mean) ? expected_gain(s, i, noise) : 0;
+        double gain = s->in_play[i] ? expected_gain(s, i, noise) : 0;
         gain = source->weight(source, call) * (gain + (unfamiliar[i] ? FIRST_LOOK_GAIN : 0));
         if (gain < LEAST_GAIN || !source->offers(source, call, candidate) ||
             ct_contest_lacks(contest, &candidate->choice, call) ||
             ct_contest_timings(contest, &candidate->choice, call, NULL) >=
                 (source->exact ? 1 : MOST_REPEATS))
             continue;
-        ct_gaussian time =
-            isfinite(s->times[i].mean) ? s->times[i] : ct_contest_predict(contest, candidate, call);
+        ct_gaussian time = s->forecast.times[i];
         ct_proposal proposal = {
             *call,          candidate,
             exp(time.mean), exp(time.mean + CAUTIOUS_DEVIATIONS * sqrt(time.variance)),
@@ -127,12 +138,14 @@ static void refine(const ct_contest *contest, const standing *low, const standin
 {
     if (ct_layout_compare(low->call.layout, high->call.layout) != 0)
         return;
-    double cost_below = low->times[high->winner].mean - low->times[low->winner].mean;
-    double cost_above = high->times[low->winner].mean - high->times[high->winner].mean;
+    const ct_gaussian *below = low->forecast.times;
+    const ct_gaussian *above = high->forecast.times;
+    double cost_below = below[high->winner].mean - below[low->winner].mean;
+    double cost_above = above[low->winner].mean - above[high->winner].mean;
     colltune_call between = ct_call_between(&low->call, &high->call);
-    if (fmax(isfinite(cost_below) ? cost_below : 0, cost_above) > WORTH_REFINING &&
-        between.bytes > low->call.bytes && between.bytes < high->call.bytes &&
-        winner_was_timed(contest, low) && winner_was_timed(contest, high))
+    if (fmin(cost_below, cost_above) > WORTH_REFINING && between.bytes > low->call.bytes &&
+        between.bytes < high->call.bytes && winner_was_timed(contest, low) &&
+        winner_was_timed(contest, high))
         CT_APPEND(*finer, between);
 }
 
@@ -146,8 +159,8 @@ void ct_propose(const ct_contest *contest, const ct_source *source, const ct_cal
         unfamiliar[i] =
             !candidate->faulty && algorithm_timings(contest, candidate->algorithm) < FIRST_LOOKS;
     }
-    ct_gaussian *times = ct_allocate(2 * count, sizeof *times);
-    standing pair[2] = {{.times = times}, {.times = times + count}};
+    bool *in_play = ct_allocate(count, sizeof *in_play);
+    standing pair[2] = {{.in_play = in_play}, {.in_play = in_play}};
     for (size_t i = 0; i < calls->count; i++) {
         standing *now = &pair[i % 2];
         now->call = calls->items[i];
@@ -156,6 +169,8 @@ void ct_propose(const ct_contest *contest, const ct_source *source, const ct_cal
         if (i > 0 && source->any_size)
             refine(contest, &pair[1 - i % 2], now, finer);
     }
-    free(times);
+    free(pair[0].forecast.times);
+    free(pair[1].forecast.times);
+    free(in_play);
     free(unfamiliar);
 }

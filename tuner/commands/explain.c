@@ -1,10 +1,10 @@
 #include "tuner/commands/explain.h"
 
 #include "db/csv.h"
-#include "models/validation.h"
 #include "tuner/commands/command.h"
 #include "tuner/commands/parameters.h"
 #include "tuner/ruleset.h"
+#include "tuner/validation.h"
 
 #include <unistd.h>
 
@@ -39,8 +39,7 @@ static void add_errors(const ct_site *site, colltune_collective collective, cJSO
 {
     ct_contest contest = ct_contest_make(site, collective, 0, NULL);
     if (contest.measurements.count > 0) {
-        ct_model_errors errors =
-            ct_cross_validate(&site->common, collective, &contest.measurements);
+        ct_model_errors errors = ct_cross_validate(&contest);
         cJSON *row = ct_json_append_object(rows);
         cJSON_AddStringToObject(row, "collective", ct_collectives[collective].name);
         cJSON_AddNumberToObject(row, "timings", (double)contest.measurements.count);

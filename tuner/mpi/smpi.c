@@ -9,6 +9,47 @@ enum { KIB = 1024, MAX_PLATFORM_BYTES = 256 << 20 };
 
 #define POWER_OF_TWO .needs = ct_needs_power_of_two
 
+/* The algorithms that SMPI took from Open MPI choose their own segment size, by comparing the rank
+ * count with a line over the message size. */
+static bool ranks_above(const ct_shape *shape, double ranks, double ranks_per_byte)
+{
+    return shape->ranks > ranks + ranks_per_byte * shape->bytes;
+}
+
+static double bcast_pipeline_segment(const ct_shape *shape)
+{
+    if (!ranks_above(shape, 2.1102, 1.6134e-6))
+        return 128 * KIB;
+    if (!ranks_above(shape, 1.1787, 2.3679e-6))
+        return 64 * KIB;
+    return ranks_above(shape, 8.7936, 3.2118e-6) ? 128 * KIB : 16 * KIB;
+}
+
+static double reduce_pipeline_segment(const ct_shape *shape)
+{
+    if (ranks_above(shape, 9.7128, 0.0410 / KIB))
+        return KIB;
+    return ranks_above(shape, 1.6761, 0.0033 / KIB) ? 32 * KIB : 64 * KIB;
+}
+
+static double binomial_segment(const ct_shape *shape)
+{
+    bool whole = shape->bytes < (shape->ranks < 8 ? 20 : 2) * KIB;
+    return !whole && ranks_above(shape, 1.3496, 0.6016 / KIB) ? KIB : 0;
+}
+
+static double binary_segment(const ct_shape *shape)
+{
+    (void)shape;
+    return 32 * KIB;
+}
+
+static double split_tree_segment(const ct_shape *shape)
+{
+    (void)shape;
+    return KIB;
+}
+
 /* SMPI's selectors (ompi, mpich, impi, mvapich2) are no algorithms, and are left out. */
 static const ct_algorithm ALGORITHMS[] = {
     {COLLTUNE_ALLGATHER, "bruck", .pattern = ct_bruck_allgather},
@@ -31,7 +72,7 @@ static const ct_algorithm ALGORITHMS[] = {
     {COLLTUNE_ALLREDUCE, "redbcast", .pattern = ct_binomial_up_down},
 
     {COLLTUNE_ALLTOALL, "basic_linear", .pattern = ct_flat_alltoall},
-    {COLLTUNE_ALLTOALL, "bruck", .pattern = ct_flat_alltoall}, /* despite its name */
+    {COLLTUNE_ALLTOALL, "bruck", .pattern = ct_bruck_alltoall},
     {COLLTUNE_ALLTOALL, "pair", .pattern = ct_pairwise_alltoall, POWER_OF_TWO},
     {COLLTUNE_ALLTOALL, "ring", .pattern = ct_pairwise_alltoall},
 
@@ -48,9 +89,9 @@ static const ct_algorithm ALGORITHMS[] = {
     {COLLTUNE_BCAST, "binomial_tree", .pattern = ct_binomial_tree},
     {COLLTUNE_BCAST, "flattree", .pattern = ct_flat_tree},
     {COLLTUNE_BCAST, "ompi_pipeline", .pattern = ct_pipeline, .hazards = CT_SPLITS_BY_COUNT,
-     .fixed_segment_bytes = 128 * KIB},
+     .own_segment_bytes = bcast_pipeline_segment},
     {COLLTUNE_BCAST, "ompi_split_bintree", .pattern = ct_split_binary_tree,
-     .hazards = CT_SPLITS_BY_COUNT, .fixed_segment_bytes = KIB},
+     .hazards = CT_SPLITS_BY_COUNT, .own_segment_bytes = split_tree_segment},
     {COLLTUNE_BCAST, "scatter_LR_allgather", .pattern = ct_scatter_ring_bcast,
      .hazards = CT_SPLITS_BY_COUNT},
     {COLLTUNE_BCAST, "scatter_rdb_allgather", .pattern = ct_scatter_doubling_bcast,
@@ -63,11 +104,12 @@ static const ct_algorithm ALGORITHMS[] = {
 
     {COLLTUNE_REDUCE, "ompi_basic_linear", .pattern = ct_flat_tree},
     {COLLTUNE_REDUCE, "ompi_binary", .pattern = ct_binary_tree, .hazards = CT_REORDERS,
-     .fixed_segment_bytes = 32 * KIB},
-    {COLLTUNE_REDUCE, "ompi_binomial", .pattern = ct_binomial_tree, .hazards = CT_REORDERS},
+     .own_segment_bytes = binary_segment},
+    {COLLTUNE_REDUCE, "ompi_binomial", .pattern = ct_binomial_tree, .hazards = CT_REORDERS,
+     .own_segment_bytes = binomial_segment},
     {COLLTUNE_REDUCE, "ompi_in_order_binary", .pattern = ct_in_order_tree},
     {COLLTUNE_REDUCE, "ompi_pipeline", .pattern = ct_pipeline, .hazards = CT_REORDERS,
-     .fixed_segment_bytes = 64 * KIB},
+     .own_segment_bytes = reduce_pipeline_segment},
     {COLLTUNE_REDUCE, "scatter_gather", .pattern = ct_rabenseifner_reduce, POWER_OF_TWO,
      .hazards = CT_REORDERS},
 

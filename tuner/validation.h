@@ -2,7 +2,7 @@
 #ifndef CT_VALIDATION_H
 #define CT_VALIDATION_H
 
-#include "models/model.h"
+#include "tuner/contest.h"
 
 /* Median relative errors, or NAN where the model has nothing to go on. */
 typedef struct {
@@ -12,8 +12,7 @@ typedef struct {
     double with_residual;
 } ct_model_errors;
 
-/* Five-fold cross-validation. All measurements are of `collective`, sorted by call and choice. */
-ct_model_errors ct_cross_validate(const ct_common *common, colltune_collective collective,
-                                  const ct_measurements *measurements);
+/* Five-fold cross-validation. */
+ct_model_errors ct_cross_validate(const ct_contest *contest);
 
 #endif

@@ -1,4 +1,4 @@
-#include "models/validation.h"
+#include "tuner/validation.h"
 
 #include <math.h>
 
@@ -20,17 +20,17 @@ static int *deal(const ct_measurements *all)
     return folds;
 }
 
-static void test(const ct_common *common, const ct_model *model, const ct_measurement *m,
-                 errors found[MODEL_COUNT])
+static void test(const ct_contest *blind, const ct_measurement *m, errors found[MODEL_COUNT])
 {
-    const ct_algorithm *algorithm =
-        ct_catalog_find(common->catalog, m->call.collective, m->choice.algorithm);
+    const ct_common *common = &blind->site->common;
+    const ct_candidate *candidate = ct_contest_find(blind, &m->choice);
+    const ct_algorithm *algorithm = candidate->algorithm;
     ct_cost cost = ct_algorithm_cost(common->catalog, algorithm, &m->choice, &m->call);
     const double predicted_s[MODEL_COUNT] = {
         algorithm->pattern ? ct_machine_time_s(&common->machine, CT_HOCKNEY, &cost) : NAN,
         algorithm->pattern ? ct_machine_time_s(&common->machine, CT_LOGGP, &cost) : NAN,
-        ct_model_formula_s(model, algorithm, &m->choice, &m->call),
-        exp(ct_model_predict(model, algorithm, &m->choice, &m->call).mean),
+        ct_model_formula_s(blind->model, algorithm, &m->choice, &m->call),
+        exp(ct_contest_predict(blind, candidate, &m->call).mean),
     };
     for (int k = 0; k < MODEL_COUNT; k++)
         if (!isnan(predicted_s[k]))
@@ -45,25 +45,30 @@ static double take_median(errors *list)
     return median;
 }
 
-ct_model_errors ct_cross_validate(const ct_common *common, colltune_collective collective,
-                                  const ct_measurements *measurements)
+ct_model_errors ct_cross_validate(const ct_contest *contest)
 {
+    const ct_measurements *all = &contest->measurements;
+    ct_choices choices = {0};
+    for (size_t i = 0; i < contest->candidates.count; i++)
+        CT_APPEND(choices, contest->candidates.items[i].choice);
     errors found[MODEL_COUNT] = {0};
-    int *folds = deal(measurements);
+    int *folds = deal(all);
     for (int fold = 0; fold < FOLDS; fold++) {
-        ct_measurements training = {0};
-        for (size_t i = 0; i < measurements->count; i++)
+        ct_site site = *contest->site;
+        ct_measurements *training = &site.records.measurements;
+        *training = (ct_measurements){0};
+        for (size_t i = 0; i < all->count; i++)
             if (folds[i] != fold)
-                CT_APPEND(training, measurements->items[i]);
-        ct_common blind = *common;
-        ct_common_fit(&blind, &training);
-        ct_model *model = ct_model_fit(&blind, collective, &training);
-        for (size_t i = 0; i < measurements->count; i++)
+                CT_APPEND(*training, all->items[i]);
+        ct_common_fit(&site.common, training);
+        ct_contest blind = ct_contest_make(&site, contest->collective, 0, &choices);
+        for (size_t i = 0; i < all->count; i++)
             if (folds[i] == fold)
-                test(&blind, model, &measurements->items[i], found);
-        ct_model_free(model);
-        free(training.items);
+                test(&blind, &all->items[i], found);
+        ct_contest_free(&blind);
+        free(training->items);
     }
+    free(choices.items);
     free(folds);
     return (ct_model_errors){take_median(&found[HOCKNEY]), take_median(&found[LOGGP]),
                              take_median(&found[REFITTED]), take_median(&found[WITH_RESIDUAL])};

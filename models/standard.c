@@ -1,0 +1,118 @@
+#include "models/standard.h"
+
+#include "src/knob.h"
+
+/* Gaps below this are on a linear scale, and larger ones on a logarithmic one. */
+#define GAP_SCALE KNOB(GAP_SCALE, 0.15)
+
+/* In warped units: the gap before anything is known, and how many timings that counts for. */
+#define PRIOR_GAP KNOB(PRIOR_GAP, 0.7)
+#define PRIOR_WEIGHT KNOB(PRIOR_WEIGHT, 50)
+#define AMPLITUDE KNOB(GAP_AMPLITUDE, 1)
+
+/* Five-point Gauss-Hermite quadrature for a standard normal variable. */
+enum { POINTS = 5 };
+static const double ABSCISSAS[POINTS] = {-2.856970, -1.355626, 0, 1.355626, 2.856970};
+static const double WEIGHTS[POINTS] = {0.011257, 0.222076, 0.533334, 0.222076, 0.011257};
+
+static double warp(double gap)
+{
+    return asinh(gap / GAP_SCALE);
+}
+
+/* Of the warped gap, given that of the gap. */
+static double warp_variance(double gap, double variance)
+{
+    return variance / (GAP_SCALE * GAP_SCALE + gap * gap);
+}
+
+static double gap_at(const ct_standard *standard, double deviations)
+{
+    ct_gaussian warped = standard->warped_gap;
+    return GAP_SCALE * sinh(warped.mean + deviations * sqrt(warped.variance));
+}
+
+static ct_kernel kernel(void)
+{
+    return (ct_kernel){
+        .reach = {KNOB(G_BYTES, 5), 1, 1, 1, KNOB(G_NODES, 2), KNOB(G_PPN, 3), KNOB(G_UNEVEN, 4)},
+        .by_size = KNOB(G_SIZE, 0.1),
+        .by_layout = KNOB(G_LAYOUT, 0.1),
+        .by_both = KNOB(G_BOTH, 0.8),
+        .by_chance = KNOB(G_CHANCE, 0.05)};
+}
+
+/* A default's thresholds are over the rank count, however the ranks are placed. */
+static ct_place place_of(const colltune_call *call)
+{
+    ct_place place = ct_place_of(call);
+    place.axes[CT_AXIS_NODES] += place.axes[CT_AXIS_PPN];
+    return place;
+}
+
+ct_standard_model ct_standard_fit(const ct_measurements *measurements, const double *best)
+{
+    ct_observation *observations = ct_allocate(measurements->count, sizeof *observations);
+    double sum = PRIOR_WEIGHT * PRIOR_GAP;
+    for (size_t i = 0; i < measurements->count; i++) {
+        const ct_measurement *m = &measurements->items[i];
+        double gap = log(m->time_s) - best[i];
+        observations[i] = (ct_observation){place_of(&m->call), warp(gap),
+                                           warp_variance(gap, ct_noise_variance(m->spread))};
+        sum += observations[i].value;
+    }
+    ct_standard_model model = {.usual_gap = sum / (PRIOR_WEIGHT + (double)measurements->count)};
+    for (size_t i = 0; i < measurements->count; i++)
+        observations[i].value -= model.usual_gap;
+    ct_kernel k = kernel();
+    model.residual = ct_residual_fit(observations, measurements->count, &k, AMPLITUDE);
+    free(observations);
+    return model;
+}
+
+ct_standard ct_standard_at(const ct_standard_model *model, const colltune_call *call, double best)
+{
+    ct_place place = place_of(call);
+    ct_standard standard = {.best = best};
+    standard.warped_gap = ct_residual_at(model->residual, &place, &standard.pinned);
+    standard.warped_gap.mean += model->usual_gap;
+    standard.warped_gap.variance = fmin(standard.warped_gap.variance, KNOB(G_CAP, 3));
+    return standard;
+}
+
+ct_gaussian ct_standard_time(const ct_standard *standard)
+{
+    return (ct_gaussian){standard->best + gap_at(standard, 0),
+                         pow((gap_at(standard, 1) - gap_at(standard, -1)) / 2, 2)};
+}
+
+double ct_standard_unshared(const ct_standard *standard, ct_gaussian choice)
+{
+    return choice.variance * (1 - KNOB(SHARED, 0.7) * (1 - standard->pinned));
+}
+
+double ct_standard_mean_change(const ct_standard *standard, ct_gaussian choice)
+{
+    ct_gaussian warped = standard->warped_gap;
+    return choice.mean - standard->best - GAP_SCALE * sinh(warped.mean) * exp(warped.variance / 2);
+}
+
+double ct_standard_chance_beyond(const ct_standard *standard, ct_gaussian choice, double limit)
+{
+    double gap = choice.mean - standard->best - limit;
+    ct_gaussian warped = standard->warped_gap;
+    warped.variance += warp_variance(gap, ct_standard_unshared(standard, choice));
+    return 1 - ct_chance_above(warped, warp(gap));
+}
+
+double ct_standard_excess(const ct_standard *standard, ct_gaussian choice, bool of_choice)
+{
+    double excess = 0;
+    for (int i = 0; i < POINTS; i++) {
+        double change = choice.mean - standard->best - gap_at(standard, ABSCISSAS[i]);
+        excess +=
+            WEIGHTS[i] * ct_expected_excess((ct_gaussian){of_choice ? change : -change,
+                                                          ct_standard_unshared(standard, choice)});
+    }
+    return excess;
+}

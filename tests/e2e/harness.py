@@ -1,0 +1,115 @@
+"""What the end-to-end tests and the benchmarks share: the programs, and ways to run them."""
+import csv
+import io
+import json
+import os
+import pathlib
+import subprocess
+import tempfile
+import unittest
+
+SOURCE = pathlib.Path(__file__).resolve().parents[2]
+BUILD = pathlib.Path(os.environ.get("COLLTUNE_BUILD", SOURCE / "build")).resolve()
+COLLTUNE = BUILD / "bin/colltune"
+PROBE = BUILD / "libexec/colltune/colltune-probe"
+PROGRAMS = BUILD / "tests"
+NETLAB = SOURCE / "tests/testbed/netlab"
+ASSUME_ALL = ("--assume", "commutative-ops,matching-types,full-arguments")
+HEADER = "mpi,collective,algorithm,nodes,ppn,bytes,time_us,segment,fanout"
+
+os.environ.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1",
+                  OMPI_MCA_pml="ob1", OMPI_MCA_btl="self,vader")
+
+
+def mpirun(ranks, *options):
+    """Open MPI leaks, and a preloaded library comes before the sanitizer's own."""
+    return ["mpirun", "--oversubscribe", "-np", str(ranks),
+            "-x", "ASAN_OPTIONS=detect_leaks=0:verify_asan_link_order=0", *map(str, options)]
+
+
+def run(*words, status=0, text=None, timeout=180, env=None, **more):
+    """Runs a command, and fails with its messages unless it exits with `status`."""
+    done = subprocess.run([str(word) for word in words], input=text or "", capture_output=True,
+                          text=True, errors="replace", timeout=timeout,
+                          env={**os.environ, **(env or {})}, **more)
+    if status is not None and done.returncode != status:
+        raise AssertionError(f"{words} exited with {done.returncode}:\n{done.stdout}{done.stderr}")
+    return done
+
+
+def rows_of(text):
+    return list(csv.DictReader(io.StringIO(text)))
+
+
+class Site:
+    """One colltune directory."""
+
+    def __init__(self, directory):
+        self.dir = pathlib.Path(directory)
+
+    def run(self, command, *words, **how):
+        return run(COLLTUNE, command, "--dir", self.dir, *words, **how)
+
+    def json(self, command, *words, **how):
+        return json.loads(self.run(command, "--json", *words, **how).stdout)
+
+    def export(self):
+        return rows_of(self.run("export").stdout)
+
+    def select(self, calls, *words):
+        lines = [("collective", "nodes", "ppn", "bytes"), *calls]
+        text = "".join(",".join(map(str, line)) + "\n" for line in lines)
+        return rows_of(self.run("select", *words, text=text).stdout)
+
+    def choice(self, *call):
+        return self.select([call])[0]["algorithm"]
+
+    def blocks(self, collective):
+        table = json.loads((self.dir / "table.json").read_text())
+        return table["library"].get(collective, {"blocks": []})["blocks"]
+
+    def outputs(self):
+        return {name: (self.dir / name).read_bytes()
+                for name in ("table.json", "openmpi.rules", "openmpi.conf")}
+
+
+class Case(unittest.TestCase):
+    """Each test gets a scratch folder, with a space in its path, and a site inside it."""
+
+    def setUp(self):
+        scratch = tempfile.TemporaryDirectory(prefix="colltune test ")
+        self.addCleanup(scratch.cleanup)
+        self.scratch = pathlib.Path(scratch.name)
+        self.site = Site(self.scratch / "out")
+
+    def write(self, name, text):
+        path = self.scratch / name
+        path.write_bytes(text.encode())
+        return path
+
+    def rig(self, rows, *tune, site=None):
+        """Tunes from made-up timings: (collective, algorithm, nodes, ppn, bytes, us, ...)."""
+        site = site or self.site
+        lines = [",".join(map(str, (installed_mpi(), *row))) for row in rows]
+        site.run("import", self.write("rigged.csv", "\n".join([HEADER, *lines])))
+        return site.run("tune", *tune)
+
+
+def installed_mpi(cache=[]):
+    if not cache:
+        cache.append("openmpi-" + run("mpirun", "--version").stdout.split()[3])
+    return cache[0]
+
+
+def algorithms_run(launcher, *calls):
+    """The algorithms that Open MPI enters for each (collective, ranks, bytes)."""
+    requests = [":".join(map(str, call)) for call in calls]
+    out = run(*launcher, "-x", f"LD_PRELOAD={PROGRAMS}/libtracer.so", PROGRAMS / "caller",
+              *requests).stdout
+    return [part.split("end\n")[0].split()[1::2] for part in out.split("begin\n")[1:]]
+
+
+def probes_running():
+    """The probes of this build that are alive."""
+    return [entry.name for entry in pathlib.Path("/proc").iterdir()
+            if entry.name.isdigit() and os.path.realpath(entry / "exe") == str(PROBE)]
