@@ -1,6 +1,5 @@
 #include "models/cost.h"
 
-#include "src/knob.h"
 #include <math.h>
 
 const char *const ct_term_names[] = {
@@ -12,7 +11,7 @@ const char *const ct_term_names[] = {
 static const double LEAF_NODES = 16;
 
 /* The partners of a shift leave their switch this much sooner than those of aligned groups. */
-#define SHIFT_SPAN KNOB(SHIFT_SPAN, 16)
+static const double SHIFT_SPAN = 16;
 
 static int at_least_one(int number)
 {
@@ -45,7 +44,8 @@ ct_cost ct_cost_round(const ct_shape *shape, ct_round round)
 
     cost.terms[CT_HOPS] = hops;
     double span = (round.shifts ? SHIFT_SPAN : 1) * (peers + 1.0) * distance / ppn;
-    cost.terms[CT_SWITCH_LEVELS] = hops * log2(fmax(1, fmin(shape->layout.nodes, span) / LEAF_NODES));
+    cost.terms[CT_SWITCH_LEVELS] =
+        hops * log2(fmax(1, fmin(shape->layout.nodes, span) / LEAF_NODES));
     cost.terms[CT_LOCAL_HOPS] = 1 - hops;
     cost.terms[CT_MESSAGES] = peers - 1;
     cost.terms[CT_LINK_BYTES] = far * round.bytes;

@@ -1,6 +1,5 @@
 #include "models/machine.h"
 
-#include "src/knob.h"
 #include <math.h>
 
 /* A typical InfiniBand cluster. A refit moves freely from these where nothing was measured. */
@@ -181,9 +180,8 @@ static path_rates steady_rates(const ct_machine *machine, ct_path path, double b
 
 ct_rates ct_machine_starting_rates(const ct_machine *machine, double message_bytes)
 {
-    if (!ct_machine_knows(machine, CT_HOCKNEY)) {
-        ct_rates t = TYPICAL; t.per[CT_SWITCH_LEVELS] *= KNOB(LEVEL, 1); /*K*/
-        return t; }
+    if (!ct_machine_knows(machine, CT_HOCKNEY))
+        return TYPICAL;
     path_rates near = steady_rates(machine, CT_WITHIN_NODE, message_bytes);
     ct_rates rates =
         rates_from(machine, steady_rates(machine, CT_BETWEEN_NODES, message_bytes), near);

@@ -1,7 +1,5 @@
 #include "models/model.h"
 
-#include "src/knob.h"
-
 #include <math.h>
 
 /* Ten rates need no more timings than this; the residual sees all of them. */
@@ -9,22 +7,35 @@ enum { MAX_REFIT_ROWS = 600 };
 
 /* How far rates may stray, in log: all together from measured or from typical values, and one
  * algorithm's from the pooled ones. */
-#define MEASURED_LATITUDE 0.7
-#define TYPICAL_LATITUDE KNOB(TYPICAL_LATITUDE, 2)
-#define PATTERN_LATITUDE KNOB(PATTERN_LATITUDE, 0.8)
-#define UNKNOWN_LATITUDE KNOB(UNKNOWN_LATITUDE, 1.5)
-#define UNKNOWN_AMPLITUDE KNOB(UNKNOWN_AMPLITUDE, 2)
+static const double MEASURED_LATITUDE = 0.7;
+static const double TYPICAL_LATITUDE = 2;
+static const double PATTERN_LATITUDE = 0.8;
+static const double UNKNOWN_LATITUDE = 1.5;
 
-static ct_kernel kernel(bool known)
-{
-    return (ct_kernel){.reach = {KNOB(R_BYTES, 10), KNOB(R_MESSAGE, 3), 2, 0.5, KNOB(R_NODES, 4),
-                                 KNOB(R_PPN, 3), KNOB(R_UNEVEN, 2)},
-                       .by_size = KNOB(BY_SIZE, 0.02),
-                       .by_layout = KNOB(BY_LAYOUT, 0.01),
-                       .by_both = KNOB(BY_BOTH, 0.02),
-                       .by_growth = known ? KNOB(GROWTH, 0.02) : KNOB(UNKNOWN_GROWTH, 0.3), .by_rates = KNOB(BY_RATES, 0.1),
-                       .by_chance = KNOB(BY_CHANCE, 0.001)};
-}
+static const ct_kernel KERNEL = {
+    .reach =
+        {
+            [CT_AXIS_BYTES] = 10,
+            [CT_AXIS_MESSAGE_BYTES] = 3,
+            [CT_AXIS_BRANCHING] = 2,
+            [CT_AXIS_FALLS_BACK] = 0.5,
+            [CT_AXIS_NODES] = 4,
+            [CT_AXIS_PPN] = 3,
+            [CT_AXIS_UNEVEN] = 2,
+        },
+    .by_size = 0.02,
+    .by_layout = 0.01,
+    .by_both = 0.02,
+    .by_growth = 0.02,
+    .by_rates = 0.1,
+    .by_chance = 0.001,
+    .conviction = 4,
+};
+
+/* With no known pattern, the residual is larger, and above all less sure how time grows with nodes.
+ */
+static const double UNKNOWN_AMPLITUDE = 2;
+static const double UNKNOWN_GROWTH = 0.3;
 
 typedef struct {
     ct_scales scales;
@@ -140,7 +151,8 @@ static void fit_algorithm(ct_model *model, const ct_algorithm *algorithm, const 
         seen->value = log(m->time_s) - locate(model, algorithm, &m->choice, &m->call, &seen->place);
         seen->noise_variance = ct_noise_variance(m->spread);
     }
-    ct_kernel k = kernel(algorithm->pattern);
+    ct_kernel k = KERNEL;
+    k.by_growth = algorithm->pattern ? k.by_growth : UNKNOWN_GROWTH;
     fit->residual =
         ct_residual_fit(observations, own->count, &k, algorithm->pattern ? 1 : UNKNOWN_AMPLITUDE);
     free(observations);

@@ -1,16 +1,15 @@
 #include "models/refit.h"
 
-#include "src/knob.h"
 #include "src/memory.h"
 
 #include <cminpack.h>
 #include <math.h>
 
 /* How far a good formula misses, in log time. */
-#define TYPICAL_MISS KNOB(TYPICAL_MISS, 0.3)
+static const double TYPICAL_MISS = 0.3;
 
 /* Neighbouring timings share their misses, so more rows than this tell no more. */
-#define INDEPENDENT_ROWS KNOB(INDEPENDENT_ROWS, 100)
+static const double INDEPENDENT_ROWS = 100;
 
 static const double TOLERANCE = 1e-4;
 static const double MAX_LOG_FACTOR = 30;

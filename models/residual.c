@@ -1,6 +1,5 @@
 #include "models/residual.h"
 
-#include "src/knob.h"
 #include "src/memory.h"
 
 #include <lapacke.h>
@@ -11,13 +10,10 @@
 enum { TILE_OWN = 80, TILE_HALO = 32, TILE_MOST = TILE_OWN + TILE_HALO };
 
 /* Sizes differ little in cost until they outgrow a packet's header. */
-#define HEADER_BYTES KNOB(HEADER, 64)
+static const double HEADER_BYTES = 64;
 
 /* Timings of one call in different seconds differ by this much more than their own spread. */
 static const double DRIFT = 0.015;
-
-/* How many observations the expected amplitude counts for against a tile's own. */
-#define AMPLITUDE_WEIGHT KNOB(AMPLITUDE_WEIGHT, 4)
 
 static const double JITTER = 1e-9;
 
@@ -85,9 +81,10 @@ static double covariance(const ct_residual *tile, const ct_place *a, const ct_pl
     double overlap = 0;
     for (int term = 0; term < CT_TERM_COUNT; term++)
         overlap += a->shares[term] * b->shares[term];
-    double growth = (a->axes[CT_AXIS_NODES] - tile->mean_nodes) * (b->axes[CT_AXIS_NODES] - tile->mean_nodes);
- return (k->by_size + k->by_growth * growth) * size + k->by_layout * layout + k->by_both * size * layout +
-           k->by_rates * overlap * (1 + KNOB(LOCAL_RATES, 0.01) * layout) +
+    double growth =
+        (a->axes[CT_AXIS_NODES] - tile->mean_nodes) * (b->axes[CT_AXIS_NODES] - tile->mean_nodes);
+    return (k->by_size + k->by_growth * growth) * size + k->by_layout * layout +
+           k->by_both * size * layout + k->by_rates * overlap +
            (size_apart + layout_apart == 0 ? k->by_chance : 0);
 }
 
@@ -129,7 +126,8 @@ static void fit_tile(ct_residual *tile, const member *members, size_t count)
     if (LAPACKE_dpptrf_work(LAPACK_COL_MAJOR, 'U', tile->count, tile->factor) != 0)
         tile->count = 0;
     double surprise = whiten(tile, tile->weights);
-    tile->scale = (AMPLITUDE_WEIGHT * expected + surprise) / (AMPLITUDE_WEIGHT + tile->count);
+    tile->scale =
+        (tile->kernel.conviction * expected + surprise) / (tile->kernel.conviction + tile->count);
 }
 
 static int by_key(const void *a, const void *b)

@@ -39,9 +39,11 @@ typedef struct {
     double by_size;   /* protocol switches, alike on every layout */
     double by_layout; /* placement and congestion, alike at every size */
     double by_both;
-    double by_growth; /* the time grows with another power of the node count than the formula says */
-    double by_rates;  /* the refitted rates are not exact */
-    double by_chance; /* what no neighbour shares */
+    double
+        by_growth;   /* the time grows with another power of the node count than the formula says */
+    double by_rates; /* the refitted rates are not exact */
+    double by_chance;  /* what no neighbour shares */
+    double conviction; /* how many observations these variances count for against a tile's own */
 } ct_kernel;
 
 typedef struct ct_residual ct_residual;

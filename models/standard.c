@@ -1,14 +1,17 @@
 #include "models/standard.h"
 
-#include "src/knob.h"
-
 /* Gaps below this are on a linear scale, and larger ones on a logarithmic one. */
-#define GAP_SCALE KNOB(GAP_SCALE, 0.15)
+static const double GAP_SCALE = 0.15;
 
 /* In warped units: the gap before anything is known, and how many timings that counts for. */
-#define PRIOR_GAP KNOB(PRIOR_GAP, 0.7)
-#define PRIOR_WEIGHT KNOB(PRIOR_WEIGHT, 50)
-#define AMPLITUDE KNOB(GAP_AMPLITUDE, 1)
+static const double PRIOR_GAP = 0.7;
+static const double PRIOR_WEIGHT = 50;
+
+/* Unwarping grows exponentially, so the variance is capped. */
+static const double MOST_VARIANCE = 3;
+
+/* Where the default was not measured, it shares this much of the best algorithm's error. */
+static const double SHARED_ERROR = 0.7;
 
 /* Five-point Gauss-Hermite quadrature for a standard normal variable. */
 enum { POINTS = 5 };
@@ -32,15 +35,24 @@ static double gap_at(const ct_standard *standard, double deviations)
     return GAP_SCALE * sinh(warped.mean + deviations * sqrt(warped.variance));
 }
 
-static ct_kernel kernel(void)
-{
-    return (ct_kernel){
-        .reach = {KNOB(G_BYTES, 5), 1, 1, 1, KNOB(G_NODES, 2), KNOB(G_PPN, 3), KNOB(G_UNEVEN, 4)},
-        .by_size = KNOB(G_SIZE, 0.1),
-        .by_layout = KNOB(G_LAYOUT, 0.1),
-        .by_both = KNOB(G_BOTH, 0.8),
-        .by_chance = KNOB(G_CHANCE, 0.05)};
-}
+/* A surprise at one threshold says little about the others, hence the high conviction. */
+static const ct_kernel KERNEL = {
+    .reach =
+        {
+            [CT_AXIS_BYTES] = 5,
+            [CT_AXIS_MESSAGE_BYTES] = 1,
+            [CT_AXIS_BRANCHING] = 1,
+            [CT_AXIS_FALLS_BACK] = 1,
+            [CT_AXIS_NODES] = 2,
+            [CT_AXIS_PPN] = 3,
+            [CT_AXIS_UNEVEN] = 4,
+        },
+    .by_size = 0.1,
+    .by_layout = 0.1,
+    .by_both = 0.8,
+    .by_chance = 0.05,
+    .conviction = 60,
+};
 
 /* A default's thresholds are over the rank count, however the ranks are placed. */
 static ct_place place_of(const colltune_call *call)
@@ -64,8 +76,7 @@ ct_standard_model ct_standard_fit(const ct_measurements *measurements, const dou
     ct_standard_model model = {.usual_gap = sum / (PRIOR_WEIGHT + (double)measurements->count)};
     for (size_t i = 0; i < measurements->count; i++)
         observations[i].value -= model.usual_gap;
-    ct_kernel k = kernel();
-    model.residual = ct_residual_fit(observations, measurements->count, &k, AMPLITUDE);
+    model.residual = ct_residual_fit(observations, measurements->count, &KERNEL, 1);
     free(observations);
     return model;
 }
@@ -76,7 +87,7 @@ ct_standard ct_standard_at(const ct_standard_model *model, const colltune_call *
     ct_standard standard = {.best = best};
     standard.warped_gap = ct_residual_at(model->residual, &place, &standard.pinned);
     standard.warped_gap.mean += model->usual_gap;
-    standard.warped_gap.variance = fmin(standard.warped_gap.variance, KNOB(G_CAP, 3));
+    standard.warped_gap.variance = fmin(standard.warped_gap.variance, MOST_VARIANCE);
     return standard;
 }
 
@@ -88,7 +99,7 @@ ct_gaussian ct_standard_time(const ct_standard *standard)
 
 double ct_standard_unshared(const ct_standard *standard, ct_gaussian choice)
 {
-    return choice.variance * (1 - KNOB(SHARED, 0.7) * (1 - standard->pinned));
+    return choice.variance * (1 - SHARED_ERROR * (1 - standard->pinned));
 }
 
 double ct_standard_mean_change(const ct_standard *standard, ct_gaussian choice)

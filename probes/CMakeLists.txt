@@ -19,7 +19,7 @@ install(TARGETS colltune-probe DESTINATION ${PROGRAMS_DIR})
 # smpicc makes a shared object that the simulator loads, so it cannot be an ordinary target.
 find_program(SMPICC smpicc)
 if(SMPICC)
-  file(GLOB HEADERS *.h ../src/*.h)
+  file(GLOB HEADERS CONFIGURE_DEPENDS *.h ../src/*.h)
   add_custom_command(
     OUTPUT ${OUTPUT_DIR}/colltune-probe-smpi
     COMMAND ${CMAKE_COMMAND} -E make_directory ${OUTPUT_DIR}

@@ -42,15 +42,18 @@ int ct_order_sizes(const void *a, const void *b); /* uint64_t */
 /* The size of one item, which may itself be a pointer. */
 #define CT_ITEM_SIZE(items) sizeof(__typeof__(*(items))[1])
 
-#define CT_APPEND_TO(items, count, ...) \
-    ((items) = ct_grow((items), (count), CT_ITEM_SIZE(items)), (items)[(count)] = (__VA_ARGS__), (void)(count)++)
+#define CT_APPEND_TO(items, count, ...)                                                          \
+    ((items) = ct_grow((items), (count), CT_ITEM_SIZE(items)), (items)[(count)] = (__VA_ARGS__), \
+     (void)(count)++)
 
 #define CT_APPEND(list, ...) CT_APPEND_TO((list).items, (list).count, __VA_ARGS__)
 
 #define CT_SORT(list, order) ct_sort((list).items, (list).count, CT_ITEM_SIZE((list).items), order)
 
-#define CT_SORT_UNIQUE(list, order) \
-    ((list).count = (list).items ? ct_sort_unique((list).items, (list).count, CT_ITEM_SIZE((list).items), order) : 0)
+#define CT_SORT_UNIQUE(list, order)                                                  \
+    ((list).count = (list).items ? ct_sort_unique((list).items, (list).count,        \
+                                                  CT_ITEM_SIZE((list).items), order) \
+                                 : 0)
 
 #define CT_LOWER_BOUND(list, key, order) \
     ct_lower_bound(key, (list).items, (list).count, CT_ITEM_SIZE((list).items), order)

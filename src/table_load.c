@@ -20,8 +20,8 @@ static const cJSON *member(const cJSON *object, const char *key)
 
 static bool is_whole(const cJSON *item, double least, double most)
 {
-    return item && cJSON_IsNumber(item) && item->valuedouble >= least && item->valuedouble <= most &&
-           item->valuedouble == floor(item->valuedouble);
+    return item && cJSON_IsNumber(item) && item->valuedouble >= least &&
+           item->valuedouble <= most && item->valuedouble == floor(item->valuedouble);
 }
 
 /* A member that may be 0 may also be left out. */

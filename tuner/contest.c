@@ -1,20 +1,19 @@
 #include "tuner/contest.h"
 
-#include "src/knob.h"
-
 #include <math.h>
 #include <string.h>
 
 /* In log time. A gain below the margin is not worth a rule, and a call that takes over a tenth
  * longer than with the default is harmed. */
-#define MARGIN KNOB(MARGIN, 0.02)
+static const double MARGIN = 0.02;
 static const double HARM = 0.095;
-#define PRICE_OF_HARM KNOB(PRICE_OF_HARM, 0.4)
+static const double PRICE_OF_HARM = 0.4;
 
-/* How many standard deviations a gain must clear: with noisy timings, and beyond the layouts
- * that were measured. */
-#define NOISY_CAUTION KNOB(NOISY_CAUTION, 1)
-#define EXTRAPOLATION_CAUTION KNOB(EXTRAPOLATION_CAUTION, 1)
+/* With noisy timings, a gain must clear this many standard deviations. */
+static const double NOISY_CAUTION = 1;
+
+/* In standard deviations: the least of several uncertain times tends to be too low. */
+static const double WINNERS_CURSE = 0.3;
 
 static int by_choice(const void *a, const void *b)
 {
@@ -88,7 +87,7 @@ static double predict_algorithms(const ct_contest *contest, const colltune_call 
             break;
         times[i] = ct_model_predict(contest->model, c->algorithm, &c->choice, call);
         if (i == 0 || (c->timings > 0 && ct_contest_can_run(contest, c, call)))
-            best = fmin(best, times[i].mean + KNOB(ENV_CAUTION, 0.3) * sqrt(times[i].variance));
+            best = fmin(best, times[i].mean + WINNERS_CURSE * sqrt(times[i].variance));
     }
     return best;
 }
@@ -131,6 +130,7 @@ ct_contest ct_contest_make(const ct_site *site, colltune_collective collective,
         CT_APPEND(contest.measurements, *m);
         ct_candidate *candidate = enter(&contest, &m->choice);
         candidate->timings++;
+        candidate->timed_ppns |= ct_ppn_bit(m->call.layout);
         candidate->timed_falling_back |=
             !ct_algorithm_applies(candidate->algorithm, &m->choice, &m->call);
     }
@@ -222,9 +222,9 @@ double ct_contest_loss(const ct_contest *contest, const ct_forecast *forecast, s
     double caution = contest->noise > 0 ? NOISY_CAUTION : 0;
     /* A formula that is wrong far from the data is more often too hopeful than too gloomy, because
      * the hopeful ones get chosen. */
-    double distrust = extrapolated ? EXTRAPOLATION_CAUTION * time.variance : 0;
+    double distrust = extrapolated ? time.variance : 0;
     double doubt =
         sqrt(ct_standard_unshared(&forecast->standard, time) + forecast->times[0].variance);
-    return ct_standard_mean_change(&forecast->standard, time) + MARGIN + caution * doubt + distrust +
-           PRICE_OF_HARM * ct_chance_of_harm(forecast, candidate);
+    return ct_standard_mean_change(&forecast->standard, time) + MARGIN + caution * doubt +
+           distrust + PRICE_OF_HARM * ct_chance_of_harm(forecast, candidate);
 }

@@ -9,10 +9,16 @@ typedef struct {
     colltune_choice choice;
     const ct_algorithm *algorithm;
     size_t timings;          /* of this very choice */
+    unsigned timed_ppns;     /* ct_ppn_bit of each of those */
     bool timed_falling_back; /* where the MPI ran another algorithm in its place */
     bool faulty;             /* its algorithm crashed, hung or returned wrong data */
     bool admitted;           /* sound, safe under the assumptions, and fit for the tuning file */
 } ct_candidate;
+
+static inline unsigned ct_ppn_bit(colltune_layout layout)
+{
+    return (unsigned)ct_power_of_two_floor(layout.ppn);
+}
 
 typedef CT_LIST(colltune_choice) ct_choices;
 

@@ -1,6 +1,5 @@
 #include "tuner/decide.h"
 
-#include "src/knob.h"
 #include "tuner/coverage.h"
 #include "tuner/ruleset.h"
 #include "tuner/spans.h"
@@ -9,14 +8,16 @@
 #include <math.h>
 
 /* In log time, summed over calls: what a threshold must gain, and more as timings get noisier. */
-#define RULE_PRICE KNOB(RULE_PRICE, 0.02)
-#define RULE_PRICE_PER_NOISE KNOB(RULE_PRICE_PER_NOISE, 5)
+static const double RULE_PRICE = 0.02;
+static const double RULE_PRICE_PER_NOISE = 5;
 
 /* A size between those of the records counts for this much of one. */
-#define IN_BETWEEN KNOB(IN_BETWEEN, 0.2)
+static const double IN_BETWEEN = 0.2;
 
 /* Between equals, a rule should name the algorithm that really runs. */
-#define MISNOMER KNOB(MISNOMER, 0.01)
+static const double MISNOMER = 0.01;
+
+static const double LIKELY = 0.6;
 
 /* A radix that also changes the MPI's own choices must gain this much in the average call. */
 static const double WORTH_ANOTHER_RADIX = 0.05;
@@ -70,7 +71,7 @@ static void add_losses(const judge *j, const colltune_call *call, bool extrapola
     for (size_t c = 1; c < contest->candidates.count; c++) {
         /* No gain elsewhere makes up for a call that is likely to be harmed. */
         bool usable = is_eligible(j, &contest->candidates.items[c], call) &&
-                      ct_chance_of_harm(&forecast, c) < KNOB(VETO, 0.6);
+                      ct_chance_of_harm(&forecast, c) < LIKELY;
         losses[c] +=
             usable ? weight * ct_contest_loss(contest, &forecast, c, extrapolated) : INFINITY;
     }
@@ -89,7 +90,8 @@ static void bar_misfits(const judge *j, const ct_span *span, uint64_t key, doubl
             const ct_candidate *candidate = &j->contest->candidates.items[c];
             if (!ct_contest_can_run(j->contest, candidate, &call))
                 losses[c] = INFINITY;
-            else if (i == 0 && !ct_algorithm_applies(candidate->algorithm, &candidate->choice, &call))
+            else if (i == 0 &&
+                     !ct_algorithm_applies(candidate->algorithm, &candidate->choice, &call))
                 losses[c] += MISNOMER;
         }
     }

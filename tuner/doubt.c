@@ -1,19 +1,27 @@
 #include "tuner/doubt.h"
 
-#include "src/knob.h"
 #include "tuner/grid.h"
 
 #include <math.h>
 
 /* A measurement that promises less than this, in log time, is not made. */
-#define LEAST_GAIN KNOB(LEAST_GAIN, 3e-4)
+static const double LEAST_GAIN = 3e-4;
 
-/* The price counts less than in proportion, since a dear call has few cheap stand-ins. */
-#define PRICE_EXPONENT KNOB(PRICE_EXPONENT, 0.5)
+/* A small price counts by its square root, since a slow call has few quick stand-ins. Above this
+ * share of the budget it counts in full, so that the quick calls are done before a slow one can
+ * spring a surprise. */
+static const double DEAR_SHARE = 0.003;
 
-/* Every algorithm is timed a few times, however poor its formula looks. */
+/* Every algorithm is timed a few times, however poor its formula looks, and a winner at least once
+ * with about as many ranks on a node, since some fail only there. */
 enum { FIRST_LOOKS = 2 };
-#define FIRST_LOOK_GAIN 0.3
+static const double FIRST_LOOK_GAIN = 0.3;
+
+/* In log time, what it is worth to find out that a choice does harm. */
+static const double WORTH_OF_NO_HARM = 0.3;
+
+static const double NOT_FAR_BEHIND = 1;
+static const double WORTH_BEYOND = 0.1;
 
 enum { MOST_REPEATS = 3 };
 static const double LEAST_NOISE = 0.02;
@@ -54,7 +62,7 @@ static void assess(const ct_contest *contest, const ct_source *source, standing 
 /* The part of the doubt about a comparison that one timing of one side would remove. */
 static double share_removed(double own, double other, double noise)
 {
-    return pow(own * own / ((own + noise * noise) * (own + other) + 1e-30), KNOB(SHARE_POW, 1));
+    return own * own / ((own + noise * noise) * (own + other) + 1e-30);
 }
 
 /* What is lost on average if the slower-looking of two algorithms is really the faster. */
@@ -62,8 +70,7 @@ static double regret_between(const standing *s, size_t timed, size_t other, doub
 {
     ct_gaussian a = s->forecast.times[timed];
     ct_gaussian b = s->forecast.times[other];
-    return ct_expected_excess(
-               (ct_gaussian){-fabs(a.mean - b.mean), KNOB(TAILS, 1) * (a.variance + b.variance)}) *
+    return ct_expected_excess((ct_gaussian){-fabs(a.mean - b.mean), a.variance + b.variance}) *
            share_removed(a.variance, b.variance, noise);
 }
 
@@ -74,10 +81,10 @@ static double regret_with_default(const standing *s, size_t algorithm, bool time
     const ct_forecast *f = &s->forecast;
     bool wins = algorithm == s->winner;
     double regret = ct_standard_excess(&f->standard, f->times[algorithm], wins) +
-                    (wins ? KNOB(HARM_GAIN, 0.3) * ct_chance_of_harm(f, algorithm) : 0);
+                    (wins ? WORTH_OF_NO_HARM * ct_chance_of_harm(f, algorithm) : 0);
     double own = ct_standard_unshared(&f->standard, f->times[algorithm]);
     double standard = f->times[0].variance;
-    return regret * (times_default ? KNOB(DEFAULT_BOOST, 1) * share_removed(standard, own, noise)
+    return regret * (times_default ? share_removed(standard, own, noise)
                                    : share_removed(own, standard, noise));
 }
 
@@ -91,6 +98,17 @@ static double expected_gain(const standing *s, size_t i, double noise)
         return s->winner ? regret_between(s, i, s->leader, noise)
                          : fmin(with_default, regret_between(s, i, s->leader, noise));
     return with_default + (s->second && s->winner ? regret_between(s, i, s->second, noise) : 0);
+}
+
+/* Predictions for larger layouts start from the calls that count most, where an algorithm that is
+ * not far behind is therefore worth knowing even though it will not win. */
+static double gain_beyond(const standing *s, size_t i, double weight, double noise)
+{
+    const ct_gaussian *times = s->forecast.times;
+    bool near = times[i].mean - times[s->leader].mean < NOT_FAR_BEHIND;
+    return weight > 1 && near
+               ? WORTH_BEYOND * times[i].variance * share_removed(times[i].variance, 0, noise)
+               : 0;
 }
 
 static size_t algorithm_timings(const ct_contest *contest, const ct_algorithm *algorithm)
@@ -109,8 +127,12 @@ static void propose_for_call(const ct_contest *contest, const ct_source *source,
     for (size_t i = 0; i < contest->candidates.count; i++) {
         const ct_candidate *candidate = &contest->candidates.items[i];
         const colltune_call *call = &s->call;
-        double gain = s->in_play[i] ? expected_gain(s, i, noise) : 0;
-        gain = source->weight(source, call) * (gain + (unfamiliar[i] ? FIRST_LOOK_GAIN : 0));
+        double weight = source->weight(source, call);
+        double gain =
+            s->in_play[i] ? expected_gain(s, i, noise) + gain_beyond(s, i, weight, noise) : 0;
+        bool wins_untried =
+            i > 0 && i == s->winner && !(candidate->timed_ppns & ct_ppn_bit(call->layout));
+        gain = weight * (gain + (unfamiliar[i] || wins_untried ? FIRST_LOOK_GAIN : 0));
         if (gain < LEAST_GAIN || !source->offers(source, call, candidate) ||
             ct_contest_lacks(contest, &candidate->choice, call) ||
             ct_contest_timings(contest, &candidate->choice, call, NULL) >=
@@ -122,7 +144,9 @@ static void propose_for_call(const ct_contest *contest, const ct_source *source,
             exp(time.mean), exp(time.mean + CAUTIOUS_DEVIATIONS * sqrt(time.variance)),
             gain,           0};
         double price_s = source->price_s(source, call, exp(time.mean + time.variance / 2));
-        proposal.merit = gain / pow(price_s, PRICE_EXPONENT);
+        proposal.merit =
+            gain /
+            sqrt(price_s * (1 + price_s / (DEAR_SHARE * fmax(price_s, source->left_s(source)))));
         CT_APPEND(*proposals, proposal);
     }
 }

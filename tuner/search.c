@@ -1,6 +1,5 @@
 #include "tuner/search.h"
 
-#include "src/knob.h"
 #include "tuner/doubt.h"
 #include "tuner/progress.h"
 
@@ -8,15 +7,15 @@
 
 /* The models are refitted after each batch. Batches grow with what is known, so that the number
  * of refits grows only with its logarithm. */
-enum { LEAST_BATCH = 12 };
-#define BATCH_GROWTH KNOB(BATCH_GROWTH, 0.06)
-#define MOST_BUDGET_PER_BATCH KNOB(BATCH_BUDGET, 0.1)
+enum { LEAST_BATCH = 12, MOST_PER_CALL = 3 };
+static const double BATCH_GROWTH = 0.06;
+static const double MOST_BUDGET_PER_BATCH = 0.1;
 
 /* Where thinking costs budget, a batch measures for this many times as long. */
 static const double MEASURING_PER_THINKING = 6;
 
 /* In doublings. Calls closer than this would mostly tell the same thing. */
-#define NEARBY KNOB(NEARBY, 3)
+static const double NEARBY = 3;
 
 typedef struct {
     ct_site *site;
@@ -64,7 +63,7 @@ static bool overlaps(const ct_proposals *batch, const ct_proposal *next)
              doublings_apart(&earlier->call, &next->call) < NEARBY))
             return true;
     }
-    return same_call >= KNOB(SAME_CALL, 3);
+    return same_call >= MOST_PER_CALL;
 }
 
 static double price_of(const ct_source *source, const ct_proposal *proposal, double time_s)

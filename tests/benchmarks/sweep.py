@@ -12,7 +12,8 @@ import sys
 import tempfile
 
 ALGORITHMS = {
-    "bcast": "binomial_tree flattree ompi_pipeline scatter_LR_allgather scatter_rdb_allgather",
+    "bcast": "NTSB NTSL binomial_tree flattree mvapich2_knomial_intra_node ompi_pipeline scatter_LR_allgather "
+             "scatter_rdb_allgather",
     "reduce": "ompi_basic_linear ompi_binary ompi_binomial ompi_in_order_binary ompi_pipeline scatter_gather",
     "allreduce": "lr rab_rdb rdb redbcast",
     "allgather": "bruck ompi_neighborexchange rdb ring",

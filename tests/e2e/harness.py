@@ -111,5 +111,4 @@ def algorithms_run(launcher, *calls):
 
 def probes_running():
     """The probes of this build that are alive."""
-    return [entry.name for entry in pathlib.Path("/proc").iterdir()
-            if entry.name.isdigit() and os.path.realpath(entry / "exe") == str(PROBE)]
+    return run("pgrep", "-f", f"^{PROBE} ", status=None).stdout.split()

@@ -105,7 +105,7 @@ class Calibrate(Case):
             (["--max-bytes", "512G", "--", *mpirun(2)], 1, "will not fit in memory"),
             (["--budget", "0.01s", "--", *mpirun(2)], 1, "budget"),
             (["--dir", "/proc/colltune"], 1, "cannot create the directory /proc/colltune"),
-            (["--dir", self.scratch / "a,b", "--", *mpirun(2)], 1, "path has a comma"),
+            (["--dir", self.scratch / "a,b", "--", *mpirun(2)], 2, "path has a comma"),
             (["--", *mpirun(2, "--mca", "coll", "^tuned")], 1, "tuned component is switched off"),
         ]:
             with self.subTest(words):

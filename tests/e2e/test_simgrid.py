@@ -8,9 +8,9 @@ PLATFORMS = BUILD / "share/colltune"
 
 @unittest.skipUnless((BUILD / "libexec/colltune/colltune-probe-smpi").exists(), "needs SimGrid")
 class SimGrid(Case):
-    def calibrate(self, platform, *words, **how):
+    def calibrate(self, platform, *words, ppn=2, **how):
         # smpirun cannot take a path with a space.
-        self.write("hosts", "".join(f"n{rank // 2}\n" for rank in range(16)))
+        self.write("hosts", "".join(f"n{rank // ppn}\n" for rank in range(16)))
         return self.site.run("calibrate", "--budget", "20s", *ASSUME_ALL, *words, "--", "smpirun",
                              "-np", 16, "-platform", PLATFORMS / platform, "-hostfile", "hosts",
                              cwd=self.scratch, **how)
@@ -25,7 +25,7 @@ class SimGrid(Case):
         self.assertIn("another machine", self.calibrate("dragonfly.xml", status=1).stderr)
 
     def test_an_algorithm_that_aborts_is_recorded_and_the_rest_go_on(self):
-        done = self.calibrate("dragonfly.xml", "--collectives", "bcast", "--max-bytes", "64K")
+        done = self.calibrate("dragonfly.xml", "--collectives", "bcast", "--max-bytes", "64K", ppn=1)
         self.assertRegex(done.stdout, r"bcast +ompi_split_bintree +crashed")
         self.assertLessEqual({"binomial_tree", "flattree", "scatter_rdb_allgather"},
                              {row["algorithm"] for row in self.site.export()})

@@ -147,7 +147,7 @@ START_TEST(a_residual_in_many_tiles_is_exact_where_observed_and_close_between)
         observations[i].place = place_at(i);
         observations[i].value = surface(&observations[i].place);
     }
-    ct_kernel kernel = {{3, 3, 3, 3, 3, 3, 3}, .by_both = 0.05, .by_chance = 1e-4};
+    ct_kernel kernel = {{3, 3, 3, 3, 3, 3, 3}, .by_both = 0.05, .by_chance = 1e-4, .conviction = 4};
     ct_residual *residual = ct_residual_fit(observations, COUNT, &kernel, 1);
     for (int i = 0; i < COUNT; i++) {
         ct_place place = place_at(i);

@@ -44,6 +44,12 @@ static double binary_segment(const ct_shape *shape)
     return 32 * KIB;
 }
 
+static double streaming_segment(const ct_shape *shape)
+{
+    (void)shape;
+    return 8 * KIB;
+}
+
 static double split_tree_segment(const ct_shape *shape)
 {
     (void)shape;
@@ -57,7 +63,6 @@ static const ct_algorithm ALGORITHMS[] = {
      .needs = ct_needs_even_ranks, .fallback = "ring"},
     {COLLTUNE_ALLGATHER, "rdb", .pattern = ct_doubling_allgather},
     {COLLTUNE_ALLGATHER, "ring", .pattern = ct_pairwise_alltoall},
-    {COLLTUNE_ALLGATHER, "spreading_simple", .pattern = ct_flat_alltoall},
 
     {COLLTUNE_ALLGATHERV, "mpich_rdb", .pattern = ct_doubling_allgather, POWER_OF_TWO},
     {COLLTUNE_ALLGATHERV, "ompi_bruck", .pattern = ct_bruck_allgather},
@@ -86,6 +91,11 @@ static const ct_algorithm ALGORITHMS[] = {
     {COLLTUNE_BARRIER, "ompi_recursivedoubling", .pattern = ct_doubling_allreduce},
     {COLLTUNE_BARRIER, "ompi_tree", .pattern = ct_binomial_up_down},
 
+    {COLLTUNE_BCAST, "NTSB", .pattern = ct_binary_tree, .hazards = CT_SPLITS_BY_COUNT,
+     .own_segment_bytes = streaming_segment},
+    {COLLTUNE_BCAST, "NTSL", .pattern = ct_pipeline, .hazards = CT_SPLITS_BY_COUNT,
+     .own_segment_bytes = streaming_segment},
+    {COLLTUNE_BCAST, "mvapich2_knomial_intra_node", .pattern = ct_knomial_tree},
     {COLLTUNE_BCAST, "binomial_tree", .pattern = ct_binomial_tree},
     {COLLTUNE_BCAST, "flattree", .pattern = ct_flat_tree},
     {COLLTUNE_BCAST, "ompi_pipeline", .pattern = ct_pipeline, .hazards = CT_SPLITS_BY_COUNT,
