@@ -5,8 +5,6 @@
 
 #include <cjson/cJSON.h>
 
-#define CT_TABLE_FILE "table.json"
-
 /* The text of table.json. The caller frees it. */
 char *ct_table_text(const colltune_table *table);
 

@@ -10,6 +10,11 @@ bool ct_needs_two_ranks(const ct_shape *shape)
     return shape->ranks == 2;
 }
 
+bool ct_needs_two_levels(const ct_shape *shape)
+{
+    return shape->layout.nodes > 1 && shape->layout.ppn > 1;
+}
+
 bool ct_needs_even_ranks(const ct_shape *shape)
 {
     return shape->ranks % 2 == 0;
@@ -85,6 +90,20 @@ const ct_algorithm *ct_algorithm_resolve(const ct_catalog *catalog, const ct_alg
     return algorithm;
 }
 
+static ct_cost in_two_levels(const ct_shape *shape, ct_pattern between, ct_pattern within)
+{
+    ct_shape leaders = *shape;
+    leaders.layout.ppn = 1;
+    leaders.ranks = shape->layout.nodes;
+    ct_shape node = *shape;
+    node.layout.nodes = 1;
+    node.ranks = shape->layout.ppn;
+    node.segment_bytes = 0;
+    ct_cost inside = within(&node);
+    inside = ct_cost_carrying(inside, inside.sent_messages * leaders.ranks, shape->bytes);
+    return leaders.ranks > 1 ? ct_cost_add(between(&leaders), inside) : inside;
+}
+
 ct_cost ct_algorithm_cost(const ct_catalog *catalog, const ct_algorithm *algorithm,
                           const colltune_choice *choice, const colltune_call *call)
 {
@@ -92,7 +111,10 @@ ct_cost ct_algorithm_cost(const ct_catalog *catalog, const ct_algorithm *algorit
     running = running ? running : algorithm;
     ct_shape shape = ct_algorithm_shape(running, choice, call);
     ct_pattern pattern = running->pattern ? running->pattern : ct_unknown_pattern;
-    return ct_cost_add(ct_cost_of(CT_CALLS, 1), pattern(&shape));
+    ct_pattern within =
+        call->collective == COLLTUNE_ALLREDUCE ? ct_binomial_up_down : ct_binomial_tree;
+    return ct_cost_add(ct_cost_of(CT_CALLS, 1),
+                       running->by_node ? in_two_levels(&shape, pattern, within) : pattern(&shape));
 }
 
 unsigned ct_algorithm_hazards(const ct_algorithm *algorithm, const colltune_choice *choice)

@@ -23,12 +23,15 @@ typedef struct {
     unsigned hazards;         /* assumptions without which it breaks legal programs */
     unsigned segment_hazards; /* further ones when it is given a segment size */
     double (*own_segment_bytes)(const ct_shape *shape); /* where the MPI sets the size itself */
-    int since_major; /* the first major version of the MPI that has it */
+    int since_major;        /* the first major version of the MPI that has it */
+    colltune_target target; /* who carries it out */
+    bool by_node; /* the pattern is for the nodes' leaders, with a binomial tree inside each node */
 } ct_algorithm;
 
 typedef CT_LIST(ct_algorithm) ct_catalog;
 
 bool ct_needs_two_ranks(const ct_shape *shape);
+bool ct_needs_two_levels(const ct_shape *shape);
 bool ct_needs_even_ranks(const ct_shape *shape);
 bool ct_needs_power_of_two(const ct_shape *shape);
 bool ct_needs_element_per_rank(const ct_shape *shape);

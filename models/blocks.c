@@ -94,6 +94,19 @@ ct_cost ct_doubling_allgather(const ct_shape *shape)
     return ct_cost_add(doubling_blocks(shape, false), ct_cost_round(shape, forward));
 }
 
+/* The spare ranks hand their block to a neighbour, and get everything back at the end. */
+ct_cost ct_folded_allgather(const ct_shape *shape)
+{
+    ct_shape core = *shape;
+    core.ranks = ct_power_of_two_floor(shape->ranks);
+    core.bytes = shape->bytes * shape->ranks / core.ranks;
+    ct_round fold = {.messages = shape->ranks - core.ranks, .stride = 2, .bytes = shape->bytes};
+    ct_round unfold = fold;
+    unfold.bytes *= shape->ranks;
+    return ct_cost_add(doubling_blocks(&core, false),
+                       ct_cost_add(ct_cost_round(shape, fold), ct_cost_round(shape, unfold)));
+}
+
 ct_cost ct_bruck_allgather(const ct_shape *shape)
 {
     return ct_cost_add(doubling_blocks(shape, true), rotation(shape));
@@ -133,6 +146,15 @@ ct_cost ct_pairwise_alltoall(const ct_shape *shape)
     return cost;
 }
 
+/* The same again, with one wait for each window of them. */
+ct_cost ct_windowed_alltoall(const ct_shape *shape)
+{
+    double waiting = ceil((shape->ranks - 1.0) / shape->fanout) / (shape->ranks - 1);
+    ct_cost pairwise = ct_pairwise_alltoall(shape);
+    return ct_cost_add(ct_cost_times(waiting, pairwise),
+                       ct_cost_times(1 - waiting, ct_cost_streamed(pairwise)));
+}
+
 /* Each round packs and sends the blocks whose index has the distance's bit set. */
 ct_cost ct_bruck_alltoall(const ct_shape *shape)
 {
@@ -152,6 +174,12 @@ ct_cost ct_scatter_doubling_bcast(const ct_shape *shape)
 {
     ct_shape blocks = ct_shape_in_blocks(shape);
     return ct_cost_add(ct_binomial_blocks(&blocks), ct_doubling_allgather(&blocks));
+}
+
+ct_cost ct_scatter_folded_bcast(const ct_shape *shape)
+{
+    ct_shape blocks = ct_shape_in_blocks(shape);
+    return ct_cost_add(ct_binomial_blocks(&blocks), ct_folded_allgather(&blocks));
 }
 
 ct_cost ct_scatter_ring_bcast(const ct_shape *shape)

@@ -149,7 +149,7 @@ static void fit_algorithm(ct_model *model, const ct_algorithm *algorithm, const 
         const ct_measurement *m = own->items[i].measurement;
         ct_observation *seen = &observations[i];
         seen->value = log(m->time_s) - locate(model, algorithm, &m->choice, &m->call, &seen->place);
-        seen->noise_variance = ct_noise_variance(m->spread);
+        seen->noise_variance = m->spread * m->spread;
     }
     ct_kernel k = KERNEL;
     k.by_growth = algorithm->pattern ? k.by_growth : UNKNOWN_GROWTH;

@@ -24,12 +24,15 @@ ct_cost ct_flat_allgather(const ct_shape *shape);
 ct_cost ct_ring_allgather(const ct_shape *shape);
 ct_cost ct_neighbour_allgather(const ct_shape *shape);
 ct_cost ct_doubling_allgather(const ct_shape *shape);
+ct_cost ct_folded_allgather(const ct_shape *shape); /* doubling, on a power of two */
 ct_cost ct_bruck_allgather(const ct_shape *shape);
 ct_cost ct_sparbit_allgather(const ct_shape *shape);
 ct_cost ct_flat_alltoall(const ct_shape *shape);
 ct_cost ct_pairwise_alltoall(const ct_shape *shape);
+ct_cost ct_windowed_alltoall(const ct_shape *shape);
 ct_cost ct_bruck_alltoall(const ct_shape *shape);
 ct_cost ct_scatter_doubling_bcast(const ct_shape *shape);
+ct_cost ct_scatter_folded_bcast(const ct_shape *shape);
 ct_cost ct_scatter_ring_bcast(const ct_shape *shape);
 
 /* Reductions by exchange, and barriers (exchanges.c). */

@@ -12,9 +12,6 @@ enum { TILE_OWN = 80, TILE_HALO = 32, TILE_MOST = TILE_OWN + TILE_HALO };
 /* Sizes differ little in cost until they outgrow a packet's header. */
 static const double HEADER_BYTES = 64;
 
-/* Timings of one call in different seconds differ by this much more than their own spread. */
-static const double DRIFT = 0.015;
-
 static const double JITTER = 1e-9;
 
 /* A split of the space, or with no halves a tile. */
@@ -48,11 +45,6 @@ ct_place ct_place_of(const colltune_call *call)
                           [CT_AXIS_PPN] = log2(call->layout.ppn),
                           [CT_AXIS_UNEVEN] = !ct_is_power_of_two(ct_layout_ranks(call->layout)),
                       }};
-}
-
-double ct_noise_variance(double spread)
-{
-    return spread > 0 ? spread * spread + DRIFT * DRIFT : 0;
 }
 
 static ct_place in_reaches(const ct_kernel *kernel, ct_place place)

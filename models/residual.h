@@ -54,9 +54,6 @@ ct_place ct_place_of(const colltune_call *call);
 /* A size as a position on an axis. */
 double ct_size_axis(double bytes);
 
-/* Of a timing's logarithm. */
-double ct_noise_variance(double spread);
-
 /* `amplitude` scales how far from 0 the residual is expected to be. Reorders the observations. */
 ct_residual *ct_residual_fit(ct_observation *observations, size_t count, const ct_kernel *kernel,
                              double amplitude);

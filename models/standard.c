@@ -70,7 +70,7 @@ ct_standard_model ct_standard_fit(const ct_measurements *measurements, const dou
         const ct_measurement *m = &measurements->items[i];
         double gap = log(m->time_s) - best[i];
         observations[i] = (ct_observation){place_of(&m->call), warp(gap),
-                                           warp_variance(gap, ct_noise_variance(m->spread))};
+                                           warp_variance(gap, m->spread * m->spread)};
         sum += observations[i].value;
     }
     ct_standard_model model = {.usual_gap = sum / (PRIOR_WEIGHT + (double)measurements->count)};

@@ -2,7 +2,6 @@ set(COMMON collectives.c job.c links.c main.c report.c survey.c team.c timing.c 
 set(VOCABULARY ../src/call.c ../src/measurement.c ../src/memory.c)
 set(OUTPUT_DIR ${PROJECT_BINARY_DIR}/${PROGRAMS_DIR})
 
-find_package(MPI REQUIRED COMPONENTS C)
 include(CheckSymbolExists)
 set(CMAKE_REQUIRED_LIBRARIES MPI::MPI_C)
 check_symbol_exists(OPEN_MPI mpi.h HAVE_OPEN_MPI)
@@ -10,8 +9,8 @@ if(NOT HAVE_OPEN_MPI)
   message(FATAL_ERROR "The probe needs Open MPI; name its mpicc with -DMPI_C_COMPILER=...")
 endif()
 
-add_executable(colltune-probe ${COMMON} ${VOCABULARY} cvar.c openmpi.c platform_real.c)
-target_link_libraries(colltune-probe PRIVATE MPI::MPI_C m)
+add_executable(colltune-probe ${COMMON} cvar.c openmpi.c own.c platform_real.c)
+target_link_libraries(colltune-probe PRIVATE ct_selector ct_base)
 set_target_properties(colltune-probe PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${OUTPUT_DIR} INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS colltune-probe DESTINATION ${PROGRAMS_DIR})

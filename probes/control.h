@@ -9,6 +9,7 @@
 typedef struct {
     bool searching;
     const char *tuning_directory; /* NULL for the MPI's default */
+    const char *table_directory;  /* for the selector, or NULL */
 } ct_mode;
 
 /* How to call a collective so that it runs one choice. */

@@ -7,6 +7,9 @@
 #include <stdio.h>
 #include <string.h>
 
+/* A rank that has just slept is slower for a while, so a team stays awake between commands. */
+static const double TEAM_AWAKE_S = 1;
+
 typedef struct {
     ct_tree world;
     ct_seat seat;
@@ -50,6 +53,8 @@ static void choose_team(probe *p, char *arguments)
     p->team = &p->teams.items[i];
     double nothing = 0;
     ct_tree_max(&p->world, &nothing, 1);
+    if (p->team->member)
+        ct_team_warm_up(p->team);
 }
 
 static const ct_operation *find_operation(const char *name, colltune_collective *collective)
@@ -104,9 +109,9 @@ static void await_command(const probe *p, char command[CT_COMMAND_SIZE])
         command[strcspn(command, "\n")] = '\0';
     bool in_team = p->team && p->team->member;
     if (in_team)
-        ct_tree_share(&p->team->tree, command, CT_COMMAND_SIZE, true);
+        ct_tree_await(&p->team->tree, command, CT_COMMAND_SIZE, TEAM_AWAKE_S);
     if (!in_team || !is_timing(command))
-        ct_tree_share(&p->world, command, CT_COMMAND_SIZE, true);
+        ct_tree_await(&p->world, command, CT_COMMAND_SIZE, in_team ? TEAM_AWAKE_S : 0);
 }
 
 static void serve(probe *p)
@@ -130,7 +135,8 @@ int main(int argc, char **argv)
 {
     const char *word = argc > 1 ? argv[1] : "";
     bool tuned = argc == 3 && strcmp(word, CT_MODE_TUNED) == 0;
-    ct_mode mode = {strcmp(word, CT_MODE_SEARCH) == 0, tuned ? argv[2] : NULL};
+    ct_mode mode = {strcmp(word, CT_MODE_SEARCH) == 0, tuned ? argv[2] : NULL,
+                    !tuned && argc == 3 ? argv[2] : NULL};
     if (!tuned && !mode.searching && strcmp(word, CT_MODE_DEFAULT) != 0) {
         fputs("colltune-probe is started by colltune; see colltune calibrate --help\n", stderr);
         return 2;

@@ -2,6 +2,7 @@
 #include "probes/control.h"
 
 #include "probes/cvar.h"
+#include "probes/own.h"
 #include "probes/report.h"
 #include "src/measurement.h"
 #include "src/openmpi.h"
@@ -87,6 +88,7 @@ void ct_control_prepare(const ct_mode *mode)
     free(rules);
     if (tuned)
         add_tune_file(mode->tuning_directory);
+    ct_own_prepare(mode);
 }
 
 static void expect_rules_file(const char *expected)
@@ -166,21 +168,12 @@ static void report_transports(void)
     }
 }
 
-static void report_version(void)
-{
-    char version[MPI_MAX_LIBRARY_VERSION_STRING];
-    int length = 0;
-    MPI_Get_library_version(version, &length);
-    const char *number = version + strcspn(version, "0123456789");
-    ct_reply("fact mpi openmpi-%.*s", (int)strspn(number, "0123456789."), number);
-}
-
 void ct_control_start(const ct_mode *mode)
 {
     int threads = 0;
     MPI_T_init_thread(MPI_THREAD_SINGLE, &threads);
     check_settings(mode);
-    report_version();
+    ct_own_start();
     report_transports();
     for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++)
         report_algorithms(each);
@@ -210,9 +203,10 @@ static void write_if_present(colltune_collective collective, const char *suffix,
 ct_steering ct_control_steer(MPI_Comm parent, colltune_collective collective,
                              const colltune_choice *choice)
 {
-    int id = ct_choice_is_default(choice) ? 0 : id_of(collective, choice->algorithm);
+    bool is_own = ct_is_own(choice);
+    int id = is_own || ct_choice_is_default(choice) ? 0 : id_of(collective, choice->algorithm);
     bool by_size = collective == COLLTUNE_ALLGATHERV;
-    ct_steering steering = {.extra_bytes = by_size ? id : 0, .radix = choice->radix};
+    ct_steering steering = {.extra_bytes = by_size ? id : 0, .radix = is_own ? 0 : choice->radix};
     if (id != 0 && !by_size) {
         ct_cvar_write(variable_of(collective, "").text, id);
         write_if_present(collective, "_segmentsize", choice->segment_bytes);
@@ -223,6 +217,7 @@ ct_steering ct_control_steer(MPI_Comm parent, colltune_collective collective,
     /* Left set, it would change the algorithms that call this collective in turn. */
     if (id != 0 && !by_size)
         ct_cvar_write(variable_of(collective, "").text, 0);
+    ct_own_steer(steering.comm, collective, choice);
     return steering;
 }
 

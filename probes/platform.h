@@ -13,7 +13,7 @@ double ct_now_s(void);
 /* Waits on the processor, to leave on time. */
 void ct_wait_until(double time_s);
 
-/* Waits off the processor, to leave it to the ranks that are being timed. */
-void ct_sleep_until_done(MPI_Request *request);
+/* After `awake_s`, waits off the processor, to leave it to the ranks that are being timed. */
+void ct_sleep_until_done(MPI_Request *request, double awake_s);
 
 #endif

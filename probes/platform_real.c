@@ -26,7 +26,7 @@ void ct_wait_until(double time_s)
 }
 
 /* Naps grow with the wait, so a short wait stays short. */
-void ct_sleep_until_done(MPI_Request *request)
+void ct_sleep_until_done(MPI_Request *request, double awake_s)
 {
     double start_s = ct_now_s();
     for (;;) {
@@ -37,7 +37,10 @@ void ct_sleep_until_done(MPI_Request *request)
             if (done)
                 return;
         }
-        double nap_s = fmin(LONGEST_NAP_S, 0.05 * (ct_now_s() - start_s));
-        nanosleep(&(struct timespec){.tv_nsec = (long)(1e9 * nap_s)}, NULL);
+        double nap_s = fmin(LONGEST_NAP_S, 0.05 * (ct_now_s() - start_s - awake_s));
+        if (nap_s <= 0)
+            sched_yield();
+        else
+            nanosleep(&(struct timespec){.tv_nsec = (long)(1e9 * nap_s)}, NULL);
     }
 }

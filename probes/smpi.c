@@ -20,8 +20,9 @@ void ct_wait_until(double time_s)
         sg_actor_sleep_for(time_s - ct_now_s());
 }
 
-void ct_sleep_until_done(MPI_Request *request)
+void ct_sleep_until_done(MPI_Request *request, double awake_s)
 {
+    (void)awake_s;
     MPI_Wait(request, MPI_STATUS_IGNORE);
 }
 

@@ -95,7 +95,7 @@ ct_seat ct_survey(const ct_tree *world)
         report_hosts(&leaders);
         MPI_Comm_free(&leaders.comm);
     }
-    ct_tree_share(&node, &seat.node, sizeof seat.node, false);
+    ct_tree_share(&node, &seat.node, sizeof seat.node);
 
     double negated[] = {-node.ranks, -rank_memory_bytes(ct_simulated ? world->ranks : node.ranks)};
     ct_tree_max(world, negated, 2);

@@ -1,6 +1,7 @@
 #include "probes/team.h"
 
 #include "probes/platform.h"
+#include "src/memory.h"
 
 #include <math.h>
 
@@ -9,6 +10,8 @@ enum { CLOCK_EXCHANGES = 6 };
 /* Clocks drift by about a microsecond a second. Setting them takes at most 2% of the time. */
 static const double FRESH_FOR_S = 0.05;
 static const double FRESH_FOR_SETTINGS = 50;
+
+static const double WARM_UP_S = 0.03;
 
 ct_team ct_team_form(colltune_layout layout, ct_seat seat)
 {
@@ -59,17 +62,24 @@ void ct_team_set_clocks(ct_team *team)
     ct_tree_max(&team->tree, &nothing, 1);
     double end_s = ct_now_s();
     team->stale_at_s = end_s + fmax(FRESH_FOR_S, FRESH_FOR_SETTINGS * (end_s - start_s));
-    if (team->lead_s > 0)
-        return;
-    /* A first guess: twice the way down the tree and up again. */
-    double quickest_s = INFINITY;
-    for (int i = 0; i < 3; i++) {
-        start_s = ct_now_s();
-        ct_tree_share(&team->tree, &nothing, sizeof nothing, false);
-        ct_tree_max(&team->tree, &nothing, 1);
-        quickest_s = fmin(quickest_s, ct_now_s() - start_s);
+}
+
+void ct_team_warm_up(ct_team *team)
+{
+    enum { MOST_TRIPS = 400 };
+    double trips_s[MOST_TRIPS];
+    double end_s = ct_now_s() + WARM_UP_S;
+    size_t trips = 0;
+    for (double more = 1; more > 0; trips++) {
+        double start_s = ct_now_s();
+        more = !ct_simulated && start_s < end_s && trips + 1 < MOST_TRIPS;
+        ct_tree_share(&team->tree, &more, sizeof more);
+        ct_tree_max(&team->tree, &(double){0}, 1);
+        trips_s[trips] = ct_now_s() - start_s;
     }
-    team->lead_s = 2 * quickest_s + 5e-6;
+    ct_sort(trips_s, trips, sizeof(double), ct_order_doubles);
+    if (team->lead_s == 0)
+        team->lead_s = 2 * trips_s[trips / 2] + 5e-6;
 }
 
 void ct_team_disband(ct_team *team)

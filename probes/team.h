@@ -24,6 +24,10 @@ typedef struct {
 /* Collective over the whole allocation. Members are numbered node by node. */
 ct_team ct_team_form(colltune_layout layout, ct_seat seat);
 
+/* Keeps ranks that were asleep busy until processors have sped up and the scheduler has spread
+ * them out, and learns how far ahead a common start must be set. */
+void ct_team_warm_up(ct_team *team);
+
 void ct_team_set_clocks(ct_team *team);
 void ct_team_disband(ct_team *team);
 

@@ -56,7 +56,7 @@ static double run_from(const ct_operation *operation, ct_job *job, action what, 
 /* Every rank of the team passes through here once for each order. */
 static void obey(arena *a, order *next, double outcome[OUTCOME_SIZE])
 {
-    ct_tree_share(&a->team->tree, next, sizeof *next, false);
+    ct_tree_share(&a->team->tree, next, sizeof *next);
     if (next->what == SET_CLOCKS)
         ct_team_set_clocks(a->team);
     if (next->what == SET_CLOCKS || next->what == FINISH)

@@ -17,17 +17,22 @@ ct_tree ct_tree_over(MPI_Comm comm)
     return tree;
 }
 
-void ct_tree_share(const ct_tree *tree, void *data, int bytes, bool may_sleep)
+void ct_tree_await(const ct_tree *tree, void *data, int bytes, double awake_s)
 {
     if (tree->rank != 0) {
         MPI_Request request = MPI_REQUEST_NULL;
         MPI_Irecv(data, bytes, MPI_BYTE, tree->parent, CT_TAG_SHARE, tree->comm, &request);
-        if (may_sleep)
-            ct_sleep_until_done(&request);
+        if (isfinite(awake_s))
+            ct_sleep_until_done(&request, awake_s);
         MPI_Wait(&request, MPI_STATUS_IGNORE);
     }
     for (int i = 0; i < tree->child_count; i++)
         MPI_Send(data, bytes, MPI_BYTE, tree->children[i], CT_TAG_SHARE, tree->comm);
+}
+
+void ct_tree_share(const ct_tree *tree, void *data, int bytes)
+{
+    ct_tree_await(tree, data, bytes, INFINITY);
 }
 
 void ct_tree_max(const ct_tree *tree, double *values, int count)

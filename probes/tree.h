@@ -4,7 +4,6 @@
 #define CT_TREE_H
 
 #include <mpi.h>
-#include <stdbool.h>
 
 enum { CT_TAG_SHARE = 1, CT_TAG_MAX, CT_TAG_CLOCK, CT_TAG_DATA, CT_TAG_ANSWER };
 enum { CT_TREE_MAX_VALUES = 4, CT_TREE_MAX_CHILDREN = 31 };
@@ -21,8 +20,10 @@ typedef struct {
 
 ct_tree ct_tree_over(MPI_Comm comm);
 
-/* Copies rank 0's data to all ranks. */
-void ct_tree_share(const ct_tree *tree, void *data, int bytes, bool may_sleep);
+/* Copies rank 0's data to all ranks. The second form is for a long wait; see ct_sleep_until_done.
+ */
+void ct_tree_share(const ct_tree *tree, void *data, int bytes);
+void ct_tree_await(const ct_tree *tree, void *data, int bytes, double awake_s);
 
 /* Leaves each value's maximum over all ranks on rank 0. */
 void ct_tree_max(const ct_tree *tree, double *values, int count);

@@ -6,8 +6,10 @@ add_library(libcolltune SHARED)
 target_link_libraries(libcolltune PRIVATE ct_table)
 set_target_properties(libcolltune PROPERTIES
   OUTPUT_NAME colltune VERSION ${PROJECT_VERSION} SOVERSION 0 PUBLIC_HEADER colltune.h)
-install(TARGETS libcolltune)
+install(TARGETS libcolltune LIBRARY DESTINATION ${LIBRARY_DIR} PUBLIC_HEADER DESTINATION include)
 
 # The same code and more, for colltune's own programs.
 add_library(ct_base STATIC measurement.c memory.c units.c)
 target_link_libraries(ct_base PUBLIC ct_table)
+
+add_subdirectory(selector)

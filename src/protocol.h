@@ -20,8 +20,12 @@
 
 /* The probe's first argument. */
 #define CT_MODE_SEARCH "search"   /* any algorithm can be asked for */
-#define CT_MODE_DEFAULT "default" /* the MPI with no tuning at all */
+#define CT_MODE_DEFAULT "default" /* the MPI untuned; a directory with a table may follow */
 #define CT_MODE_TUNED "tuned"     /* the MPI with the tuning in the directory that follows */
+
+/* Own algorithms' names start with the prefix. The other name asks for what the table says. */
+#define CT_OWN_PREFIX "colltune."
+#define CT_BY_TABLE CT_OWN_PREFIX "table"
 
 enum { CT_MAX_CONTESTANTS = 12, CT_MAX_REPEATS = 1000, CT_COMMAND_SIZE = 1536 };
 

@@ -6,6 +6,7 @@
 
 #include <stddef.h>
 
+#define CT_TABLE_FILE "table.json"
 #define CT_TABLE_FORMAT "colltune-table"
 enum { CT_TABLE_VERSION = 1 };
 

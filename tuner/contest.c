@@ -1,5 +1,7 @@
 #include "tuner/contest.h"
 
+#include "models/drift.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -10,7 +12,7 @@ static const double HARM = 0.095;
 static const double PRICE_OF_HARM = 0.4;
 
 /* With noisy timings, a gain must clear this many standard deviations. */
-static const double NOISY_CAUTION = 1;
+static const double NOISY_CAUTION = 0.7;
 
 /* In standard deviations: the least of several uncertain times tends to be too low. */
 static const double WINNERS_CURSE = 0.3;
@@ -64,19 +66,19 @@ static void judge(const ct_contest *contest, unsigned assumptions, ct_candidate 
     candidate->admitted = !candidate->faulty && writable && !(hazards & ~assumptions);
 }
 
-static double median_spread(const ct_measurements *measurements)
+static double quiet_spread(const ct_measurements *measurements)
 {
     double *spreads = ct_allocate(measurements->count, sizeof *spreads);
     for (size_t i = 0; i < measurements->count; i++)
         spreads[i] = measurements->items[i].spread;
     ct_sort(spreads, measurements->count, sizeof *spreads, ct_order_doubles);
-    double median = spreads[measurements->count / 2];
+    double quartile = spreads[measurements->count / 4];
     free(spreads);
-    return median;
+    return quartile;
 }
 
-/* Predicts every candidate but the default, and returns the best time among those that have been
- * timed somewhere. With none, the default's own timings must speak for it. */
+/* Predicts every candidate but the default, and returns the best time among those of the MPI that
+ * have been timed somewhere. With none, the default's own timings must speak for it. */
 static double predict_algorithms(const ct_contest *contest, const colltune_call *call,
                                  ct_gaussian *times)
 {
@@ -86,7 +88,8 @@ static double predict_algorithms(const ct_contest *contest, const colltune_call 
         if (i == 0 && isfinite(best))
             break;
         times[i] = ct_model_predict(contest->model, c->algorithm, &c->choice, call);
-        if (i == 0 || (c->timings > 0 && ct_contest_can_run(contest, c, call)))
+        if (i == 0 || (c->timings > 0 && c->algorithm->target == COLLTUNE_TARGET_LIBRARY &&
+                       ct_contest_can_run(contest, c, call)))
             best = fmin(best, times[i].mean + WINNERS_CURSE * sqrt(times[i].variance));
     }
     return best;
@@ -119,6 +122,8 @@ ct_contest ct_contest_make(const ct_site *site, colltune_collective collective,
 {
     const ct_records *records = &site->records;
     ct_contest contest = {.site = site, .collective = collective};
+    for (colltune_target target = 0; target < COLLTUNE_TARGET_COUNT; target++)
+        contest.sizings[target] = ct_adapter_sizing(site->adapter, target, collective, assumptions);
     colltune_choice standard = ct_choice_named(CT_DEFAULT);
     enter(&contest, &standard);
     for (size_t i = 0; untried && i < untried->count; i++)
@@ -138,10 +143,11 @@ ct_contest ct_contest_make(const ct_site *site, colltune_collective collective,
         if (records->faults.items[i].call.collective == collective)
             CT_APPEND(contest.faults, records->faults.items[i]);
     CT_SORT(contest.measurements, ct_order_measurements);
+    ct_add_drift(&contest.measurements);
     CT_SORT(contest.faults, ct_order_faults);
     for (size_t i = 0; i < contest.candidates.count; i++)
         judge(&contest, assumptions, &contest.candidates.items[i]);
-    contest.noise = median_spread(&contest.measurements);
+    contest.noise = quiet_spread(&contest.measurements);
     contest.model = ct_model_fit(&site->common, collective, &contest.measurements);
     contest.standard = fit_standard(&contest);
     return contest;
@@ -227,4 +233,13 @@ double ct_contest_loss(const ct_contest *contest, const ct_forecast *forecast, s
         sqrt(ct_standard_unshared(&forecast->standard, time) + forecast->times[0].variance);
     return ct_standard_mean_change(&forecast->standard, time) + MARGIN + caution * doubt +
            distrust + PRICE_OF_HARM * ct_chance_of_harm(forecast, candidate);
+}
+
+bool ct_contest_has_timed(const ct_contest *contest, colltune_target target)
+{
+    for (size_t i = 0; i < contest->candidates.count; i++)
+        if (contest->candidates.items[i].timings > 0 &&
+            contest->candidates.items[i].algorithm->target == target)
+            return true;
+    return false;
 }

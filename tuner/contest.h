@@ -28,7 +28,8 @@ typedef struct {
     CT_LIST(ct_candidate) candidates; /* the default comes first */
     ct_measurements measurements;     /* sorted */
     ct_faults faults;                 /* sorted */
-    double noise;                     /* the median spread; 0 for exact timings */
+    double noise;                     /* the lower quartile of the spreads; 0 for exact timings */
+    ct_sizing sizings[COLLTUNE_TARGET_COUNT];
     ct_model *model;
     ct_standard_model standard;
 } ct_contest;
@@ -52,6 +53,9 @@ void ct_contest_forecast(const ct_contest *contest, const colltune_call *call,
 /* One candidate's log time in seconds. */
 ct_gaussian ct_contest_predict(const ct_contest *contest, const ct_candidate *candidate,
                                const colltune_call *call);
+
+/* Whether any of the target's algorithms has been timed. */
+bool ct_contest_has_timed(const ct_contest *contest, colltune_target target);
 
 /* NULL if the choice is no candidate. */
 const ct_candidate *ct_contest_find(const ct_contest *contest, const colltune_choice *choice);

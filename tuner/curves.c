@@ -33,15 +33,18 @@ static void add_curve(const ct_coverage *coverage, colltune_layout layout, ct_ru
     free(sizes.items);
 }
 
-void ct_lay_out_curves(const ct_contest *contest, int max_nodes, ct_ruleset *ruleset)
+void ct_lay_out_curves(const ct_contest *contest, colltune_target target, int max_nodes,
+                       ct_ruleset *ruleset)
 {
     const ct_site *site = contest->site;
     ct_coverage coverage = ct_coverage_of(contest);
-    if (site->records.measurements.count + site->records.scope.count == 0)
+    if (site->records.measurements.count + site->records.scope.count == 0 &&
+        target == COLLTUNE_TARGET_LIBRARY)
         cover_links(&site->records.links, &coverage);
-    else if (contest->measurements.count == 0)
+    else if (!ct_contest_has_timed(contest, target))
         coverage.layouts.count = 0;
-    ct_spans spans = ct_spans_of(&coverage.layouts, site->adapter->sees_layout, max_nodes);
+    ct_spans spans =
+        ct_spans_of(&coverage.layouts, contest->sizings[target].sees_layout, max_nodes);
     for (size_t i = 0; i < spans.count; i++)
         for (size_t k = 0; k < spans.items[i].layouts.count; k++)
             add_curve(&coverage, spans.items[i].layouts.items[k], ruleset);

@@ -9,7 +9,7 @@
 
 /* In log time, summed over calls: what a threshold must gain, and more as timings get noisier. */
 static const double RULE_PRICE = 0.02;
-static const double RULE_PRICE_PER_NOISE = 5;
+static const double RULE_PRICE_PER_NOISE = 3;
 
 /* A size between those of the records counts for this much of one. */
 static const double IN_BETWEEN = 0.2;
@@ -28,6 +28,7 @@ enum { SIZE_REACH = 2, FAR_BEYOND = 16 };
 
 typedef struct {
     const ct_contest *contest;
+    colltune_target target;
     ct_coverage coverage;
     ct_sizing sizing;
     int radix; /* the only one that rules may use, or 0 for any */
@@ -58,7 +59,9 @@ static bool is_eligible(const judge *j, const ct_candidate *candidate, const col
 {
     bool radix_fits = !j->radix || !(candidate->algorithm->parameters & CT_USES_RADIX) ||
                       radix_of(candidate) == j->radix;
-    return candidate->admitted && candidate->timings > 0 && radix_fits &&
+    return candidate->admitted && candidate->algorithm->target == j->target &&
+           candidate->timings > 0 && radix_fits &&
+           ct_contest_can_run(j->contest, candidate, call) &&
            !ct_contest_lacks(j->contest, &candidate->choice, call);
 }
 
@@ -88,6 +91,9 @@ static void bar_misfits(const judge *j, const ct_span *span, uint64_t key, doubl
                                     floor((double)key / (double)key_of(j, call.layout, 1)));
         for (size_t c = 1; counts[i] <= span->to_ranks && c < j->contest->candidates.count; c++) {
             const ct_candidate *candidate = &j->contest->candidates.items[c];
+            /* An own algorithm is right on any layout. */
+            if (candidate->algorithm->target == COLLTUNE_TARGET_SELECTOR)
+                continue;
             if (!ct_contest_can_run(j->contest, candidate, &call))
                 losses[c] = INFINITY;
             else if (i == 0 &&
@@ -134,8 +140,12 @@ static ct_loss_table losses_in(const judge *j, const ct_span *span, double *weig
         bar_misfits(j, span, table.keys.items[row], table.losses + row * table.candidates);
     /* Sizes below those that were covered keep the default. */
     bool starts_late = !j->sizing.one_rule && j->coverage.lattice.items[0] > ct_size_after(0);
-    for (size_t c = 1; starts_late && c < table.candidates; c++)
-        table.losses[c] = INFINITY;
+    for (size_t i = 0; i < table.keys.count * table.candidates; i++) {
+        const ct_candidate *candidate = &j->contest->candidates.items[i % table.candidates];
+        if (i % table.candidates != 0 &&
+            ((starts_late && i < table.candidates) || candidate->algorithm->target != j->target))
+            table.losses[i] = INFINITY;
+    }
     for (size_t i = 0; i < span->layouts.count; i++) {
         colltune_layout layout = span->layouts.items[i];
         bool extrapolated = ct_coverage_extrapolates(&j->coverage, layout);
@@ -160,7 +170,8 @@ static ct_picks pick_for(const judge *j, const ct_loss_table *table, const ct_pi
     ct_picks own = ct_best_picks(table, j->sizing.one_rule ? INFINITY : j->rule_price);
     double own_loss = ct_picks_loss(&own, table);
     double shared_loss = larger ? ct_picks_loss(larger, table) : INFINITY;
-    bool share = shared_loss <= fmin(0, own_loss + j->rule_price * (double)(own.count + 1));
+    bool share = shared_loss <= fmin(0, own_loss + j->rule_price * (double)(own.count + 1) *
+                                                       (j->contest->noise > 0 ? 2 : 1));
     *loss += share ? shared_loss : own_loss;
     if (!share || !larger)
         return own;
@@ -273,22 +284,23 @@ static ct_ints other_radixes(const ct_contest *contest)
     return radixes;
 }
 
-ct_ruleset ct_decide(const ct_contest *contest, unsigned assumptions, int max_nodes)
+ct_ruleset ct_decide(const ct_contest *contest, colltune_target target, int max_nodes)
 {
     /* With no timing of the default, there is nothing to show a gain against. */
-    if (contest->candidates.items[0].timings == 0)
+    if (contest->candidates.items[0].timings == 0 || !ct_contest_has_timed(contest, target))
         return (ct_ruleset){0};
-    const ct_adapter *adapter = contest->site->adapter;
+    ct_sizing sizing = contest->sizings[target];
     judge j = {.contest = contest,
                .coverage = ct_coverage_of(contest),
-               .sizing = ct_adapter_sizing(adapter, contest->collective, assumptions),
-               .radix = adapter->has_one_radix ? CT_USUAL_RADIX : 0,
+               .target = target,
+               .sizing = sizing,
+               .radix = sizing.one_radix ? CT_USUAL_RADIX : 0,
                .rule_price = RULE_PRICE + RULE_PRICE_PER_NOISE * contest->noise};
-    ct_spans spans = ct_spans_of(&j.coverage.layouts, adapter->sees_layout, max_nodes);
+    ct_spans spans = ct_spans_of(&j.coverage.layouts, sizing.sees_layout, max_nodes);
     verdict best = decide_spans(&j, &spans);
     best.mean_loss -= WORTH_ANOTHER_RADIX;
     ct_ints radixes = other_radixes(contest);
-    for (size_t i = 0; adapter->has_one_radix && i < radixes.count; i++) {
+    for (size_t i = 0; sizing.one_radix && i < radixes.count; i++) {
         j.radix = radixes.items[i];
         verdict other = decide_spans(&j, &spans);
         ct_ruleset_clear(other.mean_loss < best.mean_loss ? &best.ruleset : &other.ruleset);

@@ -5,6 +5,6 @@
 #include "tuner/contest.h"
 
 /* With `max_nodes` 0, layouts beyond those of the records keep the default. */
-ct_ruleset ct_decide(const ct_contest *contest, unsigned assumptions, int max_nodes);
+ct_ruleset ct_decide(const ct_contest *contest, colltune_target target, int max_nodes);
 
 #endif

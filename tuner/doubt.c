@@ -30,33 +30,41 @@ static const double CAUTIOUS_DEVIATIONS = 2;
 /* A threshold is looked at more closely if missing it would cost this much. */
 static const double WORTH_REFINING = 0.1;
 
-/* How the candidates stand for one call. */
+/* How one target's candidates stand for a call. */
 typedef struct {
-    colltune_call call;
-    ct_forecast forecast;
-    bool *in_play;
+    const ct_forecast *forecast;
     size_t leader, second; /* the fastest two apart from the default; 0 for none */
     size_t winner;         /* the leader, if it is worth leaving the default for */
 } standing;
 
-static void assess(const ct_contest *contest, const ct_source *source, standing *s)
+typedef struct {
+    colltune_call call;
+    ct_forecast forecast;
+    standing standings[COLLTUNE_TARGET_COUNT];
+} assessment;
+
+static void assess(const ct_contest *contest, const ct_source *source, assessment *a)
 {
-    ct_contest_forecast(contest, &s->call, &s->forecast);
-    const ct_gaussian *times = s->forecast.times;
-    s->leader = s->second = 0;
+    ct_contest_forecast(contest, &a->call, &a->forecast);
+    const ct_gaussian *times = a->forecast.times;
+    for (int target = 0; target < COLLTUNE_TARGET_COUNT; target++)
+        a->standings[target] = (standing){.forecast = &a->forecast};
     for (size_t i = 1; i < contest->candidates.count; i++) {
         const ct_candidate *candidate = &contest->candidates.items[i];
-        s->in_play[i] = candidate->admitted && source->offers(source, &s->call, candidate);
-        if (s->in_play[i] && (!s->leader || times[i].mean < times[s->leader].mean)) {
+        standing *s = &a->standings[candidate->algorithm->target];
+        if (!candidate->admitted || !source->offers(source, &a->call, candidate))
+            continue;
+        if (!s->leader || times[i].mean < times[s->leader].mean) {
             s->second = s->leader;
             s->leader = i;
-        } else if (s->in_play[i] && (!s->second || times[i].mean < times[s->second].mean)) {
+        } else if (!s->second || times[i].mean < times[s->second].mean) {
             s->second = i;
         }
     }
-    s->in_play[0] = s->leader != 0;
-    s->winner =
-        s->leader && ct_contest_loss(contest, &s->forecast, s->leader, false) < 0 ? s->leader : 0;
+    for (standing *s = a->standings; s < a->standings + COLLTUNE_TARGET_COUNT; s++)
+        s->winner = s->leader && ct_contest_loss(contest, &a->forecast, s->leader, false) < 0
+                        ? s->leader
+                        : 0;
 }
 
 /* The part of the doubt about a comparison that one timing of one side would remove. */
@@ -68,8 +76,8 @@ static double share_removed(double own, double other, double noise)
 /* What is lost on average if the slower-looking of two algorithms is really the faster. */
 static double regret_between(const standing *s, size_t timed, size_t other, double noise)
 {
-    ct_gaussian a = s->forecast.times[timed];
-    ct_gaussian b = s->forecast.times[other];
+    ct_gaussian a = s->forecast->times[timed];
+    ct_gaussian b = s->forecast->times[other];
     return ct_expected_excess((ct_gaussian){-fabs(a.mean - b.mean), a.variance + b.variance}) *
            share_removed(a.variance, b.variance, noise);
 }
@@ -78,7 +86,7 @@ static double regret_between(const standing *s, size_t timed, size_t other, doub
 static double regret_with_default(const standing *s, size_t algorithm, bool times_default,
                                   double noise)
 {
-    const ct_forecast *f = &s->forecast;
+    const ct_forecast *f = s->forecast;
     bool wins = algorithm == s->winner;
     double regret = ct_standard_excess(&f->standard, f->times[algorithm], wins) +
                     (wins ? WORTH_OF_NO_HARM * ct_chance_of_harm(f, algorithm) : 0);
@@ -104,7 +112,7 @@ static double expected_gain(const standing *s, size_t i, double noise)
  * not far behind is therefore worth knowing even though it will not win. */
 static double gain_beyond(const standing *s, size_t i, double weight, double noise)
 {
-    const ct_gaussian *times = s->forecast.times;
+    const ct_gaussian *times = s->forecast->times;
     bool near = times[i].mean - times[s->leader].mean < NOT_FAR_BEHIND;
     return weight > 1 && near
                ? WORTH_BEYOND * times[i].variance * share_removed(times[i].variance, 0, noise)
@@ -120,56 +128,70 @@ static size_t algorithm_timings(const ct_contest *contest, const ct_algorithm *a
     return timings;
 }
 
-static void propose_for_call(const ct_contest *contest, const ct_source *source, const standing *s,
-                             const bool *unfamiliar, ct_proposals *proposals)
+/* A timing of the default helps every target. */
+static double gain_of(const assessment *a, const ct_candidate *candidate, size_t i, double weight,
+                      double noise)
 {
+    double gain = 0;
+    for (colltune_target target = 0; target < COLLTUNE_TARGET_COUNT; target++) {
+        const standing *s = &a->standings[target];
+        if (!s->leader || !candidate->admitted || (i > 0 && candidate->algorithm->target != target))
+            continue;
+        gain += expected_gain(s, i, noise) + gain_beyond(s, i, weight, noise);
+        if (i > 0 && i == s->winner && !(candidate->timed_ppns & ct_ppn_bit(a->call.layout)))
+            gain += FIRST_LOOK_GAIN;
+    }
+    return gain;
+}
+
+static void propose_for_call(const ct_contest *contest, const ct_source *source,
+                             const assessment *a, const bool *unfamiliar, ct_proposals *proposals)
+{
+    const colltune_call *call = &a->call;
     double noise = source->exact ? 0 : fmax(LEAST_NOISE, contest->noise);
+    double weight = source->weight(source, call);
     for (size_t i = 0; i < contest->candidates.count; i++) {
         const ct_candidate *candidate = &contest->candidates.items[i];
-        const colltune_call *call = &s->call;
-        double weight = source->weight(source, call);
-        double gain =
-            s->in_play[i] ? expected_gain(s, i, noise) + gain_beyond(s, i, weight, noise) : 0;
-        bool wins_untried =
-            i > 0 && i == s->winner && !(candidate->timed_ppns & ct_ppn_bit(call->layout));
-        gain = weight * (gain + (unfamiliar[i] || wins_untried ? FIRST_LOOK_GAIN : 0));
-        if (gain < LEAST_GAIN || !source->offers(source, call, candidate) ||
-            ct_contest_lacks(contest, &candidate->choice, call) ||
+        if (!source->offers(source, call, candidate))
+            continue;
+        double gain = weight * (gain_of(a, candidate, i, weight, noise) +
+                                (unfamiliar[i] ? FIRST_LOOK_GAIN : 0));
+        if (gain < LEAST_GAIN || ct_contest_lacks(contest, &candidate->choice, call) ||
             ct_contest_timings(contest, &candidate->choice, call, NULL) >=
                 (source->exact ? 1 : MOST_REPEATS))
             continue;
-        ct_gaussian time = s->forecast.times[i];
-        ct_proposal proposal = {
-            *call,          candidate,
-            exp(time.mean), exp(time.mean + CAUTIOUS_DEVIATIONS * sqrt(time.variance)),
-            gain,           0};
+        ct_gaussian time = a->forecast.times[i];
         double price_s = source->price_s(source, call, exp(time.mean + time.variance / 2));
-        proposal.merit =
-            gain /
-            sqrt(price_s * (1 + price_s / (DEAR_SHARE * fmax(price_s, source->left_s(source)))));
-        CT_APPEND(*proposals, proposal);
+        double dearness = 1 + price_s / (DEAR_SHARE * fmax(price_s, source->left_s(source)));
+        CT_APPEND(*proposals,
+                  (ct_proposal){*call, candidate, exp(time.mean),
+                                exp(time.mean + CAUTIOUS_DEVIATIONS * sqrt(time.variance)),
+                                gain / sqrt(price_s * dearness)});
     }
 }
 
-static bool winner_was_timed(const ct_contest *contest, const standing *s)
+static bool is_worth_refining(const ct_contest *contest, const assessment *low,
+                              const assessment *high, int target)
 {
-    return ct_contest_timings(contest, &contest->candidates.items[s->winner].choice, &s->call,
-                              NULL);
+    size_t below = low->standings[target].winner;
+    size_t above = high->standings[target].winner;
+    double cost_below = low->forecast.times[above].mean - low->forecast.times[below].mean;
+    double cost_above = high->forecast.times[below].mean - high->forecast.times[above].mean;
+    return !contest->sizings[target].one_rule && fmin(cost_below, cost_above) > WORTH_REFINING &&
+           ct_contest_timings(contest, &contest->candidates.items[below].choice, &low->call,
+                              NULL) &&
+           ct_contest_timings(contest, &contest->candidates.items[above].choice, &high->call, NULL);
 }
 
-static void refine(const ct_contest *contest, const standing *low, const standing *high,
+static void refine(const ct_contest *contest, const assessment *low, const assessment *high,
                    ct_calls *finer)
 {
-    if (ct_layout_compare(low->call.layout, high->call.layout) != 0)
-        return;
-    const ct_gaussian *below = low->forecast.times;
-    const ct_gaussian *above = high->forecast.times;
-    double cost_below = below[high->winner].mean - below[low->winner].mean;
-    double cost_above = above[low->winner].mean - above[high->winner].mean;
     colltune_call between = ct_call_between(&low->call, &high->call);
-    if (fmin(cost_below, cost_above) > WORTH_REFINING && between.bytes > low->call.bytes &&
-        between.bytes < high->call.bytes && winner_was_timed(contest, low) &&
-        winner_was_timed(contest, high))
+    bool wanted = false;
+    for (int target = 0; target < COLLTUNE_TARGET_COUNT; target++)
+        wanted |= is_worth_refining(contest, low, high, target);
+    if (wanted && ct_layout_compare(low->call.layout, high->call.layout) == 0 &&
+        between.bytes > low->call.bytes && between.bytes < high->call.bytes)
         CT_APPEND(*finer, between);
 }
 
@@ -183,10 +205,9 @@ void ct_propose(const ct_contest *contest, const ct_source *source, const ct_cal
         unfamiliar[i] =
             !candidate->faulty && algorithm_timings(contest, candidate->algorithm) < FIRST_LOOKS;
     }
-    bool *in_play = ct_allocate(count, sizeof *in_play);
-    standing pair[2] = {{.in_play = in_play}, {.in_play = in_play}};
+    assessment pair[2] = {0};
     for (size_t i = 0; i < calls->count; i++) {
-        standing *now = &pair[i % 2];
+        assessment *now = &pair[i % 2];
         now->call = calls->items[i];
         assess(contest, source, now);
         propose_for_call(contest, source, now, unfamiliar, proposals);
@@ -195,6 +216,5 @@ void ct_propose(const ct_contest *contest, const ct_source *source, const ct_cal
     }
     free(pair[0].forecast.times);
     free(pair[1].forecast.times);
-    free(in_play);
     free(unfamiliar);
 }

@@ -9,8 +9,7 @@ typedef struct {
     const ct_candidate *candidate;
     double time_s;
     double cautious_time_s; /* which it is unlikely to exceed */
-    double gain;            /* in log time, weighted by how much the call counts */
-    double merit;           /* the gain set against the price */
+    double merit;           /* the expected gain, set against the price */
 } ct_proposal;
 
 typedef CT_LIST(ct_proposal) ct_proposals;

@@ -74,6 +74,10 @@ static const option OPTIONS[] = {
      "its segment size"},
     {"fanout", "N", CT_TAKES_ORIGIN, AT(said.choice.fanout), ct_read_count, NULL, "its fan-out"},
     {"radix", "N", CT_TAKES_ORIGIN, AT(said.choice.radix), ct_read_count, NULL, "its radix"},
+    {"summary", NULL, CT_TAKES_RUN, AT(summary), ct_read_flag, NULL,
+     "say at the end what was chosen, and how often"},
+    {"host-buffers", NULL, CT_TAKES_RUN, AT(host_buffers), ct_read_flag, NULL,
+     "vouch that the program passes MPI no buffer on a GPU"},
     {"json", NULL, CT_TAKES_JSON, AT(json), ct_read_flag, NULL, "print JSON, for scripts"},
     {"help", NULL, EVERY_COMMAND, AT(help), ct_read_flag, NULL, "print this help"},
 };

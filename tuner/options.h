@@ -14,7 +14,8 @@ enum {
     CT_TAKES_LAYOUT = 1 << 5,
     CT_TAKES_CALL = 1 << 6,
     CT_TAKES_ORIGIN = 1 << 7,
-    CT_TAKES_LAUNCHER = 1 << 8, /* words after "--" */
+    CT_TAKES_RUN = 1 << 8,
+    CT_TAKES_LAUNCHER = 1 << 9, /* words after "--" */
 };
 
 enum { CT_MAX_LIST = 16 };
@@ -33,6 +34,8 @@ typedef struct {
     bool help;
     bool json;
     bool dry_run;
+    bool summary;
+    bool host_buffers;
     double budget_s;
     unsigned collectives; /* a bit for each */
     unsigned assumptions;

@@ -1,7 +1,7 @@
 #ifndef CT_PATHS_H
 #define CT_PATHS_H
 
-typedef enum { CT_PROGRAMS, CT_PRESETS } ct_folder;
+typedef enum { CT_PROGRAMS, CT_PRESETS, CT_LIBRARIES } ct_folder;
 
 /* Where one of colltune's own files is. The folders are found from the running program, so a build
  * tree and an install that has been moved both work. The caller frees the path. */

@@ -148,8 +148,6 @@ static ct_proposals think(search *s, bool *refined)
             ct_contest_make(s->site, each, s->assumptions, &s->source->choices[each]);
         ct_calls finer = {0};
         ct_propose(&s->contests[each], s->source, calls, &proposals, &finer);
-        if (ct_adapter_sizing(s->site->adapter, each, s->assumptions).one_rule)
-            finer.count = 0;
         for (size_t i = 0; i < finer.count; i++)
             CT_APPEND(*calls, finer.items[i]);
         CT_SORT(*calls, ct_order_calls);

@@ -116,6 +116,13 @@ static void add_band(ct_spans *spans, ct_span band, const ct_layouts *known, con
     free(starts.items);
 }
 
+static size_t next_across_nodes(const families *all, size_t from)
+{
+    while (from < all->count && all->items[from].known_to_nodes == 1)
+        from++;
+    return from;
+}
+
 ct_spans ct_spans_of(const ct_layouts *known, bool sees_layout, int max_nodes)
 {
     ct_spans spans = {0};
@@ -123,14 +130,18 @@ ct_spans ct_spans_of(const ct_layouts *known, bool sees_layout, int max_nodes)
     if (!sees_layout && all.count > 0)
         add_band(&spans, (ct_span){.from_ppn = 1, .to_ppn = CT_MAX_RANKS}, known, all.items,
                  all.count);
-    /* A ppn between two known ones goes with the nearer, on a log scale. */
-    for (size_t i = 0; sees_layout && i < all.count; i++) {
-        int ppn = all.items[i].ppn;
-        int below = i > 0 ? all.items[i - 1].ppn : ppn - 1;
-        int above = i + 1 < all.count ? all.items[i + 1].ppn : ppn;
-        ct_span band = {.from_ppn = (int)sqrt((double)below * ppn) + 1,
-                        .to_ppn = (int)sqrt((double)above * ppn)};
-        add_band(&spans, band, known, &all.items[i], 1);
+    /* Each ppn that was seen on several nodes has a band, which reaches halfway to the next on a
+     * log scale. Those seen only on one node join the band that they fall in. */
+    for (size_t first = 0, end = 0; sees_layout && first < all.count; first = end) {
+        size_t own = next_across_nodes(&all, first);
+        size_t next = own < all.count ? next_across_nodes(&all, own + 1) : all.count;
+        ct_span band = {
+            .from_ppn = first > 0 ? spans.items[spans.count - 1].to_ppn + 1 : all.items[0].ppn,
+            .to_ppn = next < all.count ? (int)sqrt((double)all.items[own].ppn * all.items[next].ppn)
+                                       : all.items[all.count - 1].ppn};
+        while (end < all.count && all.items[end].ppn <= band.to_ppn)
+            end++;
+        add_band(&spans, band, known, &all.items[first], end - first);
     }
     free(all.items);
     return spans;

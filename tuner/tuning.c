@@ -10,9 +10,10 @@
 
 #include <string.h>
 
-ct_ruleset *ct_tuning_rules(const ct_tuning *tuning, colltune_collective collective)
+ct_ruleset *ct_tuning_rules(const ct_tuning *tuning, colltune_target target,
+                            colltune_collective collective)
 {
-    return &tuning->table->rulesets[COLLTUNE_TARGET_LIBRARY][collective];
+    return &tuning->table->rulesets[target][collective];
 }
 
 static colltune_status load_table(const ct_site *site, colltune_table **table,
@@ -32,15 +33,17 @@ static void keep_earlier_rules(ct_tuning *tuning, unsigned collectives)
     colltune_table *earlier = NULL;
     bool found = load_table(tuning->site, &earlier, NULL) == COLLTUNE_OK;
     for (colltune_collective each = 0; found && each < COLLTUNE_COLLECTIVE_COUNT; each++) {
-        ct_ruleset *rules = &earlier->rulesets[COLLTUNE_TARGET_LIBRARY][each];
-        if (collectives >> each & 1)
-            continue;
-        if (!(earlier->assumptions & ~tuning->table->assumptions)) {
-            *ct_tuning_rules(tuning, each) = *rules;
-            *rules = (ct_ruleset){0};
-        } else if (rules->block_count > 0) {
-            ct_note("the earlier rules for %s are dropped: they relied on --assume",
-                    ct_collectives[each].name);
+        for (colltune_target target = 0;
+             !(collectives >> each & 1) && target < COLLTUNE_TARGET_COUNT; target++) {
+            ct_ruleset *rules = &earlier->rulesets[target][each];
+            if (target == COLLTUNE_TARGET_SELECTOR ||
+                !(earlier->assumptions & ~tuning->table->assumptions)) {
+                *ct_tuning_rules(tuning, target, each) = *rules;
+                *rules = (ct_ruleset){0};
+            } else if (rules->block_count > 0) {
+                ct_note("the earlier rules for %s are dropped: they relied on --assume",
+                        ct_collectives[each].name);
+            }
         }
     }
     colltune_table_free(earlier);
@@ -58,9 +61,12 @@ ct_tuning ct_tuning_decide(const ct_site *site, unsigned collectives, unsigned a
             continue;
         ct_contest *contest = &tuning.contests[each];
         *contest = ct_contest_make(site, each, assumptions, NULL);
-        *ct_tuning_rules(&tuning, each) = ct_decide(contest, assumptions, max_nodes);
-        ct_lay_out_curves(contest, max_nodes, ct_tuning_rules(&tuning, each));
-        ct_predict_curves(contest, ct_tuning_rules(&tuning, each));
+        for (colltune_target target = 0; target < COLLTUNE_TARGET_COUNT; target++) {
+            ct_ruleset *rules = ct_tuning_rules(&tuning, target, each);
+            *rules = ct_decide(contest, target, max_nodes);
+            ct_lay_out_curves(contest, target, max_nodes, rules);
+            ct_predict_curves(contest, rules);
+        }
     }
     return tuning;
 }
@@ -133,10 +139,10 @@ colltune_status ct_check_directory(const ct_site *site, colltune_error *error)
     return status;
 }
 
-size_t ct_tuning_count_rules(const ct_tuning *tuning, bool unverified_only)
+size_t ct_tuning_count_rules(const ct_tuning *tuning, colltune_target target, bool unverified_only)
 {
     size_t count = 0;
     for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++)
-        count += ct_ruleset_count_rules(ct_tuning_rules(tuning, each), unverified_only);
+        count += ct_ruleset_count_rules(ct_tuning_rules(tuning, target, each), unverified_only);
     return count;
 }

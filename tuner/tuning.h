@@ -20,9 +20,10 @@ colltune_status ct_tuning_load(const ct_site *site, ct_tuning *tuning, colltune_
 
 void ct_tuning_free(ct_tuning *tuning);
 
-ct_ruleset *ct_tuning_rules(const ct_tuning *tuning, colltune_collective collective);
+ct_ruleset *ct_tuning_rules(const ct_tuning *tuning, colltune_target target,
+                            colltune_collective collective);
 
-size_t ct_tuning_count_rules(const ct_tuning *tuning, bool unverified_only);
+size_t ct_tuning_count_rules(const ct_tuning *tuning, colltune_target target, bool unverified_only);
 
 /* Fails if the site's MPI could not load tuning files from the site's directory. */
 colltune_status ct_check_directory(const ct_site *site, colltune_error *error);

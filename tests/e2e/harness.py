@@ -4,6 +4,7 @@ import io
 import json
 import os
 import pathlib
+import shutil
 import subprocess
 import tempfile
 import unittest
@@ -14,6 +15,7 @@ COLLTUNE = BUILD / "bin/colltune"
 PROBE = BUILD / "libexec/colltune/colltune-probe"
 PROGRAMS = BUILD / "tests"
 NETLAB = SOURCE / "tests/testbed/netlab"
+SANITIZED = "COLLTUNE_SANITIZE:BOOL=ON" in (BUILD / "CMakeCache.txt").read_text()
 ASSUME_ALL = ("--assume", "commutative-ops,matching-types,full-arguments")
 HEADER = "mpi,collective,algorithm,nodes,ppn,bytes,time_us,segment,fanout"
 
@@ -35,6 +37,9 @@ def run(*words, status=0, text=None, timeout=180, env=None, **more):
     if status is not None and done.returncode != status:
         raise AssertionError(f"{words} exited with {done.returncode}:\n{done.stdout}{done.stderr}")
     return done
+
+
+HAS_HOSTS = bool(shutil.which("tc")) and run(NETLAB, "-n", "1", "--", "true", status=None).returncode == 0
 
 
 def rows_of(text):

@@ -2,13 +2,12 @@
 import contextlib
 import os
 import pty
-import shutil
 import signal
 import sqlite3
 import subprocess
 import unittest
 
-from harness import (ASSUME_ALL, COLLTUNE, NETLAB, PROBE, PROGRAMS, Case, installed_mpi, mpirun,
+from harness import (ASSUME_ALL, COLLTUNE, HAS_HOSTS, NETLAB, PROBE, PROGRAMS, Case, installed_mpi, mpirun,
                      probes_running, run)
 
 BRIEF = ("--budget", "10s", "--collectives", "bcast", "--max-bytes", "16K")
@@ -28,10 +27,11 @@ class Calibrate(Case):
         timed = {(row["collective"], row["algorithm"]) for row in rows}
         listed = set(self.stored("SELECT collective, name FROM algorithms"))
         self.assertEqual(len({collective for collective, _ in listed}), 14)
-        self.assertEqual(listed - timed, set())
+        self.assertEqual({name for _, name in listed - timed if ".node_" not in name}, set())
         self.assertEqual({(row["nodes"], row["ppn"]) for row in rows}, {("1", "2"), ("1", "3")})
         self.assertEqual(log.read_text().count(" search\n"), 1)
-        self.assertEqual((summary["faults"], summary["unverified_rules"]), ([], 0))
+        self.assertEqual((summary["faults"], summary["library"]["unverified_rules"],
+                          summary["selector"]["unverified_rules"]), ([], 0, 0))
         self.assertGreater(summary["hockney"][0]["alpha_us"], 0)
         self.assertGreater(summary["loggp"][0]["gap_us"], 0)
         (mpi, build, transports, hosts), = self.stored(
@@ -186,8 +186,7 @@ class Verify(Case):
         self.assertIn("does not match", self.site.run("verify", "--", *mpirun(2), status=1).stderr)
 
 
-@unittest.skipUnless(shutil.which("tc") and run(NETLAB, "-n", "1", "--", "true", status=None).returncode == 0,
-                     "needs root and iproute2, to make hosts from network namespaces")
+@unittest.skipUnless(HAS_HOSTS, "needs root and iproute2")
 class AcrossHosts(Case):
     def on_hosts(self, shape, *words, **how):
         return run(NETLAB, *shape, "--", COLLTUNE, *words, "--dir", self.site.dir, "--",
@@ -198,6 +197,7 @@ class AcrossHosts(Case):
                  "--max-bytes", "256K", *ASSUME_ALL)
         done = self.on_hosts(["-n", "4"], *words)
         self.assertRegex(done.stdout, r"bcast .* \d\.\d\dx faster \(")
+        self.assertIn(f"colltune run --dir '{self.site.dir}' -- mpirun", done.stdout)
         self.assertIn(f"mpirun --tune '{self.site.dir}/openmpi.conf'", done.stdout)
         self.assertEqual({row["nodes"] for row in self.site.export()}, {"2", "3", "4"})
         # The links carry 25 MB/s.

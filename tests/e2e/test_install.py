@@ -1,7 +1,7 @@
 """The installed product, away from the build tree."""
 import unittest
 
-from harness import BUILD, Case, mpirun, run
+from harness import BUILD, PROGRAMS, SANITIZED, Case, mpirun, run
 
 PROGRAM = """
 #include <colltune.h>
@@ -19,8 +19,7 @@ int main(int argc, char **argv)
 """
 
 
-@unittest.skipIf("COLLTUNE_SANITIZE:BOOL=ON" in (BUILD / "CMakeCache.txt").read_text(),
-                 "an outside program cannot link a sanitized library")
+@unittest.skipIf(SANITIZED, "an outside program cannot link a sanitized library")
 class Install(Case):
     def test_a_moved_install_finds_its_probe_its_presets_and_its_library(self):
         run("cmake", "--install", BUILD, "--prefix", self.scratch / "first")
@@ -36,3 +35,8 @@ class Install(Case):
         self.assertEqual(run(self.scratch / "user", self.site.dir / "table.json").stdout, "binomial\n")
         exported = run("nm", "-D", "--defined-only", "-j", library).stdout.split()
         self.assertEqual([name for name in exported if not name.startswith("colltune_")], [])
+
+        self.rig([("bcast", "colltune.binomial", 1, 2, 64, 1)])
+        done = run(prefix / "bin/colltune", "run", "--summary", "--dir", self.site.dir, "--", *mpirun(2),
+                   PROGRAMS / "caller", "bcast:2:64")
+        self.assertRegex(done.stderr, "bcast +colltune.binomial +1 calls")

@@ -57,7 +57,7 @@ static void decide(const char *mpi, int max_nodes)
     ct_site_refresh(&site);
     ct_contest contest = ct_contest_make(&site, COLLTUNE_BCAST, 0, NULL);
     ct_ruleset_clear(&decided);
-    decided = ct_decide(&contest, 0, max_nodes);
+    decided = ct_decide(&contest, COLLTUNE_TARGET_LIBRARY, max_nodes);
     ct_contest_free(&contest);
     ct_site_close(&site);
 }

@@ -39,7 +39,7 @@ static void race(int ranks, uint64_t bytes, double gain, double noise)
 
 static ct_verdict judge(bool one_rule)
 {
-    return ct_judge(&rules, COLLTUNE_BCAST, one_rule, &races, INT32_MAX);
+    return ct_judge(&rules, COLLTUNE_TARGET_LIBRARY, COLLTUNE_BCAST, one_rule, &races, INT32_MAX);
 }
 
 START_TEST(a_rule_that_holds_is_verified_with_its_gain)

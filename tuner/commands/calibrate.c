@@ -12,7 +12,7 @@
 
 /* Of the budget: what the races get beside their launches, and the most that is ever kept back
  * from the search. A simulation keeps back only enough to decide and write. */
-static const double RACING_SHARE = 0.33;
+static const double RACING_SHARE = 0.27;
 static const double MOST_KEPT_BACK = 0.65;
 static const double DECIDING_SHARE = 0.05;
 
@@ -85,14 +85,14 @@ static colltune_status calibrate(calibration *c, colltune_error *error)
     ct_progress("deciding");
     c->tuning =
         ct_tuning_decide(c->site, options->collectives, options->assumptions, options->max_nodes);
-    ct_verdict verdicts[COLLTUNE_COLLECTIVE_COUNT] = {0};
+    ct_verdicts verdicts = {0};
     bool races = !options->recording && c->site->adapter->add_files;
     if (races)
-        CT_TRY(ct_verify(c->site, &c->tuning, options->collectives, &c->cluster, true, verdicts,
+        CT_TRY(ct_verify(c->site, &c->tuning, options->collectives, &c->cluster, true, &verdicts,
                          error));
     CT_TRY(ct_tuning_write(&c->tuning, c->site->directory, error));
     ct_progress_stop();
-    ct_print_summary(&(ct_summary){&c->tuning, options->collectives, races ? verdicts : NULL, true,
+    ct_print_summary(&(ct_summary){&c->tuning, options->collectives, races ? &verdicts : NULL, true,
                                    settled
                                        ? "The search ended with nothing left to gain."
                                        : "The budget ended the search; a second call refines it."},

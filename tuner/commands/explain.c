@@ -8,9 +8,10 @@
 
 #include <unistd.h>
 
-static void add_rules(const colltune_table *table, colltune_collective collective, cJSON *rows)
+static void add_rules(const colltune_table *table, colltune_target target,
+                      colltune_collective collective, cJSON *rows)
 {
-    const ct_ruleset *ruleset = &table->rulesets[COLLTUNE_TARGET_LIBRARY][collective];
+    const ct_ruleset *ruleset = &table->rulesets[target][collective];
     for (size_t b = 0; b < ruleset->block_count; b++) {
         for (size_t r = 0; r < ruleset->blocks[b].rule_count; r++) {
             const colltune_decision *decision = &ruleset->blocks[b].rules[r].decision;
@@ -88,12 +89,12 @@ static void print_text(const cJSON *document, const ct_site *site, const colltun
 }
 
 static void explain(const ct_site *site, const colltune_table *table, unsigned collectives,
-                    const colltune_call *call, bool json)
+                    const colltune_call *call, const ct_options *options)
 {
     cJSON *document = cJSON_CreateObject();
     cJSON_AddStringToObject(document, "mpi", site->records.mpi);
     if (call)
-        ct_explain_call(site, table, call, document);
+        ct_explain_call(site, table, options->target, call, document);
     else
         ct_json_add_parameters(document, &site->common.machine);
     cJSON *rules = call ? NULL : cJSON_AddArrayToObject(document, "rules");
@@ -102,10 +103,10 @@ static void explain(const ct_site *site, const colltune_table *table, unsigned c
         if (!(collectives >> each & 1))
             continue;
         if (table && rules)
-            add_rules(table, each, rules);
+            add_rules(table, options->target, each, rules);
         add_errors(site, each, errors);
     }
-    if (json)
+    if (options->json)
         ct_print_json(document);
     else
         print_text(document, site, call);
@@ -145,7 +146,7 @@ static colltune_status run(const ct_options *options, ct_site *site, colltune_er
         access(path, F_OK) == 0 ? colltune_table_load(path, &table, error) : COLLTUNE_OK;
     if (status == COLLTUNE_OK)
         explain(site, table, options->operand_count ? 1U << call.collective : CT_ALL_COLLECTIVES,
-                call.layout.nodes ? &call : NULL, options->json);
+                call.layout.nodes ? &call : NULL, options);
     colltune_table_free(table);
     free(path);
     return status;
@@ -158,8 +159,9 @@ const ct_command ct_explain_command = {
     .details =
         "For a call, it shows each candidate's formula terms and its predicted and measured time.\n",
     .examples = "  colltune explain\n"
+                "  colltune explain --target selector bcast\n"
                 "  colltune explain allreduce --nodes 8 --ppn 1 --bytes 64K\n",
-    .groups = CT_TAKES_JSON | CT_TAKES_LAYOUT | CT_TAKES_CALL,
+    .groups = CT_TAKES_JSON | CT_TAKES_TARGET | CT_TAKES_LAYOUT | CT_TAKES_CALL,
     .max_operands = 1,
     .run = run,
 };

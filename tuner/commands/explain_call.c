@@ -89,37 +89,39 @@ static void add_candidate(const ct_contest *contest, const entry *e, const collt
 }
 
 static const char *reason_for(const colltune_table *table, const colltune_decision *decision,
-                              const ct_contest *contest)
+                              ct_sizing sizing)
 {
     if (!table)
         return "there is no table yet; colltune tune writes one";
     if (!ct_choice_is_default(&decision->choice))
         return decision->verified ? "its rule beat the default in fresh runs"
                                   : "its rule is expected to beat the default, but has no proof";
-    if (ct_adapter_sizing(contest->site->adapter, contest->collective, table->assumptions).one_rule)
+    if (sizing.one_rule)
         return "one algorithm must serve every size here, and none showed a clear gain without harm";
     return "no admitted candidate showed a clear gain over this range of sizes and ranks, or the "
            "range was not measured";
 }
 
-void ct_explain_call(const ct_site *site, const colltune_table *table, const colltune_call *call,
-                     cJSON *document)
+void ct_explain_call(const ct_site *site, const colltune_table *table, colltune_target target,
+                     const colltune_call *call, cJSON *document)
 {
     unsigned assumptions = table ? table->assumptions : 0;
     ct_contest contest = full_contest(site, call->collective, assumptions);
     const colltune_decision *decision =
-        table ? colltune_table_lookup(table, COLLTUNE_TARGET_LIBRARY, call) : &ct_default_decision;
+        table ? colltune_table_lookup(table, target, call) : &ct_default_decision;
     ct_json_add_call(document, call);
     ct_json_add_choice(document, &decision->choice);
     ct_json_add_text(document, "choice", ct_format("%s", ct_say_choice(&decision->choice).text));
     if (!ct_choice_is_default(&decision->choice))
         cJSON_AddStringToObject(document, "basis", ct_basis_names[decision->basis]);
-    cJSON_AddStringToObject(document, "reason", reason_for(table, decision, &contest));
+    cJSON_AddStringToObject(document, "reason",
+                            reason_for(table, decision, contest.sizings[target]));
 
     CT_LIST(entry) entries = {0};
     for (size_t c = 0; c < contest.candidates.count; c++) {
         const ct_candidate *candidate = &contest.candidates.items[c];
-        if (ct_algorithm_resolve(&site->catalog, candidate->algorithm, &candidate->choice, call))
+        if ((c == 0 || candidate->algorithm->target == target) &&
+            ct_algorithm_resolve(&site->catalog, candidate->algorithm, &candidate->choice, call))
             CT_APPEND(entries, (entry){candidate, ct_contest_predict(&contest, candidate, call)});
     }
     CT_SORT(entries, by_time);

@@ -7,8 +7,8 @@
 enum { EXIT_MISUSE = 2 };
 
 static const ct_command *const COMMANDS[] = {
-    &ct_calibrate_command, &ct_verify_command, &ct_tune_command,   &ct_explain_command,
-    &ct_select_command,    &ct_import_command, &ct_export_command,
+    &ct_calibrate_command, &ct_run_command,    &ct_verify_command, &ct_tune_command,
+    &ct_explain_command,   &ct_select_command, &ct_import_command, &ct_export_command,
 };
 
 static void print_overview(FILE *out)
@@ -20,7 +20,8 @@ static void print_overview(FILE *out)
         fprintf(out, "  %-11s%s\n", COMMANDS[i]->name, COMMANDS[i]->purpose);
     fputs("\nExamples:\n"
           "  colltune calibrate --budget 5m -- mpirun -np 64\n"
-          "  mpirun --tune $PWD/colltune-out/openmpi.conf -np 64 ./program\n\n"
+          "  mpirun --tune $PWD/colltune-out/openmpi.conf -np 64 ./program\n"
+          "  colltune run -- mpirun -np 64 ./program\n\n"
           "colltune COMMAND --help describes a command; colltune --version prints the version.\n",
           out);
 }

@@ -3,7 +3,7 @@
 #include "tuner/commands/parameters.h"
 #include "tuner/ruleset.h"
 
-static char *describe(const ct_verdict *verdict, size_t rules, size_t timings)
+static char *describe(const ct_verdict *verdict, size_t rules, bool timed)
 {
     if (verdict && verdict->wrong)
         return ct_format("WRONG RESULTS under the tuning; all of its rules are withdrawn");
@@ -19,24 +19,26 @@ static char *describe(const ct_verdict *verdict, size_t rules, size_t timings)
         return ct_format("no gain: none held in fresh runs");
     if (verdict && verdict->unraced > 0)
         return ct_format("no gain proved: the budget was too short to verify");
-    return ct_format(timings > 0 ? "no gain: the default is kept" : "not measured");
+    return ct_format(timed ? "no gain: the default is kept" : "not measured");
 }
 
-static void add_collective(const ct_summary *s, colltune_collective collective, cJSON *rows)
+static void add_collective(const ct_summary *s, colltune_target target,
+                           colltune_collective collective, cJSON *rows)
 {
-    size_t rules = ct_ruleset_count_rules(ct_tuning_rules(s->tuning, collective), false);
-    size_t timings = s->tuning->contests[collective].measurements.count;
+    size_t rules = ct_ruleset_count_rules(ct_tuning_rules(s->tuning, target, collective), false);
     bool dealt_with = s->collectives >> collective & 1;
-    bool chosen = s->collectives != CT_ALL_COLLECTIVES;
-    if (rules == 0 && (!dealt_with || (timings == 0 && !chosen && !s->remark)))
+    bool timed = dealt_with && ct_contest_has_timed(&s->tuning->contests[collective], target);
+    bool was_asked_for =
+        dealt_with && s->verdicts && s->remark && target == COLLTUNE_TARGET_LIBRARY;
+    if (rules == 0 && !timed && !was_asked_for)
         return;
-    const ct_verdict *verdict = s->verdicts && dealt_with ? &s->verdicts[collective] : NULL;
+    const ct_verdict *verdict =
+        s->verdicts && dealt_with ? &s->verdicts->of[target][collective] : NULL;
     cJSON *row = ct_json_append_object(rows);
     cJSON_AddStringToObject(row, "collective", ct_collectives[collective].name);
     cJSON_AddNumberToObject(row, "rules", (double)rules);
     ct_json_add_text(row, "result",
-                     dealt_with ? describe(verdict, rules, timings)
-                                : ct_format("kept from before"));
+                     dealt_with ? describe(verdict, rules, timed) : ct_format("kept from before"));
     if (!verdict)
         return;
     cJSON_AddNumberToObject(row, "withdrawn", (double)verdict->withdrawn);
@@ -62,6 +64,30 @@ static void add_faults(const ct_faults *faults, cJSON *rows)
     }
 }
 
+static char *run_command(const char *directory)
+{
+    char *word = ct_shell_word(directory);
+    char *command = ct_format("colltune run --dir %s -- mpirun", word);
+    free(word);
+    return command;
+}
+
+static void add_target(const ct_summary *s, colltune_target target, cJSON *object)
+{
+    const ct_site *site = s->tuning->site;
+    cJSON *rows = cJSON_AddArrayToObject(object, "collectives");
+    for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++)
+        add_collective(s, target, each, rows);
+    size_t rules = ct_tuning_count_rules(s->tuning, target, false);
+    cJSON_AddNumberToObject(object, "rules", (double)rules);
+    cJSON_AddNumberToObject(object, "unverified_rules",
+                            (double)ct_tuning_count_rules(s->tuning, target, true));
+    char *(*switch_on)(const char *) =
+        target == COLLTUNE_TARGET_SELECTOR ? run_command : site->adapter->switch_on;
+    if (switch_on && rules > 0)
+        ct_json_add_text(object, "switch_on", switch_on(site->directory));
+}
+
 static cJSON *document_of(const ct_summary *s)
 {
     const ct_site *site = s->tuning->site;
@@ -75,39 +101,50 @@ static cJSON *document_of(const ct_summary *s)
     if (s->with_parameters)
         ct_json_add_parameters(document, &site->common.machine);
     add_faults(&site->records.faults, cJSON_AddArrayToObject(document, "faults"));
-    cJSON *rows = cJSON_AddArrayToObject(document, "collectives");
-    for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++)
-        add_collective(s, each, rows);
-    cJSON_AddNumberToObject(document, "rules", (double)ct_tuning_count_rules(s->tuning, false));
-    cJSON_AddNumberToObject(document, "unverified_rules",
-                            (double)ct_tuning_count_rules(s->tuning, true));
-    if (site->adapter->switch_on && ct_tuning_count_rules(s->tuning, false) > 0)
-        ct_json_add_text(document, "switch_on", site->adapter->switch_on(site->directory));
+    for (colltune_target target = 0; target < COLLTUNE_TARGET_COUNT; target++)
+        add_target(s, target, cJSON_AddObjectToObject(document, ct_target_names[target]));
     return document;
 }
 
-static void print_advice(const ct_tuning *tuning, const char *switch_on)
+static void print_advice(const ct_tuning *tuning, colltune_target target, const char *switch_on)
 {
     const ct_site *site = tuning->site;
-    if (ct_tuning_count_rules(tuning, false) == 0) {
-        printf("\nThere is no gain to be had from these measurements, so nothing to switch on.\n");
+    size_t unverified = ct_tuning_count_rules(tuning, target, true);
+    if (ct_tuning_count_rules(tuning, target, false) == 0) {
+        printf("These measurements show no gain, so there is nothing to switch on.\n");
         return;
     }
     if (!switch_on) {
-        printf("\nThe choices are in %s/" CT_TABLE_FILE
-               "; colltune writes no tuning file for %s.\n",
+        printf("The choices are in %s/" CT_TABLE_FILE "; colltune writes no tuning file for %s.\n",
                site->directory, site->records.mpi);
         return;
     }
-    putchar('\n');
-    for (int bit = 0; bit < CT_ASSUMPTION_COUNT; bit++)
+    for (int bit = 0; target == COLLTUNE_TARGET_LIBRARY && bit < CT_ASSUMPTION_COUNT; bit++)
         if (tuning->table->assumptions >> bit & 1)
             printf("It is safe only for programs that meet %s.\n", ct_assumption_names[bit]);
-    if (ct_tuning_count_rules(tuning, true) > 0)
-        printf("Rules without proof: %zu. Run colltune verify on enough nodes before you rely on "
-               "them.\n",
-               ct_tuning_count_rules(tuning, true));
-    printf("To switch the tuning on:\n  %s ...\n", switch_on);
+    if (unverified > 0)
+        printf(
+            "Rules without proof: %zu. Run colltune verify on enough nodes before you rely on them.\n",
+            unverified);
+    printf("To switch it on: %s ...\n", switch_on);
+}
+
+static void print_target(const ct_tuning *tuning, colltune_target target, const cJSON *object)
+{
+    static const char *const titles[] = {"With the MPI's own algorithms", "With the selector"};
+    static const ct_column results[] = {
+        {"collective", "collective", CT_AS_TEXT},
+        {"rules", "rules", CT_AS_NUMBER},
+        {"withdrawn", "withdrawn", CT_AS_NUMBER},
+        {"unraced", "unraced", CT_AS_NUMBER},
+        {"result", "against the default (95% interval)", CT_AS_TEXT},
+        {0},
+    };
+    const cJSON *rows = cJSON_GetObjectItem(object, "collectives");
+    ct_print_table(titles[target], rows, results);
+    if (rows->child || target == COLLTUNE_TARGET_LIBRARY)
+        print_advice(tuning, target,
+                     cJSON_GetStringValue(cJSON_GetObjectItem(object, "switch_on")));
 }
 
 void ct_print_summary(const ct_summary *summary, bool json)
@@ -121,14 +158,6 @@ void ct_print_summary(const ct_summary *summary, bool json)
         {"bytes", "size", CT_AS_BYTES},
         {0},
     };
-    static const ct_column results[] = {
-        {"collective", "collective", CT_AS_TEXT},
-        {"rules", "rules", CT_AS_NUMBER},
-        {"withdrawn", "withdrawn", CT_AS_NUMBER},
-        {"unraced", "unraced", CT_AS_NUMBER},
-        {"result", "against the default (95% interval)", CT_AS_TEXT},
-        {0},
-    };
     cJSON *document = document_of(summary);
     const ct_records *records = &summary->tuning->site->records;
     if (json) {
@@ -138,9 +167,9 @@ void ct_print_summary(const ct_summary *summary, bool json)
                summary->remark ? summary->remark : "");
         ct_print_parameters(document);
         ct_print_table("Left out", cJSON_GetObjectItem(document, "faults"), faults);
-        ct_print_table("Result", cJSON_GetObjectItem(document, "collectives"), results);
-        print_advice(summary->tuning,
-                     cJSON_GetStringValue(cJSON_GetObjectItem(document, "switch_on")));
+        for (colltune_target target = 0; target < COLLTUNE_TARGET_COUNT; target++)
+            print_target(summary->tuning, target,
+                         cJSON_GetObjectItem(document, ct_target_names[target]));
     }
     cJSON_Delete(document);
 }

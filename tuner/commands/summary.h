@@ -6,8 +6,8 @@
 
 typedef struct {
     const ct_tuning *tuning;
-    unsigned collectives;       /* those that the command dealt with */
-    const ct_verdict *verdicts; /* one for each collective, or NULL if nothing was raced */
+    unsigned collectives;        /* those that the command dealt with */
+    const ct_verdicts *verdicts; /* NULL if nothing was raced */
     bool with_parameters;
     const char *remark; /* a sentence about the search, or NULL */
 } ct_summary;

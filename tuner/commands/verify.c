@@ -3,16 +3,18 @@
 #include "tuner/commands/summary.h"
 #include "tuner/progress.h"
 
-static colltune_status conclude(const ct_verdict *verdicts, size_t rules, const ct_cluster *cluster,
-                                colltune_error *error)
+static colltune_status conclude(const ct_verdicts *verdicts, size_t rules,
+                                const ct_cluster *cluster, colltune_error *error)
 {
     bool raced = rules == 0;
-    for (int each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++) {
-        raced |= verdicts[each].calls + verdicts[each].withdrawn > 0;
-        if (verdicts[each].wrong || verdicts[each].harmed > 0)
+    for (int i = 0; i < COLLTUNE_TARGET_COUNT * COLLTUNE_COLLECTIVE_COUNT; i++) {
+        int collective = i % COLLTUNE_COLLECTIVE_COUNT;
+        const ct_verdict *verdict = &verdicts->of[i / COLLTUNE_COLLECTIVE_COUNT][collective];
+        raced |= verdict->calls + verdict->withdrawn > 0;
+        if (verdict->wrong || verdict->harmed > 0)
             return CT_FAIL(error, COLLTUNE_ERR_RUN,
                            "the tuning made %s %s; the rules at fault are withdrawn",
-                           ct_collectives[each].name, verdicts[each].wrong ? "wrong" : "slower");
+                           ct_collectives[collective].name, verdict->wrong ? "wrong" : "slower");
     }
     return raced ? COLLTUNE_OK
                  : CT_FAIL(error, COLLTUNE_ERR_RUN,
@@ -36,14 +38,15 @@ static colltune_status verify(const ct_options *options, ct_site *site, ct_clust
     CT_TRY(ct_tuning_load(site, tuning, error));
     CT_TRY(ct_tuning_check_files(tuning, error));
 
-    size_t rules = ct_tuning_count_rules(tuning, false);
-    ct_verdict verdicts[COLLTUNE_COLLECTIVE_COUNT] = {0};
-    CT_TRY(ct_verify(site, tuning, CT_ALL_COLLECTIVES, cluster, false, verdicts, error));
+    size_t rules = ct_tuning_count_rules(tuning, COLLTUNE_TARGET_LIBRARY, false) +
+                   ct_tuning_count_rules(tuning, COLLTUNE_TARGET_SELECTOR, false);
+    ct_verdicts verdicts = {0};
+    CT_TRY(ct_verify(site, tuning, CT_ALL_COLLECTIVES, cluster, false, &verdicts, error));
     CT_TRY(ct_tuning_write(tuning, site->directory, error));
     ct_progress_stop();
-    ct_print_summary(&(ct_summary){tuning, CT_ALL_COLLECTIVES, .verdicts = verdicts},
+    ct_print_summary(&(ct_summary){tuning, CT_ALL_COLLECTIVES, .verdicts = &verdicts},
                      options->json);
-    return conclude(verdicts, rules, cluster, error);
+    return conclude(&verdicts, rules, cluster, error);
 }
 
 static colltune_status run(const ct_options *options, ct_site *site, colltune_error *error)

@@ -25,10 +25,12 @@ const ct_adapter *ct_adapter_for_launcher(char *const *launcher)
     return ADAPTERS[0];
 }
 
-ct_sizing ct_adapter_sizing(const ct_adapter *adapter, colltune_collective collective,
-                            unsigned assumptions)
+ct_sizing ct_adapter_sizing(const ct_adapter *adapter, colltune_target target,
+                            colltune_collective collective, unsigned assumptions)
 {
-    ct_sizing sizing = adapter->sizing ? adapter->sizing(collective, assumptions) : (ct_sizing){0};
+    ct_sizing sizing = adapter->sizing && target == COLLTUNE_TARGET_LIBRARY
+                           ? adapter->sizing(collective, assumptions)
+                           : (ct_sizing){.sees_layout = true};
     sizing.one_rule |= collective == COLLTUNE_BARRIER;
     return sizing;
 }

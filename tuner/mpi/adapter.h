@@ -18,6 +18,8 @@ enum {
 typedef struct {
     bool times_ranks; /* it looks up bytes x ranks */
     bool one_rule;    /* no thresholds: it cannot see the size, or not the same one on each rank */
+    bool sees_layout; /* its choice can depend on ranks per node, not only on the rank count */
+    bool one_radix;   /* one radix serves every rule, and its own default too */
 } ct_sizing;
 
 typedef CT_LIST(char *) ct_strings;
@@ -28,9 +30,7 @@ typedef struct {
     const char *probe;    /* the probe that is built with it, or NULL */
     void (*add_algorithms)(ct_catalog *catalog);
 
-    bool sees_layout;   /* its choice can depend on ranks per node, not only on the rank count */
-    bool has_one_radix; /* one radix serves every rule, and its own default too */
-    bool simulates;     /* a probe's time is not the wall's, and its algorithm is set at launch */
+    bool simulates; /* a probe's time is not the wall's, and its algorithm is set at launch */
 
     /* The members below may be NULL. */
     ct_sizing (*sizing)(colltune_collective collective, unsigned assumptions);
@@ -59,8 +59,9 @@ extern const ct_adapter ct_other_adapter;
 const ct_adapter *ct_adapter_for_mpi(const char *mpi);
 const ct_adapter *ct_adapter_for_launcher(char *const *launcher);
 
-ct_sizing ct_adapter_sizing(const ct_adapter *adapter, colltune_collective collective,
-                            unsigned assumptions);
+/* The selector, and an MPI with no `sizing`, can tell everything apart. */
+ct_sizing ct_adapter_sizing(const ct_adapter *adapter, colltune_target target,
+                            colltune_collective collective, unsigned assumptions);
 
 /* The default, the adapter's algorithms as far as this install has them, and any others that the
  * records name. */

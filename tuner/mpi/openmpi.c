@@ -2,6 +2,7 @@
 #include "src/openmpi.h"
 #include "tuner/mpi/adapter.h"
 #include "tuner/mpi/openmpi_algorithms.h"
+#include "tuner/mpi/own.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -33,6 +34,7 @@ static const struct {
 static ct_sizing sizing(colltune_collective collective, unsigned assumptions)
 {
     ct_sizing result = COLLECTIVES[collective].sizing;
+    result.one_radix = true;
     result.one_rule |= (COLLECTIVES[collective].threshold_hazards & ~assumptions) != 0;
     return result;
 }
@@ -50,7 +52,8 @@ static colltune_status write_rule(writer *w, colltune_collective collective, con
 {
     const colltune_choice *choice = &rule->decision.choice;
     const ct_algorithm *algorithm = ct_catalog_find(w->catalog, collective, choice->algorithm);
-    if (!algorithm || (algorithm->id == 0 && !ct_choice_is_default(choice)) ||
+    if (!algorithm || algorithm->target != COLLTUNE_TARGET_LIBRARY ||
+        (algorithm->id == 0 && !ct_choice_is_default(choice)) ||
         (ct_algorithm_hazards(algorithm, choice) & ~w->table->assumptions))
         return CT_FAIL(error, COLLTUNE_ERR_INPUT,
                        "the table's %s algorithm %s is unknown or unsafe",
@@ -161,11 +164,16 @@ static char *switch_on(const char *directory)
     return command;
 }
 
+static void add_algorithms(ct_catalog *catalog)
+{
+    ct_add_openmpi_algorithms(catalog);
+    ct_add_own_algorithms(catalog);
+}
+
 const ct_adapter ct_openmpi_adapter = {
     .name = "openmpi",
     .probe = "colltune-probe",
-    .add_algorithms = ct_add_openmpi_algorithms,
-    .has_one_radix = true,
+    .add_algorithms = add_algorithms,
     .sizing = sizing,
     .add_files = add_files,
     .switch_on = switch_on,

@@ -34,5 +34,4 @@ static void add_algorithms(ct_catalog *catalog)
 const ct_adapter ct_other_adapter = {
     .name = "",
     .add_algorithms = add_algorithms,
-    .sees_layout = true,
 };

@@ -190,7 +190,6 @@ const ct_adapter ct_smpi_adapter = {
     .launcher = "smpirun",
     .probe = "colltune-probe-smpi",
     .add_algorithms = add_algorithms,
-    .sees_layout = true,
     .simulates = true,
     .add_options = add_options,
     .describe_machine = describe_machine,

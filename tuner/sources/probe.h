@@ -19,7 +19,7 @@ typedef struct {
     char *const *launcher;
     const ct_adapter *adapter;
     const char *mode;
-    const char *tuning_directory;   /* for CT_MODE_TUNED */
+    const char *tuning_directory;   /* of the files to load, or NULL */
     colltune_collective collective; /* these two for an MPI that takes its choice at launch */
     colltune_choice choice;
 } ct_launch;

@@ -129,12 +129,12 @@ static void judge_rules(court *c, int unprovable_ranks)
     }
 }
 
-ct_verdict ct_judge(ct_ruleset *ruleset, colltune_collective collective, bool one_rule,
-                    const ct_races *races, int unprovable_ranks)
+ct_verdict ct_judge(ct_ruleset *ruleset, colltune_target target, colltune_collective collective,
+                    bool one_rule, const ct_races *races, int unprovable_ranks)
 {
     court c = {.ruleset = ruleset, .one_rule = one_rule};
     for (size_t i = 0; i < races->count; i++) {
-        if (races->items[i].call.collective == collective) {
+        if (races->items[i].call.collective == collective && races->items[i].target == target) {
             CT_APPEND(c.races, &races->items[i]);
             c.verdict.wrong |= races->items[i].wrong;
         }

@@ -14,6 +14,7 @@ enum { ESSENTIAL, LARGEST_LAYOUT, SMALLEST_LAYOUT, THRESHOLDS, OTHER_LAYOUTS, RE
 typedef struct {
     const ct_cluster *cluster;
     const ct_contest *contest;
+    colltune_target target;
     const ct_ruleset *ruleset;
     ct_coverage coverage;
     ct_races *races;
@@ -65,7 +66,7 @@ static ct_calls calls_in(const planner *p, const ct_region *region, colltune_lay
 
 static void add_race(const planner *p, const colltune_call *call, int tier)
 {
-    ct_race race = {*call, ct_ruleset_lookup(p->ruleset, call)->choice, .tier = tier};
+    ct_race race = {*call, ct_ruleset_lookup(p->ruleset, call)->choice, p->target, .tier = tier};
     const ct_candidate *standard = &p->contest->candidates.items[0];
     const ct_candidate *chosen = ct_contest_find(p->contest, &race.choice);
     const ct_candidate *sides[CT_SIDE_COUNT] = {standard, chosen ? chosen : standard};
@@ -125,7 +126,8 @@ static void plan_region(const planner *p, const ct_region *region, bool is_contr
 /* Another radix also changes the calls that are left to the MPI, so those are raced too. */
 static void plan_collective(const planner *p)
 {
-    bool moves_default = ct_ruleset_sets_radix(p->ruleset, CT_USUAL_RADIX);
+    bool moves_default = p->contest->sizings[p->target].one_radix &&
+                         ct_ruleset_sets_radix(p->ruleset, CT_USUAL_RADIX);
     for (size_t b = 0; b < p->ruleset->block_count; b++) {
         const ct_block *block = &p->ruleset->blocks[b];
         for (size_t r = 0; r < block->rule_count; r++) {
@@ -155,9 +157,11 @@ ct_races ct_plan_races(const ct_tuning *tuning, unsigned collectives, const ct_c
         if (!(collectives >> each & 1))
             continue;
         const ct_contest *contest = &tuning->contests[each];
-        planner p = {cluster, contest, ct_tuning_rules(tuning, each), ct_coverage_of(contest),
-                     &races};
-        plan_collective(&p);
+        planner p = {cluster, contest, .coverage = ct_coverage_of(contest), .races = &races};
+        for (p.target = 0; p.target < COLLTUNE_TARGET_COUNT; p.target++) {
+            p.ruleset = ct_tuning_rules(tuning, p.target, each);
+            plan_collective(&p);
+        }
         ct_coverage_free(&p.coverage);
     }
     for (size_t i = 0; i < races.count; i++)

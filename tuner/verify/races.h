@@ -12,7 +12,8 @@ typedef enum { CT_DEFAULT_SIDE, CT_TUNED_SIDE, CT_SIDE_COUNT } ct_side;
 typedef struct {
     colltune_call call;
     colltune_choice choice; /* the table's */
-    int tier;               /* the lower, the more the proof needs it */
+    colltune_target target;
+    int tier; /* the lower, the more the proof needs it */
     double expected_s[CT_SIDE_COUNT];
     double price_s; /* of one round */
 

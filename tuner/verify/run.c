@@ -7,85 +7,126 @@
 #include <math.h>
 
 /* Prices are estimates, so plans leave some room. */
-static const double ROOM = 0.93;
+static const double ROOM = 0.96;
+
+/* Estimates run high, since the races of one call share their default. */
+static const double FIRST_GUESS = 0.7;
 
 /* How many of the most needed races fit into each of `rounds` more rounds. */
-static size_t affordable(const ct_cluster *cluster, const ct_races *races, int rounds)
+static size_t affordable(const ct_cluster *cluster, const ct_races *races, int rounds,
+                         double price_factor)
 {
     double left_s =
         ROOM * (cluster->end_s - ct_clock_s()) / rounds - CT_SIDE_COUNT * cluster->launch_s;
     size_t count = 0;
-    while (count < races->count && (left_s -= races->items[count].price_s) >= 0)
+    while (count < races->count && (left_s -= price_factor * races->items[count].price_s) >= 0)
         count++;
     return count;
 }
 
-/* More rounds narrow the intervals, but not at the cost of races; and two will do if a third
- * would leave no time for the essential ones. */
+/* Two rounds prove only large gains, so they are for when a third would leave time for few races.
+ */
 static int rounds_for(const ct_cluster *cluster, const ct_races *races)
 {
-    for (int rounds = CT_MAX_ROUNDS; rounds > CT_USUAL_ROUNDS; rounds--)
-        if (affordable(cluster, races, rounds) == races->count)
-            return rounds;
-    size_t count = affordable(cluster, races, CT_USUAL_ROUNDS);
-    return count == races->count || races->items[count].tier > 0 ? CT_USUAL_ROUNDS : CT_MIN_ROUNDS;
+    return 3 * affordable(cluster, races, CT_USUAL_ROUNDS, FIRST_GUESS) >=
+                   affordable(cluster, races, CT_MIN_ROUNDS, FIRST_GUESS)
+               ? CT_USUAL_ROUNDS
+               : CT_MIN_ROUNDS;
 }
 
+typedef CT_LIST(ct_race *) race_order;
+
+/* A launch is restless at first, so the largest layouts, which count most, come last. */
 static int by_layout(const void *a, const void *b)
 {
-    const colltune_call *left = &(*(ct_race *const *)a)->call;
-    const colltune_call *right = &(*(ct_race *const *)b)->call;
-    int order = ct_layout_compare(right->layout, left->layout);
-    return order ? order : ct_call_compare(left, right);
+    const ct_race *left = *(ct_race *const *)a;
+    const ct_race *right = *(ct_race *const *)b;
+    int order = ct_layout_compare(left->call.layout, right->call.layout);
+    order = order ? order : ct_call_compare(&left->call, &right->call);
+    return order ? order : CT_COMPARE(left->target, right->target);
 }
 
-static colltune_status run_race(ct_cluster *cluster, ct_probe *probe, ct_side side, ct_race *race,
-                                colltune_error *error)
+static colltune_status complain(const ct_probe *probe, const colltune_call *call,
+                                ct_hearing hearing, bool tuned, colltune_error *error)
+{
+    return CT_FAIL(error, COLLTUNE_ERR_RUN, "%s %s %s the tuning%s%s", ct_say_call(call).text,
+                   hearing == CT_ANSWERED    ? "returned wrong data"
+                   : hearing == CT_TIMED_OUT ? "hung"
+                                             : "crashed",
+                   tuned ? "with" : "even without", probe->failure[0] ? ":\n" : "", probe->failure);
+}
+
+static void enter(ct_race *race, ct_side side, const ct_sample *sample)
+{
+    race->wrong |= !sample->right;
+    race->samples[side][race->rounds[side]++] = *sample;
+}
+
+/* The `count` races are of one call. In the MPI's tuning files' launch, its collective is the tuned
+ * side. In the other it is the default for all, and takes turns with the selector. */
+static colltune_status run_call(ct_cluster *cluster, ct_probe *probe, ct_side side, ct_race **races,
+                                size_t count, colltune_error *error)
 {
     double began_s = ct_clock_s();
-    ct_step step = {race->call, 1, {ct_choice_named(CT_DEFAULT)}, {race->expected_s[side]}};
-    ct_sample sample = {0};
-    ct_hearing hearing = ct_cluster_time(cluster, probe, &step, cluster->end_s, &sample);
+    ct_race *last = races[count - 1];
+    bool with_selector = last->target == COLLTUNE_TARGET_SELECTOR;
+    ct_step step = {last->call,
+                    1 + with_selector,
+                    {ct_choice_named(CT_DEFAULT), ct_choice_named(CT_BY_TABLE)},
+                    {last->expected_s[side], last->expected_s[CT_TUNED_SIDE]}};
+    ct_sample samples[2] = {0};
+    ct_hearing hearing = ct_cluster_time(cluster, probe, &step, cluster->end_s, samples);
     CT_TRY(ct_check_interrupt(error));
     if (hearing != CT_ANSWERED && ct_clock_s() > cluster->end_s)
         return COLLTUNE_OK;
-    if (hearing != CT_ANSWERED || (!sample.right && side == CT_DEFAULT_SIDE))
-        return CT_FAIL(error, COLLTUNE_ERR_RUN, "%s %s %s the tuning%s%s",
-                       ct_say_call(&race->call).text,
-                       hearing == CT_ANSWERED    ? "returned wrong data"
-                       : hearing == CT_TIMED_OUT ? "hung"
-                                                 : "crashed",
-                       side == CT_TUNED_SIDE ? "with" : "even without",
-                       probe->failure[0] ? ":\n" : "", probe->failure);
-    race->wrong |= !sample.right;
-    race->samples[side][race->rounds[side]++] = sample;
-    race->price_s += ct_clock_s() - began_s;
+    if (hearing != CT_ANSWERED)
+        return complain(probe, &last->call, hearing, side == CT_TUNED_SIDE || with_selector, error);
+    if (!samples[0].right && side == CT_DEFAULT_SIDE)
+        return complain(probe, &last->call, hearing, false, error);
+    for (size_t i = 0; i < count; i++) {
+        enter(races[i], side, &samples[0]);
+        races[i]->price_s += (ct_clock_s() - began_s) / (double)count;
+    }
+    if (with_selector)
+        enter(last, CT_TUNED_SIDE, &samples[1]);
     return COLLTUNE_OK;
+}
+
+static colltune_status launch_and_race(ct_cluster *cluster, const char *directory, ct_side side,
+                                       const race_order *order, colltune_error *error)
+{
+    double began_s = ct_clock_s();
+    ct_launch launch = cluster->launch;
+    launch.mode = side == CT_TUNED_SIDE ? CT_MODE_TUNED : CT_MODE_DEFAULT;
+    launch.tuning_directory = directory;
+    ct_probe probe;
+    colltune_status status =
+        ct_probe_start(&launch, cluster->end_s + cluster->launch_s, &probe, error);
+    double racing_s = ct_clock_s();
+    for (size_t first = 0, end = 0; first < order->count && !status && probe.process; first = end) {
+        while (end < order->count &&
+               !ct_call_compare(&order->items[first]->call, &order->items[end]->call))
+            end++;
+        if (ct_clock_s() < cluster->end_s)
+            status = run_call(cluster, &probe, side, order->items + first, end - first, error);
+    }
+    racing_s = ct_clock_s() - racing_s;
+    ct_probe_close(&probe);
+    cluster->launch_s = ct_clock_s() - began_s - racing_s;
+    return status;
 }
 
 static colltune_status run_side(ct_cluster *cluster, const char *directory, ct_side side,
                                 ct_races *races, colltune_error *error)
 {
-    double began_s = ct_clock_s();
-    if (began_s + cluster->launch_s > cluster->end_s)
-        return COLLTUNE_OK;
-    CT_LIST(ct_race *) order = {0};
+    race_order order = {0};
     for (size_t i = 0; i < races->count; i++)
-        CT_APPEND(order, &races->items[i]);
+        if (side == CT_DEFAULT_SIDE || races->items[i].target == COLLTUNE_TARGET_LIBRARY)
+            CT_APPEND(order, &races->items[i]);
     CT_SORT(order, by_layout);
-    ct_launch launch = cluster->launch;
-    launch.mode = side == CT_TUNED_SIDE ? CT_MODE_TUNED : CT_MODE_DEFAULT;
-    launch.tuning_directory = side == CT_TUNED_SIDE ? directory : NULL;
-    ct_probe probe;
+    bool worthwhile = order.count > 0 && ct_clock_s() + cluster->launch_s < cluster->end_s;
     colltune_status status =
-        ct_probe_start(&launch, cluster->end_s + cluster->launch_s, &probe, error);
-    double racing_s = ct_clock_s();
-    for (size_t i = 0; i < order.count && status == COLLTUNE_OK && probe.process; i++)
-        if (ct_clock_s() < cluster->end_s)
-            status = run_race(cluster, &probe, side, order.items[i], error);
-    racing_s = ct_clock_s() - racing_s;
-    ct_probe_close(&probe);
-    cluster->launch_s = ct_clock_s() - began_s - racing_s;
+        worthwhile ? launch_and_race(cluster, directory, side, &order, error) : COLLTUNE_OK;
     free(order.items);
     return status;
 }
@@ -95,16 +136,15 @@ colltune_status ct_run_races(ct_cluster *cluster, const char *directory, ct_race
 {
     int rounds = rounds_for(cluster, races);
     size_t entered = 0;
-    for (int round = 0; round < rounds; round++) {
-        /* Later rounds go by what the last one really took. */
-        size_t count = affordable(cluster, races, rounds - round);
-        if (count < races->count && rounds > CT_USUAL_ROUNDS && round > 0)
-            rounds = round > CT_USUAL_ROUNDS ? round : CT_USUAL_ROUNDS;
-        races->count = round < rounds ? affordable(cluster, races, rounds - round) : 0;
-        entered = round < CT_MIN_ROUNDS ? races->count : entered;
-        if (races->count == 0)
+    for (int round = 0; round < CT_MAX_ROUNDS; round++) {
+        /* Later rounds go by what the last one really took. Extra ones narrow the intervals. */
+        size_t count = affordable(cluster, races, round < rounds ? rounds - round : 1,
+                                  round == 0 ? FIRST_GUESS : 1);
+        entered = round < CT_MIN_ROUNDS ? count : entered;
+        if (count == 0 || (round >= rounds && count < races->count))
             break;
-        ct_progress("verifying %zu calls, round %d of %d", races->count, round + 1, rounds);
+        races->count = count;
+        ct_progress("verifying %zu calls, round %d", count, round + 1);
         for (size_t i = 0; i < races->count; i++)
             races->items[i].price_s = 0;
         /* The sides swap places each round, so that drift favours neither. */

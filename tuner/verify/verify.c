@@ -68,14 +68,16 @@ static colltune_status remember(ct_site *site, const ct_races *races, colltune_e
             if (side == CT_DEFAULT_SIDE || !ct_choice_is_default(&race->choice))
                 CT_APPEND(batch.measurements, pooled(race, side));
     }
+    /* Two targets' races of one call share their default. */
+    CT_SORT_UNIQUE(batch.measurements, ct_order_measurements);
     colltune_status status = ct_site_add(site, &batch, error);
     ct_records_free(&batch);
     return status;
 }
 
 colltune_status ct_verify(ct_site *site, ct_tuning *tuning, unsigned collectives,
-                          ct_cluster *cluster, bool needs_proof,
-                          ct_verdict verdicts[COLLTUNE_COLLECTIVE_COUNT], colltune_error *error)
+                          ct_cluster *cluster, bool needs_proof, ct_verdicts *verdicts,
+                          colltune_error *error)
 {
     ct_races races = ct_plan_races(tuning, collectives, cluster);
     colltune_status status = races.count ? race_files(tuning, cluster, &races, error) : COLLTUNE_OK;
@@ -85,12 +87,14 @@ colltune_status ct_verify(ct_site *site, ct_tuning *tuning, unsigned collectives
                            : cluster->options->max_nodes ? ct_layout_ranks(cluster->layout) + 1
                                                          : INT32_MAX;
     for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT && !status; each++) {
-        if (!(collectives >> each & 1))
-            continue;
-        ct_ruleset *rules = ct_tuning_rules(tuning, each);
-        ct_sizing sizing = ct_adapter_sizing(site->adapter, each, tuning->table->assumptions);
-        verdicts[each] = ct_judge(rules, each, sizing.one_rule, &races, unprovable_ranks);
-        ct_predict_curves(&tuning->contests[each], rules);
+        const ct_contest *contest = &tuning->contests[each];
+        for (colltune_target target = 0; collectives >> each & 1 && target < COLLTUNE_TARGET_COUNT;
+             target++) {
+            ct_ruleset *rules = ct_tuning_rules(tuning, target, each);
+            verdicts->of[target][each] = ct_judge(
+                rules, target, each, contest->sizings[target].one_rule, &races, unprovable_ranks);
+            ct_predict_curves(contest, rules);
+        }
     }
     free(races.items);
     return status;

@@ -13,15 +13,19 @@ typedef struct {
     bool wrong;
 } ct_verdict;
 
+typedef struct {
+    ct_verdict of[COLLTUNE_TARGET_COUNT][COLLTUNE_COLLECTIVE_COUNT];
+} ct_verdicts;
+
 /* With `needs_proof`, a rule that was not raced is withdrawn too, unless it is for layouts that
  * are larger than the allocation. The site's own files are not touched. */
 colltune_status ct_verify(ct_site *site, ct_tuning *tuning, unsigned collectives,
-                          ct_cluster *cluster, bool needs_proof,
-                          ct_verdict verdicts[COLLTUNE_COLLECTIVE_COUNT], colltune_error *error);
+                          ct_cluster *cluster, bool needs_proof, ct_verdicts *verdicts,
+                          colltune_error *error);
 
-/* Judges one collective's rules by the races of that collective among `races`. Rules from
- * `unprovable_ranks` up may stay without a race. */
-ct_verdict ct_judge(ct_ruleset *ruleset, colltune_collective collective, bool one_rule,
-                    const ct_races *races, int unprovable_ranks);
+/* Judges one collective's rules by the races of that target and collective among `races`. Rules
+ * from `unprovable_ranks` up may stay without a race. */
+ct_verdict ct_judge(ct_ruleset *ruleset, colltune_target target, colltune_collective collective,
+                    bool one_rule, const ct_races *races, int unprovable_ranks);
 
 #endif

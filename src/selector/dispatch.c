@@ -1,0 +1,72 @@
+#include "src/selector/dispatch.h"
+
+#include "src/selector/elements.h"
+
+bool ct_is_buffer(const void *buffer, MPI_Datatype type)
+{
+    return buffer != MPI_IN_PLACE && (buffer || !ct_element_of(type, MPI_OP_NULL).dense);
+}
+
+static bool commutes(MPI_Op op)
+{
+    int answer = 0;
+    PMPI_Op_commutative(op, &answer);
+    return answer;
+}
+
+bool ct_can_serve(const ct_dispatch *call, MPI_Datatype type, MPI_Op op)
+{
+    ct_communicator *state = call->state;
+    if (type != state->checked_type || op != state->checked_op) {
+        if (!ct_can_reduce(type, op))
+            return false;
+        state->checked_type = type;
+        state->checked_op = op;
+    }
+    return !call->plan->algorithm->reorders || commutes(op);
+}
+
+ct_task ct_begin(const ct_dispatch *call, int root)
+{
+    ct_communicator *state = call->state;
+    state->wire.error = ct_communicator_connect(state);
+    state->wire.tag = (int)call->plan->algorithm->collective;
+    if (ct_selector.counting && state->rank == 0)
+        ct_summary_count(call->plan->algorithm->collective, call->plan->index);
+    return (ct_task){
+        .wire = &state->wire,
+        .group = ct_group_from((ct_group){state->size, state->rank, .first = -1}, root),
+        .element = ct_byte_element(),
+        .count = call->bytes,
+        .segment_bytes = call->plan->segment_bytes,
+        .branches = call->plan->branches,
+    };
+}
+
+void ct_carry_out(const ct_dispatch *call, ct_task *task, int root, bool any_order)
+{
+    const ct_own_algorithm *algorithm = call->plan->algorithm;
+    const ct_placement *placement = &call->state->placement;
+    int rank = call->state->rank;
+    if (algorithm->by_node) {
+        task->group = ct_placement_node(placement, rank, root);
+        ct_run_by_node(algorithm, task, ct_placement_leaders(placement, rank, root));
+        return;
+    }
+    if (any_order && placement->nodes > 1)
+        task->group = ct_placement_all(placement, rank, root);
+    algorithm->run(task);
+}
+
+int ct_finish(const ct_dispatch *call)
+{
+    ct_wire *wire = &call->state->wire;
+    int error = wire->error;
+    /* After a failure, a message may still be on its way into the scratch memory. A failure to
+     * connect has been through the handler already. */
+    if (error == MPI_SUCCESS)
+        ct_arena_reset(&wire->arena);
+    else if (wire->comm != MPI_COMM_NULL)
+        PMPI_Comm_call_errhandler(call->state->comm, error);
+    return error;
+}

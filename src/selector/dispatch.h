@@ -1,0 +1,83 @@
+/* From a call's arguments to an own algorithm, or to the MPI.
+ *
+ * All ranks must decide alike, so a decision rests only on what MPI requires to agree: the size in
+ * bytes, the root, the operation. A call that is plainly wrong goes to the MPI, which reports it.
+ */
+#ifndef CT_DISPATCH_H
+#define CT_DISPATCH_H
+
+#include "src/selector/communicator.h"
+#include "src/selector/summary.h"
+
+#include <limits.h>
+
+#define CT_EXPORT __attribute__((visibility("default")))
+
+/* A call that an own algorithm will serve. */
+typedef struct {
+    ct_communicator *state;
+    const ct_plan *plan; /* NULL if it goes to the MPI after all */
+    int bytes;
+} ct_dispatch;
+
+/* 0 for what cannot be served, be it empty, wrong, or too large to count in an int. */
+static inline int ct_bytes_of(int64_t count, MPI_Datatype type)
+{
+    int size = 0;
+    if (count <= 0 || count > INT_MAX || type == MPI_DATATYPE_NULL || !type ||
+        PMPI_Type_size(type, &size) != MPI_SUCCESS)
+        return 0;
+    return size > 0 && count * size <= INT_MAX ? (int)(count * size) : 0;
+}
+
+/* The fast path. Nothing but the communicator is looked at where the table has no rule for it. */
+static inline ct_dispatch ct_choose(ct_communicator *state, colltune_collective collective,
+                                    int64_t count, MPI_Datatype type)
+{
+    ct_dispatch call = {state, NULL, 0};
+    if (!state || !state->plans[collective])
+        return call;
+    call.bytes = ct_bytes_of(count, type);
+    const ct_plan *plan = state->plans[collective];
+    while (plan[1].from_bytes <= (uint64_t)call.bytes)
+        plan++;
+    bool fits =
+        !ct_collectives[collective].sized_by_block || (int64_t)call.bytes * state->size <= INT_MAX;
+    if (plan->algorithm && fits && (call.bytes > 0 || collective == COLLTUNE_BARRIER))
+        call.plan = plan;
+    return call;
+}
+
+/* A call counts once, on its communicator's first rank. */
+static inline void ct_count_passed_on(const ct_dispatch *call, colltune_collective collective)
+{
+    if (ct_selector.counting && call->state && call->state->rank == 0)
+        ct_summary_count(collective, -1);
+}
+
+static inline bool ct_is_root(const ct_dispatch *call, int root)
+{
+    return call->state && call->state->rank == root;
+}
+
+static inline bool ct_is_rank(const ct_dispatch *call, int root)
+{
+    return root >= 0 && root < call->state->size;
+}
+
+/* Neither MPI_IN_PLACE nor a null pointer, unless the type has absolute addresses. */
+bool ct_is_buffer(const void *buffer, MPI_Datatype type);
+
+/* Whether the algorithm can serve this operation on this type. */
+bool ct_can_serve(const ct_dispatch *call, MPI_Datatype type, MPI_Op op);
+
+/* A task on bytes, for all ranks in their own order, from `root`. */
+ct_task ct_begin(const ct_dispatch *call, int root);
+
+/* With `any_order`, the ranks of a node are made neighbours first. */
+void ct_carry_out(const ct_dispatch *call, ct_task *task, int root, bool any_order);
+
+/* Returns the call's error code, after the communicator's handler has seen it. */
+int ct_finish(const ct_dispatch *call);
+
+#endif

@@ -1,0 +1,98 @@
+#include "src/selector/elements.h"
+
+#include <pthread.h>
+
+/* A communicator of one rank that returns its errors, on which calls can be tried out. */
+static MPI_Comm trial_comm;
+static pthread_mutex_t trial_lock = PTHREAD_MUTEX_INITIALIZER;
+
+/* Predefined handles are never freed, so what is known about one stays true. */
+static _Thread_local ct_element last_predefined;
+
+void ct_elements_start(void)
+{
+    PMPI_Comm_dup(MPI_COMM_SELF, &trial_comm);
+    PMPI_Comm_set_errhandler(trial_comm, MPI_ERRORS_RETURN);
+}
+
+void ct_elements_stop(void)
+{
+    PMPI_Comm_free(&trial_comm);
+}
+
+bool ct_can_reduce(MPI_Datatype type, MPI_Op op)
+{
+    char in = 0;
+    char out = 0;
+    pthread_mutex_lock(&trial_lock);
+    int error = PMPI_Allreduce(&in, &out, 0, type, op, trial_comm);
+    pthread_mutex_unlock(&trial_lock);
+    return error == MPI_SUCCESS;
+}
+
+static int combiner_of(MPI_Datatype type)
+{
+    int integers = 0;
+    int addresses = 0;
+    int types = 0;
+    int combiner = MPI_UNDEFINED;
+    PMPI_Type_get_envelope(type, &integers, &addresses, &types, &combiner);
+    return combiner;
+}
+
+/* A type without gaps may still list its bytes in another order, unless it only repeats a
+ * predefined one. */
+static bool keeps_order(MPI_Datatype type)
+{
+    int combiner = combiner_of(type);
+    if (combiner != MPI_COMBINER_CONTIGUOUS && combiner != MPI_COMBINER_DUP)
+        return combiner == MPI_COMBINER_NAMED;
+    int count = 0;
+    MPI_Aint no_address = 0;
+    MPI_Datatype inner = MPI_DATATYPE_NULL;
+    PMPI_Type_get_contents(type, combiner == MPI_COMBINER_CONTIGUOUS, 0, 1, &count, &no_address,
+                           &inner);
+    bool keeps = keeps_order(inner);
+    if (combiner_of(inner) != MPI_COMBINER_NAMED)
+        PMPI_Type_free(&inner);
+    return keeps;
+}
+
+ct_element ct_element_of(MPI_Datatype type, MPI_Op op)
+{
+    ct_element element = last_predefined;
+    if (element.size == 0 || element.type != type) {
+        MPI_Aint lower_bound = 0;
+        element.type = type;
+        PMPI_Type_size(type, &element.size);
+        PMPI_Type_get_extent(type, &lower_bound, &element.extent);
+        PMPI_Type_get_true_extent(type, &element.true_lb, &element.true_extent);
+        element.dense = element.extent == element.size && keeps_order(type);
+        if (combiner_of(type) == MPI_COMBINER_NAMED)
+            last_predefined = element;
+    }
+    element.op = op;
+    return element;
+}
+
+/* Packed data is the plain bytes where all ranks have one architecture. */
+ct_view ct_view_open(ct_wire *wire, const void *buffer, int count, MPI_Datatype type, bool filled)
+{
+    ct_element element = ct_element_of(type, MPI_OP_NULL);
+    ct_view view = {(char *)buffer, (void *)buffer, count, type, count * element.size};
+    if (element.dense)
+        return view;
+    view.bytes = ct_scratch_bytes(wire, (size_t)view.size);
+    int position = 0;
+    if (filled && wire->error == MPI_SUCCESS)
+        wire->error = PMPI_Pack(buffer, count, type, view.bytes, view.size, &position, wire->comm);
+    return view;
+}
+
+void ct_view_store(ct_wire *wire, const ct_view *view)
+{
+    int position = 0;
+    if (view->bytes != view->buffer && wire->error == MPI_SUCCESS)
+        wire->error = PMPI_Unpack(view->bytes, view->size, &position, view->buffer, view->count,
+                                  view->type, wire->comm);
+}

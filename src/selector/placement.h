@@ -1,0 +1,29 @@
+/* Which of a communicator's ranks share a node. */
+#ifndef CT_PLACEMENT_H
+#define CT_PLACEMENT_H
+
+#include "src/selector/wire.h"
+
+typedef struct {
+    int nodes;     /* 0 if some rank is from another job */
+    int *by_node;  /* the ranks, node after node */
+    int *position; /* of each rank in by_node */
+    int *node;     /* of each rank */
+    int *starts;   /* of each node in by_node, then the end */
+    int *leaders;  /* the first rank of each node */
+} ct_placement;
+
+/* Sends no messages. Returns false if memory runs out. */
+bool ct_placement_find(MPI_Comm comm, ct_placement *placement);
+void ct_placement_free(ct_placement *placement);
+
+/* All ranks, with those of a node next to each other, from `root`. */
+ct_group ct_placement_all(const ct_placement *placement, int rank, int root);
+
+/* The ranks on this one's node. Their leader is the root if it is among them. */
+ct_group ct_placement_node(const ct_placement *placement, int rank, int root);
+
+/* The nodes' leaders, from the root, numbered as this rank's leader sees them. */
+ct_group ct_placement_leaders(const ct_placement *placement, int rank, int root);
+
+#endif

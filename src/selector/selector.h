@@ -1,0 +1,33 @@
+/* The selector's state for the whole job, set up inside MPI_Init and never changed after. */
+#ifndef CT_SELECTOR_H
+#define CT_SELECTOR_H
+
+#include "src/table.h"
+
+#include <mpi.h>
+
+typedef struct {
+    bool active;           /* the same on every rank */
+    bool counting;         /* for the summary */
+    colltune_table *table; /* NULL in a program that forces its choices */
+    int *node_of;          /* for each rank of MPI_COMM_WORLD, the lowest such rank on its node */
+} ct_selector_state;
+
+extern ct_selector_state ct_selector;
+
+/* Set before MPI_Init by a program that will call ct_selector_force, and so needs no table. */
+extern bool ct_selector_is_forced;
+
+/* Collective over MPI_COMM_WORLD. */
+void ct_selector_start(void);
+void ct_selector_stop(void);
+
+/* Makes every call of the collective on `comm` take the choice, and all others go to the MPI.
+ * Returns false if colltune has no such algorithm. */
+bool ct_selector_force(MPI_Comm comm, colltune_collective collective,
+                       const colltune_choice *choice);
+
+/* The running MPI's name, as a table has it. */
+void ct_mpi_name(char name[COLLTUNE_NAME_SIZE]);
+
+#endif

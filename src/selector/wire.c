@@ -1,0 +1,143 @@
+#include "src/selector/wire.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { ALIGNMENT = 64 };
+
+#define ATTEMPT(task, call)               \
+    do {                                  \
+        if (!ct_failed(task))             \
+            (task)->wire->error = (call); \
+    } while (0)
+
+ct_group ct_group_from(ct_group group, int root)
+{
+    group.shift = root;
+    group.rank += (group.rank < root ? group.size : 0) - root;
+    return group;
+}
+
+void ct_send(const ct_task *t, ct_run run, int to)
+{
+    ATTEMPT(t, PMPI_Send(run.at, run.count, t->element.type, ct_peer(&t->group, to), t->wire->tag,
+                         t->wire->comm));
+}
+
+void ct_receive(const ct_task *t, ct_run run, int from)
+{
+    ATTEMPT(t, PMPI_Recv(run.at, run.count, t->element.type, ct_peer(&t->group, from), t->wire->tag,
+                         t->wire->comm, MPI_STATUS_IGNORE));
+}
+
+static void send_and_receive(const ct_task *t, ct_run sent, int to, ct_run received, int from)
+{
+    ATTEMPT(t, PMPI_Sendrecv(sent.at, sent.count, t->element.type, to, t->wire->tag, received.at,
+                             received.count, t->element.type, from, t->wire->tag, t->wire->comm,
+                             MPI_STATUS_IGNORE));
+}
+
+void ct_exchange(const ct_task *t, ct_run sent, int to, ct_run received, int from)
+{
+    send_and_receive(t, sent, ct_peer(&t->group, to), received, ct_peer(&t->group, from));
+}
+
+MPI_Request ct_start_send(const ct_task *t, ct_run run, int to)
+{
+    MPI_Request request = MPI_REQUEST_NULL;
+    ATTEMPT(t, PMPI_Isend(run.at, run.count, t->element.type, ct_peer(&t->group, to), t->wire->tag,
+                          t->wire->comm, &request));
+    return request;
+}
+
+MPI_Request ct_start_receive(const ct_task *t, ct_run run, int from)
+{
+    MPI_Request request = MPI_REQUEST_NULL;
+    ATTEMPT(t, PMPI_Irecv(run.at, run.count, t->element.type, ct_peer(&t->group, from),
+                          t->wire->tag, t->wire->comm, &request));
+    return request;
+}
+
+/* After a failure the peers may never answer, so what is pending is let go. */
+void ct_wait(const ct_task *t, MPI_Request *requests, int count)
+{
+    for (int i = 0; i < count; i++) {
+        ATTEMPT(t, PMPI_Wait(&requests[i], MPI_STATUS_IGNORE));
+        if (requests[i] != MPI_REQUEST_NULL) {
+            PMPI_Cancel(&requests[i]);
+            PMPI_Request_free(&requests[i]);
+        }
+    }
+}
+
+void ct_combine(const ct_task *t, const char *left, ct_run into)
+{
+    if (into.count > 0)
+        ATTEMPT(t, PMPI_Reduce_local(left, into.at, into.count, t->element.type, t->element.op));
+}
+
+void ct_copy(const ct_task *t, const char *from, ct_run to)
+{
+    if (from == to.at || to.count == 0 || ct_failed(t))
+        return;
+    if (t->element.dense)
+        memmove(to.at, from, (size_t)to.count * (size_t)t->element.size);
+    else
+        send_and_receive(t, (ct_run){(char *)from, to.count}, t->wire->rank, to, t->wire->rank);
+}
+
+void *ct_scratch_bytes(ct_wire *wire, size_t bytes)
+{
+    ct_arena *arena = &wire->arena;
+    size_t start = arena->wanted;
+    bytes = (bytes / ALIGNMENT + 1) * ALIGNMENT;
+    arena->wanted += bytes;
+    if (arena->wanted <= arena->size)
+        return arena->block + start;
+    void **extra = aligned_alloc(ALIGNMENT, ALIGNMENT + bytes);
+    if (!extra) {
+        wire->error = MPI_ERR_NO_MEM;
+        return NULL;
+    }
+    *extra = arena->overflow;
+    arena->overflow = extra;
+    return (char *)extra + ALIGNMENT;
+}
+
+/* An element's data need not start at its address, and its extent may be negative. */
+char *ct_scratch(const ct_task *t, int count)
+{
+    const ct_element *e = &t->element;
+    MPI_Aint last = (count > 0 ? count - 1 : 0) * e->extent;
+    MPI_Aint lowest = e->true_lb + (last < 0 ? last : 0);
+    /* Keeps the elements as aligned as the caller's. */
+    MPI_Aint slack = (lowest % ALIGNMENT + ALIGNMENT) % ALIGNMENT;
+    char *room = ct_scratch_bytes(t->wire, (size_t)(slack + labs(last) + e->true_extent));
+    return room ? room + (slack - lowest) : NULL;
+}
+
+static void free_overflow(ct_arena *arena)
+{
+    while (arena->overflow) {
+        void *next = *(void **)arena->overflow;
+        free(arena->overflow);
+        arena->overflow = next;
+    }
+}
+
+void ct_arena_reset(ct_arena *arena)
+{
+    if (arena->overflow) {
+        free_overflow(arena);
+        free(arena->block);
+        arena->block = aligned_alloc(ALIGNMENT, arena->wanted);
+        arena->size = arena->block ? arena->wanted : 0;
+    }
+    arena->wanted = 0;
+}
+
+void ct_arena_free(ct_arena *arena)
+{
+    free_overflow(arena);
+    free(arena->block);
+}

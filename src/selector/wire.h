@@ -1,0 +1,110 @@
+/* What an algorithm works with: a group of ranks, a kind of element, and scratch memory.
+ *
+ * The first error sticks to the wire and turns every later step into nothing, so the algorithms
+ * need no error paths of their own. */
+#ifndef CT_WIRE_H
+#define CT_WIRE_H
+
+#include <mpi.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Memory that lasts for one call. It grows to the largest need, and then allocates no more. */
+typedef struct {
+    char *block;
+    size_t size;
+    size_t wanted;  /* by this call so far */
+    void *overflow; /* a list of what did not fit */
+} ct_arena;
+
+typedef struct {
+    MPI_Comm comm; /* private, and returns its errors */
+    int rank;      /* in `comm` */
+    int tag;
+    int error;
+    ct_arena arena;
+} ct_wire;
+
+/* Some of the wire's ranks, numbered from 0. The root of a rooted collective is member 0. */
+typedef struct {
+    int size;
+    int rank;
+    const int *members; /* NULL if they are the wire's ranks in order */
+    int shift;          /* member 0 is members[shift]... */
+    int first;          /* ...unless this names another rank to stand in for it; else -1 */
+} ct_group;
+
+/* Reductions work on the caller's elements, and the other collectives on bytes. */
+typedef struct {
+    MPI_Datatype type;
+    MPI_Op op;
+    int size;
+    bool dense; /* a run of them is a run of bytes, in order */
+    MPI_Aint extent, true_lb, true_extent;
+} ct_element;
+
+/* `count` is that of the vector, or for the collectives with blocks that of one block. */
+typedef struct {
+    ct_wire *wire;
+    ct_group group;
+    ct_element element;
+    const char *in; /* for a call in place, where the input lies in `out` */
+    char *out;
+    int count;
+    const int *starts; /* for reduce_scatter: where each rank's part starts */
+    int segment_bytes;
+    int branches; /* a fan-out, a radix or a window */
+} ct_task;
+
+/* Some elements of a buffer. */
+typedef struct {
+    char *at;
+    int count;
+} ct_run;
+
+static inline ct_run ct_run_of(const ct_task *task, const char *buffer, int from, int to)
+{
+    return (ct_run){(char *)buffer + from * task->element.extent, to - from};
+}
+
+static inline bool ct_failed(const ct_task *task)
+{
+    return task->wire->error != MPI_SUCCESS;
+}
+
+/* The wire's rank of a member, counted round the group. `member` is above -size and below 2 x size.
+ */
+static inline int ct_peer(const ct_group *group, int member)
+{
+    member += member < 0 ? group->size : member >= group->size ? -group->size : 0;
+    if (member == 0 && group->first >= 0)
+        return group->first;
+    member += group->shift - (member + group->shift >= group->size ? group->size : 0);
+    return group->members ? group->members[member] : member;
+}
+
+/* The same ranks, numbered from `root`. */
+ct_group ct_group_from(ct_group group, int root);
+
+void ct_send(const ct_task *task, ct_run run, int to);
+void ct_receive(const ct_task *task, ct_run run, int from);
+void ct_exchange(const ct_task *task, ct_run sent, int to, ct_run received, int from);
+MPI_Request ct_start_send(const ct_task *task, ct_run run, int to);
+MPI_Request ct_start_receive(const ct_task *task, ct_run run, int from);
+void ct_wait(const ct_task *task, MPI_Request *requests, int count);
+
+/* into = left op into. */
+void ct_combine(const ct_task *task, const char *left, ct_run into);
+
+/* Does nothing if both are the same place. */
+void ct_copy(const ct_task *task, const char *from, ct_run to);
+
+/* Room for `count` elements, or for `bytes` bytes. The wire fails if there is none. */
+char *ct_scratch(const ct_task *task, int count);
+void *ct_scratch_bytes(ct_wire *wire, size_t bytes);
+
+void ct_arena_reset(ct_arena *arena);
+void ct_arena_free(ct_arena *arena);
+
+#endif

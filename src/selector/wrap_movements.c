@@ -1,0 +1,136 @@
+/* The collectives that only move data, as the program calls them. */
+#include "src/selector/dispatch.h"
+#include "src/selector/elements.h"
+
+/* One of a call's two buffers. */
+typedef struct {
+    const void *buffer;
+    int count; /* of one block */
+    MPI_Datatype type;
+} side;
+
+static bool holds_blocks(const ct_dispatch *call, side s)
+{
+    return ct_bytes_of(s.count, s.type) == call->bytes && ct_is_buffer(s.buffer, s.type);
+}
+
+static ct_view open_side(const ct_task *task, side s, int blocks, bool filled)
+{
+    return ct_view_open(task->wire, s.buffer, blocks * s.count, s.type, filled);
+}
+
+CT_EXPORT int MPI_Barrier(MPI_Comm comm)
+{
+    ct_dispatch call = ct_choose(ct_communicator_of(comm), COLLTUNE_BARRIER, 0, MPI_DATATYPE_NULL);
+    if (!call.plan) {
+        ct_count_passed_on(&call, COLLTUNE_BARRIER);
+        return PMPI_Barrier(comm);
+    }
+    ct_task task = ct_begin(&call, 0);
+    ct_carry_out(&call, &task, 0, true);
+    return ct_finish(&call);
+}
+
+CT_EXPORT int MPI_Bcast(void *buffer, int count, MPI_Datatype datatype, int root, MPI_Comm comm)
+{
+    ct_dispatch call = ct_choose(ct_communicator_of(comm), COLLTUNE_BCAST, count, datatype);
+    if (!call.plan || !ct_is_rank(&call, root) || !ct_is_buffer(buffer, datatype)) {
+        ct_count_passed_on(&call, COLLTUNE_BCAST);
+        return PMPI_Bcast(buffer, count, datatype, root, comm);
+    }
+    bool is_root = ct_is_root(&call, root);
+    ct_task task = ct_begin(&call, root);
+    ct_view view = ct_view_open(task.wire, buffer, count, datatype, is_root);
+    task.in = task.out = view.bytes;
+    ct_carry_out(&call, &task, root, true);
+    if (!is_root)
+        ct_view_store(task.wire, &view);
+    return ct_finish(&call);
+}
+
+/* Gather, scatter and allgather pair one block with a buffer of all blocks. `all` counts only where
+ * `has_all`, and there `own` may be MPI_IN_PLACE. Returns false if the call goes to the MPI. */
+static bool one_and_all(ct_communicator *state, colltune_collective collective, side own, side all,
+                        bool has_all, int root, int *error)
+{
+    side telling = has_all ? all : own;
+    ct_dispatch call = ct_choose(state, collective, telling.count, telling.type);
+    bool in_place = has_all && own.buffer == MPI_IN_PLACE;
+    if (!call.plan || !ct_is_rank(&call, root) || !ct_is_buffer(telling.buffer, telling.type) ||
+        (has_all && !in_place && !holds_blocks(&call, own))) {
+        ct_count_passed_on(&call, collective);
+        return false;
+    }
+    bool scatters = collective == COLLTUNE_SCATTER;
+    ct_task task = ct_begin(&call, root);
+    ct_view blocks =
+        has_all ? open_side(&task, all, state->size, scatters || in_place) : (ct_view){0};
+    ct_view block = in_place ? (ct_view){0} : open_side(&task, own, 1, !scatters);
+    char *own_bytes =
+        in_place ? blocks.bytes + (size_t)state->rank * (size_t)call.bytes : block.bytes;
+    task.in = scatters ? blocks.bytes : own_bytes;
+    task.out = scatters ? own_bytes : blocks.bytes;
+    ct_carry_out(&call, &task, root, false);
+    ct_view_store(task.wire, scatters ? &block : &blocks);
+    *error = ct_finish(&call);
+    return true;
+}
+
+CT_EXPORT int MPI_Gather(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf,
+                         int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm)
+{
+    ct_communicator *state = ct_communicator_of(comm);
+    int error = MPI_SUCCESS;
+    return one_and_all(state, COLLTUNE_GATHER, (side){sendbuf, sendcount, sendtype},
+                       (side){recvbuf, recvcount, recvtype}, state && state->rank == root, root,
+                       &error)
+               ? error
+               : PMPI_Gather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root,
+                             comm);
+}
+
+CT_EXPORT int MPI_Scatter(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf,
+                          int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm)
+{
+    ct_communicator *state = ct_communicator_of(comm);
+    int error = MPI_SUCCESS;
+    return one_and_all(state, COLLTUNE_SCATTER, (side){recvbuf, recvcount, recvtype},
+                       (side){sendbuf, sendcount, sendtype}, state && state->rank == root, root,
+                       &error)
+               ? error
+               : PMPI_Scatter(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root,
+                              comm);
+}
+
+CT_EXPORT int MPI_Allgather(const void *sendbuf, int sendcount, MPI_Datatype sendtype,
+                            void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm)
+{
+    int error = MPI_SUCCESS;
+    return one_and_all(ct_communicator_of(comm), COLLTUNE_ALLGATHER,
+                       (side){sendbuf, sendcount, sendtype}, (side){recvbuf, recvcount, recvtype},
+                       true, 0, &error)
+               ? error
+               : PMPI_Allgather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
+}
+
+CT_EXPORT int MPI_Alltoall(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf,
+                           int recvcount, MPI_Datatype recvtype, MPI_Comm comm)
+{
+    ct_dispatch call = ct_choose(ct_communicator_of(comm), COLLTUNE_ALLTOALL, recvcount, recvtype);
+    bool in_place = sendbuf == MPI_IN_PLACE;
+    side in = {sendbuf, sendcount, sendtype};
+    if (!call.plan || !ct_is_buffer(recvbuf, recvtype) || (!in_place && !holds_blocks(&call, in))) {
+        ct_count_passed_on(&call, COLLTUNE_ALLTOALL);
+        return PMPI_Alltoall(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
+    }
+    ct_task task = ct_begin(&call, 0);
+    ct_view out = open_side(&task, (side){recvbuf, recvcount, recvtype}, task.group.size, in_place);
+    task.out = out.bytes;
+    task.in =
+        in_place ? ct_scratch(&task, out.size) : open_side(&task, in, task.group.size, true).bytes;
+    if (in_place)
+        ct_copy(&task, out.bytes, (ct_run){(char *)task.in, out.size});
+    ct_carry_out(&call, &task, 0, false);
+    ct_view_store(task.wire, &out);
+    return ct_finish(&call);
+}

@@ -1,0 +1,101 @@
+/* The reductions, as the program calls them. */
+#include "src/selector/dispatch.h"
+#include "src/selector/elements.h"
+
+static ct_task begin_reduction(const ct_dispatch *call, const void *in, void *out,
+                               MPI_Datatype type, MPI_Op op, int root)
+{
+    ct_task task = ct_begin(call, root);
+    task.element = ct_element_of(type, op);
+    task.count = call->bytes / task.element.size;
+    task.in = in == MPI_IN_PLACE ? out : in;
+    task.out = out;
+    return task;
+}
+
+CT_EXPORT int MPI_Allreduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype,
+                            MPI_Op op, MPI_Comm comm)
+{
+    ct_dispatch call = ct_choose(ct_communicator_of(comm), COLLTUNE_ALLREDUCE, count, datatype);
+    if (!call.plan || !ct_can_serve(&call, datatype, op) || !ct_is_buffer(recvbuf, datatype) ||
+        (sendbuf != MPI_IN_PLACE && !ct_is_buffer(sendbuf, datatype))) {
+        ct_count_passed_on(&call, COLLTUNE_ALLREDUCE);
+        return PMPI_Allreduce(sendbuf, recvbuf, count, datatype, op, comm);
+    }
+    ct_task task = begin_reduction(&call, sendbuf, recvbuf, datatype, op, 0);
+    ct_carry_out(&call, &task, 0, call.plan->algorithm->reorders);
+    return ct_finish(&call);
+}
+
+CT_EXPORT int MPI_Reduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype,
+                         MPI_Op op, int root, MPI_Comm comm)
+{
+    ct_dispatch call = ct_choose(ct_communicator_of(comm), COLLTUNE_REDUCE, count, datatype);
+    bool is_root = ct_is_root(&call, root);
+    if (!call.plan || !ct_is_rank(&call, root) || !ct_can_serve(&call, datatype, op) ||
+        (is_root && !ct_is_buffer(recvbuf, datatype)) ||
+        (!(is_root && sendbuf == MPI_IN_PLACE) && !ct_is_buffer(sendbuf, datatype))) {
+        ct_count_passed_on(&call, COLLTUNE_REDUCE);
+        return PMPI_Reduce(sendbuf, recvbuf, count, datatype, op, root, comm);
+    }
+    ct_task task = begin_reduction(&call, sendbuf, is_root ? recvbuf : NULL, datatype, op, root);
+    ct_carry_out(&call, &task, root, call.plan->algorithm->reorders);
+    return ct_finish(&call);
+}
+
+/* A rank that gets nothing needs no buffer for it, unless that holds its input. */
+static bool can_reduce_scatter(const ct_dispatch *call, const void *in, const void *out,
+                               int own_count, MPI_Datatype type, MPI_Op op)
+{
+    return call->plan && ct_can_serve(call, type, op) &&
+           ct_is_buffer(in == MPI_IN_PLACE ? out : in, type) &&
+           (own_count == 0 || ct_is_buffer(out, type));
+}
+
+CT_EXPORT int MPI_Reduce_scatter_block(const void *sendbuf, void *recvbuf, int recvcount,
+                                       MPI_Datatype datatype, MPI_Op op, MPI_Comm comm)
+{
+    ct_communicator *state = ct_communicator_of(comm);
+    ct_dispatch call = ct_choose(state, COLLTUNE_REDUCE_SCATTER_BLOCK,
+                                 state ? (int64_t)recvcount * state->size : 0, datatype);
+    if (!can_reduce_scatter(&call, sendbuf, recvbuf, recvcount, datatype, op)) {
+        ct_count_passed_on(&call, COLLTUNE_REDUCE_SCATTER_BLOCK);
+        return PMPI_Reduce_scatter_block(sendbuf, recvbuf, recvcount, datatype, op, comm);
+    }
+    ct_task task = begin_reduction(&call, sendbuf, recvbuf, datatype, op, 0);
+    ct_carry_out(&call, &task, 0, false);
+    return ct_finish(&call);
+}
+
+/* 0 if any is negative. */
+static int64_t total_of(const ct_communicator *state, const int *counts)
+{
+    int64_t total = 0;
+    for (int rank = 0;
+         state && state->plans[COLLTUNE_REDUCE_SCATTER] && counts && rank < state->size; rank++) {
+        if (counts[rank] < 0)
+            return 0;
+        total += counts[rank];
+    }
+    return total;
+}
+
+CT_EXPORT int MPI_Reduce_scatter(const void *sendbuf, void *recvbuf, const int recvcounts[],
+                                 MPI_Datatype datatype, MPI_Op op, MPI_Comm comm)
+{
+    ct_communicator *state = ct_communicator_of(comm);
+    ct_dispatch call =
+        ct_choose(state, COLLTUNE_REDUCE_SCATTER, total_of(state, recvcounts), datatype);
+    if (!call.plan ||
+        !can_reduce_scatter(&call, sendbuf, recvbuf, recvcounts[state->rank], datatype, op)) {
+        ct_count_passed_on(&call, COLLTUNE_REDUCE_SCATTER);
+        return PMPI_Reduce_scatter(sendbuf, recvbuf, recvcounts, datatype, op, comm);
+    }
+    ct_task task = begin_reduction(&call, sendbuf, recvbuf, datatype, op, 0);
+    int *starts = ct_scratch_bytes(task.wire, (size_t)state->size * sizeof(int));
+    for (int rank = 0, start = 0; starts && rank < state->size; start += recvcounts[rank++])
+        starts[rank] = start;
+    task.starts = starts;
+    ct_carry_out(&call, &task, 0, false);
+    return ct_finish(&call);
+}

@@ -1,0 +1,210 @@
+"""libcolltune_mpi inside real programs."""
+import collections
+import functools
+import json
+import os
+import pathlib
+import re
+import shutil
+import unittest
+
+from harness import (BUILD, COLLTUNE, HAS_HOSTS, NETLAB, PROBE, PROGRAMS, SANITIZED, SOURCE, Case, installed_mpi,
+                     mpirun, run)
+
+LIBRARY = BUILD / "lib/libcolltune_mpi.so"
+PYTHON = "/usr/bin/python3"
+
+
+@functools.cache
+def own_algorithms():
+    listed = collections.defaultdict(list)
+    for collective, name in re.findall(r"algorithm (\w+) (colltune\.\S+)", run(*mpirun(2), PROBE, "search").stdout):
+        listed[collective].append(name)
+    return listed
+
+
+def rule(algorithm, start=0):
+    return {"from_bytes": start, "algorithm": algorithm, "segment": 512, "basis": "measured"}
+
+
+def block(*rules, ppn=1, ranks=1):
+    return {"from_ppn": ppn, "from_ranks": ranks, "rules": list(rules)}
+
+
+def summary_of(done):
+    return {(collective, name): int(calls)
+            for collective, name, calls in re.findall(r"colltune: (\w+) +(\S+) +(\d+) calls", done.stderr)}
+
+
+class SelectorCase(Case):
+    def write_table(self, blocks, name="table.json", mpi=None):
+        self.site.dir.mkdir(exist_ok=True)
+        (self.site.dir / name).write_text(json.dumps({
+            "format": "colltune-table", "version": 1, "mpi": mpi or installed_mpi(), "assumptions": [], "library": {},
+            "selector": {collective: {"blocks": own, "predictions": []} for collective, own in blocks.items()}}))
+        return self.site.dir / name
+
+    def force_own(self, turn=0):
+        """Every call gets an own algorithm, and another one at each doubling of its size."""
+        self.write_table({collective: [block(*(rule(names[(turn + k) % len(names)], 2 ** k - 1) for k in range(24)))]
+                          for collective, names in own_algorithms().items()})
+
+    def with_selector(self, *command, **how):
+        return self.site.run("run", "--summary", "--", *command, **how)
+
+    def assert_served(self, done, *collectives):
+        served = {collective for collective, name in summary_of(done) if name != "default"}
+        self.assertLessEqual(set(collectives), served)
+
+
+class OwnAlgorithms(SelectorCase):
+    def assert_all_right(self, out, sizes):
+        self.assertEqual(out.splitlines(), [f"done with {ranks} ranks" for ranks in sizes])
+
+    def test_each_agrees_with_the_mpi_on_1_to_9_ranks(self):
+        for seed, nodes in enumerate([{}, {"PRETEND_NODES": "2"}, {"PRETEND_NODES": "4"}]):
+            with self.subTest(nodes):
+                done = run(*mpirun(9), PROGRAMS / "own_algorithms", seed, 12, env=nodes)
+                self.assert_all_right(done.stdout, range(1, 10))
+
+    @unittest.skipUnless((PROGRAMS / "own_algorithms_smpi").exists() and not SANITIZED, "needs SimGrid")
+    def test_each_agrees_with_the_simulator_on_up_to_130_ranks(self):
+        for ranks, least in (17, 15), (33, 32), (64, 64), (130, 130):
+            self.write("hosts", "".join(f"n{rank * rank % 23}\n" for rank in range(ranks)))
+            done = run("smpirun", "-np", ranks, "-platform", SOURCE / "configs/fat-tree.xml", "-hostfile", "hosts",
+                       "--cfg=smpi/simulate-computation:no", PROGRAMS / "own_algorithms_smpi", ranks, 2, least,
+                       cwd=self.scratch, timeout=400)
+            self.assert_all_right(done.stdout, range(least, ranks + 1))
+
+    def test_only_a_first_call_allocates(self):
+        counts = [line.split() for line in run(*mpirun(5), PROGRAMS / "steady").stdout.splitlines()]
+        self.assertEqual([(int(first) > 0, int(later)) for first, later in counts], [(True, 0)] * 5)
+
+
+class Semantics(SelectorCase):
+    def test_awkward_calls_stay_right(self):
+        self.force_own()
+        self.assert_served(self.with_selector(*mpirun(6), PROGRAMS / "awkward"), *own_algorithms())
+
+    def test_threads_errors_communicators_and_addresses(self):
+        for turn, kind in enumerate(["errors", "threads", "communicators", "addresses"]):
+            with self.subTest(kind):
+                self.force_own(turn)
+                if kind == "errors":
+                    self.write_table({"bcast": [block(rule("colltune.binomial"))],
+                                      "allreduce": [block(rule("colltune.ring"))]})
+                self.assert_served(self.with_selector(*mpirun(4), PROGRAMS / "demanding", kind), "allreduce")
+
+    @unittest.skipIf(SANITIZED or os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") < 8 << 30,
+                     "needs 8 GiB of memory")
+    def test_a_buffer_over_2_gib_goes_to_the_mpi(self):
+        self.force_own()
+        done = self.with_selector(*mpirun(2), PROGRAMS / "demanding", "huge")
+        self.assertEqual(summary_of(done), {("bcast", "default"): 1})
+
+    def test_a_choice_follows_the_size_and_the_rank_count(self):
+        self.write_table({"bcast": [block(rule("default")),
+                                    block(rule("colltune.binomial"), rule("colltune.pipeline", 4096), ranks=3)]})
+        done = self.with_selector(*mpirun(4), PROGRAMS / "caller", "bcast:2:8192", "bcast:3:4092", "bcast:3:4096",
+                                  "bcast:4:8192", "reduce:4:8")
+        self.assertEqual(summary_of(done), {("bcast", "default"): 1, ("bcast", "colltune.binomial"): 1,
+                                            ("bcast", "colltune.pipeline"): 2, ("reduce", "default"): 1})
+
+    @unittest.skipUnless(HAS_HOSTS, "needs root and iproute2")
+    def test_a_choice_follows_each_communicators_placement(self):
+        self.write_table({"allreduce": [block(rule("colltune.ring")), block(rule("colltune.node_ring"), ppn=2)]})
+        done = run(NETLAB, "-n", 3, "-s", 2, "--", COLLTUNE, "run", "--dir", self.site.dir, "--summary", "--",
+                   *mpirun(5, "--map-by", "node"), PROGRAMS / "caller", "allreduce:3:800", "allreduce:5:800")
+        self.assertEqual(summary_of(done), {("allreduce", "colltune.ring"): 1, ("allreduce", "colltune.node_ring"): 1})
+
+    def test_each_program_of_a_job_gets_the_selector(self):
+        self.force_own()
+        program = [PROGRAMS / "caller", "allreduce:3:800"]
+        second = mpirun(2)[2:]
+        self.assert_served(self.with_selector(*mpirun(1), *program, ":", *second, *program), "allreduce")
+        self.with_selector(*mpirun(2), "sh", "-c", "exit 7", status=7)
+
+
+class FallingBack(SelectorCase):
+    def assert_falls_back(self, reason, first, others=None, preload=LIBRARY):
+        def context(ranks, table):
+            return [*mpirun(ranks)[2:], "-x", f"LD_PRELOAD={preload}", "-x", "COLLTUNE_SUMMARY=1",
+                    *(["-x", f"COLLTUNE_TABLE={table}"] if table else []), PROGRAMS / "caller", "bcast:3:64"]
+        done = run("mpirun", "--oversubscribe", *context(1, first), ":", *context(2, others or first))
+        lines = [line for line in done.stderr.splitlines() if line.startswith("colltune:")]
+        self.assertEqual(len(lines), 1, done.stderr)
+        self.assertIn(reason, lines[0])
+
+    def test_the_job_runs_and_one_line_says_why(self):
+        def table(name, algorithm, **more):
+            return self.write_table({"bcast": [block(rule(algorithm))]}, name, **more)
+        good = table("good.json", "colltune.binomial")
+        self.assert_falls_back("COLLTUNE_TABLE is not set", None)
+        self.assert_falls_back("No such file", good, self.scratch / "absent.json")
+        self.assert_falls_back("not valid JSON", self.write("torn.json", good.read_text()[:90]))
+        self.assert_falls_back("is for mpich-4.0.2", table("other.json", "colltune.binomial", mpi="mpich-4.0.2"))
+        self.assert_falls_back("cannot run", table("newer.json", "colltune.teleport"))
+        self.assert_falls_back("different tables", good, table("changed.json", "colltune.pipeline"))
+
+    def test_a_gpu_switches_it_off_unless_the_user_vouches(self):
+        self.force_own()
+        shim = self.write("gpu.c", "int MPIX_Query_ze_support(void) { return 1; }\n")
+        run("cc", "-shared", shim, "-o", self.scratch / "libgpu.so")
+        job = [*mpirun(2), PROGRAMS / "caller", "bcast:2:64"]
+        gpu = {"LD_PRELOAD": "libgpu.so", "LD_LIBRARY_PATH": str(self.scratch),
+               "ASAN_OPTIONS": "verify_asan_link_order=0"}
+        self.assertIn("may be on a GPU", self.with_selector(*job, env=gpu).stderr)
+        self.assert_served(self.site.run("run", "--summary", "--host-buffers", "--", *job, env=gpu), "bcast")
+
+
+@unittest.skipIf(SANITIZED, "these programs are not built with the sanitizer")
+class OtherPrograms(SelectorCase):
+    def both_ways(self, command, read, *collectives):
+        """What `read` makes of a run without the selector, and of one with own algorithms only."""
+        self.force_own()
+        plain = read(run(*command, cwd=self.scratch))
+        done = self.with_selector(*command, cwd=self.scratch)
+        self.assert_served(done, *collectives)
+        return plain, read(done)
+
+    @unittest.skipUnless(shutil.which("gfortran"), "needs gfortran")
+    def test_fortran(self):
+        self.force_own()
+        for binding in "MPIF_H", "MPI", "MPI_F08":
+            with self.subTest(binding):
+                run("mpifort", f"-DWITH_{binding}", "-fallow-argument-mismatch", "-w",
+                    SOURCE / "tests/programs/collectives.F90", "-o", self.scratch / "fortran")
+                self.assert_served(self.with_selector(*mpirun(5), self.scratch / "fortran"), *own_algorithms())
+
+    @unittest.skipUnless(os.path.exists(PYTHON) and run(PYTHON, "-c", "import mpi4py", status=None).returncode == 0,
+                         "needs mpi4py")
+    def test_mpi4py(self):
+        plain, tuned = self.both_ways([*mpirun(5), PYTHON, SOURCE / "tests/programs/with_mpi4py.py"],
+                                      lambda done: done.stdout, "bcast", "allreduce", "alltoall", "allgather")
+        self.assertRegex(plain, "^[0-9a-f]{64}$")
+        self.assertEqual(tuned, plain)
+
+    @unittest.skipUnless(shutil.which("hpcc"), "needs hpcc")
+    def test_hpcc(self):
+        def read(_):
+            report = self.scratch / "hpccoutf.txt"
+            values = dict(re.findall(r"^(\w+)=(\S+)$", report.read_text(), re.M))
+            report.unlink()
+            return {name: values[name] for name in ("Success", "HPL_RnormI", "HPL_XnormI", "PTRANS_residual",
+                                                    "MPIFFT_maxErr", "MPIRandomAccess_Errors")}
+        # Where its input cannot be read, hpcc sizes its problems from this file.
+        self.write("hpccmemf.txt", "Total=8\n")
+        self.write("hpccinf.txt", "")
+        plain, tuned = self.both_ways([*mpirun(4), "hpcc"], read, "bcast", "allreduce", "alltoall", "reduce")
+        self.assertEqual((tuned, plain["Success"]), (plain, "1"))
+
+    @unittest.skipUnless(shutil.which("lmp"), "needs LAMMPS")
+    def test_lammps(self):
+        def read(done):
+            table = done.stdout.split("\nStep ")[1].split("\nLoop time")[0]
+            return [[float(value) for value in line.split()] for line in table.splitlines()[1:]]
+        melt = pathlib.Path("/usr/share/lammps/examples/melt/in.melt")
+        if not melt.exists():
+            self.skipTest("needs LAMMPS's examples")
+        plain, tuned = self.both_ways([*mpirun(6), "lmp", "-in", melt], read, "bcast", "allreduce", "barrier")
+        self.assertEqual((len(plain), tuned), (6, plain))

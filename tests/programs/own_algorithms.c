@@ -1,0 +1,280 @@
+/* own_algorithms SEED TRIALS [LEAST_RANKS]: runs each of colltune's own algorithms on random calls,
+ * on every communicator size, and compares whole buffers, guards and gaps included, with the MPI's.
+ *
+ * With PRETEND_NODES set, it deals the ranks out to that many nodes at random. */
+#include "src/selector/algorithms.h"
+#include "src/selector/selector.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+enum { GUARD = 64, MOST_RANKS = 256, PAIR_BYTES = 8, WIDEST_BYTES = 16 };
+
+/* Four ways to lay out a pair of unsigned ints. */
+enum { PLAIN, CONTIGUOUS, SPACED, SWAPPED, LAYOUT_COUNT };
+
+typedef struct {
+    colltune_collective collective;
+    MPI_Comm comm;
+    int rank, ranks, root;
+    int pairs; /* in a block or a vector */
+    int counts[MOST_RANKS];
+    int send_layout, receive_layout;
+    MPI_Op op;
+    bool in_place;
+    size_t room; /* of each buffer, guards included */
+} trial;
+
+typedef struct {
+    __typeof__(MPI_Allgather) *allgather, *alltoall;
+    __typeof__(MPI_Gather) *gather, *scatter;
+    __typeof__(MPI_Allreduce) *allreduce, *reduce_scatter_block;
+    __typeof__(MPI_Reduce) *reduce;
+    __typeof__(MPI_Reduce_scatter) *reduce_scatter;
+    __typeof__(MPI_Bcast) *bcast;
+} interface;
+
+static MPI_Datatype types[LAYOUT_COUNT];
+static MPI_Op adding, composing;
+static unsigned short shared_state[3]; /* advances alike on all ranks of a communicator */
+
+static int draw(int least, int most)
+{
+    return least + (int)(nrand48(shared_state) % (most - least + 1));
+}
+
+static void apply(const unsigned *left, unsigned *right, int count, MPI_Datatype type, bool compose)
+{
+    size_t stride = type == types[SPACED] ? 4 : 2;
+    size_t first = type == types[SPACED] || type == types[SWAPPED] ? 1 : 0;
+    size_t second = type == types[SPACED] ? 3 : 1 - first;
+    for (size_t i = 0; i < (size_t)count * stride; i += stride) {
+        right[i + second] += left[i + second] * (compose ? right[i + first] : 1);
+        right[i + first] =
+            compose ? left[i + first] * right[i + first] : left[i + first] + right[i + first];
+    }
+}
+
+/* NOLINTBEGIN(readability-non-const-parameter): MPI fixes these signatures. */
+static void add_pairs(void *left, void *right, int *count, MPI_Datatype *type)
+{
+    apply(left, right, *count, *type, false);
+}
+
+/* Composes the maps x -> first x + second, which does not commute. */
+static void compose_pairs(void *left, void *right, int *count, MPI_Datatype *type)
+{
+    apply(left, right, *count, *type, true);
+}
+/* NOLINTEND(readability-non-const-parameter) */
+
+static void make_types(void)
+{
+    MPI_Datatype spaced = MPI_DATATYPE_NULL;
+    types[PLAIN] = MPI_UNSIGNED;
+    MPI_Type_contiguous(2, MPI_UNSIGNED, &types[CONTIGUOUS]);
+    MPI_Type_indexed(2, (int[]){1, 1}, (int[]){1, 3}, MPI_UNSIGNED, &spaced);
+    MPI_Type_create_resized(spaced, 0, WIDEST_BYTES, &types[SPACED]);
+    MPI_Type_indexed(2, (int[]){1, 1}, (int[]){1, 0}, MPI_UNSIGNED, &types[SWAPPED]);
+    for (int layout = CONTIGUOUS; layout < LAYOUT_COUNT; layout++)
+        MPI_Type_commit(&types[layout]);
+    MPI_Op_create(add_pairs, 1, &adding);
+    MPI_Op_create(compose_pairs, 0, &composing);
+}
+
+static int count_in(int layout, int pairs)
+{
+    return layout == PLAIN ? 2 * pairs : pairs;
+}
+
+static void reduce(const trial *t, const interface *mpi, const void *in, void *out)
+{
+    MPI_Datatype type = types[t->send_layout];
+    int count = count_in(t->send_layout, t->pairs);
+    bool is_root = t->rank == t->root;
+    if (t->collective == COLLTUNE_REDUCE)
+        mpi->reduce(t->in_place && is_root ? MPI_IN_PLACE : in, is_root ? out : NULL, count, type,
+                    t->op, t->root, t->comm);
+    else if (t->collective == COLLTUNE_REDUCE_SCATTER)
+        mpi->reduce_scatter(t->in_place ? MPI_IN_PLACE : in, out, t->counts, type, t->op, t->comm);
+    else
+        (t->collective == COLLTUNE_ALLREDUCE ? mpi->allreduce : mpi->reduce_scatter_block)(
+            t->in_place ? MPI_IN_PLACE : in, out, count, type, t->op, t->comm);
+}
+
+/* Arguments that MPI ignores are null. */
+static void move(const trial *t, const interface *mpi, const void *in, void *out)
+{
+    bool is_root = t->rank == t->root;
+    bool scatters = t->collective == COLLTUNE_SCATTER;
+    bool gathers = t->collective == COLLTUNE_GATHER;
+    bool in_place = t->in_place && (is_root || !(scatters || gathers));
+    bool sends = scatters ? is_root : !in_place;
+    bool receives = scatters ? !in_place : is_root || !gathers;
+    void *unused = in_place ? MPI_IN_PLACE : NULL;
+    int send_count = sends ? count_in(t->send_layout, t->pairs) : 0;
+    int receive_count = receives ? count_in(t->receive_layout, t->pairs) : 0;
+    MPI_Datatype send_type = sends ? types[t->send_layout] : MPI_DATATYPE_NULL;
+    MPI_Datatype receive_type = receives ? types[t->receive_layout] : MPI_DATATYPE_NULL;
+    if (t->collective == COLLTUNE_BCAST)
+        mpi->bcast(out, receive_count, receive_type, t->root, t->comm);
+    else if (scatters || gathers)
+        (scatters ? mpi->scatter : mpi->gather)(sends ? in : unused, send_count, send_type,
+                                                receives ? out : unused, receive_count,
+                                                receive_type, t->root, t->comm);
+    else
+        (t->collective == COLLTUNE_ALLGATHER ? mpi->allgather : mpi->alltoall)(
+            sends ? in : unused, send_count, send_type, out, receive_count, receive_type, t->comm);
+}
+
+static trial draw_trial(colltune_collective collective, MPI_Comm comm)
+{
+    trial t = {.collective = collective, .comm = comm};
+    MPI_Comm_rank(comm, &t.rank);
+    MPI_Comm_size(comm, &t.ranks);
+    const int most_pairs[] = {0, 1, t.ranks, t.ranks, 40, 40, 40, 20000 / t.ranks / t.ranks};
+    t.pairs = draw(0, most_pairs[draw(0, 7)]) + (draw(0, 9) > 0);
+    t.root = draw(0, t.ranks - 1);
+    t.in_place = draw(0, 2) == 0;
+    bool reduces = ct_collectives[collective].reduces;
+    int layouts = draw(0, 1 << 20);
+    t.send_layout = (reduces ? layouts : layouts >> t.rank % 9) % LAYOUT_COUNT;
+    t.receive_layout = (layouts >> (t.rank % 7 + 9)) % LAYOUT_COUNT;
+    bool commutes = draw(0, 3) > 0;
+    t.op = t.send_layout == PLAIN ? MPI_SUM : commutes ? adding : composing;
+    for (int rank = 0; rank < t.ranks; rank++)
+        t.counts[rank] = count_in(t.send_layout, draw(0, t.pairs));
+    t.room = (size_t)t.ranks * (size_t)t.pairs * WIDEST_BYTES + (size_t)2 * GUARD;
+    return t;
+}
+
+/* What a reduce-scatter in place leaves after its own part is undefined. */
+static size_t defined_bytes(const trial *t)
+{
+    bool block = t->collective == COLLTUNE_REDUCE_SCATTER_BLOCK;
+    if (!t->in_place || (!block && t->collective != COLLTUNE_REDUCE_SCATTER))
+        return t->room;
+    int pairs = block ? t->pairs : t->counts[t->rank] / count_in(t->send_layout, 1);
+    return GUARD + (size_t)pairs * (t->send_layout == SPACED ? WIDEST_BYTES : PAIR_BYTES);
+}
+
+static bool agrees_with_mpi(const trial *t)
+{
+    static const interface sides[] = {
+        {PMPI_Allgather, PMPI_Alltoall, PMPI_Gather, PMPI_Scatter, PMPI_Allreduce,
+         PMPI_Reduce_scatter_block, PMPI_Reduce, PMPI_Reduce_scatter, PMPI_Bcast},
+        {MPI_Allgather, MPI_Alltoall, MPI_Gather, MPI_Scatter, MPI_Allreduce,
+         MPI_Reduce_scatter_block, MPI_Reduce, MPI_Reduce_scatter, MPI_Bcast},
+    };
+    char *in[2];
+    char *out[2];
+    for (int side = 0; side < 2; side++) {
+        unsigned short state[3] = {shared_state[0], shared_state[1], (unsigned short)t->rank};
+        in[side] = malloc(t->room);
+        out[side] = malloc(t->room);
+        for (size_t i = 0; i < t->room; i++) {
+            in[side][i] = (char)(nrand48(state) >> 8);
+            out[side][i] = (char)(nrand48(state) >> 8);
+        }
+        (ct_collectives[t->collective].reduces ? reduce : move)(t, &sides[side], in[side] + GUARD,
+                                                                out[side] + GUARD);
+    }
+    size_t last_guard = t->room - GUARD;
+    bool same = !memcmp(in[0], in[1], t->room) && !memcmp(out[0], out[1], defined_bytes(t)) &&
+                !memcmp(out[0] + last_guard, out[1] + last_guard, GUARD);
+    for (int side = 0; side < 2; side++) {
+        free(in[side]);
+        free(out[side]);
+    }
+    return same;
+}
+
+/* Sums of such different magnitudes depend on the order of the additions. */
+static bool gives_the_same_bits(const trial *t)
+{
+    enum { COUNT = 37 };
+    union {
+        double numbers[COUNT];
+        uint64_t bits[COUNT];
+    } sums, roots;
+    for (int i = 0; i < COUNT; i++)
+        sums.numbers[i] = ((t->rank + i) % 3 ? 1.0 : -1e9) / (t->rank + i + 3);
+    MPI_Allreduce(MPI_IN_PLACE, sums.numbers, COUNT, MPI_DOUBLE, MPI_SUM, t->comm);
+    roots = sums;
+    PMPI_Bcast(roots.numbers, COUNT, MPI_DOUBLE, 0, t->comm);
+    return memcmp(sums.bits, roots.bits, sizeof sums.bits) == 0;
+}
+
+/* No rank may leave before a late one has come. All ranks of these tests share a clock. */
+static bool waits_for_all(const trial *t)
+{
+    struct timespec times[2];
+    if (t->rank == t->root)
+        nanosleep(&(struct timespec){.tv_nsec = 500000}, NULL);
+    clock_gettime(CLOCK_MONOTONIC, &times[0]);
+    MPI_Barrier(t->comm);
+    clock_gettime(CLOCK_MONOTONIC, &times[1]);
+    PMPI_Bcast(&times[0], sizeof times[0], MPI_BYTE, t->root, t->comm);
+    return (times[1].tv_sec - times[0].tv_sec) * 1000000000 + times[1].tv_nsec >= times[0].tv_nsec;
+}
+
+static int try_algorithms(MPI_Comm comm, int trials)
+{
+    int failures = 0;
+    const ct_own_algorithm *algorithm = NULL;
+    for (int i = 0; (algorithm = ct_own_algorithm_at(i / trials)); i++) {
+        colltune_choice choice = ct_choice_named(algorithm->name);
+        choice.segment_bytes = draw(0, 1) ? 0 : 1 << draw(2, 10);
+        choice.radix = draw(2, 9);
+        trial t = draw_trial(algorithm->collective, comm);
+        bool right = ct_selector_force(comm, t.collective, &choice) &&
+                     (t.collective == COLLTUNE_BARRIER ? waits_for_all(&t) : agrees_with_mpi(&t));
+        right &= t.collective != COLLTUNE_ALLREDUCE || gives_the_same_bits(&t);
+        if (!right)
+            printf(
+                "wrong: %s %s, rank %d of %d, root %d, %d pairs, layouts %d and %d, segment %d%s\n",
+                ct_collectives[t.collective].name, algorithm->name, t.rank, t.ranks, t.root,
+                t.pairs, t.send_layout, t.receive_layout, choice.segment_bytes,
+                t.in_place ? ", in place" : "");
+        failures += !right;
+    }
+    return failures;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 3)
+        return 2;
+    unsigned short seed = (unsigned short)strtol(argv[1], NULL, 10);
+    int trials = (int)strtol(argv[2], NULL, 10);
+    int least = argc > 3 ? (int)strtol(argv[3], NULL, 10) : 1;
+    const char *nodes = getenv("PRETEND_NODES");
+    int rank = 0;
+    int all = 0;
+    ct_selector_is_forced = true;
+    MPI_Init(&argc, &argv);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &all);
+    make_types();
+    shared_state[2] = seed;
+    for (int i = 0; nodes && i < all; i++)
+        ct_selector.node_of[i] = draw(1, (int)strtol(nodes, NULL, 10));
+    int failures = 0;
+    for (int ranks = least; ranks <= all && all <= MOST_RANKS; ranks++) {
+        memcpy(shared_state, (unsigned short[]){1, (unsigned short)ranks, seed},
+               sizeof shared_state);
+        MPI_Comm comm = MPI_COMM_NULL;
+        MPI_Comm_split(MPI_COMM_WORLD, rank < ranks ? 0 : MPI_UNDEFINED,
+                       (rank * draw(1, 99) + 5) % 11, &comm);
+        if (rank < ranks) {
+            failures += try_algorithms(comm, trials);
+            MPI_Comm_free(&comm);
+        }
+        if (rank == 0)
+            printf("done with %d ranks\n", ranks);
+    }
+    MPI_Finalize();
+    return failures > 0;
+}
