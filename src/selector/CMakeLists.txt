@@ -10,6 +10,15 @@ set_target_properties(ct_selector PROPERTIES C_VISIBILITY_PRESET hidden)
 target_compile_options(ct_selector PRIVATE -ftls-model=initial-exec -fno-plt)
 target_link_libraries(ct_selector PUBLIC MPI::MPI_C Threads::Threads ${CMAKE_DL_LIBS})
 
+# A short call spends a few dozen nanoseconds here, many of them in calls between these files.
+include(CheckIPOSupported)
+check_ipo_supported(RESULT HAS_IPO)
+if(HAS_IPO AND NOT COLLTUNE_SANITIZE)
+  set_target_properties(ct_selector PROPERTIES INTERPROCEDURAL_OPTIMIZATION ON)
+  target_compile_options(ct_selector PRIVATE -O3)
+  target_link_options(ct_selector INTERFACE -flto)
+endif()
+
 add_library(colltune_mpi SHARED)
 target_link_libraries(colltune_mpi PRIVATE ct_selector ct_table)
 target_link_options(colltune_mpi PRIVATE

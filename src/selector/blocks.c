@@ -19,7 +19,7 @@ static ct_run block_of(const ct_task *task, const char *buffer, int member)
 
 static ct_cut block_cut(const ct_task *task)
 {
-    return (ct_cut){task->count * task->group.size, task->group.size, NULL};
+    return (ct_cut){task->count * task->group.size, task->group.size, .shortest = task->count};
 }
 
 /* Block i of `to` becomes block i + shift of `from`, counted round. */

@@ -170,7 +170,7 @@ void ct_halving_reduce_parts(const ct_task *task, ct_cut cut, char *own)
 void ct_halving_then_collect(const ct_task *task, bool everywhere)
 {
     core c = core_of(&task->group);
-    halving h = {task, c, {task->count, c.size, NULL}, false, task->in, task->out, NULL};
+    halving h = {task, c, ct_cut_of(task->count, c.size, NULL), false, task->in, task->out, NULL};
     if (!everywhere && c.rank > 0)
         h.sums = ct_scratch(task, task->count);
     int first = halve(&h, false);

@@ -115,8 +115,6 @@ ct_communicator *ct_communicator_find(MPI_Comm comm)
 /* MPI_Comm_dup would run the copy callbacks of the program's own attributes. */
 int ct_communicator_connect(ct_communicator *state)
 {
-    if (state->wire.comm != MPI_COMM_NULL)
-        return MPI_SUCCESS;
     MPI_Group group = MPI_GROUP_NULL;
     PMPI_Comm_group(state->comm, &group);
     int error = PMPI_Comm_create(state->comm, group, &state->wire.comm);

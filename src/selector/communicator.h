@@ -60,7 +60,7 @@ static inline ct_communicator *ct_communicator_of(MPI_Comm comm)
     return fresh ? recent->state : ct_communicator_find(comm);
 }
 
-/* Collective over the communicator the first time. Returns an MPI error code. */
+/* Makes the private communicator. Collective. Returns an MPI error code. */
 int ct_communicator_connect(ct_communicator *state);
 
 #endif

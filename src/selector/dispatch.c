@@ -1,6 +1,5 @@
 #include "src/selector/dispatch.h"
 
-#include "src/selector/elements.h"
 
 bool ct_is_buffer(const void *buffer, MPI_Datatype type)
 {
@@ -24,23 +23,6 @@ bool ct_can_serve(const ct_dispatch *call, MPI_Datatype type, MPI_Op op)
         state->checked_op = op;
     }
     return !call->plan->algorithm->reorders || commutes(op);
-}
-
-ct_task ct_begin(const ct_dispatch *call, int root)
-{
-    ct_communicator *state = call->state;
-    state->wire.error = ct_communicator_connect(state);
-    state->wire.tag = (int)call->plan->algorithm->collective;
-    if (ct_selector.counting && state->rank == 0)
-        ct_summary_count(call->plan->algorithm->collective, call->plan->index);
-    return (ct_task){
-        .wire = &state->wire,
-        .group = ct_group_from((ct_group){state->size, state->rank, .first = -1}, root),
-        .element = ct_byte_element(),
-        .count = call->bytes,
-        .segment_bytes = call->plan->segment_bytes,
-        .branches = call->plan->branches,
-    };
 }
 
 void ct_carry_out(const ct_dispatch *call, ct_task *task, int root, bool any_order)

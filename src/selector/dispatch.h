@@ -7,6 +7,7 @@
 #define CT_DISPATCH_H
 
 #include "src/selector/communicator.h"
+#include "src/selector/elements.h"
 #include "src/selector/summary.h"
 
 #include <limits.h>
@@ -23,10 +24,11 @@ typedef struct {
 /* 0 for what cannot be served, be it empty, wrong, or too large to count in an int. */
 static inline int ct_bytes_of(int64_t count, MPI_Datatype type)
 {
-    int size = 0;
-    if (count <= 0 || count > INT_MAX || type == MPI_DATATYPE_NULL || !type ||
-        PMPI_Type_size(type, &size) != MPI_SUCCESS)
+    int size = ct_known_dense_size(type);
+    if (count <= 0 || count > INT_MAX)
         return 0;
+    if (size == 0 && type != MPI_DATATYPE_NULL && type)
+        PMPI_Type_size(type, &size);
     return size > 0 && count * size <= INT_MAX ? (int)(count * size) : 0;
 }
 
@@ -72,7 +74,23 @@ bool ct_is_buffer(const void *buffer, MPI_Datatype type);
 bool ct_can_serve(const ct_dispatch *call, MPI_Datatype type, MPI_Op op);
 
 /* A task on bytes, for all ranks in their own order, from `root`. */
-ct_task ct_begin(const ct_dispatch *call, int root);
+__attribute__((always_inline)) static inline ct_task ct_begin(const ct_dispatch *call, int root)
+{
+    ct_communicator *state = call->state;
+    const ct_plan *plan = call->plan;
+    state->wire.error = state->wire.comm == MPI_COMM_NULL ? ct_communicator_connect(state) : MPI_SUCCESS;
+    state->wire.tag = (int)plan->algorithm->collective;
+    if (ct_selector.counting && state->rank == 0)
+        ct_summary_count(plan->algorithm->collective, plan->index);
+    return (ct_task){
+        .wire = &state->wire,
+        .group = ct_group_from((ct_group){state->size, state->rank, .first = -1}, root),
+        .element = ct_byte_element(),
+        .count = call->bytes,
+        .segment_bytes = plan->segment_bytes,
+        .branches = plan->branches,
+    };
+}
 
 /* With `any_order`, the ranks of a node are made neighbours first. */
 void ct_carry_out(const ct_dispatch *call, ct_task *task, int root, bool any_order);

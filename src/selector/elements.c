@@ -6,8 +6,7 @@
 static MPI_Comm trial_comm;
 static pthread_mutex_t trial_lock = PTHREAD_MUTEX_INITIALIZER;
 
-/* Predefined handles are never freed, so what is known about one stays true. */
-static _Thread_local ct_element last_predefined;
+_Thread_local ct_element ct_last_predefined;
 
 void ct_elements_start(void)
 {
@@ -60,7 +59,7 @@ static bool keeps_order(MPI_Datatype type)
 
 ct_element ct_element_of(MPI_Datatype type, MPI_Op op)
 {
-    ct_element element = last_predefined;
+    ct_element element = ct_last_predefined;
     if (element.size == 0 || element.type != type) {
         MPI_Aint lower_bound = 0;
         element.type = type;
@@ -69,17 +68,17 @@ ct_element ct_element_of(MPI_Datatype type, MPI_Op op)
         PMPI_Type_get_true_extent(type, &element.true_lb, &element.true_extent);
         element.dense = element.extent == element.size && keeps_order(type);
         if (combiner_of(type) == MPI_COMBINER_NAMED)
-            last_predefined = element;
+            ct_last_predefined = element;
     }
     element.op = op;
     return element;
 }
 
 /* Packed data is the plain bytes where all ranks have one architecture. */
-ct_view ct_view_open(ct_wire *wire, const void *buffer, int count, MPI_Datatype type, bool filled)
+ct_view ct_view_of_any_type(ct_wire *wire, const void *buffer, int count, MPI_Datatype type, bool filled)
 {
     ct_element element = ct_element_of(type, MPI_OP_NULL);
-    ct_view view = {(char *)buffer, (void *)buffer, count, type, count * element.size};
+    ct_view view = {(char *)buffer, (void *)buffer, count, count * element.size, type};
     if (element.dense)
         return view;
     view.bytes = ct_scratch_bytes(wire, (size_t)view.size);
@@ -89,10 +88,10 @@ ct_view ct_view_open(ct_wire *wire, const void *buffer, int count, MPI_Datatype 
     return view;
 }
 
-void ct_view_store(ct_wire *wire, const ct_view *view)
+void ct_view_unpack(ct_wire *wire, const ct_view *view)
 {
     int position = 0;
-    if (view->bytes != view->buffer && wire->error == MPI_SUCCESS)
+    if (wire->error == MPI_SUCCESS)
         wire->error = PMPI_Unpack(view->bytes, view->size, &position, view->buffer, view->count,
                                   view->type, wire->comm);
 }

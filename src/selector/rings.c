@@ -20,7 +20,7 @@ void ct_ring_allgather_parts(const ct_task *task, char *buffer, ct_cut cut)
 static int longest_part(ct_cut cut)
 {
     if (!cut.starts)
-        return (cut.count - 1) / cut.parts + 1;
+        return cut.shortest + (cut.longer > 0);
     int longest = 0;
     for (int part = 0; part < cut.parts; part++)
         if (ct_cut_at(cut, part + 1) - ct_cut_at(cut, part) > longest)
@@ -31,8 +31,7 @@ static int longest_part(ct_cut cut)
 /* The slice of a run that goes round in one of several laps. */
 static ct_run slice(const ct_task *task, ct_run run, int lap, int laps)
 {
-    ct_cut slices = {run.count, laps, NULL};
-    return laps == 1 ? run : ct_parts(task, run.at, slices, lap, lap + 1);
+    return laps == 1 ? run : ct_parts(task, run.at, ct_cut_of(run.count, laps, NULL), lap, lap + 1);
 }
 
 /* Each part of `in` goes round once and picks up every member's share, in any order. This member's
@@ -47,15 +46,15 @@ void ct_ring_reduce_parts(const ct_task *task, ct_cut cut, char *own)
                    : 1;
     laps = laps < 1 ? 1 : laps < longest ? laps : longest;
     bool in_place = task->in == task->out;
-    char *sums[2] = {ct_scratch(task, (longest - 1) / laps + 1), NULL};
-    sums[1] = group->size > 2 ? ct_scratch(task, (longest - 1) / laps + 1) : sums[0];
+    int length = laps > 1 ? (longest - 1) / laps + 1 : longest;
+    char *sums[2] = {group->size > 2 || in_place ? ct_scratch(task, length) : NULL, group->size > 2 ? ct_scratch(task, length) : NULL};
     ct_run whole = {own, ct_parts(task, task->in, cut, group->rank, group->rank + 1).count};
     for (int lap = 0; lap < laps; lap++) {
-        int part = behind(group, 1 % group->size);
+        int part = behind(group, 1);
         ct_run carried = slice(task, ct_parts(task, task->in, cut, part, part + 1), lap, laps);
         ct_run result = slice(task, whole, lap, laps);
         for (int step = 2; step <= group->size; step++) {
-            part = behind(group, step % group->size);
+            part = behind(group, step);
             ct_run share = slice(task, ct_parts(task, task->in, cut, part, part + 1), lap, laps);
             bool lands_home = step == group->size && !in_place;
             ct_run sum = {lands_home ? result.at : sums[step % 2], share.count};

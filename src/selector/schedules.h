@@ -25,13 +25,20 @@ typedef struct {
     int count;
     int parts;
     const int *starts;
+    int shortest;
+    int longer; /* how many parts, from the first, have one more element */
 } ct_cut;
+
+static inline ct_cut ct_cut_of(int count, int parts, const int *starts)
+{
+    return (ct_cut){count, parts, starts, count / parts, count % parts};
+}
 
 static inline int ct_cut_at(ct_cut cut, int part)
 {
     if (part >= cut.parts)
         return cut.count;
-    return cut.starts ? cut.starts[part] : (int)((int64_t)cut.count * part / cut.parts);
+    return cut.starts ? cut.starts[part] : part * cut.shortest + (part < cut.longer ? part : cut.longer);
 }
 
 /* The parts from `first` up to, but not including, `end`. */

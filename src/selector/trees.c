@@ -2,14 +2,14 @@
 
 void ct_knomial_family(const ct_group *group, int radix, ct_family *family)
 {
-    int64_t span = 1;
-    while (span < group->size && group->rank % (span * radix) == 0)
+    int span = 1;
+    while (span < group->size && (group->rank == 0 || group->rank % (span * radix) == 0))
         span *= radix;
-    family->parent = (int)(group->rank - group->rank % (span * radix));
+    family->parent = group->rank == 0 ? 0 : group->rank - group->rank % (span * radix);
     family->child_count = 0;
-    for (int64_t distance = span / radix; distance > 0; distance /= radix)
+    for (int distance = span / radix; distance > 0; distance /= radix)
         for (int digit = 1; digit < radix && group->rank + digit * distance < group->size; digit++)
-            family->children[family->child_count++] = (int)(group->rank + digit * distance);
+            family->children[family->child_count++] = group->rank + digit * distance;
 }
 
 void ct_heap_family(const ct_group *group, int arity, ct_family *family)
@@ -55,6 +55,10 @@ void ct_flow_down(const ct_task *task, const ct_family *family, int burst)
     bool is_root = task->group.rank == 0;
     if (!is_root)
         ct_receive(task, segment_at(task, task->out, 0, length), family->parent);
+    if (length == task->count) {
+        send_to_children(task, family, (ct_run){task->out, length}, burst);
+        return;
+    }
     for (int from = 0; from < task->count;) {
         ct_run run = segment_at(task, task->out, from, length);
         from += run.count;
@@ -63,7 +67,7 @@ void ct_flow_down(const ct_task *task, const ct_family *family, int burst)
         if (awaits)
             next =
                 ct_start_receive(task, segment_at(task, task->out, from, length), family->parent);
-        send_to_children(task, family, run, length < task->count ? CT_MOST_CHILDREN : burst);
+        send_to_children(task, family, run, CT_MOST_CHILDREN);
         ct_wait(task, &next, awaits);
     }
 }

@@ -4,7 +4,7 @@
 
 static ct_cut even_cut(const ct_task *task)
 {
-    return (ct_cut){task->count, task->group.size, task->starts};
+    return ct_cut_of(task->count, task->group.size, task->starts);
 }
 
 static char *own_part(const ct_task *task)

@@ -1,6 +1,5 @@
 /* The collectives that only move data, as the program calls them. */
 #include "src/selector/dispatch.h"
-#include "src/selector/elements.h"
 
 /* One of a call's two buffers. */
 typedef struct {
@@ -50,7 +49,7 @@ CT_EXPORT int MPI_Bcast(void *buffer, int count, MPI_Datatype datatype, int root
 
 /* Gather, scatter and allgather pair one block with a buffer of all blocks. `all` counts only where
  * `has_all`, and there `own` may be MPI_IN_PLACE. Returns false if the call goes to the MPI. */
-static bool one_and_all(ct_communicator *state, colltune_collective collective, side own, side all,
+__attribute__((always_inline)) static inline bool one_and_all(ct_communicator *state, colltune_collective collective, side own, side all,
                         bool has_all, int root, int *error)
 {
     side telling = has_all ? all : own;

@@ -1,6 +1,5 @@
 /* The reductions, as the program calls them. */
 #include "src/selector/dispatch.h"
-#include "src/selector/elements.h"
 
 static ct_task begin_reduction(const ct_dispatch *call, const void *in, void *out,
                                MPI_Datatype type, MPI_Op op, int root)

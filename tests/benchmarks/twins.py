@@ -13,7 +13,7 @@ import statistics
 import subprocess
 import sys
 
-LAUNCHES = 5
+LAUNCHES = 7
 TARGET = 1.05
 
 # Collective, own algorithm, Open MPI's, segment bytes, radix.
@@ -47,7 +47,7 @@ def least_bytes(collective, ranks, size):
 
 def launch(probe, ranks, layout, cases):
     """Sizes are of all blocks together, so that every collective moves about as much."""
-    lines = [f"time {collective} {size // ranks if collective in BY_BLOCK else size} 5 200 0.01 0.05 "
+    lines = [f"time {collective} {size // ranks if collective in BY_BLOCK else size} 41 400 0.002 0.05 "
              f"colltune.{own} {segment} 0 {radix} {theirs} {segment} 0 {radix}\n"
              for (collective, own, theirs, segment, radix), size in cases]
     out = subprocess.run(["mpirun", "-np", str(ranks), probe, "search"], input=layout + "".join(lines), text=True,

@@ -69,10 +69,14 @@ class OwnAlgorithms(SelectorCase):
 
     @unittest.skipUnless((PROGRAMS / "own_algorithms_smpi").exists() and not SANITIZED, "needs SimGrid")
     def test_each_agrees_with_the_simulator_on_up_to_130_ranks(self):
+        # The simulator's cleverer algorithms go wrong when ranks use different types.
+        plain = [f"--cfg=smpi/{name}" for name in ("alltoall:ring", "allreduce:redbcast", "bcast:flattree",
+                                                   "reduce:ompi_basic_linear")] + ["--cfg=surf/precision:1e-4"]
         for ranks, least in (17, 15), (33, 32), (64, 64), (130, 130):
             self.write("hosts", "".join(f"n{rank * rank % 23}\n" for rank in range(ranks)))
             done = run("smpirun", "-np", ranks, "-platform", SOURCE / "configs/fat-tree.xml", "-hostfile", "hosts",
-                       "--cfg=smpi/simulate-computation:no", PROGRAMS / "own_algorithms_smpi", ranks, 2, least,
+                       "--cfg=smpi/simulate-computation:no", "--log=root.thres:error", *plain,
+                       PROGRAMS / "own_algorithms_smpi", ranks, 1 + (ranks < 64), least,
                        cwd=self.scratch, timeout=400)
             self.assert_all_right(done.stdout, range(least, ranks + 1))
 
@@ -84,7 +88,9 @@ class OwnAlgorithms(SelectorCase):
 class Semantics(SelectorCase):
     def test_awkward_calls_stay_right(self):
         self.force_own()
-        self.assert_served(self.with_selector(*mpirun(6), PROGRAMS / "awkward"), *own_algorithms())
+        # Its reductions do not commute, so of those only recursive doubling is colltune's.
+        self.assert_served(self.with_selector(*mpirun(6), PROGRAMS / "awkward"), "allgather", "allreduce", "alltoall",
+                           "barrier", "bcast", "gather", "scatter")
 
     def test_threads_errors_communicators_and_addresses(self):
         for turn, kind in enumerate(["errors", "threads", "communicators", "addresses"]):

@@ -15,6 +15,13 @@ enum { GUARD = 64, MOST_RANKS = 256, PAIR_BYTES = 8, WIDEST_BYTES = 16 };
 /* Four ways to lay out a pair of unsigned ints. */
 enum { PLAIN, CONTIGUOUS, SPACED, SWAPPED, LAYOUT_COUNT };
 
+/* SimGrid's own collectives, which are the reference there, mishandle gaps and swapped fields. */
+#ifdef SMPI_H
+enum { LAYOUTS_USED = SPACED };
+#else
+enum { LAYOUTS_USED = LAYOUT_COUNT };
+#endif
+
 typedef struct {
     colltune_collective collective;
     MPI_Comm comm;
@@ -140,13 +147,14 @@ static trial draw_trial(colltune_collective collective, MPI_Comm comm)
     t.in_place = draw(0, 2) == 0;
     bool reduces = ct_collectives[collective].reduces;
     int layouts = draw(0, 1 << 20);
-    t.send_layout = (reduces ? layouts : layouts >> t.rank % 9) % LAYOUT_COUNT;
-    t.receive_layout = (layouts >> (t.rank % 7 + 9)) % LAYOUT_COUNT;
+    t.send_layout = (reduces ? layouts : layouts >> t.rank % 9) % LAYOUTS_USED;
+    t.receive_layout = (layouts >> (t.rank % 7 + 9)) % LAYOUTS_USED;
     bool commutes = draw(0, 3) > 0;
     t.op = t.send_layout == PLAIN ? MPI_SUM : commutes ? adding : composing;
     for (int rank = 0; rank < t.ranks; rank++)
         t.counts[rank] = count_in(t.send_layout, draw(0, t.pairs));
-    t.room = (size_t)t.ranks * (size_t)t.pairs * WIDEST_BYTES + (size_t)2 * GUARD;
+    bool one_vector = collective == COLLTUNE_BCAST || collective == COLLTUNE_REDUCE || collective == COLLTUNE_ALLREDUCE;
+ t.room = (size_t)(one_vector ? 1 : t.ranks) * (size_t)t.pairs * WIDEST_BYTES + (size_t)2 * GUARD;
     return t;
 }
 
@@ -160,6 +168,16 @@ static size_t defined_bytes(const trial *t)
     return GUARD + (size_t)pairs * (t->send_layout == SPACED ? WIDEST_BYTES : PAIR_BYTES);
 }
 
+static char *filled(size_t bytes, uint64_t state)
+{
+    uint64_t *words = malloc(bytes);
+    for (size_t i = 0; i < bytes / sizeof *words; i++) {
+        state = state * UINT64_C(6364136223846793005) + 1442695040888963407;
+        words[i] = state ^ state >> 29;
+    }
+    return (char *)words;
+}
+
 static bool agrees_with_mpi(const trial *t)
 {
     static const interface sides[] = {
@@ -171,13 +189,8 @@ static bool agrees_with_mpi(const trial *t)
     char *in[2];
     char *out[2];
     for (int side = 0; side < 2; side++) {
-        unsigned short state[3] = {shared_state[0], shared_state[1], (unsigned short)t->rank};
-        in[side] = malloc(t->room);
-        out[side] = malloc(t->room);
-        for (size_t i = 0; i < t->room; i++) {
-            in[side][i] = (char)(nrand48(state) >> 8);
-            out[side][i] = (char)(nrand48(state) >> 8);
-        }
+        in[side] = filled(t->room, 2 * (uint64_t)t->rank + ((uint64_t)shared_state[0] << 32));
+        out[side] = filled(t->room, 2 * (uint64_t)t->rank + 1);
         (ct_collectives[t->collective].reduces ? reduce : move)(t, &sides[side], in[side] + GUARD,
                                                                 out[side] + GUARD);
     }
