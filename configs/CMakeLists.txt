@@ -1,4 +1,5 @@
-set(FILES quick.conf standard.conf thorough.conf fat-tree.xml dragonfly.xml)
+file(GLOB FILES CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
+list(REMOVE_ITEM FILES CMakeLists.txt)
 foreach(file IN LISTS FILES)
   configure_file(${file} ${PROJECT_BINARY_DIR}/${PRESETS_DIR}/${file} COPYONLY)
 endforeach()

@@ -1,3 +1,3 @@
-add_library(ct_db STATIC
-  atomic.c benchmark_output.c csv.c lines.c measurement_csv.c records.c store.c table_json.c)
+file(GLOB SOURCES CONFIGURE_DEPENDS *.c)
+add_library(ct_db STATIC ${SOURCES})
 target_link_libraries(ct_db PUBLIC ct_base PRIVATE SQLite::SQLite3)

@@ -8,6 +8,29 @@
 
 const char *const ct_fault_names[] = {"absent", "wrong", "crashed", "hung"};
 
+const char *ct_fact_text(const ct_facts *facts, const char *name)
+{
+    for (size_t i = facts->count; i-- > 0;)
+        if (strcmp(facts->items[i].name, name) == 0)
+            return facts->items[i].text;
+    return "";
+}
+
+void ct_facts_add(ct_facts *facts, const char *name, const char *text)
+{
+    ct_fact fact = {.text = ct_format("%s", text)};
+    snprintf(fact.name, sizeof fact.name, "%s", name);
+    CT_APPEND(*facts, fact);
+}
+
+void ct_facts_free(ct_facts *facts)
+{
+    for (size_t i = 0; i < facts->count; i++)
+        free(facts->items[i].text);
+    free(facts->items);
+    *facts = (ct_facts){0};
+}
+
 void ct_records_append(ct_records *records, const ct_records *more)
 {
     for (size_t i = 0; i < more->measurements.count; i++)
@@ -20,6 +43,8 @@ void ct_records_append(ct_records *records, const ct_records *more)
         CT_APPEND(records->scope, more->scope.items[i]);
     for (size_t i = 0; i < more->listings.count; i++)
         CT_APPEND(records->listings, more->listings.items[i]);
+    for (size_t i = 0; i < more->facts.count; i++)
+        ct_facts_add(&records->facts, more->facts.items[i].name, more->facts.items[i].text);
 }
 
 void ct_records_free(ct_records *records)
@@ -29,6 +54,7 @@ void ct_records_free(ct_records *records)
     free(records->faults.items);
     free(records->scope.items);
     free(records->listings.items);
+    ct_facts_free(&records->facts);
     *records = (ct_records){0};
 }
 

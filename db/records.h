@@ -31,6 +31,14 @@ typedef struct {
 
 typedef CT_LIST(ct_listing) ct_listings;
 
+/* Something that the probe found out about the install. The records own the text. */
+typedef struct {
+    char name[COLLTUNE_NAME_SIZE];
+    char *text;
+} ct_fact;
+
+typedef CT_LIST(ct_fact) ct_facts;
+
 typedef struct {
     char mpi[COLLTUNE_NAME_SIZE]; /* "" while nothing is known */
     ct_measurements measurements;
@@ -38,10 +46,17 @@ typedef struct {
     ct_faults faults;
     ct_calls scope; /* the calls that calibrations set out to cover */
     ct_listings listings;
+    ct_facts facts; /* a later one replaces an earlier one of its name */
 } ct_records;
 
 void ct_records_append(ct_records *records, const ct_records *more);
 void ct_records_free(ct_records *records);
+
+/* "" if there is none of that name. */
+const char *ct_fact_text(const ct_facts *facts, const char *name);
+
+void ct_facts_add(ct_facts *facts, const char *name, const char *text);
+void ct_facts_free(ct_facts *facts);
 
 /* Sets records->mpi from a name as typed, such as "Open MPI 4.1.6". Fails if that is no name, or
  * if the records are of another MPI. */

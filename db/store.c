@@ -28,7 +28,8 @@ static const char SCHEMA[] =
     ", UNIQUE (" CALL ", " CHOICE ", kind));"
     "CREATE TABLE scope (" CALL_COLUMNS ", " ORIGIN_COLUMNS ", UNIQUE (" CALL "));"
     "CREATE TABLE algorithms (collective TEXT NOT NULL, name TEXT NOT NULL, id INTEGER NOT "
-    "NULL, " ORIGIN_COLUMNS ", UNIQUE (collective, name));";
+    "NULL, " ORIGIN_COLUMNS ", UNIQUE (collective, name));"
+    "CREATE TABLE facts (name TEXT NOT NULL, text TEXT NOT NULL, " ORIGIN_COLUMNS ");";
 
 struct ct_store {
     sqlite3 *db;
@@ -130,6 +131,13 @@ static void put_listing(cursor *c, const void *item)
     put_int(c, listing->id);
 }
 
+static void put_fact(cursor *c, const void *item)
+{
+    const ct_fact *fact = item;
+    put_text(c, fact->name);
+    put_text(c, fact->text);
+}
+
 static const char *get_text(cursor *c)
 {
     const char *text = (const char *)sqlite3_column_text(c->statement, c->column++);
@@ -223,6 +231,13 @@ static bool get_listing(cursor *c, ct_records *records)
     return sound;
 }
 
+static bool get_fact(cursor *c, ct_records *records)
+{
+    const char *name = get_text(c);
+    ct_facts_add(&records->facts, name, get_text(c));
+    return true;
+}
+
 static bool get_mpi(cursor *c, ct_records *records)
 {
     return get_name(c, records->mpi);
@@ -242,6 +257,7 @@ static const table LINKS = {"links", "quantity, nodes, ppn, bytes, time_s", put_
 static const table FAULTS = {"faults", CALL ", " CHOICE ", kind", put_fault, get_fault};
 static const table SCOPE = {"scope", CALL, put_call, get_scope};
 static const table ALGORITHMS = {"algorithms", "collective, name, id", put_listing, get_listing};
+static const table FACTS = {"facts", "name, text", put_fact, get_fact};
 
 static colltune_status insert(const ct_store *store, const table *into, const void *items,
                               size_t count, size_t item_size, colltune_error *error)
@@ -281,6 +297,7 @@ static colltune_status insert_all(ct_store *store, const ct_records *batch, coll
     CT_TRY(INSERT(store, &FAULTS, batch->faults, error));
     CT_TRY(INSERT(store, &SCOPE, batch->scope, error));
     CT_TRY(INSERT(store, &ALGORITHMS, batch->listings, error));
+    CT_TRY(INSERT(store, &FACTS, batch->facts, error));
     return execute(store, "COMMIT", error);
 }
 
@@ -316,10 +333,34 @@ static colltune_status select_all(const ct_store *store, const table *from, ct_r
 
 colltune_status ct_store_load(ct_store *store, ct_records *records, colltune_error *error)
 {
-    const table *tables[] = {&RUNS, &MEASUREMENTS, &LINKS, &FAULTS, &SCOPE, &ALGORITHMS};
+    const table *tables[] = {&RUNS, &MEASUREMENTS, &LINKS, &FAULTS, &SCOPE, &ALGORITHMS, &FACTS};
     for (size_t i = 0; i < CT_LENGTH(tables); i++)
         CT_TRY(select_all(store, tables[i], records, error));
     return COLLTUNE_OK;
+}
+
+colltune_status ct_store_each_run(ct_store *store, ct_run_visitor *visit, void *context,
+                                  colltune_error *error)
+{
+    sqlite3_stmt *statement = NULL;
+    CT_TRY(prepare(store,
+                   "SELECT strftime('%Y-%m-%dT%H:%M:%SZ', started), source, mpi, build,"
+                   " transports, hosts, cpu FROM runs ORDER BY id",
+                   &statement, error));
+    int code = SQLITE_ROW;
+    while ((code = sqlite3_step(statement)) == SQLITE_ROW) {
+        const char *texts[7];
+        for (cursor c = {statement, 0}; c.column < (int)CT_LENGTH(texts);) {
+            int column = c.column;
+            texts[column] = get_text(&c);
+        }
+        visit(texts[0],
+              &(ct_provenance){texts[1], texts[2], texts[3], texts[4], texts[5], texts[6]},
+              context);
+    }
+    colltune_status status = check(store, code, error);
+    sqlite3_finalize(statement);
+    return status;
 }
 
 static colltune_status check_same(const ct_store *store, const char *column, const char *what,

@@ -77,7 +77,7 @@ void ct_control_prepare(const ct_mode *mode)
 {
     /* A tuning sets each of these itself, and the environment would hide it. */
     bool tuned = mode->tuning_directory != NULL;
-    for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++)
+    for (colltune_collective each = 0; each < CT_OPENMPI_TUNED_COUNT; each++)
         set_parameter(variable_of(each, "").text, tuned ? NULL : "0");
     for (size_t i = 0; i < CT_LENGTH(REQUEST_LIMITS); i++)
         set_parameter(REQUEST_LIMITS[i], tuned ? NULL : "0");
@@ -112,7 +112,7 @@ static void check_settings(const ct_mode *mode)
     if ((ct_cvar_read_int("coll_tuned_use_dynamic_rules") != 0) != steered)
         ct_give_up("coll_tuned_use_dynamic_rules cannot be set. Does "
                    "openmpi-mca-params-override.conf fix it, or is --dir missing on a node?");
-    for (colltune_collective each = 0; steered && each < COLLTUNE_COLLECTIVE_COUNT; each++)
+    for (colltune_collective each = 0; steered && each < CT_OPENMPI_TUNED_COUNT; each++)
         if (ct_cvar_read_int(variable_of(each, "").text) != 0)
             ct_give_up("openmpi-mca-params-override.conf forces %s", variable_of(each, "").text);
     if (mode->searching)
@@ -175,7 +175,7 @@ void ct_control_start(const ct_mode *mode)
     check_settings(mode);
     ct_own_start();
     report_transports();
-    for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++)
+    for (colltune_collective each = 0; each < CT_OPENMPI_TUNED_COUNT; each++)
         report_algorithms(each);
 }
 

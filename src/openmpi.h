@@ -2,6 +2,11 @@
 #ifndef CT_OPENMPI_H
 #define CT_OPENMPI_H
 
+#include "src/colltune.h"
+
+/* The collectives below this number are those that the tuned component serves. */
+#define CT_OPENMPI_TUNED_COUNT (COLLTUNE_SCATTER + 1)
+
 #define CT_OPENMPI_RULES "openmpi.rules"
 #define CT_OPENMPI_CONF "openmpi.conf"
 #define CT_OPENMPI_RADIX "coll_tuned_bcast_algorithm_knomial_radix"

@@ -10,35 +10,7 @@ foreach(source IN LISTS SUITES)
   add_test(NAME unit/${name} COMMAND ${name})
 endforeach()
 
-add_executable(caller programs/caller.c ../probes/collectives.c ../probes/job.c ../probes/platform_real.c)
-add_executable(awkward programs/awkward.c)
-add_executable(traffic programs/traffic.c)
-target_link_libraries(caller PRIVATE ct_base MPI::MPI_C)
-target_link_libraries(awkward PRIVATE ct_base MPI::MPI_C)
-target_link_libraries(traffic PRIVATE ct_tuner)
-add_executable(demanding programs/demanding.c)
-add_executable(own_algorithms programs/own_algorithms.c)
-add_executable(steady programs/steady.c ../probes/collectives.c ../probes/job.c ../probes/platform_real.c)
-target_link_libraries(demanding PRIVATE MPI::MPI_C Threads::Threads)
-target_link_libraries(own_algorithms PRIVATE ct_selector ct_base)
-target_link_libraries(steady PRIVATE ct_selector ct_base)
-target_link_options(steady PRIVATE
-  -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc)
-if(SMPICC)
-  set(SOURCES programs/own_algorithms.c ${SELECTOR_SOURCES}
-      ../src/call.c ../src/file.c ../src/status.c ../src/table.c ../src/table_load.c)
-  add_custom_command(
-    OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/own_algorithms_smpi
-    COMMAND ${SMPICC} -std=c11 -O2 -D_GNU_SOURCE -I.. ${SOURCES} ${CJSON_LDFLAGS} -lm -Wl,-Bsymbolic
-            -o ${CMAKE_CURRENT_BINARY_DIR}/own_algorithms_smpi
-    DEPENDS ${SOURCES} own_algorithms
-    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} VERBATIM)
-  add_custom_target(simulated_own_algorithms ALL DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/own_algorithms_smpi)
-endif()
-foreach(name tracer saboteur)
-  add_library(${name} MODULE programs/${name}.c)
-  target_link_libraries(${name} PRIVATE ${CMAKE_DL_LIBS})
-endforeach()
+add_subdirectory(programs)
 
 file(GLOB SCRIPTS CONFIGURE_DEPENDS e2e/test_*.py)
 foreach(script IN LISTS SCRIPTS)

@@ -3,7 +3,6 @@
 #include "db/lines.h"
 #include "src/file.h"
 #include "tuner/paths.h"
-#include "tuner/values.h"
 
 #include <getopt.h>
 #include <ini.h>
@@ -82,11 +81,24 @@ static const option OPTIONS[] = {
     {"help", NULL, EVERY_COMMAND, AT(help), ct_read_flag, NULL, "print this help"},
 };
 
-enum { OPTION_COUNT = CT_LENGTH(OPTIONS), FIRST_CODE = 256 };
+enum { OPTION_COUNT = CT_LENGTH(OPTIONS), MOST_TAKEN = 48, FIRST_CODE = 256 };
 
-static bool is_taken(const option *o, unsigned groups)
+typedef struct {
+    int count;
+    ct_option items[MOST_TAKEN]; /* --help comes last */
+} taken_options;
+
+static taken_options taken_by(unsigned groups, const ct_option *own, ct_options *options)
 {
-    return o->group == EVERY_COMMAND || (o->group & groups);
+    taken_options taken = {0};
+    for (const option *o = OPTIONS; o < OPTIONS + OPTION_COUNT; o++) {
+        for (; o->group == CT_TAKES_JSON && own && own->name; own++)
+            taken.items[taken.count++] = *own;
+        if (o->group == EVERY_COMMAND || (o->group & groups))
+            taken.items[taken.count++] = (ct_option){
+                o->name, o->value, (char *)options + o->offset, o->read, o->standard, o->help};
+    }
+    return taken;
 }
 
 static colltune_status set(ct_options *options, const option *o, const char *text,
@@ -158,15 +170,15 @@ static colltune_status read_config(const char *name, ct_options *options, colltu
     return status;
 }
 
-static colltune_status read_flags(int argc, char **argv, unsigned groups, ct_options *options,
+static colltune_status read_flags(int argc, char **argv, unsigned groups,
+                                  const taken_options *taken, ct_options *options,
                                   colltune_error *error)
 {
-    struct option known[OPTION_COUNT + 1] = {0};
-    for (int i = 0, count = 0; i < OPTION_COUNT; i++)
-        if (is_taken(&OPTIONS[i], groups))
-            known[count++] =
-                (struct option){OPTIONS[i].name, OPTIONS[i].value ? required_argument : no_argument,
-                                NULL, FIRST_CODE + i};
+    struct option known[MOST_TAKEN + 1] = {0};
+    for (int i = 0; i < taken->count; i++)
+        known[i] = (struct option){taken->items[i].name,
+                                   taken->items[i].value ? required_argument : no_argument, NULL,
+                                   FIRST_CODE + i};
     optind = 0;
     for (int code; (code = getopt_long(argc, argv, ":h", known, NULL)) != -1;) {
         if (code == ':')
@@ -176,8 +188,8 @@ static colltune_status read_flags(int argc, char **argv, unsigned groups, ct_opt
                            groups & CT_TAKES_LAUNCHER ? "; a launcher goes after --" : "");
         if (code == '?')
             return CT_FAIL(error, COLLTUNE_ERR_USAGE, "unknown option %s", argv[optind - 1]);
-        const option *o = &OPTIONS[code == 'h' ? OPTION_COUNT - 1 : code - FIRST_CODE];
-        if (set(options, o, optarg, error) != COLLTUNE_OK) {
+        const ct_option *o = &taken->items[code == 'h' ? taken->count - 1 : code - FIRST_CODE];
+        if (o->read(optarg, o->place, error) != COLLTUNE_OK) {
             ct_error_locate(error, "--%s", o->name);
             return COLLTUNE_ERR_USAGE;
         }
@@ -187,24 +199,28 @@ static colltune_status read_flags(int argc, char **argv, unsigned groups, ct_opt
     return COLLTUNE_OK;
 }
 
-colltune_status ct_options_parse(int argc, char **argv, unsigned groups, ct_options *options,
-                                 colltune_error *error)
+colltune_status ct_options_parse(int argc, char **argv, unsigned groups, const ct_option *own,
+                                 ct_options *options, colltune_error *error)
 {
     *options = (ct_options){0};
     for (int i = 0; i < OPTION_COUNT; i++)
         if (OPTIONS[i].standard)
             CT_TRY(set(options, &OPTIONS[i], OPTIONS[i].standard, error));
+    for (const ct_option *o = own; o && o->name; o++)
+        if (o->standard)
+            CT_TRY(o->read(o->standard, o->place, error));
+    taken_options taken = taken_by(groups, own, options);
     for (int i = 1; i < argc && (groups & CT_TAKES_LAUNCHER); i++) {
         if (strcmp(argv[i], "--") == 0) {
             options->launcher = argv + i + 1;
             argc = i;
         }
     }
-    CT_TRY(read_flags(argc, argv, groups, options, error));
+    CT_TRY(read_flags(argc, argv, groups, &taken, options, error));
     if (options->config) {
         if (read_config(options->config, options, error) != COLLTUNE_OK)
             return COLLTUNE_ERR_USAGE;
-        CT_TRY(read_flags(argc, argv, groups, options, error));
+        CT_TRY(read_flags(argc, argv, groups, &taken, options, error));
     }
     if (options->launcher && !options->launcher[0])
         return CT_FAIL(error, COLLTUNE_ERR_USAGE, "no launcher follows --; try -- mpirun -np 8");
@@ -215,11 +231,10 @@ colltune_status ct_options_parse(int argc, char **argv, unsigned groups, ct_opti
     return COLLTUNE_OK;
 }
 
-void ct_options_print_help(FILE *out, unsigned groups)
+void ct_options_print_help(FILE *out, unsigned groups, const ct_option *own)
 {
-    for (const option *o = OPTIONS; o < OPTIONS + OPTION_COUNT; o++) {
-        if (!is_taken(o, groups))
-            continue;
+    taken_options taken = taken_by(groups, own, &(ct_options){0});
+    for (const ct_option *o = taken.items; o < taken.items + taken.count; o++) {
         int used = fprintf(out, "  --%s %s", o->name, o->value ? o->value : "");
         fprintf(out, "%*s", HELP_INDENT - used, "");
         for (const char *letter = o->help; *letter; letter++)

@@ -3,6 +3,7 @@
 #define CT_OPTIONS_H
 
 #include "db/exchange.h"
+#include "tuner/values.h"
 
 /* Groups of options. Each command takes some of them. */
 enum {
@@ -57,12 +58,22 @@ typedef struct {
     char **launcher; /* ends in NULL; NULL if there is no "--" */
 } ct_options;
 
-/* Reads the defaults, then --config, then the flags. argv[0] is the command's name, and `argv`
- * must outlive the options. */
-colltune_status ct_options_parse(int argc, char **argv, unsigned groups, ct_options *options,
-                                 colltune_error *error);
+/* An option that stands beside its command. A list of them ends with an empty one. */
+typedef struct {
+    const char *name;
+    const char *value; /* what the help calls it; NULL for a flag */
+    void *place;
+    ct_value_reader *read;
+    const char *standard; /* the default, or NULL */
+    const char *help;
+} ct_option;
 
-void ct_options_print_help(FILE *out, unsigned groups);
+/* Reads the defaults, then --config, then the flags. argv[0] is the command's name, and `argv`
+ * must outlive the options. `own` may be NULL. */
+colltune_status ct_options_parse(int argc, char **argv, unsigned groups, const ct_option *own,
+                                 ct_options *options, colltune_error *error);
+
+void ct_options_print_help(FILE *out, unsigned groups, const ct_option *own);
 
 /* Whether the call is among the collectives and sizes that were asked for. */
 bool ct_options_cover(const ct_options *options, const colltune_call *call);

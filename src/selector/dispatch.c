@@ -1,6 +1,5 @@
 #include "src/selector/dispatch.h"
 
-
 bool ct_is_buffer(const void *buffer, MPI_Datatype type)
 {
     return buffer != MPI_IN_PLACE && (buffer || !ct_element_of(type, MPI_OP_NULL).dense);

@@ -78,7 +78,8 @@ __attribute__((always_inline)) static inline ct_task ct_begin(const ct_dispatch 
 {
     ct_communicator *state = call->state;
     const ct_plan *plan = call->plan;
-    state->wire.error = state->wire.comm == MPI_COMM_NULL ? ct_communicator_connect(state) : MPI_SUCCESS;
+    state->wire.error =
+        state->wire.comm == MPI_COMM_NULL ? ct_communicator_connect(state) : MPI_SUCCESS;
     state->wire.tag = (int)plan->algorithm->collective;
     if (ct_selector.counting && state->rank == 0)
         ct_summary_count(plan->algorithm->collective, plan->index);

@@ -75,7 +75,8 @@ ct_element ct_element_of(MPI_Datatype type, MPI_Op op)
 }
 
 /* Packed data is the plain bytes where all ranks have one architecture. */
-ct_view ct_view_of_any_type(ct_wire *wire, const void *buffer, int count, MPI_Datatype type, bool filled)
+ct_view ct_view_of_any_type(ct_wire *wire, const void *buffer, int count, MPI_Datatype type,
+                            bool filled)
 {
     ct_element element = ct_element_of(type, MPI_OP_NULL);
     ct_view view = {(char *)buffer, (void *)buffer, count, count * element.size, type};

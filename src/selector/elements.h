@@ -14,7 +14,8 @@ extern _Thread_local ct_element ct_last_predefined;
 /* The size of one element if the type is known to be dense, and else 0. It calls nothing. */
 static inline int ct_known_dense_size(MPI_Datatype type)
 {
-    return ct_last_predefined.type == type && ct_last_predefined.dense ? ct_last_predefined.size : 0;
+    return ct_last_predefined.type == type && ct_last_predefined.dense ? ct_last_predefined.size
+                                                                       : 0;
 }
 
 ct_element ct_element_of(MPI_Datatype type, MPI_Op op);
@@ -37,14 +38,17 @@ typedef struct {
     MPI_Datatype type;
 } ct_view;
 
-ct_view ct_view_of_any_type(ct_wire *wire, const void *buffer, int count, MPI_Datatype type, bool filled);
+ct_view ct_view_of_any_type(ct_wire *wire, const void *buffer, int count, MPI_Datatype type,
+                            bool filled);
 void ct_view_unpack(ct_wire *wire, const ct_view *view);
 
 /* With `filled`, scratch memory gets the buffer's content. */
-static inline ct_view ct_view_open(ct_wire *wire, const void *buffer, int count, MPI_Datatype type, bool filled)
+static inline ct_view ct_view_open(ct_wire *wire, const void *buffer, int count, MPI_Datatype type,
+                                   bool filled)
 {
     int size = ct_known_dense_size(type);
-    return size ? (ct_view){(char *)buffer, (void *)buffer, count, count * size, type} : ct_view_of_any_type(wire, buffer, count, type, filled);
+    return size ? (ct_view){(char *)buffer, (void *)buffer, count, count * size, type}
+                : ct_view_of_any_type(wire, buffer, count, type, filled);
 }
 
 /* Makes the buffer hold what the bytes do. */

@@ -47,7 +47,8 @@ void ct_ring_reduce_parts(const ct_task *task, ct_cut cut, char *own)
     laps = laps < 1 ? 1 : laps < longest ? laps : longest;
     bool in_place = task->in == task->out;
     int length = laps > 1 ? (longest - 1) / laps + 1 : longest;
-    char *sums[2] = {group->size > 2 || in_place ? ct_scratch(task, length) : NULL, group->size > 2 ? ct_scratch(task, length) : NULL};
+    char *sums[2] = {group->size > 2 || in_place ? ct_scratch(task, length) : NULL,
+                     group->size > 2 ? ct_scratch(task, length) : NULL};
     ct_run whole = {own, ct_parts(task, task->in, cut, group->rank, group->rank + 1).count};
     for (int lap = 0; lap < laps; lap++) {
         int part = behind(group, 1);

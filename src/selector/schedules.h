@@ -38,7 +38,8 @@ static inline int ct_cut_at(ct_cut cut, int part)
 {
     if (part >= cut.parts)
         return cut.count;
-    return cut.starts ? cut.starts[part] : part * cut.shortest + (part < cut.longer ? part : cut.longer);
+    return cut.starts ? cut.starts[part]
+                      : part * cut.shortest + (part < cut.longer ? part : cut.longer);
 }
 
 /* The parts from `first` up to, but not including, `end`. */

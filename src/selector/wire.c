@@ -30,7 +30,8 @@ void ct_receive(const ct_task *t, ct_run run, int from)
                          t->wire->comm, MPI_STATUS_IGNORE));
 }
 
-static inline void send_and_receive(const ct_task *t, ct_run sent, int to, ct_run received, int from)
+static inline void send_and_receive(const ct_task *t, ct_run sent, int to, ct_run received,
+                                    int from)
 {
     ATTEMPT(t, PMPI_Sendrecv(sent.at, sent.count, t->element.type, to, t->wire->tag, received.at,
                              received.count, t->element.type, from, t->wire->tag, t->wire->comm,

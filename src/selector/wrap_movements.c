@@ -49,8 +49,10 @@ CT_EXPORT int MPI_Bcast(void *buffer, int count, MPI_Datatype datatype, int root
 
 /* Gather, scatter and allgather pair one block with a buffer of all blocks. `all` counts only where
  * `has_all`, and there `own` may be MPI_IN_PLACE. Returns false if the call goes to the MPI. */
-__attribute__((always_inline)) static inline bool one_and_all(ct_communicator *state, colltune_collective collective, side own, side all,
-                        bool has_all, int root, int *error)
+__attribute__((always_inline)) static inline bool one_and_all(ct_communicator *state,
+                                                              colltune_collective collective,
+                                                              side own, side all, bool has_all,
+                                                              int root, int *error)
 {
     side telling = has_all ? all : own;
     ct_dispatch call = ct_choose(state, collective, telling.count, telling.type);

@@ -153,8 +153,10 @@ static trial draw_trial(colltune_collective collective, MPI_Comm comm)
     t.op = t.send_layout == PLAIN ? MPI_SUM : commutes ? adding : composing;
     for (int rank = 0; rank < t.ranks; rank++)
         t.counts[rank] = count_in(t.send_layout, draw(0, t.pairs));
-    bool one_vector = collective == COLLTUNE_BCAST || collective == COLLTUNE_REDUCE || collective == COLLTUNE_ALLREDUCE;
- t.room = (size_t)(one_vector ? 1 : t.ranks) * (size_t)t.pairs * WIDEST_BYTES + (size_t)2 * GUARD;
+    bool one_vector = collective == COLLTUNE_BCAST || collective == COLLTUNE_REDUCE ||
+                      collective == COLLTUNE_ALLREDUCE;
+    t.room =
+        (size_t)(one_vector ? 1 : t.ranks) * (size_t)t.pairs * WIDEST_BYTES + (size_t)2 * GUARD;
     return t;
 }
 

@@ -10,7 +10,8 @@ typedef struct {
     const char *purpose;  /* one line */
     const char *details;
     const char *examples;
-    unsigned groups; /* CT_TAKES_... */
+    unsigned groups;              /* CT_TAKES_... */
+    const ct_option *own_options; /* may be NULL */
     int min_operands;
     int max_operands;
     /* It opens the site if it needs one, and the caller closes it. */

@@ -6,9 +6,20 @@
 
 enum { EXIT_MISUSE = 2 };
 
+/* In the order of the help. */
 static const ct_command *const COMMANDS[] = {
-    &ct_calibrate_command, &ct_run_command,    &ct_verify_command, &ct_tune_command,
-    &ct_explain_command,   &ct_select_command, &ct_import_command, &ct_export_command,
+    /* Tuning */
+    &ct_calibrate_command,
+    &ct_verify_command,
+    &ct_tune_command,
+    /* Using a tuning */
+    &ct_run_command,
+    &ct_select_command,
+    /* Looking into it */
+    &ct_explain_command,
+    /* Measurements */
+    &ct_import_command,
+    &ct_export_command,
 };
 
 static void print_overview(FILE *out)
@@ -30,7 +41,7 @@ static void print_help(const ct_command *command)
 {
     printf("Usage: colltune %s [OPTIONS]%s\n\n%s.\n%s\nOptions:\n", command->name,
            command->synopsis, command->purpose, command->details);
-    ct_options_print_help(stdout, command->groups);
+    ct_options_print_help(stdout, command->groups, command->own_options);
     printf("\nExamples:\n%s", command->examples);
 }
 
@@ -45,7 +56,7 @@ static const ct_command *find_command(const char *name)
 static colltune_status run(const ct_command *command, int argc, char **argv, colltune_error *error)
 {
     ct_options options;
-    CT_TRY(ct_options_parse(argc, argv, command->groups, &options, error));
+    CT_TRY(ct_options_parse(argc, argv, command->groups, command->own_options, &options, error));
     if (options.help) {
         print_help(command);
         return COLLTUNE_OK;

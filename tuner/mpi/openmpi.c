@@ -97,7 +97,7 @@ static colltune_status write_rules(writer *w, colltune_error *error)
 {
     const ct_ruleset *rulesets = w->table->rulesets[COLLTUNE_TARGET_LIBRARY];
     int tuned = 0;
-    for (int each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++)
+    for (int each = 0; each < CT_OPENMPI_TUNED_COUNT; each++)
         tuned += rulesets[each].block_count > 0;
     fprintf(w->out,
             "# Written by colltune for %s.\n"
@@ -109,7 +109,7 @@ static colltune_status write_rules(writer *w, colltune_error *error)
         if (w->table->assumptions >> bit & 1)
             fprintf(w->out, "# Only for programs that meet: %s\n", ct_assumption_names[bit]);
     fprintf(w->out, "%d  # collectives\n", tuned);
-    for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++)
+    for (colltune_collective each = 0; each < CT_OPENMPI_TUNED_COUNT; each++)
         if (rulesets[each].block_count > 0)
             CT_TRY(write_collective(w, each, error));
     return COLLTUNE_OK;
@@ -128,7 +128,7 @@ static void write_conf(FILE *out, const char *directory, int radix)
             directory, radix);
     for (size_t i = 0; i < CT_LENGTH(request_limits); i++)
         fprintf(out, "%s=0\n", request_limits[i]);
-    for (int each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++)
+    for (int each = 0; each < CT_OPENMPI_TUNED_COUNT; each++)
         fprintf(out, "coll_tuned_%s_algorithm=0\n", ct_collectives[each].name);
 }
 

@@ -1,0 +1,29 @@
+add_executable(caller caller.c ../../probes/collectives.c ../../probes/job.c ../../probes/platform_real.c)
+add_executable(awkward awkward.c)
+add_executable(traffic traffic.c)
+target_link_libraries(caller PRIVATE ct_base MPI::MPI_C)
+target_link_libraries(awkward PRIVATE ct_base MPI::MPI_C)
+target_link_libraries(traffic PRIVATE ct_tuner)
+add_executable(demanding demanding.c)
+add_executable(own_algorithms own_algorithms.c)
+add_executable(steady steady.c ../../probes/collectives.c ../../probes/job.c ../../probes/platform_real.c)
+target_link_libraries(demanding PRIVATE MPI::MPI_C Threads::Threads)
+target_link_libraries(own_algorithms PRIVATE ct_selector ct_base)
+target_link_libraries(steady PRIVATE ct_selector ct_base)
+target_link_options(steady PRIVATE
+  -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc)
+if(SMPICC)
+  set(SOURCES own_algorithms.c ${SELECTOR_SOURCES}
+      ../../src/call.c ../../src/file.c ../../src/status.c ../../src/table.c ../../src/table_load.c)
+  add_custom_command(
+    OUTPUT ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/own_algorithms_smpi
+    COMMAND ${SMPICC} -std=c11 -O2 -D_GNU_SOURCE -I../.. ${SOURCES} ${CJSON_LDFLAGS} -lm -Wl,-Bsymbolic
+            -o ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/own_algorithms_smpi
+    DEPENDS ${SOURCES} own_algorithms
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} VERBATIM)
+  add_custom_target(simulated_own_algorithms ALL DEPENDS ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/own_algorithms_smpi)
+endif()
+foreach(name tracer saboteur)
+  add_library(${name} MODULE ${name}.c)
+  target_link_libraries(${name} PRIVATE ${CMAKE_DL_LIBS})
+endforeach()
