@@ -1,4 +1,5 @@
-set(COMMON collectives.c job.c links.c main.c report.c survey.c team.c timing.c tree.c)
+file(GLOB COMMON CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
+list(REMOVE_ITEM COMMON cvar.c openmpi.c own.c platform_real.c smpi.c)
 set(VOCABULARY ../src/call.c ../src/measurement.c ../src/memory.c)
 set(OUTPUT_DIR ${PROJECT_BINARY_DIR}/${PROGRAMS_DIR})
 
