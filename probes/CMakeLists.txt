@@ -3,14 +3,7 @@ list(REMOVE_ITEM COMMON cvar.c openmpi.c own.c platform_real.c smpi.c)
 set(VOCABULARY ../src/call.c ../src/measurement.c ../src/memory.c)
 set(OUTPUT_DIR ${PROJECT_BINARY_DIR}/${PROGRAMS_DIR})
 
-include(CheckSymbolExists)
-set(CMAKE_REQUIRED_LIBRARIES MPI::MPI_C)
-check_symbol_exists(OPEN_MPI mpi.h HAVE_OPEN_MPI)
-if(NOT HAVE_OPEN_MPI)
-  message(FATAL_ERROR "The probe needs Open MPI; name its mpicc with -DMPI_C_COMPILER=...")
-endif()
-
-add_executable(colltune-probe ${COMMON} cvar.c openmpi.c own.c platform_real.c)
+add_executable(colltune-probe ${COMMON} cvar.c ${MPI_FAMILY}.c own.c platform_real.c)
 target_link_libraries(colltune-probe PRIVATE ct_selector ct_base)
 set_target_properties(colltune-probe PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${OUTPUT_DIR} INSTALL_RPATH_USE_LINK_PATH ON)

@@ -140,12 +140,11 @@ static ct_loss_table losses_in(const judge *j, const ct_span *span, double *weig
         bar_misfits(j, span, table.keys.items[row], table.losses + row * table.candidates);
     /* Sizes below those that were covered keep the default. */
     bool starts_late = !j->sizing.one_rule && j->coverage.lattice.items[0] > ct_size_after(0);
-    for (size_t i = 0; i < table.keys.count * table.candidates; i++) {
-        const ct_candidate *candidate = &j->contest->candidates.items[i % table.candidates];
-        if (i % table.candidates != 0 &&
-            ((starts_late && i < table.candidates) || candidate->algorithm->target != j->target))
-            table.losses[i] = INFINITY;
-    }
+    for (size_t row = 0; row < table.keys.count; row++)
+        for (size_t c = 1; c < table.candidates; c++)
+            if ((starts_late && row == 0) ||
+                j->contest->candidates.items[c].algorithm->target != j->target)
+                table.losses[row * table.candidates + c] = INFINITY;
     for (size_t i = 0; i < span->layouts.count; i++) {
         colltune_layout layout = span->layouts.items[i];
         bool extrapolated = ct_coverage_extrapolates(&j->coverage, layout);

@@ -206,6 +206,8 @@ void ct_propose(const ct_contest *contest, const ct_source *source, const ct_cal
             !candidate->faulty && algorithm_timings(contest, candidate->algorithm) < FIRST_LOOKS;
     }
     assessment pair[2] = {0};
+    for (int i = 0; i < 2; i++)
+        pair[i].forecast.times = ct_allocate(count, sizeof(ct_gaussian));
     for (size_t i = 0; i < calls->count; i++) {
         assessment *now = &pair[i % 2];
         now->call = calls->items[i];

@@ -21,6 +21,7 @@ typedef struct {
     ct_site *site;
     ct_source *source;
     unsigned assumptions;
+    ct_measurements earlier; /* from before this search; sorted */
     ct_calls calls[COLLTUNE_COLLECTIVE_COUNT];
     ct_contest contests[COLLTUNE_COLLECTIVE_COUNT];
 } search;
@@ -136,6 +137,20 @@ static colltune_status run_batch(search *s, ct_proposals *batch, colltune_error 
     return status;
 }
 
+/* A search that resumes spends its time on what is new. */
+static void drop_earlier(const search *s, ct_proposals *proposals)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < proposals->count; i++) {
+        const ct_proposal *proposal = &proposals->items[i];
+        ct_measurement key = {.call = proposal->call, .choice = proposal->candidate->choice};
+        size_t at = CT_LOWER_BOUND(s->earlier, &key, ct_order_measurements);
+        if (at == s->earlier.count || ct_order_measurements(&s->earlier.items[at], &key) != 0)
+            proposals->items[kept++] = *proposal;
+    }
+    proposals->count = kept;
+}
+
 static ct_proposals think(search *s, bool *refined)
 {
     ct_proposals proposals = {0};
@@ -154,6 +169,7 @@ static ct_proposals think(search *s, bool *refined)
         *refined |= finer.count > 0;
         free(finer.items);
     }
+    drop_earlier(s, &proposals);
     return proposals;
 }
 
@@ -163,6 +179,9 @@ colltune_status ct_search(ct_site *site, ct_source *source, unsigned assumptions
     search s = {.site = site, .source = source, .assumptions = assumptions};
     for (size_t i = 0; i < source->scope.count; i++)
         CT_APPEND(s.calls[source->scope.items[i].collective], source->scope.items[i]);
+    for (size_t i = 0; i < site->records.measurements.count; i++)
+        CT_APPEND(s.earlier, site->records.measurements.items[i]);
+    CT_SORT(s.earlier, ct_order_measurements);
     colltune_status status = COLLTUNE_OK;
     *settled = false;
     for (bool going = true; going && status == COLLTUNE_OK && source->left_s(source) > 0;) {
@@ -181,6 +200,7 @@ colltune_status ct_search(ct_site *site, ct_source *source, unsigned assumptions
     }
     for (int each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++)
         free(s.calls[each].items);
+    free(s.earlier.items);
     ct_site_refresh(site);
     return status;
 }

@@ -87,9 +87,10 @@ static void add_layouts(ct_span *span, const ct_layouts *known, const family *fi
     }
     if (!has_known && span->to_ranks < one_node_ppn)
         CT_APPEND(span->layouts, (colltune_layout){1, span->to_ranks});
+    size_t stride = across > MOST_PPNS ? (across + MOST_PPNS - 1) / MOST_PPNS : 1;
     for (size_t i = count, seen = 0; i-- > 0;) {
         const family *f = &first[i];
-        if (f->to_nodes == 1 || seen++ % ((across + MOST_PPNS - 1) / MOST_PPNS) != 0)
+        if (f->to_nodes == 1 || seen++ % stride != 0)
             continue;
         int from = (int)fmax(ceil((double)span->from_ranks / f->ppn),
                              has_known ? f->known_to_nodes + 1 : f->from_nodes);

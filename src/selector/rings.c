@@ -49,7 +49,8 @@ void ct_ring_reduce_parts(const ct_task *task, ct_cut cut, char *own)
     int length = laps > 1 ? (longest - 1) / laps + 1 : longest;
     char *sums[2] = {group->size > 2 || in_place ? ct_scratch(task, length) : NULL,
                      group->size > 2 ? ct_scratch(task, length) : NULL};
-    ct_run whole = {own, ct_parts(task, task->in, cut, group->rank, group->rank + 1).count};
+    ct_run whole = ct_parts(task, task->in, cut, group->rank, group->rank + 1);
+    whole.at = own;
     for (int lap = 0; lap < laps; lap++) {
         int part = behind(group, 1);
         ct_run carried = slice(task, ct_parts(task, task->in, cut, part, part + 1), lap, laps);

@@ -1,7 +1,9 @@
 #include "tuner/commands/command.h"
 #include "tuner/progress.h"
+#include "tuner/sources/scheduler.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <string.h>
 
 enum { EXIT_MISUSE = 2 };
@@ -67,6 +69,8 @@ static colltune_status run(const ct_command *command, int argc, char **argv, col
                        command->groups & CT_TAKES_LAUNCHER ? "; a launcher goes after --" : "");
     if (options.operand_count < command->min_operands)
         return CT_FAIL(error, COLLTUNE_ERR_USAGE, "%s needs%s", command->name, command->synopsis);
+    if (command->groups & CT_TAKES_BUDGET && !options.recording)
+        CT_TRY(ct_fit_budget(&options.budget_s, error));
     ct_site site = {.lock = -1};
     colltune_status status = command->run(&options, &site, error);
     ct_site_close(&site);
@@ -91,12 +95,20 @@ static colltune_status dispatch(int argc, char **argv, colltune_error *error)
     return COLLTUNE_OK;
 }
 
+/* Unlike SIG_IGN, a handler is not passed on to the programs that colltune starts. */
+static void ignore(int signal_number)
+{
+    (void)signal_number;
+}
+
 int main(int argc, char **argv)
 {
     if (argc < 2) {
         print_overview(stderr);
         return EXIT_MISUSE;
     }
+    /* Past a limit on file size, a write must fail like any other and not end the program. */
+    signal(SIGXFSZ, ignore);
     colltune_error error = {""};
     colltune_status status = dispatch(argc, argv, &error);
     ct_progress_stop();

@@ -2,9 +2,9 @@
 
 #include "tuner/grid.h"
 #include "tuner/progress.h"
+#include "tuner/sources/scheduler.h"
 
 #include <math.h>
-#include <unistd.h>
 
 /* A longer budget also buys more repeats of the slow calls. */
 static const double TIMINGS_PER_BUDGET = 2000;
@@ -21,26 +21,38 @@ static const double LAUNCH_PER_START_UP = 1.3;
 static const double HANG_FACTOR = 20;
 static const double HANG_FLOOR_S = 3;
 
-/* mpirun takes every slot of the allocation that it is in, or every core of this machine. It
- * refuses root unless told otherwise, and finds only one slot on a machine with one core. */
+static colltune_status start_with(char *const *launcher, ct_cluster *cluster, ct_probe *probe,
+                                  colltune_error *error)
+{
+    cluster->launch.launcher = launcher;
+    cluster->launch.adapter = ct_adapter_for_launcher(launcher);
+    CT_TRY(ct_probe_start(&cluster->launch, cluster->end_s, probe, error));
+    if (ct_layout_ranks(probe->allocation.layout) < 2)
+        return CT_FAIL(error, COLLTUNE_ERR_RUN,
+                       "%s started one rank, and a collective needs at least two. Ask for more, as "
+                       "in mpirun -np 8; if you did, the launcher may not belong to %s, which the "
+                       "probe was built with",
+                       launcher[0], probe->allocation.mpi);
+    return COLLTUNE_OK;
+}
+
 static colltune_status start_here(ct_cluster *cluster, ct_probe *probe, colltune_error *error)
 {
-    static char *words[] = {"mpirun", NULL, NULL, NULL, NULL, NULL};
-    size_t count = 1;
-    if (geteuid() == 0)
-        words[count++] = "--allow-run-as-root";
-    words[count] = NULL;
-    cluster->launch.launcher = words;
-    cluster->launch.adapter = ct_adapter_for_launcher(words);
-    CT_TRY(ct_probe_start(&cluster->launch, cluster->end_s, probe, error));
-    if (probe->allocation.ranks > 1)
-        return COLLTUNE_OK;
-    ct_note("only one core is free, so two ranks will share it");
-    ct_probe_close(probe);
-    words[count++] = "--oversubscribe";
-    words[count++] = "-np";
-    words[count] = "2";
-    return ct_probe_start(&cluster->launch, cluster->end_s, probe, error);
+    const ct_launcher *launchers = NULL;
+    int count = ct_usual_launchers(&launchers);
+    for (const ct_launcher *launcher = launchers;; launcher++) {
+        colltune_status status = start_with(launcher->words, cluster, probe, error);
+        if (status == COLLTUNE_OK && probe->allocation.layout.nodes < launcher->least_nodes)
+            status =
+                CT_FAIL(error, COLLTUNE_ERR_RUN,
+                        "%s used %d of the job's %d nodes; name a launcher after --",
+                        launcher->words[0], probe->allocation.layout.nodes, launcher->least_nodes);
+        if (status == COLLTUNE_OK || launcher + 1 == launchers + count || ct_check_interrupt(NULL))
+            return status;
+        ct_note("%s", error->message);
+        ct_note("trying %s %s instead", launcher[1].words[0], launcher[1].words[1]);
+        ct_probe_close(probe);
+    }
 }
 
 colltune_status ct_cluster_open(const ct_options *options, ct_site *site, ct_cluster *cluster,
@@ -56,17 +68,9 @@ colltune_status ct_cluster_open(const ct_options *options, ct_site *site, ct_clu
     ct_catch_interrupts();
     ct_progress_start(cluster->end_s);
     ct_progress("launching the probe");
-    if (options->launcher)
-        cluster->launch.adapter = ct_adapter_for_launcher(options->launcher);
-    CT_TRY(options->launcher ? ct_probe_start(&cluster->launch, cluster->end_s, probe, error)
+    CT_TRY(options->launcher ? start_with(options->launcher, cluster, probe, error)
                              : start_here(cluster, probe, error));
     const ct_allocation *found = &probe->allocation;
-    if (ct_layout_ranks(found->layout) < 2)
-        return CT_FAIL(error, COLLTUNE_ERR_RUN,
-                       "the launcher started one rank, and a collective needs at least two. Ask "
-                       "for more, as in mpirun -np 8; if you did, the launcher may not belong to "
-                       "%s, which the probe was built with",
-                       found->mpi);
     if (ct_layout_ranks(found->layout) < found->ranks)
         ct_note("the %d ranks are spread unevenly, so %d on each node are used", found->ranks,
                 found->layout.ppn);

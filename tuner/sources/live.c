@@ -109,9 +109,9 @@ static void blame(live *l, const ct_step *step, int index, ct_fault_kind kind, c
             ct_say_call(&step->call).text);
 }
 
-/* `finished` is false if one of several choices brought the probe down. */
-static colltune_status attempt(live *l, const ct_step *step, ct_records *results, bool *finished,
-                               colltune_error *error)
+/* `finished` is false if the probe went down. With `second_try`, that is the one choice's fault. */
+static colltune_status attempt(live *l, const ct_step *step, bool second_try, ct_records *results,
+                               bool *finished, colltune_error *error)
 {
     ct_cluster *cluster = l->cluster;
     double deadline_s = l->end_s + OVERRUN * (cluster->end_s - l->end_s);
@@ -140,13 +140,14 @@ static colltune_status attempt(live *l, const ct_step *step, ct_records *results
     }
     if (hearing == CT_ANSWERED || ct_clock_s() > deadline_s)
         return COLLTUNE_OK;
-    *finished = step->count == 1;
-    if (*finished)
+    *finished = false;
+    if (second_try)
         blame(l, step, 0, hearing == CT_TIMED_OUT ? CT_HUNG : CT_CRASHED, results);
     return COLLTUNE_OK;
 }
 
-/* The choices are timed together where that works, and otherwise one by one. */
+/* The choices are timed together where that works, and otherwise one by one. A probe also dies of
+ * a cancelled job or a failing node, so an algorithm is blamed only for a second failure. */
 static colltune_status measure(ct_source *source, const ct_step *step, ct_records *results,
                                colltune_error *error)
 {
@@ -154,14 +155,14 @@ static colltune_status measure(ct_source *source, const ct_step *step, ct_record
     bool together = !l->cluster->launch.adapter->simulates;
     for (int i = 0; i < step->count; i++)
         together = together && !has_failed(l, step, i);
-    bool finished = false;
+    bool all_finished = false;
     if (together)
-        CT_TRY(attempt(l, step, results, &finished, error));
-    for (int i = 0; !finished && i < step->count; i++) {
+        CT_TRY(attempt(l, step, false, results, &all_finished, error));
+    for (int i = 0; !all_finished && i < step->count; i++) {
         ct_step alone = {step->call, 1, {step->choices[i]}, {step->expected_s[i]}};
-        bool ignored = false;
-        if (!has_failed(l, step, i))
-            CT_TRY(attempt(l, &alone, results, &ignored, error));
+        bool finished = has_failed(l, step, i);
+        for (int tries = together; tries < 2 && !finished; tries++)
+            CT_TRY(attempt(l, &alone, tries == 1, results, &finished, error));
     }
     return COLLTUNE_OK;
 }
