@@ -1,9 +1,10 @@
 file(GLOB COMMON CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
-list(REMOVE_ITEM COMMON cvar.c openmpi.c own.c platform_real.c smpi.c)
+list(REMOVE_ITEM COMMON cvar.c own.c platform_real.c smpi.c)
+file(GLOB CONTROL CONFIGURE_DEPENDS ${MPI_FAMILY}/*.c)
 set(VOCABULARY ../src/call.c ../src/measurement.c ../src/memory.c)
 set(OUTPUT_DIR ${PROJECT_BINARY_DIR}/${PROGRAMS_DIR})
 
-add_executable(colltune-probe ${COMMON} cvar.c ${MPI_FAMILY}.c own.c platform_real.c)
+add_executable(colltune-probe ${COMMON} ${CONTROL} cvar.c own.c platform_real.c)
 target_link_libraries(colltune-probe PRIVATE ct_selector ct_base)
 set_target_properties(colltune-probe PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${OUTPUT_DIR} INSTALL_RPATH_USE_LINK_PATH ON)

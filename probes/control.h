@@ -12,11 +12,20 @@ typedef struct {
     const char *table_directory;  /* for the selector, or NULL */
 } ct_mode;
 
+enum { CT_MOST_SETTINGS = 4, CT_SETTING_NAME_SIZE = 80 };
+
+/* A control variable that holds for the whole process. */
+typedef struct {
+    char name[CT_SETTING_NAME_SIZE];
+    int value;
+} ct_setting;
+
 /* How to call a collective so that it runs one choice. */
 typedef struct {
     MPI_Comm comm;   /* the caller frees it */
     int extra_bytes; /* to add to each block */
-    int radix;       /* 0 if the choice has none */
+    int setting_count;
+    ct_setting settings[CT_MOST_SETTINGS];
 } ct_steering;
 
 /* Before MPI_Init: shuts out the site's tuning and switches the mode's on. */
@@ -31,7 +40,7 @@ void ct_control_finish(void);
 ct_steering ct_control_steer(MPI_Comm parent, colltune_collective collective,
                              const colltune_choice *choice);
 
-/* Sets what the MPI keeps for the whole process. It must come before each call. */
+/* Undoes the last steering's settings and makes this one's. It must come before each call. */
 void ct_control_engage(const ct_steering *steering);
 
 #endif

@@ -3,6 +3,8 @@
 #include "probes/report.h"
 #include "src/memory.h"
 
+#include <string.h>
+
 bool ct_cvar_describe(int index, char name[CT_CVAR_NAME_SIZE], MPI_T_enum *values)
 {
     int name_size = CT_CVAR_NAME_SIZE;
@@ -74,4 +76,37 @@ void ct_cvar_write(const char *name, int value)
     if (MPI_T_cvar_write(handle, &value) != MPI_SUCCESS)
         ct_give_up("this MPI refuses to set %s to %d", name, value);
     MPI_T_cvar_handle_free(&handle);
+}
+
+char *ct_cvar_description(const char *name)
+{
+    int index = 0;
+    int size = 1 << 14;
+    char *text = ct_allocate((size_t)size, 1);
+    if (MPI_T_cvar_get_index(name, &index) == MPI_SUCCESS)
+        MPI_T_cvar_get_info(index, NULL, &(int){0}, &(int){0}, &(MPI_Datatype){0}, &(MPI_T_enum){0},
+                            text, &size, &(int){0}, &(int){0});
+    return text;
+}
+
+void ct_steering_add(ct_steering *steering, const char *name, int value)
+{
+    ct_setting *setting = &steering->settings[steering->setting_count++];
+    snprintf(setting->name, sizeof setting->name, "%s", name);
+    setting->value = value;
+}
+
+void ct_control_engage(const ct_steering *steering)
+{
+    static ct_steering engaged;
+    static int replaced[CT_MOST_SETTINGS];
+    if (memcmp(engaged.settings, steering->settings, sizeof engaged.settings) == 0)
+        return;
+    for (int i = 0; i < engaged.setting_count; i++)
+        ct_cvar_write(engaged.settings[i].name, replaced[i]);
+    engaged = *steering;
+    for (int i = 0; i < engaged.setting_count; i++) {
+        replaced[i] = ct_cvar_read_int(engaged.settings[i].name);
+        ct_cvar_write(engaged.settings[i].name, engaged.settings[i].value);
+    }
 }

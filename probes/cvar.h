@@ -2,8 +2,7 @@
 #ifndef CT_CVAR_H
 #define CT_CVAR_H
 
-#include <mpi.h>
-#include <stdbool.h>
+#include "probes/control.h"
 
 enum { CT_CVAR_NAME_SIZE = 256 };
 
@@ -19,5 +18,10 @@ char *ct_cvar_read_text(const char *name);
 void ct_cvar_write(const char *name, int value);
 
 bool ct_cvar_exists(const char *name);
+
+/* The variable's help text, which the caller frees. "" if there is no such variable. */
+char *ct_cvar_description(const char *name);
+
+void ct_steering_add(ct_steering *steering, const char *name, int value);
 
 #endif

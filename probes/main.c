@@ -89,6 +89,8 @@ static void time_operation(ct_team *team, char *arguments)
     }
     ct_timing timings[CT_MAX_CONTESTANTS] = {0};
     ct_time_in_turns(team, operation, bytes, &patience, contestants, count, timings);
+    /* The other ranks have none of these settings, and the next command may involve them. */
+    ct_control_engage(&(ct_steering){0});
     for (int i = 0; i < count; i++) {
         ct_reply("sample %d %.6e %.4f %d %s", i, timings[i].time_s, timings[i].spread,
                  timings[i].repeats, timings[i].right ? "right" : "wrong");
@@ -148,7 +150,7 @@ int main(int argc, char **argv)
     /* srun sends the input to every rank, and stalls once one has left too much unread. */
     if (p.world.rank != 0 && !ct_simulated)
         fclose(stdin);
-    p.seat = ct_survey(&p.world);
+    p.seat = ct_survey(&p.world, mode.searching);
     serve(&p);
     for (size_t i = 0; i < p.teams.count; i++)
         ct_team_disband(&p.teams.items[i]);

@@ -1,5 +1,6 @@
 #include "probes/survey.h"
 
+#include "probes/peers.h"
 #include "probes/platform.h"
 #include "probes/report.h"
 #include "src/memory.h"
@@ -58,7 +59,7 @@ static double rank_memory_bytes(int sharers)
     return fmin((double)limit.rlim_cur, node_memory_bytes() / sharers);
 }
 
-static void report_hosts(const ct_tree *leaders)
+static void report_hosts(const ct_tree *leaders, bool with_links)
 {
     typedef char host[MPI_MAX_PROCESSOR_NAME];
     host own = "";
@@ -68,6 +69,8 @@ static void report_hosts(const ct_tree *leaders)
     MPI_Gather(own, sizeof own, MPI_CHAR, all, sizeof own, MPI_CHAR, 0, leaders->comm);
     for (int node = 0; leaders->rank == 0 && node < leaders->ranks; node++)
         ct_reply("fact hosts %s", all[node]);
+    if (with_links)
+        ct_report_slow_links(leaders, all);
     free(all);
 }
 
@@ -81,7 +84,7 @@ static void report_build(void)
              ct_simulated ? "simulated" : read_field("/proc/cpuinfo", "model name").text);
 }
 
-ct_seat ct_survey(const ct_tree *world)
+ct_seat ct_survey(const ct_tree *world, bool with_links)
 {
     MPI_Comm comm = MPI_COMM_NULL;
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, world->rank, MPI_INFO_NULL, &comm);
@@ -92,7 +95,7 @@ ct_seat ct_survey(const ct_tree *world)
         ct_tree leaders = ct_tree_over(comm);
         seat.node = leaders.rank;
         ct_reply("fact nodes %d", leaders.ranks);
-        report_hosts(&leaders);
+        report_hosts(&leaders, with_links && !ct_simulated);
         MPI_Comm_free(&leaders.comm);
     }
     ct_tree_share(&node, &seat.node, sizeof seat.node);

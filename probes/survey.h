@@ -4,7 +4,7 @@
 #include "probes/team.h"
 
 /* Finds this rank's seat and reports the allocation: its layout, memory, hosts and processor.
- * Collective over `world`. */
-ct_seat ct_survey(const ct_tree *world);
+ * `with_links`, it also looks for a slow link. Collective over `world`. */
+ct_seat ct_survey(const ct_tree *world, bool with_links);
 
 #endif

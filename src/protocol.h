@@ -18,6 +18,9 @@
 /* Marks a reply, since launchers add their own lines and prefixes. */
 #define CT_REPLY_TAG "@colltune1 "
 
+/* A fact's lines add up. These are sentences for the user. */
+#define CT_FACT_WARNINGS "warnings"
+
 /* The probe's first argument. */
 #define CT_MODE_SEARCH "search"   /* any algorithm can be asked for */
 #define CT_MODE_DEFAULT "default" /* the MPI untuned; a directory with a table may follow */

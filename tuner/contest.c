@@ -166,7 +166,7 @@ void ct_contest_free(ct_contest *contest)
 ct_gaussian ct_contest_predict(const ct_contest *contest, const ct_candidate *candidate,
                                const colltune_call *call)
 {
-    if (candidate != contest->candidates.items)
+    if (candidate != contest->candidates.items && !ct_candidate_stands_aside(candidate, call))
         return ct_model_predict(contest->model, candidate->algorithm, &candidate->choice, call);
     ct_forecast forecast = {0};
     ct_contest_forecast(contest, call, &forecast);
@@ -214,6 +214,13 @@ bool ct_contest_can_run(const ct_contest *contest, const ct_candidate *candidate
     const ct_algorithm *running = ct_algorithm_resolve(
         &contest->site->catalog, candidate->algorithm, &candidate->choice, call);
     return running && (running == candidate->algorithm || candidate->timed_falling_back);
+}
+
+bool ct_candidate_stands_aside(const ct_candidate *candidate, const colltune_call *call)
+{
+    const ct_algorithm *algorithm = candidate->algorithm;
+    return algorithm->fallback && strcmp(algorithm->fallback, CT_DEFAULT) == 0 &&
+           !ct_algorithm_applies(algorithm, &candidate->choice, call);
 }
 
 double ct_chance_of_harm(const ct_forecast *forecast, size_t candidate)

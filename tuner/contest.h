@@ -73,6 +73,9 @@ bool ct_contest_lacks(const ct_contest *contest, const colltune_choice *choice,
 bool ct_contest_can_run(const ct_contest *contest, const ct_candidate *candidate,
                         const colltune_call *call);
 
+/* Whether a rule that names the candidate would leave this call to the default all the same. */
+bool ct_candidate_stands_aside(const ct_candidate *candidate, const colltune_call *call);
+
 /* The chance that leaving the default for a candidate makes the call clearly slower. */
 double ct_chance_of_harm(const ct_forecast *forecast, size_t candidate);
 

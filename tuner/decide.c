@@ -61,7 +61,8 @@ static bool is_eligible(const judge *j, const ct_candidate *candidate, const col
                       radix_of(candidate) == j->radix;
     return candidate->admitted && candidate->algorithm->target == j->target &&
            candidate->timings > 0 && radix_fits &&
-           ct_contest_can_run(j->contest, candidate, call) &&
+           (ct_contest_can_run(j->contest, candidate, call) ||
+            ct_candidate_stands_aside(candidate, call)) &&
            !ct_contest_lacks(j->contest, &candidate->choice, call);
 }
 
@@ -72,11 +73,15 @@ static void add_losses(const judge *j, const colltune_call *call, bool extrapola
     ct_forecast forecast = {0};
     ct_contest_forecast(contest, call, &forecast);
     for (size_t c = 1; c < contest->candidates.count; c++) {
+        const ct_candidate *candidate = &contest->candidates.items[c];
+        bool eligible = is_eligible(j, candidate, call);
         /* No gain elsewhere makes up for a call that is likely to be harmed. */
-        bool usable = is_eligible(j, &contest->candidates.items[c], call) &&
-                      ct_chance_of_harm(&forecast, c) < LIKELY;
-        losses[c] +=
-            usable ? weight * ct_contest_loss(contest, &forecast, c, extrapolated) : INFINITY;
+        if (eligible && ct_candidate_stands_aside(candidate, call))
+            losses[c] += weight * MISNOMER;
+        else if (eligible && ct_chance_of_harm(&forecast, c) < LIKELY)
+            losses[c] += weight * ct_contest_loss(contest, &forecast, c, extrapolated);
+        else
+            losses[c] = INFINITY;
     }
     free(forecast.times);
 }
@@ -92,7 +97,8 @@ static void bar_misfits(const judge *j, const ct_span *span, uint64_t key, doubl
         for (size_t c = 1; counts[i] <= span->to_ranks && c < j->contest->candidates.count; c++) {
             const ct_candidate *candidate = &j->contest->candidates.items[c];
             /* An own algorithm is right on any layout. */
-            if (candidate->algorithm->target == COLLTUNE_TARGET_SELECTOR)
+            if (candidate->algorithm->target == COLLTUNE_TARGET_SELECTOR ||
+                ct_candidate_stands_aside(candidate, &call))
                 continue;
             if (!ct_contest_can_run(j->contest, candidate, &call))
                 losses[c] = INFINITY;

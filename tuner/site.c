@@ -101,7 +101,7 @@ colltune_status ct_site_add(ct_site *site, const ct_records *batch, colltune_err
 void ct_site_refresh(ct_site *site)
 {
     free(site->catalog.items);
-    site->adapter = ct_adapter_for_mpi(site->records.mpi);
+    site->adapter = ct_adapter_for_records(&site->records);
     site->catalog = ct_catalog_of(site->adapter, &site->records);
     site->common.catalog = &site->catalog;
     site->common.machine = ct_machine_fit(&site->records.links);

@@ -16,6 +16,11 @@ ct_ruleset *ct_tuning_rules(const ct_tuning *tuning, colltune_target target,
     return &tuning->table->rulesets[target][collective];
 }
 
+bool ct_tuning_nests(const ct_tuning *tuning, colltune_collective collective)
+{
+    return ct_adapter_sizing(tuning->site->adapter, COLLTUNE_TARGET_LIBRARY, collective, 0).nests;
+}
+
 static colltune_status load_table(const ct_site *site, colltune_table **table,
                                   colltune_error *error)
 {
@@ -93,7 +98,8 @@ static colltune_status add_mpi_files(const ct_tuning *tuning, const char *direct
 {
     const ct_site *site = tuning->site;
     return site->adapter->add_files
-               ? site->adapter->add_files(tuning->table, &site->catalog, directory, files, error)
+               ? site->adapter->add_files(tuning->table, &site->catalog, &site->records.facts,
+                                          directory, files, error)
                : COLLTUNE_OK;
 }
 

@@ -23,6 +23,9 @@ void ct_tuning_free(ct_tuning *tuning);
 ct_ruleset *ct_tuning_rules(const ct_tuning *tuning, colltune_target target,
                             colltune_collective collective);
 
+/* See ct_sizing. */
+bool ct_tuning_nests(const ct_tuning *tuning, colltune_collective collective);
+
 size_t ct_tuning_count_rules(const ct_tuning *tuning, colltune_target target, bool unverified_only);
 
 /* Fails if the site's MPI could not load tuning files from the site's directory. */

@@ -1,7 +1,10 @@
+#include "src/mpich.h"
 #include "src/units.h"
 #include "tuner/commands/command.h"
 #include "tuner/commands/summary.h"
 #include "tuner/progress.h"
+
+#include <string.h>
 
 static colltune_status conclude(const ct_verdicts *verdicts, size_t rules,
                                 const ct_cluster *cluster, colltune_error *error)
@@ -12,9 +15,10 @@ static colltune_status conclude(const ct_verdicts *verdicts, size_t rules,
         const ct_verdict *verdict = &verdicts->of[i / COLLTUNE_COLLECTIVE_COUNT][collective];
         raced |= verdict->calls + verdict->withdrawn > 0;
         if (verdict->wrong || verdict->harmed > 0)
-            return CT_FAIL(error, COLLTUNE_ERR_RUN,
-                           "the tuning made %s %s; the rules at fault are withdrawn",
-                           ct_collectives[collective].name, verdict->wrong ? "wrong" : "slower");
+            return CT_FAIL(error, COLLTUNE_ERR_RUN, "the tuning made %s %s; %s",
+                           ct_collectives[collective].name, verdict->wrong ? "wrong" : "slower",
+                           cluster->enrolled ? "the rules at fault are withdrawn"
+                                             : "uninstall it, and calibrate anew in another --dir");
     }
     return raced ? COLLTUNE_OK
                  : CT_FAIL(error, COLLTUNE_ERR_RUN,
@@ -22,6 +26,45 @@ static colltune_status conclude(const ct_verdicts *verdicts, size_t rules,
                            "budget is too short for launches of %s",
                            cluster->layout.nodes, cluster->layout.ppn,
                            ct_say_time(cluster->launch_s).text);
+}
+
+/* After an upgrade the files are raced all the same, since jobs may still be using them. */
+static colltune_status prepare_health_check(const ct_site *site, const ct_allocation *found,
+                                            ct_tuning *tuning, colltune_error *error)
+{
+    if (ct_adapter_for_mpi(found->mpi) != ct_adapter_for_mpi(site->records.mpi))
+        return COLLTUNE_ERR_INPUT;
+    const char *const trees[] = {CT_FACT_MAIN_TREE, CT_FACT_DEVICE_TREE};
+    for (size_t i = 0; i < CT_LENGTH(trees); i++)
+        if (strcmp(ct_fact_text(&found->facts, trees[i]),
+                   ct_fact_text(&site->records.facts, trees[i])) != 0)
+            return CT_FAIL(error, COLLTUNE_ERR_INPUT,
+                           "the tuning is built on the decision tree of %s, and can break jobs "
+                           "under %s. Uninstall it, and calibrate anew in another --dir",
+                           site->records.mpi, found->mpi);
+    ct_note("the MPI or the machine has changed since the calibration, so this is only a health "
+            "check: no file is changed");
+    if (strcmp(found->mpi, site->records.mpi) == 0)
+        return COLLTUNE_OK;
+    if (ct_tuning_count_rules(tuning, COLLTUNE_TARGET_SELECTOR, false) > 0)
+        ct_note("the selector will not use a table for %s under %s", site->records.mpi, found->mpi);
+    snprintf(tuning->table->mpi, sizeof tuning->table->mpi, "%s", found->mpi);
+    for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++)
+        ct_ruleset_clear(ct_tuning_rules(tuning, COLLTUNE_TARGET_SELECTOR, each));
+    return COLLTUNE_OK;
+}
+
+static colltune_status meet(const ct_options *options, ct_site *site, ct_cluster *cluster,
+                            ct_probe *probe, ct_tuning *tuning, colltune_error *error)
+{
+    CT_TRY(ct_cluster_start(options, cluster, probe, error));
+    colltune_status status = ct_cluster_enrol(cluster, probe, site, error);
+    if (status != COLLTUNE_OK && status != COLLTUNE_ERR_INPUT)
+        return status;
+    CT_TRY(ct_tuning_load(site, tuning, error));
+    CT_TRY(ct_tuning_check_files(tuning, error));
+    return cluster->enrolled ? COLLTUNE_OK
+                             : prepare_health_check(site, &probe->allocation, tuning, error);
 }
 
 static colltune_status verify(const ct_options *options, ct_site *site, ct_cluster *cluster,
@@ -32,17 +75,16 @@ static colltune_status verify(const ct_options *options, ct_site *site, ct_clust
         return CT_FAIL(error, COLLTUNE_ERR_INPUT, "%s holds no tuning files to verify",
                        site->directory);
     ct_probe probe = {0};
-    colltune_status status = ct_cluster_open(options, site, cluster, &probe, error);
+    colltune_status status = meet(options, site, cluster, &probe, tuning, error);
     ct_probe_close(&probe);
     CT_TRY(status);
-    CT_TRY(ct_tuning_load(site, tuning, error));
-    CT_TRY(ct_tuning_check_files(tuning, error));
 
     size_t rules = ct_tuning_count_rules(tuning, COLLTUNE_TARGET_LIBRARY, false) +
                    ct_tuning_count_rules(tuning, COLLTUNE_TARGET_SELECTOR, false);
     ct_verdicts verdicts = {0};
     CT_TRY(ct_verify(site, tuning, CT_ALL_COLLECTIVES, cluster, false, &verdicts, error));
-    CT_TRY(ct_tuning_write(tuning, site->directory, error));
+    if (cluster->enrolled)
+        CT_TRY(ct_tuning_write(tuning, site->directory, error));
     ct_progress_stop();
     ct_print_summary(&(ct_summary){tuning, CT_ALL_COLLECTIVES, .verdicts = &verdicts},
                      options->json);
@@ -65,7 +107,8 @@ const ct_command ct_verify_command = {
     .purpose = "Race the tuning against the default in fresh runs",
     .details =
         "Rules that do not hold are withdrawn. Exits with 1 if the tuning made a call clearly\n"
-        "slower or its result wrong.\n",
+        "slower or its result wrong. After an upgrade of the MPI or the machine it is a health\n"
+        "check, which changes no file.\n",
     .examples = "  colltune verify --budget 2m -- mpirun -np 64\n",
     .groups = CT_TAKES_JSON | CT_TAKES_BUDGET | CT_TAKES_LAUNCHER,
     .run = run,

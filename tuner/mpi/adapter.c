@@ -6,7 +6,8 @@
 
 enum { MAX_ALGORITHMS = 1000 };
 
-static const ct_adapter *const ADAPTERS[] = {&ct_openmpi_adapter, &ct_smpi_adapter};
+static const ct_adapter *const ADAPTERS[] = {&ct_openmpi_adapter, &ct_mpich_adapter,
+                                             &ct_smpi_adapter};
 
 const ct_adapter *ct_adapter_for_mpi(const char *mpi)
 {
@@ -16,13 +17,19 @@ const ct_adapter *ct_adapter_for_mpi(const char *mpi)
     return &ct_other_adapter;
 }
 
+const ct_adapter *ct_adapter_for_records(const ct_records *records)
+{
+    const ct_adapter *adapter = ct_adapter_for_mpi(records->mpi);
+    return adapter->refine ? adapter->refine(&records->facts) : adapter;
+}
+
 const ct_adapter *ct_adapter_for_launcher(char *const *launcher)
 {
     for (; *launcher; launcher++)
         for (size_t i = 0; i < CT_LENGTH(ADAPTERS); i++)
             if (ADAPTERS[i]->launcher && strcmp(basename(*launcher), ADAPTERS[i]->launcher) == 0)
                 return ADAPTERS[i];
-    return ADAPTERS[0];
+    return ct_adapter_for_mpi(CT_MPI_FAMILY);
 }
 
 ct_sizing ct_adapter_sizing(const ct_adapter *adapter, colltune_target target,

@@ -20,11 +20,15 @@ typedef struct {
     bool one_rule;    /* no thresholds: it cannot see the size, or not the same one on each rank */
     bool sees_layout; /* its choice can depend on ranks per node, not only on the rank count */
     bool one_radix;   /* one radix serves every rule, and its own default too */
+    bool nests; /* on several ranks of several nodes, its default is made of smaller collectives,
+ which follow their own rules */
 } ct_sizing;
 
 typedef CT_LIST(char *) ct_strings;
 
-typedef struct {
+typedef struct ct_adapter ct_adapter;
+
+struct ct_adapter {
     const char *name;     /* how the MPI's name starts */
     const char *launcher; /* a launcher that only this MPI has, or NULL */
     const char *probe;    /* the probe that is built with it, or NULL */
@@ -33,6 +37,9 @@ typedef struct {
     bool simulates; /* a probe's time is not the wall's, and its algorithm is set at launch */
 
     /* The members below may be NULL. */
+    /* The adapter that suits this install better, or this one. */
+    const ct_adapter *(*refine)(const ct_facts *facts);
+
     ct_sizing (*sizing)(colltune_collective collective, unsigned assumptions);
 
     /* Adds the launcher options for a choice. */
@@ -42,21 +49,24 @@ typedef struct {
     /* A description that differs between machines which the probe cannot tell apart. */
     char *(*describe_machine)(char *const *launcher);
 
-    /* Adds the files that put the table into effect once they are in `directory`. */
+    /* Adds the files that put the table into effect once they are in `directory`. The last
+     * holds the settings that name the others, as NAME=VALUE lines. */
     colltune_status (*add_files)(const colltune_table *table, const ct_catalog *catalog,
-                                 const char *directory, ct_text_files *files,
+                                 const ct_facts *facts, const char *directory, ct_text_files *files,
                                  colltune_error *error);
 
     /* A command that runs a program with those files. */
     char *(*switch_on)(const char *directory);
-} ct_adapter;
+};
 
 extern const ct_adapter ct_openmpi_adapter;
+extern const ct_adapter ct_mpich_adapter;
 extern const ct_adapter ct_smpi_adapter;
 extern const ct_adapter ct_other_adapter;
 
 /* Never NULL: an MPI that colltune does not know gets a table and no tuning files. */
 const ct_adapter *ct_adapter_for_mpi(const char *mpi);
+const ct_adapter *ct_adapter_for_records(const ct_records *records);
 const ct_adapter *ct_adapter_for_launcher(char *const *launcher);
 
 /* The selector, and an MPI with no `sizing`, can tell everything apart. */

@@ -1,6 +1,7 @@
 /* Open MPI: a rules file for its tuned component, and the parameters that switch it on. */
 #include "src/openmpi.h"
 #include "tuner/mpi/adapter.h"
+#include "tuner/mpi/han.h"
 #include "tuner/mpi/openmpi_algorithms.h"
 #include "tuner/mpi/own.h"
 
@@ -39,6 +40,16 @@ static ct_sizing sizing(colltune_collective collective, unsigned assumptions)
     return result;
 }
 
+/* han looks a block's size up without the factor of the rank count, so the two files could not
+ * agree on a threshold. */
+static ct_sizing sizing_under_han(colltune_collective collective, unsigned assumptions)
+{
+    ct_sizing result = sizing(collective, assumptions);
+    result.nests = CT_HAN_COLLECTIVES >> collective & 1;
+    result.one_rule |= result.nests && result.times_ranks;
+    return result;
+}
+
 typedef struct {
     FILE *out;
     const colltune_table *table;
@@ -59,7 +70,8 @@ static colltune_status write_rule(writer *w, colltune_collective collective, con
                        "the table's %s algorithm %s is unknown or unsafe",
                        ct_collectives[collective].name, choice->algorithm);
     int fanout = choice->fanout ? choice->fanout : CT_USUAL_FANOUT;
-    fprintf(w->out, "    %" PRIu64 " %d %d %d  # %s\n", rule->from_bytes, algorithm->id,
+    fprintf(w->out, "    %" PRIu64 " %d %d %d  # %s\n", rule->from_bytes,
+            ct_han_owns(algorithm->name) ? 0 : algorithm->id,
             algorithm->parameters & CT_USES_FANOUT ? fanout : 0,
             algorithm->parameters & CT_USES_SEGMENT ? choice->segment_bytes : 0, algorithm->name);
     if (algorithm->parameters & CT_USES_RADIX && choice->radix)
@@ -132,8 +144,24 @@ static void write_conf(FILE *out, const char *directory, int radix)
         fprintf(out, "coll_tuned_%s_algorithm=0\n", ct_collectives[each].name);
 }
 
+static void add_han_file(const colltune_table *table, const char *directory, ct_text_files *files,
+                         FILE *conf)
+{
+    ct_text_file rules = {CT_OPENMPI_HAN_RULES, NULL};
+    FILE *out = ct_text_stream(&rules.text);
+    bool steers = ct_han_write_rules(out, table) > 0;
+    fclose(out);
+    CT_APPEND(*files, rules);
+    fprintf(conf,
+            "# These say which calls han keeps, and which it passes to tuned.\n"
+            "coll_han_use_dynamic_file_rules=%d\n"
+            "coll_han_dynamic_rules_filename=%s/" CT_OPENMPI_HAN_RULES "\n",
+            steers, directory);
+}
+
 static colltune_status add_files(const colltune_table *table, const ct_catalog *catalog,
-                                 const char *directory, ct_text_files *files, colltune_error *error)
+                                 const ct_facts *facts, const char *directory, ct_text_files *files,
+                                 colltune_error *error)
 {
     if (strpbrk(directory, ",:\n\r"))
         return CT_FAIL(error, COLLTUNE_ERR_USAGE,
@@ -149,6 +177,8 @@ static colltune_status add_files(const colltune_table *table, const ct_catalog *
     ct_text_file conf = {CT_OPENMPI_CONF, NULL};
     FILE *out = ct_text_stream(&conf.text);
     write_conf(out, directory, w.radix);
+    if (ct_han_is_in_charge(facts))
+        add_han_file(table, directory, files, out);
     fclose(out);
     CT_APPEND(*files, conf);
     return status;
@@ -170,10 +200,30 @@ static void add_algorithms(ct_catalog *catalog)
     ct_add_own_algorithms(catalog);
 }
 
+static void add_algorithms_with_han(ct_catalog *catalog)
+{
+    add_algorithms(catalog);
+    ct_han_add_algorithms(catalog);
+}
+
+static const ct_adapter UNDER_HAN = {
+    .name = "openmpi",
+    .add_algorithms = add_algorithms_with_han,
+    .sizing = sizing_under_han,
+    .add_files = add_files,
+    .switch_on = switch_on,
+};
+
+static const ct_adapter *refine(const ct_facts *facts)
+{
+    return ct_han_is_in_charge(facts) ? &UNDER_HAN : &ct_openmpi_adapter;
+}
+
 const ct_adapter ct_openmpi_adapter = {
     .name = "openmpi",
     .probe = "colltune-probe",
     .add_algorithms = add_algorithms,
+    .refine = refine,
     .sizing = sizing,
     .add_files = add_files,
     .switch_on = switch_on,

@@ -5,6 +5,7 @@
 #include "tuner/sources/scheduler.h"
 
 #include <math.h>
+#include <string.h>
 
 /* A longer budget also buys more repeats of the slow calls. */
 static const double TIMINGS_PER_BUDGET = 2000;
@@ -55,8 +56,8 @@ static colltune_status start_here(ct_cluster *cluster, ct_probe *probe, colltune
     }
 }
 
-colltune_status ct_cluster_open(const ct_options *options, ct_site *site, ct_cluster *cluster,
-                                ct_probe *probe, colltune_error *error)
+colltune_status ct_cluster_start(const ct_options *options, ct_cluster *cluster, ct_probe *probe,
+                                 colltune_error *error)
 {
     *cluster = (ct_cluster){
         .options = options,
@@ -77,11 +78,52 @@ colltune_status ct_cluster_open(const ct_options *options, ct_site *site, ct_clu
     cluster->layout = found->layout;
     cluster->memory_bytes = found->memory_bytes;
     cluster->launch_s = LAUNCH_PER_START_UP * probe->start_up_s;
+    return COLLTUNE_OK;
+}
+
+/* Adds the facts that the site lacks. Warnings come and go; the rest describe the install. */
+static colltune_status compare_facts(const ct_facts *found, const ct_site *site, ct_facts *news,
+                                     colltune_error *error)
+{
+    const ct_facts *known = &site->records.facts;
+    const char *warnings = ct_fact_text(found, CT_FACT_WARNINGS);
+    if (strcmp(warnings, ct_fact_text(known, CT_FACT_WARNINGS)) != 0)
+        ct_facts_add(news, CT_FACT_WARNINGS, warnings);
+    for (const ct_fact *fact = found->items; fact < found->items + found->count; fact++) {
+        const char *before = ct_fact_text(known, fact->name);
+        if (!strcmp(fact->name, CT_FACT_WARNINGS) || !strcmp(before, fact->text))
+            continue;
+        if (*before)
+            return CT_FAIL(
+                error, COLLTUNE_ERR_INPUT,
+                "%s holds results from an MPI with another %s: \"%.40s\", where this has "
+                "\"%.40s\". Use another --dir",
+                site->directory, fact->name, before, fact->text);
+        ct_facts_add(news, fact->name, fact->text);
+    }
+    return COLLTUNE_OK;
+}
+
+colltune_status ct_cluster_enrol(ct_cluster *cluster, const ct_probe *probe, ct_site *site,
+                                 colltune_error *error)
+{
     ct_provenance provenance = ct_probe_provenance(probe);
     CT_TRY(ct_site_begin_run(site, &provenance, error));
-    CT_TRY(ct_site_add(site, &(ct_records){.listings = found->listings}, error));
+    ct_records batch = {.listings = probe->allocation.listings};
+    colltune_status status = compare_facts(&probe->allocation.facts, site, &batch.facts, error);
+    if (status == COLLTUNE_OK)
+        status = ct_site_add(site, &batch, error);
+    ct_facts_free(&batch.facts);
     ct_site_refresh(site);
-    return COLLTUNE_OK;
+    cluster->enrolled = status == COLLTUNE_OK;
+    return status;
+}
+
+colltune_status ct_cluster_open(const ct_options *options, ct_site *site, ct_cluster *cluster,
+                                ct_probe *probe, colltune_error *error)
+{
+    CT_TRY(ct_cluster_start(options, cluster, probe, error));
+    return ct_cluster_enrol(cluster, probe, site, error);
 }
 
 void ct_cluster_close(ct_cluster *cluster)

@@ -13,6 +13,7 @@ typedef struct {
     const ct_options *options;
     ct_launch launch; /* of the search */
     colltune_layout layout;
+    bool enrolled; /* its results may go into the site's store */
     double memory_bytes;
     double launch_s;                /* to start and to end a probe */
     double end_s;                   /* of the budget, on ct_clock_s */
@@ -24,6 +25,14 @@ typedef struct {
  * also on failure. */
 colltune_status ct_cluster_open(const ct_options *options, ct_site *site, ct_cluster *cluster,
                                 ct_probe *probe, colltune_error *error);
+
+/* The two halves of that. The second fails with COLLTUNE_ERR_INPUT, and stores nothing, if the site
+ * is of another MPI or machine. */
+colltune_status ct_cluster_start(const ct_options *options, ct_cluster *cluster, ct_probe *probe,
+                                 colltune_error *error);
+colltune_status ct_cluster_enrol(ct_cluster *cluster, const ct_probe *probe, ct_site *site,
+                                 colltune_error *error);
+
 void ct_cluster_close(ct_cluster *cluster);
 
 bool ct_cluster_can_run(const ct_cluster *cluster, const colltune_call *call);

@@ -12,9 +12,9 @@
 /* How long a probe that has been told to end gets, beyond the time that it took to start. */
 static const double LEAVING_S = 5;
 
-static void add_to_list(char **list, const char *item)
+static void add_to_list(char **list, const char *separator, const char *item)
 {
-    char *longer = ct_format("%s%s%s", *list ? *list : "", *list ? "," : "", item);
+    char *longer = ct_format("%s%s%s", *list ? *list : "", *list ? separator : "", item);
     free(*list);
     *list = longer;
 }
@@ -38,13 +38,24 @@ static void read_fact(ct_allocation *a, char *text)
         {"ranks", .count = &a->ranks},
     };
     for (size_t i = 0; i < CT_LENGTH(facts); i++) {
-        if (strcmp(name, facts[i].name) == 0 && facts[i].list)
-            add_to_list(facts[i].list, value);
-        else if (strcmp(name, facts[i].name) == 0)
+        if (strcmp(name, facts[i].name) != 0)
+            continue;
+        if (facts[i].list)
+            add_to_list(facts[i].list, ",", value);
+        else
             ct_parse_int(value, 1, CT_MAX_RANKS, facts[i].count, NULL);
+        return;
     }
+    ct_facts *others = &a->facts;
+    size_t i = 0;
+    while (i < others->count && strcmp(others->items[i].name, name) != 0)
+        i++;
     if (strcmp(name, "memory") == 0)
         a->memory_bytes = strtod(value, NULL);
+    else if (i < others->count)
+        add_to_list(&others->items[i].text, "\n", value);
+    else
+        ct_facts_add(others, name, value);
 }
 
 static void read_listing(ct_allocation *a, char *text)
@@ -197,6 +208,7 @@ void ct_probe_close(ct_probe *probe)
     for (size_t i = 0; i < CT_LENGTH(texts); i++)
         free(texts[i]);
     free(a->listings.items);
+    ct_facts_free(&a->facts);
     *probe = (ct_probe){0};
 }
 

@@ -13,6 +13,7 @@ typedef struct {
     int ranks;
     double memory_bytes; /* for one rank */
     ct_listings listings;
+    ct_facts facts; /* the others, for the adapter and the user */
 } ct_allocation;
 
 typedef struct {

@@ -3,9 +3,6 @@
 
 #include "tuner/ruleset.h"
 
-/* A call that looks slower than this loses its rule. If it surely is, it counts as harmed. */
-static const double TOLERABLE = 0.95;
-
 typedef struct {
     ct_ruleset *ruleset;
     bool one_rule;
@@ -70,8 +67,8 @@ static void judge_rule(court *c, const ct_region *region, colltune_decision *dec
     ct_race_set slow = {0};
     for (size_t i = 0; i < races->count; i++) {
         ct_gain gain = gain_of_one(races->items[i]);
-        c->verdict.harmed += gain.high < TOLERABLE;
-        if ((decision->verified ? gain.high : gain.mean) < TOLERABLE)
+        c->verdict.harmed += gain.high < CT_TOLERABLE_GAIN;
+        if ((decision->verified ? gain.high : gain.mean) < CT_TOLERABLE_GAIN)
             CT_APPEND(slow, races->items[i]);
         else
             CT_APPEND(good, races->items[i]);
@@ -99,7 +96,7 @@ static bool radix_does_harm(const court *c)
 {
     for (size_t i = 0; i < c->races.count; i++)
         if (ct_choice_is_default(&c->races.items[i]->choice) &&
-            gain_of_one(c->races.items[i]).high < TOLERABLE)
+            gain_of_one(c->races.items[i]).high < CT_TOLERABLE_GAIN)
             return true;
     return false;
 }

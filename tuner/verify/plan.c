@@ -69,6 +69,8 @@ static void add_race(const planner *p, const colltune_call *call, int tier)
     ct_race race = {*call, ct_ruleset_lookup(p->ruleset, call)->choice, p->target, .tier = tier};
     const ct_candidate *standard = &p->contest->candidates.items[0];
     const ct_candidate *chosen = ct_contest_find(p->contest, &race.choice);
+    if (chosen && ct_candidate_stands_aside(chosen, call))
+        return;
     const ct_candidate *sides[CT_SIDE_COUNT] = {standard, chosen ? chosen : standard};
     for (int side = 0; side < CT_SIDE_COUNT; side++) {
         race.expected_s[side] = exp(ct_contest_predict(p->contest, sides[side], call).mean);
@@ -139,6 +141,44 @@ static void plan_collective(const planner *p)
     }
 }
 
+/* Whether a rule of a collective that nests is for a node's ranks, or for one rank of each node. */
+static bool has_rules_for_parts(const ct_tuning *tuning, colltune_layout layout)
+{
+    for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++) {
+        const ct_ruleset *ruleset = ct_tuning_rules(tuning, COLLTUNE_TARGET_LIBRARY, each);
+        for (size_t b = 0; ct_tuning_nests(tuning, each) && b < ruleset->block_count; b++) {
+            ct_ruleset block = {.block_count = 1, .blocks = &ruleset->blocks[b]};
+            if (block.blocks->from_ranks <= fmax(layout.nodes, layout.ppn) &&
+                ct_ruleset_count_rules(&block, false) > 0)
+                return true;
+        }
+    }
+    return false;
+}
+
+/* Those rules also change the calls that are left to the MPI, so these are raced too. */
+static void plan_nested_defaults(const planner *p)
+{
+    const ct_sizes *lattice = &p->coverage.lattice;
+    ct_sizes grid = ct_grid_sizes(lattice->items[0], lattice->items[lattice->count - 1]);
+    for (size_t i = 0; i < grid.count; i++) {
+        colltune_call call =
+            ct_call_snapped(p->contest->collective, p->cluster->layout, grid.items[i]);
+        if (ct_choice_is_default(&ct_ruleset_lookup(p->ruleset, &call)->choice) &&
+            ct_cluster_can_run(p->cluster, &call))
+            add_race(p, &call, LARGEST_LAYOUT);
+    }
+    free(grid.items);
+}
+
+static int by_call(const void *a, const void *b)
+{
+    const ct_race *left = a;
+    const ct_race *right = b;
+    int order = ct_call_compare(&left->call, &right->call);
+    return order ? order : CT_COMPARE(left->target, right->target);
+}
+
 /* Within a tier, larger layouts first; the whole allocation's grid goes before other rules. */
 static int by_need(const void *a, const void *b)
 {
@@ -153,6 +193,8 @@ static int by_need(const void *a, const void *b)
 ct_races ct_plan_races(const ct_tuning *tuning, unsigned collectives, const ct_cluster *cluster)
 {
     ct_races races = {0};
+    colltune_layout all = cluster->layout;
+    bool parts_are_tuned = all.nodes > 1 && all.ppn > 1 && has_rules_for_parts(tuning, all);
     for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++) {
         if (!(collectives >> each & 1))
             continue;
@@ -161,6 +203,8 @@ ct_races ct_plan_races(const ct_tuning *tuning, unsigned collectives, const ct_c
         for (p.target = 0; p.target < COLLTUNE_TARGET_COUNT; p.target++) {
             p.ruleset = ct_tuning_rules(tuning, p.target, each);
             plan_collective(&p);
+            if (parts_are_tuned && contest->sizings[p.target].nests && p.coverage.calls.count > 0)
+                plan_nested_defaults(&p);
         }
         ct_coverage_free(&p.coverage);
     }
@@ -168,6 +212,7 @@ ct_races ct_plan_races(const ct_tuning *tuning, unsigned collectives, const ct_c
         if (ct_layout_compare(races.items[i].call.layout, cluster->layout) == 0 &&
             races.items[i].tier == LARGEST_LAYOUT)
             races.items[i].tier = ESSENTIAL;
+    CT_SORT_UNIQUE(races, by_call);
     CT_SORT(races, by_need);
     return races;
 }

@@ -1,6 +1,7 @@
 #include "tuner/verify/verify.h"
 
 #include "tuner/curves.h"
+#include "tuner/ruleset.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -75,14 +76,47 @@ static colltune_status remember(ct_site *site, const ct_races *races, colltune_e
     return status;
 }
 
+static void withdraw_rank_count(ct_ruleset *ruleset, int ranks)
+{
+    for (size_t b = 0; b < ruleset->block_count; b++)
+        if (ruleset->blocks[b].from_ranks == 1)
+            ct_ruleset_paint(ruleset,
+                             &(ct_region){ruleset->blocks[b].from_ppn, ranks, ranks, 0, UINT64_MAX},
+                             &ct_default_decision);
+    ct_ruleset_tidy(ruleset);
+}
+
+/* If a default that is made of smaller collectives got slower, the rules for those go. */
+static void protect_nested_defaults(ct_tuning *tuning, const ct_races *races, ct_verdicts *verdicts)
+{
+    for (const ct_race *race = races->items; race < races->items + races->count; race++) {
+        colltune_layout layout = race->call.layout;
+        if (race->target != COLLTUNE_TARGET_LIBRARY || !ct_choice_is_default(&race->choice) ||
+            !ct_tuning_nests(tuning, race->call.collective) || layout.nodes == 1 ||
+            layout.ppn == 1 ||
+            (!race->wrong && ct_gain_of(&(ct_race_set){&race, 1}).high >= CT_TOLERABLE_GAIN))
+            continue;
+        verdicts->of[race->target][race->call.collective].harmed++;
+        for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++) {
+            ct_ruleset *ruleset = ct_tuning_rules(tuning, race->target, each);
+            if (ct_tuning_nests(tuning, each)) {
+                withdraw_rank_count(ruleset, layout.nodes);
+                withdraw_rank_count(ruleset, layout.ppn);
+            }
+        }
+    }
+}
+
 colltune_status ct_verify(ct_site *site, ct_tuning *tuning, unsigned collectives,
                           ct_cluster *cluster, bool needs_proof, ct_verdicts *verdicts,
                           colltune_error *error)
 {
     ct_races races = ct_plan_races(tuning, collectives, cluster);
     colltune_status status = races.count ? race_files(tuning, cluster, &races, error) : COLLTUNE_OK;
-    if (status == COLLTUNE_OK)
+    if (status == COLLTUNE_OK && cluster->enrolled)
         status = remember(site, &races, error);
+    if (status == COLLTUNE_OK)
+        protect_nested_defaults(tuning, &races, verdicts);
     int unprovable_ranks = !needs_proof                  ? 0
                            : cluster->options->max_nodes ? ct_layout_ranks(cluster->layout) + 1
                                                          : INT32_MAX;
@@ -91,8 +125,10 @@ colltune_status ct_verify(ct_site *site, ct_tuning *tuning, unsigned collectives
         for (colltune_target target = 0; collectives >> each & 1 && target < COLLTUNE_TARGET_COUNT;
              target++) {
             ct_ruleset *rules = ct_tuning_rules(tuning, target, each);
+            size_t harmed_defaults = verdicts->of[target][each].harmed;
             verdicts->of[target][each] = ct_judge(
                 rules, target, each, contest->sizings[target].one_rule, &races, unprovable_ranks);
+            verdicts->of[target][each].harmed += harmed_defaults;
             ct_predict_curves(contest, rules);
         }
     }

@@ -4,6 +4,9 @@
 
 #include "tuner/verify/races.h"
 
+/* A call that looks slower than this loses its rule. If it surely is, it counts as harmed. */
+#define CT_TOLERABLE_GAIN 0.95
+
 typedef struct {
     size_t calls;     /* raced, and still tuned */
     ct_gain gain;     /* over those calls */

@@ -2,6 +2,7 @@
 #include "probes/control.h"
 
 #include "probes/cvar.h"
+#include "probes/openmpi/components.h"
 #include "probes/own.h"
 #include "probes/report.h"
 #include "src/measurement.h"
@@ -17,7 +18,7 @@
 #define RULES_FILE "coll_tuned_dynamic_rules_filename"
 #define TUNE_FILES "mca_base_envar_file_prefix"
 
-enum { USUAL_RADIX = 4, USUAL_FANOUT = 4, ALLGATHERV_ID = 1, SIZE_STEP = 8 };
+enum { USUAL_FANOUT = 4, ALLGATHERV_ID = 1, SIZE_STEP = 8 };
 
 static const char *const REQUEST_LIMITS[] = CT_OPENMPI_REQUEST_LIMITS;
 
@@ -31,17 +32,6 @@ static variable variable_of(colltune_collective collective, const char *suffix)
     snprintf(name.text, sizeof name.text, "coll_tuned_%s_algorithm%s",
              ct_collectives[collective].name, suffix);
     return name;
-}
-
-/* The environment beats every parameter file but the site's override file. */
-static void set_parameter(const char *name, const char *value)
-{
-    char *key = ct_format("OMPI_MCA_%s", name);
-    if (value)
-        setenv(key, value, 1);
-    else
-        unsetenv(key);
-    free(key);
 }
 
 /* MPI_T cannot set allgatherv's algorithm, but a rules file can, by size. Under this one a block
@@ -69,7 +59,7 @@ static void add_tune_file(const char *directory)
     const char *others = getenv("OMPI_MCA_" TUNE_FILES);
     char *files =
         ct_format("%s/" CT_OPENMPI_CONF "%s%s", directory, others ? "," : "", others ? others : "");
-    set_parameter(TUNE_FILES, files);
+    ct_set_mca_parameter(TUNE_FILES, files);
     free(files);
 }
 
@@ -78,16 +68,19 @@ void ct_control_prepare(const ct_mode *mode)
     /* A tuning sets each of these itself, and the environment would hide it. */
     bool tuned = mode->tuning_directory != NULL;
     for (colltune_collective each = 0; each < CT_OPENMPI_TUNED_COUNT; each++)
-        set_parameter(variable_of(each, "").text, tuned ? NULL : "0");
+        ct_set_mca_parameter(variable_of(each, "").text, tuned ? NULL : "0");
     for (size_t i = 0; i < CT_LENGTH(REQUEST_LIMITS); i++)
-        set_parameter(REQUEST_LIMITS[i], tuned ? NULL : "0");
-    set_parameter(CT_OPENMPI_RADIX, tuned ? NULL : "4");
-    set_parameter("coll_tuned_use_dynamic_rules", tuned ? NULL : mode->searching ? "1" : "0");
+        ct_set_mca_parameter(REQUEST_LIMITS[i], tuned ? NULL : "0");
+    ct_set_mca_parameter(CT_OPENMPI_RADIX, tuned ? NULL : "4");
+    ct_set_mca_parameter("coll_tuned_use_dynamic_rules", tuned             ? NULL
+                                                         : mode->searching ? "1"
+                                                                           : "0");
     char *rules = mode->searching ? allgatherv_rules() : NULL;
-    set_parameter(RULES_FILE, rules);
+    ct_set_mca_parameter(RULES_FILE, rules);
     free(rules);
     if (tuned)
         add_tune_file(mode->tuning_directory);
+    ct_components_prepare(mode);
     ct_own_prepare(mode);
 }
 
@@ -175,7 +168,8 @@ void ct_control_start(const ct_mode *mode)
     check_settings(mode);
     ct_own_start();
     report_transports();
-    for (colltune_collective each = 0; each < CT_OPENMPI_TUNED_COUNT; each++)
+    bool rules_take_effect = ct_components_start(mode);
+    for (colltune_collective each = 0; rules_take_effect && each < CT_OPENMPI_TUNED_COUNT; each++)
         report_algorithms(each);
 }
 
@@ -203,10 +197,14 @@ static void write_if_present(colltune_collective collective, const char *suffix,
 ct_steering ct_control_steer(MPI_Comm parent, colltune_collective collective,
                              const colltune_choice *choice)
 {
-    bool is_own = ct_is_own(choice);
-    int id = is_own || ct_choice_is_default(choice) ? 0 : id_of(collective, choice->algorithm);
+    bool is_forced = !ct_is_own(choice) && !ct_choice_is_default(choice);
+    int id = is_forced && !ct_is_han_choice(choice) ? id_of(collective, choice->algorithm) : 0;
     bool by_size = collective == COLLTUNE_ALLGATHERV;
-    ct_steering steering = {.extra_bytes = by_size ? id : 0, .radix = is_own ? 0 : choice->radix};
+    ct_steering steering = {.extra_bytes = by_size ? id : 0};
+    if (is_forced)
+        ct_han_steer(collective, choice, &steering);
+    if (is_forced && choice->radix)
+        ct_steering_add(&steering, CT_OPENMPI_RADIX, choice->radix);
     if (id != 0 && !by_size) {
         ct_cvar_write(variable_of(collective, "").text, id);
         write_if_present(collective, "_segmentsize", choice->segment_bytes);
@@ -219,14 +217,4 @@ ct_steering ct_control_steer(MPI_Comm parent, colltune_collective collective,
         ct_cvar_write(variable_of(collective, "").text, 0);
     ct_own_steer(steering.comm, collective, choice);
     return steering;
-}
-
-/* Only a search asks for a radix, so a tuning's own is never overwritten. */
-void ct_control_engage(const ct_steering *steering)
-{
-    static int engaged = USUAL_RADIX;
-    int radix = steering->radix ? steering->radix : USUAL_RADIX;
-    if (radix != engaged)
-        ct_cvar_write(CT_OPENMPI_RADIX, radix);
-    engaged = radix;
 }

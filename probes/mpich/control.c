@@ -1,0 +1,219 @@
+/* Steers MPICH, which reads its variables at each call. */
+#include "probes/control.h"
+
+#include "probes/cvar.h"
+#include "probes/mpich/library.h"
+#include "probes/own.h"
+#include "probes/report.h"
+#include "src/file.h"
+#include "src/memory.h"
+#include "src/mpich.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <unistd.h>
+
+#define FORCED "INTRA_ALGORITHM"
+#define TREE_START "{\"collective="
+
+enum { NO_DEVICE_COLLECTIVES = 1, MAX_CONF_BYTES = 1 << 16, PIECE = 800 };
+
+typedef struct {
+    colltune_collective collective;
+    const char *name, *radix, *segment;
+} known_algorithm;
+
+#define ROW(collective, name, pattern, needs, radix, segment, others) \
+    {COLLTUNE_##collective, name, radix, segment},
+static const known_algorithm KNOWN[] = {CT_MPICH_ALGORITHMS(ROW)};
+
+typedef struct {
+    char text[CT_SETTING_NAME_SIZE];
+} variable;
+
+static variable variable_of(colltune_collective collective, const char *suffix)
+{
+    variable name;
+    snprintf(name.text, sizeof name.text, "MPIR_CVAR_%s_%s", ct_collectives[collective].name,
+             suffix);
+    for (char *letter = name.text; *letter; letter++)
+        *letter = (char)toupper((unsigned char)*letter);
+    return name;
+}
+
+/* MPICH does not start if it cannot read one of the files. */
+static void apply_conf(const char *directory)
+{
+    char *path = ct_format("%s/" CT_MPICH_CONF, directory);
+    char *text = NULL;
+    if (ct_file_read(path, MAX_CONF_BYTES, &text, NULL) != COLLTUNE_OK)
+        ct_give_up("a node cannot read %s; use a --dir that all nodes share", path);
+    for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
+        const char *name = strsep(&line, "=");
+        if (line && *name != '#')
+            setenv(name, line, 1);
+    }
+    free(text);
+    free(path);
+}
+
+/* Of an algorithm that the environment forced, and that would beat any file. */
+static variable forcing;
+
+void ct_control_prepare(const ct_mode *mode)
+{
+    for (size_t i = 0; i < CT_LENGTH(KNOWN); i++) {
+        variable name = variable_of(KNOWN[i].collective, FORCED);
+        const char *value = getenv(name.text);
+        forcing = value && strcmp(value, "auto") != 0 ? name : forcing;
+        setenv(name.text, "auto", 1);
+    }
+    setenv(CT_MPICH_MAIN_VARIABLE, "", 1);
+    setenv(CT_MPICH_DEVICE_VARIABLE, "", 1);
+    /* Otherwise a timing could belong to another algorithm than the one asked for. */
+    if (mode->searching)
+        setenv("MPIR_CVAR_COLLECTIVE_FALLBACK", "error", 1);
+    if (mode->tuning_directory)
+        apply_conf(mode->tuning_directory);
+    ct_own_prepare(mode);
+}
+
+/* A value is its position in the help text's list of "NAME - PURPOSE", which starts with auto.
+ * Version 4.0 runs the lines together. 0 if the install lacks the algorithm. */
+static int id_of(const known_algorithm *algorithm)
+{
+    char *text = ct_cvar_description(variable_of(algorithm->collective, FORCED).text);
+    size_t length = strlen(algorithm->name);
+    int found = 0;
+    int position = 0;
+    for (const char *dash = text; !found && (dash = strstr(dash, " - ")); dash++, position++) {
+        const char *end = dash;
+        while (end > text && end[-1] == ' ')
+            end--;
+        if (end > text + length && end[-(int)length - 1] != '_' &&
+            strncmp(end - length, algorithm->name, length) == 0)
+            found = position;
+    }
+    free(text);
+    return found;
+}
+
+/* In a file, a name that the library does not know gives wrong results and no error. */
+static bool has_leaf(const known_algorithm *algorithm)
+{
+    const char *collective = ct_collectives[algorithm->collective].name;
+    char *leaf = ct_format("algorithm=MPIR_%c%s_intra_%s", toupper((unsigned char)*collective),
+                           collective + 1, algorithm->name);
+    bool found = ct_find_in_library(leaf, "") != NULL;
+    free(leaf);
+    return found;
+}
+
+static bool report_tree(const char *fact, const char *mark)
+{
+    const char *tree = ct_find_in_library(TREE_START, mark);
+    for (size_t at = 0, length = tree ? strlen(tree) : 0; at < length; at += PIECE)
+        ct_reply("fact %s %.*s", fact, PIECE, tree + at);
+    return tree != NULL;
+}
+
+static void report_install(void)
+{
+    char version[MPI_MAX_LIBRARY_VERSION_STRING];
+    MPI_Get_library_version(version, &(int){0});
+    const char *device = strstr(version, "Device:");
+    device = device ? device + strcspn(device, " \t") : "";
+    device += strspn(device, " \t");
+    ct_reply("fact transports %.*s", (int)strcspn(device, "\n"), device);
+    if (!report_tree(CT_FACT_MAIN_TREE, "algorithm=MPIR_Bcast")) {
+        ct_reply("fact " CT_FACT_WARNINGS
+                 " This MPICH has no decision tree in a shared library, so "
+                 "no tuning file can be made for it. Only the selector is tuned.");
+        return;
+    }
+    report_tree(CT_FACT_DEVICE_TREE, "composition=");
+    if (*forcing.text)
+        ct_reply("fact " CT_FACT_WARNINGS " %s is set here. It beats any tuning file, so unset it "
+                 "for jobs too.",
+                 forcing.text);
+    for (const known_algorithm *each = KNOWN; each < KNOWN + CT_LENGTH(KNOWN); each++)
+        if (id_of(each) != 0 && has_leaf(each))
+            ct_reply("algorithm %s %s %d", ct_collectives[each->collective].name, each->name,
+                     id_of(each));
+}
+
+static void check_settings(void)
+{
+    for (size_t i = 0; i < CT_LENGTH(KNOWN); i++)
+        if (ct_cvar_read_int(variable_of(KNOWN[i].collective, FORCED).text) != 0)
+            ct_give_up("the site's mpich.conf forces %s",
+                       variable_of(KNOWN[i].collective, FORCED).text);
+}
+
+void ct_control_start(const ct_mode *mode)
+{
+    int rank = 0;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_T_init_thread(MPI_THREAD_SINGLE, &(int){0});
+    check_settings();
+    ct_own_start();
+    if (rank == 0 && mode->searching)
+        report_install();
+}
+
+void ct_control_finish(void)
+{
+    MPI_T_finalize();
+}
+
+/* The device layer would otherwise split the call by node, or serve it from shared memory. */
+static void force(colltune_collective collective, const colltune_choice *choice,
+                  ct_steering *steering)
+{
+    const known_algorithm *each = KNOWN;
+    while (each->collective != collective || strcmp(each->name, choice->algorithm) != 0)
+        if (++each == KNOWN + CT_LENGTH(KNOWN))
+            ct_give_up("no such %s algorithm: %s", ct_collectives[collective].name,
+                       choice->algorithm);
+    if (id_of(each) == 0)
+        ct_give_up("this MPICH has no %s algorithm %s", ct_collectives[collective].name,
+                   each->name);
+    ct_steering_add(steering, "MPIR_CVAR_DEVICE_COLLECTIVES", NO_DEVICE_COLLECTIVES);
+    ct_steering_add(steering, variable_of(collective, FORCED).text, id_of(each));
+    if (*each->radix && choice->radix)
+        ct_steering_add(steering, variable_of(collective, each->radix).text, choice->radix);
+    if (*each->segment)
+        ct_steering_add(steering, variable_of(collective, each->segment).text,
+                        choice->segment_bytes);
+}
+
+/* The device layer moves to shared memory only after a few calls on a communicator. */
+static void age(MPI_Comm comm, colltune_collective collective)
+{
+    int calls = ct_cvar_exists("MPIR_CVAR_POSIX_NUM_COLLS_THRESHOLD")
+                    ? ct_cvar_read_int("MPIR_CVAR_POSIX_NUM_COLLS_THRESHOLD")
+                    : 0;
+    for (int call = 0, in = 0, out = 0; call < calls && call < CT_MAX_CONTESTANTS; call++) {
+        if (collective == COLLTUNE_BCAST)
+            PMPI_Bcast(&in, 1, MPI_INT, 0, comm);
+        else if (collective == COLLTUNE_REDUCE)
+            PMPI_Reduce(&in, &out, 1, MPI_INT, MPI_SUM, 0, comm);
+        else if (collective == COLLTUNE_ALLREDUCE)
+            PMPI_Allreduce(&in, &out, 1, MPI_INT, MPI_SUM, comm);
+        else if (collective == COLLTUNE_BARRIER)
+            PMPI_Barrier(comm);
+    }
+}
+
+ct_steering ct_control_steer(MPI_Comm parent, colltune_collective collective,
+                             const colltune_choice *choice)
+{
+    ct_steering steering = {0};
+    MPI_Comm_dup(parent, &steering.comm);
+    if (ct_choice_is_default(choice) || strcmp(choice->algorithm, CT_BY_TABLE) == 0)
+        age(steering.comm, collective);
+    else if (!ct_is_own(choice))
+        force(collective, choice, &steering);
+    ct_own_steer(steering.comm, collective, choice);
+    return steering;
+}
