@@ -40,6 +40,7 @@ string(REGEX REPLACE "mpicc([^/]*)$" "mpirun\\1" MPIRUN "${MPI_C_COMPILER}")
 if(MPIRUN STREQUAL MPI_C_COMPILER)
   set(MPIRUN ${MPIEXEC_EXECUTABLE})
 endif()
+set(COLLTUNE_MPI "${MPI_FAMILY};${MPIRUN}" CACHE INTERNAL "For the tests")
 
 include_directories(${PROJECT_SOURCE_DIR})
 add_compile_definitions(_GNU_SOURCE)

@@ -14,16 +14,13 @@
  *   X(collective, name, pattern, precondition, variable for k, variable for chunk_size,
  *     the leaf's other parameters, as MPICH's variables have them by default)
  * Left out are those that only call other collectives (nb, smp), and those that need something
- * which is rare or which a file cannot test. */
+ * which is rare or which a file cannot test. Alltoall's k_brucks and allgather's recexch_doubling
+ * and recexch_halving corrupt datatypes with gaps. */
 #define CT_MPICH_ALGORITHMS(X)                                                                     \
     X(ALLGATHER, "brucks", ct_bruck_allgather, NULL, "", "", "")                                   \
     X(ALLGATHER, "k_brucks", ct_bruck_allgather, NULL, "BRUCKS_KVAL", "", "")                      \
     X(ALLGATHER, "recursive_doubling", ct_doubling_allgather, ct_needs_power_of_two, "", "", "")   \
     X(ALLGATHER, "ring", ct_ring_allgather, NULL, "", "", "")                                      \
-    X(ALLGATHER, "recexch_doubling", ct_folded_allgather, NULL, "RECEXCH_KVAL", "",                \
-      "single_phase_recv=0")                                                                       \
-    X(ALLGATHER, "recexch_halving", ct_folded_allgather, NULL, "RECEXCH_KVAL", "",                 \
-      "single_phase_recv=0")                                                                       \
     X(ALLGATHERV, "brucks", ct_bruck_allgather, NULL, "", "", "")                                  \
     X(ALLGATHERV, "recursive_doubling", ct_doubling_allgather, ct_needs_power_of_two, "", "", "")  \
     X(ALLGATHERV, "ring", ct_ring_allgather, NULL, "", "", "")                                     \
@@ -40,7 +37,6 @@
     X(ALLREDUCE, "tree", ct_binomial_up_down, NULL, "TREE_KVAL", "",                               \
       "tree_type=knomial_1 chunk_size=0 buffer_per_child=0")                                       \
     X(ALLTOALL, "brucks", ct_bruck_alltoall, NULL, "", "", "")                                     \
-    X(ALLTOALL, "k_brucks", ct_bruck_alltoall, NULL, "BRUCKS_KVAL", "", "")                        \
     X(ALLTOALL, "pairwise", ct_pairwise_alltoall, NULL, "", "", "")                                \
     X(ALLTOALL, "scattered", ct_flat_alltoall, NULL, "", "", "")                                   \
     X(BARRIER, "dissemination", ct_dissemination_barrier, NULL, "", "", "")                        \

@@ -16,7 +16,6 @@
 #include <unistd.h>
 
 #define RULES_FILE "coll_tuned_dynamic_rules_filename"
-#define TUNE_FILES "mca_base_envar_file_prefix"
 
 enum { USUAL_FANOUT = 4, ALLGATHERV_ID = 1, SIZE_STEP = 8 };
 
@@ -56,10 +55,10 @@ static char *allgatherv_rules(void)
 /* As `mpirun --tune` does. The site's own tune files stay, since they may set up the network. */
 static void add_tune_file(const char *directory)
 {
-    const char *others = getenv("OMPI_MCA_" TUNE_FILES);
+    const char *others = getenv("OMPI_MCA_" CT_OPENMPI_TUNE_FILES);
     char *files =
         ct_format("%s/" CT_OPENMPI_CONF "%s%s", directory, others ? "," : "", others ? others : "");
-    ct_set_mca_parameter(TUNE_FILES, files);
+    ct_set_mca_parameter(CT_OPENMPI_TUNE_FILES, files);
     free(files);
 }
 

@@ -4,6 +4,7 @@ import io
 import json
 import os
 import pathlib
+import re
 import shutil
 import subprocess
 import tempfile
@@ -15,18 +16,35 @@ COLLTUNE = BUILD / "bin/colltune"
 PROBE = BUILD / "libexec/colltune/colltune-probe"
 PROGRAMS = BUILD / "tests"
 NETLAB = SOURCE / "tests/testbed/netlab"
-SANITIZED = "COLLTUNE_SANITIZE:BOOL=ON" in (BUILD / "CMakeCache.txt").read_text()
+CACHE = (BUILD / "CMakeCache.txt").read_text()
+SANITIZED = "COLLTUNE_SANITIZE:BOOL=ON" in CACHE
+FAMILY, MPIRUN = re.search("^COLLTUNE_MPI:INTERNAL=(.*);(.*)", CACHE, re.M).groups()
+MPICH = FAMILY == "mpich"
 ASSUME_ALL = ("--assume", "commutative-ops,matching-types,full-arguments")
+# Untuned, MPICH corrupts a reduce_scatter whose operation does not commute and whose type has gaps.
+AWKWARD = (PROGRAMS / "awkward", *(["ordered,in-place,ignored,any-count,types,pairs"] if MPICH else []))
 HEADER = "mpi,collective,algorithm,nodes,ppn,bytes,time_us,segment,fanout"
 
 os.environ.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1",
-                  OMPI_MCA_pml="ob1", OMPI_MCA_btl="self,vader")
+                  OMPI_MCA_pml="ob1", OMPI_MCA_btl="self,vader", OMPI_CC="cc", OMPI_FC="gfortran", MPICH_CC="cc",
+                  MPICH_FC="gfortran", PATH=f"{os.path.dirname(MPIRUN)}:{os.environ['PATH']}")
+if MPICH:
+    os.environ.update(LD_PRELOAD=str(PROGRAMS / "libucx_shim.so"), UCX_TLS="self,sm")
+
+
+def context(ranks, *options):
+    """The part of a launch that is about one program. Options are spelt as for Open MPI.
+
+    The MPIs leak, and a preloaded library comes before the sanitizer's own."""
+    words = ["-np", str(ranks), "-x", "ASAN_OPTIONS=detect_leaks=0:verify_asan_link_order=0", *map(str, options)]
+    while MPICH and "-x" in words:
+        at = words.index("-x")
+        words[at:at + 2] = ["-env", *words[at + 1].split("=", 1)]
+    return words
 
 
 def mpirun(ranks, *options):
-    """Open MPI leaks, and a preloaded library comes before the sanitizer's own."""
-    return ["mpirun", "--oversubscribe", "-np", str(ranks),
-            "-x", "ASAN_OPTIONS=detect_leaks=0:verify_asan_link_order=0", *map(str, options)]
+    return [MPIRUN, *([] if MPICH else ["--oversubscribe"]), *context(ranks, *options)]
 
 
 def run(*words, status=0, text=None, timeout=180, env=None, **more):
@@ -74,8 +92,8 @@ class Site:
         return table["library"].get(collective, {"blocks": []})["blocks"]
 
     def outputs(self):
-        return {name: (self.dir / name).read_bytes()
-                for name in ("table.json", "openmpi.rules", "openmpi.conf")}
+        names = ("mpich.json", "mpich-ch4.json", "mpich.conf") if MPICH else ("openmpi.rules", "openmpi.conf")
+        return {name: (self.dir / name).read_bytes() for name in ("table.json", *names)}
 
 
 class Case(unittest.TestCase):
@@ -102,7 +120,7 @@ class Case(unittest.TestCase):
 
 def installed_mpi(cache=[]):
     if not cache:
-        cache.append("openmpi-" + run("mpirun", "--version").stdout.split()[3])
+        cache.append(FAMILY + "-" + re.search(r"\d+\.\d[\d.]*", run(MPIRUN, "--version").stdout).group())
     return cache[0]
 
 

@@ -7,8 +7,8 @@ import sqlite3
 import subprocess
 import unittest
 
-from harness import (ASSUME_ALL, COLLTUNE, HAS_HOSTS, NETLAB, PROBE, PROGRAMS, Case, installed_mpi, mpirun,
-                     probes_running, run)
+from harness import (ASSUME_ALL, COLLTUNE, HAS_HOSTS, HEADER, NETLAB, PROBE, PROGRAMS, Case, installed_mpi,
+                     mpirun, probes_running, run)
 
 BRIEF = ("--budget", "10s", "--collectives", "bcast", "--max-bytes", "16K")
 
@@ -54,6 +54,15 @@ class Calibrate(Case):
         chosen = {rule["algorithm"] for block in self.site.blocks("bcast") for rule in block["rules"]}
         self.assertFalse(chosen & {name for name, _ in faults})
         self.assertEqual(probes_running(), [])
+
+    def test_a_component_that_outranks_tuned_gets_no_rules(self):
+        summary = self.site.json("calibrate", *BRIEF, "--budget", "5s", "--",
+                                 *mpirun(2, "--mca", "coll_basic_priority", 90))
+        self.assertEqual(summary["library"]["rules"], 0)
+        self.assertEqual({row["algorithm"] for row in self.site.export()
+                          if row["collective"] == "bcast" and not row["algorithm"].startswith("colltune.")}, {"default"})
+        self.assertRegex(" ".join(summary["warnings"]), "coll_basic_priority=90.* basic component outranks tuned")
+        self.assertIn('another component: "basic"', self.site.run("calibrate", "--", *mpirun(2), status=1).stderr)
 
     def test_an_interrupted_run_keeps_its_timings_and_the_next_resumes(self):
         words = [COLLTUNE, "calibrate", "--dir", self.site.dir, "--budget", "5m", "--", *mpirun(3)]
@@ -180,6 +189,17 @@ class Verify(Case):
         self.site.run("tune", *ASSUME_ALL)
         self.assertEqual(self.site.blocks("bcast"), [])
 
+    def test_after_an_upgrade_it_is_a_health_check_that_changes_nothing(self):
+        rows = [f"openmpi-4.0.1,bcast,{name},1,2,{size},{us},{part},0" for size in (1 << 18, 1 << 20)
+                for name, us, part in [("default", 900, 0), ("pipeline", 100, 16)]]
+        self.site.run("import", self.write("old.csv", "\n".join([HEADER, *rows])))
+        self.site.run("tune", *ASSUME_ALL)
+        before = self.site.outputs(), self.site.export()
+        done = self.site.run("verify", "--budget", "8s", "--", *mpirun(2), status=1)
+        self.assertRegex(done.stderr, "(?s)only a health check.*made bcast slower; uninstall it")
+        self.assertEqual((self.site.outputs(), self.site.export()), before)
+        self.assertIn("another MPI", self.site.run("calibrate", "--", *mpirun(2), status=1).stderr)
+
     def test_files_that_were_edited_are_not_vouched_for(self):
         self.rig_bcast("pipeline", 0)
         (self.site.dir / "openmpi.rules").write_text("0\n")
@@ -204,6 +224,15 @@ class AcrossHosts(Case):
         self.assertAlmostEqual(self.site.json("explain")["hockney"][-1]["beta_ns_per_byte"], 40, delta=10)
         self.assertIn("another network",
                       self.on_hosts(["-n", "4", "-r", "10gbit"], *words, status=1).stderr)
+
+    def test_a_slow_link_is_named(self):
+        def warnings(rate):
+            slow = '$NETLAB_ENTER host2 tc qdisc change dev eth0 root tbf rate $0 burst 3200 limit 16m && exec "$@"'
+            out = run(NETLAB, "-n", 5, "--", "sh", "-c", slow, rate, *mpirun(5, "--map-by", "node"), PROBE, "search")
+            return [line for line in out.stdout.splitlines() if "fact warnings" in line]
+        self.assertEqual(warnings("200mbit"), [])
+        named, = warnings("40mbit")
+        self.assertRegex(named, r"The link of host2 is [23]\.\d times slower than its peers")
 
     def test_layouts_are_cut_by_node_however_ranks_are_mapped(self):
         self.on_hosts(["-n", "2", "-s", "2"], "calibrate", *BRIEF, "--budget", "20s")

@@ -8,9 +8,10 @@ import re
 import shutil
 import unittest
 
-from harness import (BUILD, COLLTUNE, HAS_HOSTS, NETLAB, PROBE, PROGRAMS, SANITIZED, SOURCE, Case, installed_mpi,
-                     mpirun, run)
+from harness import (AWKWARD, BUILD, COLLTUNE, HAS_HOSTS, MPICH, MPIRUN, NETLAB, PROBE, PROGRAMS, SANITIZED, SOURCE,
+                     Case, context, installed_mpi, mpirun, run)
 
+DEBIANS_OPEN_MPI = not MPICH and MPIRUN.startswith("/usr/bin/")
 LIBRARY = BUILD / "lib/libcolltune_mpi.so"
 PYTHON = "/usr/bin/python3"
 
@@ -67,7 +68,8 @@ class OwnAlgorithms(SelectorCase):
                 done = run(*mpirun(9), PROGRAMS / "own_algorithms", seed, 12, env=nodes)
                 self.assert_all_right(done.stdout, range(1, 10))
 
-    @unittest.skipUnless((PROGRAMS / "own_algorithms_smpi").exists() and not SANITIZED, "needs SimGrid")
+    @unittest.skipUnless((PROGRAMS / "own_algorithms_smpi").exists() and DEBIANS_OPEN_MPI and not SANITIZED,
+                         "needs SimGrid, and is the same for every MPI")
     def test_each_agrees_with_the_simulator_on_up_to_130_ranks(self):
         # The simulator's cleverer algorithms go wrong when ranks use different types.
         plain = [f"--cfg=smpi/{name}" for name in ("alltoall:ring", "allreduce:redbcast", "bcast:flattree",
@@ -89,7 +91,7 @@ class Semantics(SelectorCase):
     def test_awkward_calls_stay_right(self):
         self.force_own()
         # Its reductions do not commute, so of those only recursive doubling is colltune's.
-        self.assert_served(self.with_selector(*mpirun(6), PROGRAMS / "awkward"), "allgather", "allreduce", "alltoall",
+        self.assert_served(self.with_selector(*mpirun(6), *AWKWARD), "allgather", "allreduce", "alltoall",
                            "barrier", "bcast", "gather", "scatter")
 
     def test_threads_errors_communicators_and_addresses(self):
@@ -116,27 +118,29 @@ class Semantics(SelectorCase):
         self.assertEqual(summary_of(done), {("bcast", "default"): 1, ("bcast", "colltune.binomial"): 1,
                                             ("bcast", "colltune.pipeline"): 2, ("reduce", "default"): 1})
 
-    @unittest.skipUnless(HAS_HOSTS, "needs root and iproute2")
+    @unittest.skipUnless(HAS_HOSTS or MPICH, "needs root and iproute2")
     def test_a_choice_follows_each_communicators_placement(self):
         self.write_table({"allreduce": [block(rule("colltune.ring")), block(rule("colltune.node_ring"), ppn=2)]})
-        done = run(NETLAB, "-n", 3, "-s", 2, "--", COLLTUNE, "run", "--dir", self.site.dir, "--summary", "--",
-                   *mpirun(5, "--map-by", "node"), PROGRAMS / "caller", "allreduce:3:800", "allreduce:5:800")
+        nodes = ["env", "MPIR_CVAR_NUM_CLIQUES=3"] if MPICH else [NETLAB, "-n", 3, "-s", 2, "--"]
+        done = run(*nodes, COLLTUNE, "run", "--dir", self.site.dir, "--summary", "--",
+                   *mpirun(5, *([] if MPICH else ["--map-by", "node"])),
+                   PROGRAMS / "caller", "allreduce:3:800", "allreduce:5:800")
         self.assertEqual(summary_of(done), {("allreduce", "colltune.ring"): 1, ("allreduce", "colltune.node_ring"): 1})
 
     def test_each_program_of_a_job_gets_the_selector(self):
         self.force_own()
         program = [PROGRAMS / "caller", "allreduce:3:800"]
-        second = mpirun(2)[2:]
+        second = context(2)
         self.assert_served(self.with_selector(*mpirun(1), *program, ":", *second, *program), "allreduce")
         self.with_selector(*mpirun(2), "sh", "-c", "exit 7", status=7)
 
 
 class FallingBack(SelectorCase):
     def assert_falls_back(self, reason, first, others=None, preload=LIBRARY):
-        def context(ranks, table):
-            return [*mpirun(ranks)[2:], "-x", f"LD_PRELOAD={preload}", "-x", "COLLTUNE_SUMMARY=1",
-                    *(["-x", f"COLLTUNE_TABLE={table}"] if table else []), PROGRAMS / "caller", "bcast:3:64"]
-        done = run("mpirun", "--oversubscribe", *context(1, first), ":", *context(2, others or first))
+        def part(ranks, table):
+            return [*context(ranks, "-x", f"LD_PRELOAD={preload}", "-x", "COLLTUNE_SUMMARY=1",
+                             *(["-x", f"COLLTUNE_TABLE={table}"] if table else [])), PROGRAMS / "caller", "bcast:3:64"]
+        done = run(*mpirun(1)[:1 if MPICH else 2], *part(1, first), ":", *part(2, others or first))
         lines = [line for line in done.stderr.splitlines() if line.startswith("colltune:")]
         self.assertEqual(len(lines), 1, done.stderr)
         self.assertIn(reason, lines[0])
@@ -148,7 +152,7 @@ class FallingBack(SelectorCase):
         self.assert_falls_back("COLLTUNE_TABLE is not set", None)
         self.assert_falls_back("No such file", good, self.scratch / "absent.json")
         self.assert_falls_back("not valid JSON", self.write("torn.json", good.read_text()[:90]))
-        self.assert_falls_back("is for mpich-4.0.2", table("other.json", "colltune.binomial", mpi="mpich-4.0.2"))
+        self.assert_falls_back("is for mpich-3.2", table("other.json", "colltune.binomial", mpi="mpich-3.2"))
         self.assert_falls_back("cannot run", table("newer.json", "colltune.teleport"))
         self.assert_falls_back("different tables", good, table("changed.json", "colltune.pipeline"))
 
@@ -178,11 +182,12 @@ class OtherPrograms(SelectorCase):
         self.force_own()
         for binding in "MPIF_H", "MPI", "MPI_F08":
             with self.subTest(binding):
-                run("mpifort", f"-DWITH_{binding}", "-fallow-argument-mismatch", "-w",
+                run(MPIRUN.replace("mpirun", "mpifort"), f"-DWITH_{binding}", "-fallow-argument-mismatch", "-w",
                     SOURCE / "tests/programs/collectives.F90", "-o", self.scratch / "fortran")
                 self.assert_served(self.with_selector(*mpirun(5), self.scratch / "fortran"), *own_algorithms())
 
-    @unittest.skipUnless(os.path.exists(PYTHON) and run(PYTHON, "-c", "import mpi4py", status=None).returncode == 0,
+    @unittest.skipUnless(DEBIANS_OPEN_MPI and os.path.exists(PYTHON)
+                         and run(PYTHON, "-c", "import mpi4py", status=None).returncode == 0,
                          "needs mpi4py")
     def test_mpi4py(self):
         plain, tuned = self.both_ways([*mpirun(5), PYTHON, SOURCE / "tests/programs/with_mpi4py.py"],
@@ -190,7 +195,7 @@ class OtherPrograms(SelectorCase):
         self.assertRegex(plain, "^[0-9a-f]{64}$")
         self.assertEqual(tuned, plain)
 
-    @unittest.skipUnless(shutil.which("hpcc"), "needs hpcc")
+    @unittest.skipUnless(DEBIANS_OPEN_MPI and shutil.which("hpcc"), "needs hpcc")
     def test_hpcc(self):
         def read(_):
             report = self.scratch / "hpccoutf.txt"
@@ -204,7 +209,7 @@ class OtherPrograms(SelectorCase):
         plain, tuned = self.both_ways([*mpirun(4), "hpcc"], read, "bcast", "allreduce", "alltoall", "reduce")
         self.assertEqual((tuned, plain["Success"]), (plain, "1"))
 
-    @unittest.skipUnless(shutil.which("lmp"), "needs LAMMPS")
+    @unittest.skipUnless(DEBIANS_OPEN_MPI and shutil.which("lmp"), "needs LAMMPS")
     def test_lammps(self):
         def read(done):
             table = done.stdout.split("\nStep ")[1].split("\nLoop time")[0]

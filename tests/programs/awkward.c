@@ -161,6 +161,33 @@ static void reductions_with_gaps(call *c)
         expect_spaced(c, "reduce with gaps", c->ranks, 0);
 }
 
+/* The predefined operations have types with padding too. */
+static void predefined_pairs(call *c)
+{
+    struct {
+        double value;
+        int rank;
+    } *pairs = ct_allocate(2 * (size_t)c->count, sizeof *pairs), *best = pairs + c->count;
+    for (int turn = 0; turn < 3; turn++) {
+        for (int i = 0; i < c->count; i++) {
+            pairs[i].value = best[i].value = (c->rank + i) % c->ranks;
+            pairs[i].rank = best[i].rank = c->rank;
+        }
+        if (turn == 2)
+            MPI_Reduce(pairs, best, c->count, MPI_DOUBLE_INT, MPI_MINLOC, c->root, c->comm);
+        else
+            MPI_Allreduce(turn ? MPI_IN_PLACE : pairs, best, c->count, MPI_DOUBLE_INT, MPI_MINLOC,
+                          c->comm);
+        bool right = true;
+        for (int i = 0; i < c->count && (turn < 2 || c->rank == c->root); i++)
+            right &= best[i].value == 0 && (best[i].rank + i) % c->ranks == 0;
+        failures += !right;
+        if (!right)
+            printf("wrong reduction of pairs: %d ranks, count %d\n", c->ranks, c->count);
+    }
+    free(pairs);
+}
+
 static void place_own_block(call *c)
 {
     reset(c);
@@ -237,6 +264,7 @@ static void make_calls(MPI_Comm comm, const char *only)
         {"ordered", ordered_reductions}, {"in-place", reductions_in_place},
         {"ignored", ignored_arguments},  {"any-count", differing_ignored_arguments},
         {"types", differing_types},      {"gaps", reductions_with_gaps},
+        {"pairs", predefined_pairs},
     };
     call c = {.comm = comm};
     MPI_Comm_rank(comm, &c.rank);
@@ -250,7 +278,7 @@ static void make_calls(MPI_Comm comm, const char *only)
         c.count = counts[i / 2];
         c.root = i % 2 ? c.ranks - 1 : 0;
         for (size_t k = 0; k < sizeof kinds / sizeof *kinds; k++)
-            if (!only || strcmp(only, kinds[k].name) == 0)
+            if (!only || strstr(only, kinds[k].name))
                 kinds[k].run(&c);
         MPI_Barrier(comm);
     }

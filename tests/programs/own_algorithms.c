@@ -150,6 +150,12 @@ static trial draw_trial(colltune_collective collective, MPI_Comm comm)
     t.send_layout = (reduces ? layouts : layouts >> t.rank % 9) % LAYOUTS_USED;
     t.receive_layout = (layouts >> (t.rank % 7 + 9)) % LAYOUTS_USED;
     bool commutes = draw(0, 3) > 0;
+#ifdef MPICH
+    /* MPICH, the reference, corrupts a reduce-scatter with gaps whose operation does not commute.
+     */
+    commutes |= t.send_layout == SPACED && collective != COLLTUNE_REDUCE &&
+                collective != COLLTUNE_ALLREDUCE;
+#endif
     t.op = t.send_layout == PLAIN ? MPI_SUM : commutes ? adding : composing;
     for (int rank = 0; rank < t.ranks; rank++)
         t.counts[rank] = count_in(t.send_layout, draw(0, t.pairs));

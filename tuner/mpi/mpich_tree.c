@@ -154,6 +154,9 @@ static cJSON *by_precondition(const grafter *g, const colltune_choice *choice)
     if (!algorithm)
         return copy_of(g->base);
     cJSON *leaf = leaf_of(g, algorithm, choice);
+    /* In place and with uneven blocks, this one copies between buffers that overlap. */
+    if (g->collective == COLLTUNE_REDUCE_SCATTER && strcmp(algorithm->name, "pairwise") == 0)
+        return fork_of("is_block_regular=yes", leaf, "is_block_regular=no", copy_of(g->base));
     if (algorithm->needs == ct_needs_power_of_two)
         return fork_of("comm_size=pow2", leaf, ANY_RANKS, copy_of(g->base));
     if (algorithm->needs == ct_needs_element_per_core_rank)

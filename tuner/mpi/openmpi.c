@@ -194,6 +194,18 @@ static char *switch_on(const char *directory)
     return command;
 }
 
+/* From version 5, mpirun rejects a tune file with a space in a value, but the ranks can read it. */
+static char *switch_on_since_5(const char *directory)
+{
+    if (!strchr(directory, ' '))
+        return switch_on(directory);
+    char *word = ct_shell_word(directory);
+    char *command =
+        ct_format("env OMPI_MCA_" CT_OPENMPI_TUNE_FILES "=%s/" CT_OPENMPI_CONF " mpirun", word);
+    free(word);
+    return command;
+}
+
 static void add_algorithms(ct_catalog *catalog)
 {
     ct_add_openmpi_algorithms(catalog);
@@ -211,7 +223,7 @@ static const ct_adapter UNDER_HAN = {
     .add_algorithms = add_algorithms_with_han,
     .sizing = sizing_under_han,
     .add_files = add_files,
-    .switch_on = switch_on,
+    .switch_on = switch_on_since_5,
 };
 
 static const ct_adapter *refine(const ct_facts *facts)

@@ -1,0 +1,55 @@
+"""Open MPI 5, where han comes before tuned."""
+import contextlib
+import itertools
+import shlex
+import sqlite3
+import unittest
+
+from harness import COLLTUNE, HAS_HOSTS, MPIRUN, NETLAB, PROGRAMS, Case, context, installed_mpi, run
+
+HOSTS = (NETLAB, "-n", 3, "-s", 2, "-r", "10gbit", "--")
+SIZES = [8 * 4 ** k for k in range(7)]
+
+
+@unittest.skipUnless(HAS_HOSTS and installed_mpi() >= "openmpi-5", "needs Open MPI 5, root and iproute2")
+class Han(Case):
+    def tuned(self, *words):
+        """Runs a program by the very line that colltune gives."""
+        line = shlex.split(self.site.json("tune")["library"]["switch_on"])
+        return run(*HOSTS, *line, *context(6), *words)
+
+    def traced(self, *calls):
+        out = self.tuned("-x", f"LD_PRELOAD={PROGRAMS}/libtracer.so", PROGRAMS / "caller", *calls).stdout
+        return [part.split("end\n")[0] for part in out.split("begin\n")[1:]]
+
+    def rig_anew(self, winners):
+        with contextlib.closing(sqlite3.connect(self.site.dir / "colltune.db")) as store:
+            store.executescript("DELETE FROM measurements; DELETE FROM scope; DELETE FROM links")
+        self.rig((collective, name, nodes, 2, size, us * (1 + size / 4096))
+                 for (collective, (winner, least)), nodes, size in itertools.product(winners.items(), (2, 3), SIZES)
+                 for name, us in (("default", 100), (winner, 10 if size >= least else 300)))
+
+    def test_each_call_goes_where_the_table_says_and_stays_right(self):
+        run(*HOSTS, COLLTUNE, "calibrate", "--dir", self.site.dir, "--budget", "16s", "--collectives", "allreduce",
+            "--max-bytes", "4K", "--", MPIRUN, *context(6))
+        timed = {(row["algorithm"], row["nodes"] > "1" and row["ppn"] > "1") for row in self.site.export()}
+        self.assertLessEqual({("han_simple", True), ("han_bypassed", True)}, timed)
+        self.assertNotIn(("han_simple", False), timed)
+
+        self.rig_anew({"bcast": ("chain", 2048), "allreduce": ("han_simple", 2048)})
+        self.assertEqual([self.site.choice("bcast", 3, 2, size) for size in (512, 8192)], ["default", "chain"])
+        self.assertEqual(["bcast_intra_chain" in names for names in self.traced("bcast:6:512", "bcast:6:8192")],
+                         [False, True])
+        log = self.tuned("--mca", "coll_han_verbose", 30, PROGRAMS / "caller", "allreduce:6:512",
+                         "allreduce:6:8192").stderr
+        self.assertRegex(log, "allreduce size:8192 algorithm:2 simple")
+        self.assertRegex(log, "allreduce size:512 algorithm:0")
+
+        for winner in "han_simple", "han_bypassed":
+            self.rig_anew({**{name: (winner, 0) for name in ("bcast", "reduce", "allreduce")},
+                           **{name: ("han_bypassed", 0) for name in ("gather", "scatter", "allgather", "barrier")}})
+            for mapping in "slot", "node":
+                with self.subTest(winner=winner, mapping=mapping):
+                    self.assertEqual(self.site.choice("reduce", 3, 2, 64), winner)
+                    self.tuned("--map-by", mapping, PROGRAMS / "awkward")
+                    self.tuned("--map-by", mapping, PROGRAMS / "own_algorithms", 1, 3)
