@@ -14,8 +14,7 @@ target_link_libraries(ct_selector PUBLIC MPI::MPI_C Threads::Threads ${CMAKE_DL_
 include(CheckIPOSupported)
 check_ipo_supported(RESULT HAS_IPO)
 if(HAS_IPO AND NOT COLLTUNE_SANITIZE)
-  set_target_properties(ct_selector PROPERTIES INTERPROCEDURAL_OPTIMIZATION ON)
-  target_compile_options(ct_selector PRIVATE -O3)
+  target_compile_options(ct_selector PRIVATE -O3 -flto)
   target_link_options(ct_selector INTERFACE -flto)
 endif()
 

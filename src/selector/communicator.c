@@ -61,20 +61,20 @@ static int forget(MPI_Comm comm, int key, void *attribute, void *unused)
     return MPI_SUCCESS;
 }
 
-/* Uneven placement counts as its average. Every rank sees the same members, so all agree. */
+/* Every rank sees the same members, so all agree. */
 static bool choose_plans(ct_communicator *state)
 {
     int inter = 0;
     PMPI_Comm_test_inter(state->comm, &inter);
     if (inter || state->size < 2 || state->size > CT_MAX_RANKS)
         return true;
-    if (!ct_placement_find(state->comm, &state->placement))
+    if (!ct_placement_find(state->comm, ct_selector.node_of, &state->placement))
         return false;
     int nodes = state->placement.nodes;
     for (colltune_collective each = 0;
          nodes > 0 && ct_selector.table && each < COLLTUNE_COLLECTIVE_COUNT; each++) {
         const ct_ruleset *ruleset = &ct_selector.table->rulesets[COLLTUNE_TARGET_SELECTOR][each];
-        colltune_layout layout = {nodes, (state->size + nodes / 2) / nodes};
+        colltune_layout layout = ct_placement_layout(&state->placement);
         if (ruleset->block_count > 0 && !set_plans(state, each, ct_ruleset_block(ruleset, layout)))
             return false;
     }

@@ -8,11 +8,10 @@
 
 #include "src/selector/communicator.h"
 #include "src/selector/elements.h"
+#include "src/selector/export.h"
 #include "src/selector/summary.h"
 
 #include <limits.h>
-
-#define CT_EXPORT __attribute__((visibility("default")))
 
 /* A call that an own algorithm will serve. */
 typedef struct {

@@ -1,13 +1,25 @@
 #include "src/selector/placement.h"
 
-#include "src/selector/selector.h"
+#include "src/tally.h"
 
 #include <stdlib.h>
 
 enum { ARRAYS = 5 };
 
+void ct_find_job_nodes(int *node_of)
+{
+    int rank = 0;
+    PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm node = MPI_COMM_NULL;
+    PMPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, rank, MPI_INFO_NULL, &node);
+    int lowest = rank;
+    PMPI_Allreduce(&rank, &lowest, 1, MPI_INT, MPI_MIN, node);
+    PMPI_Comm_free(&node);
+    PMPI_Allgather(&lowest, 1, MPI_INT, node_of, 1, MPI_INT, MPI_COMM_WORLD);
+}
+
 /* Fills p->node with each rank's node in the whole job, and returns false if one has none. */
-static bool find_job_nodes(MPI_Comm comm, int size, ct_placement *p)
+static bool look_up_nodes(MPI_Comm comm, int size, const int *node_of, ct_placement *p)
 {
     int same = MPI_UNEQUAL;
     PMPI_Comm_compare(comm, MPI_COMM_WORLD, &same);
@@ -26,7 +38,8 @@ static bool find_job_nodes(MPI_Comm comm, int size, ct_placement *p)
     for (int rank = 0; rank < size; rank++) {
         if (p->node[rank] == MPI_UNDEFINED)
             return false;
-        p->node[rank] = ct_selector.node_of[p->node[rank]];
+        p->members_digest = ct_stir(p->members_digest, (uint64_t)p->node[rank]);
+        p->node[rank] = node_of[p->node[rank]];
     }
     return true;
 }
@@ -39,7 +52,7 @@ static int by_node_then_rank(const void *a, const void *b, void *nodes)
     return order ? order : CT_COMPARE(left, right);
 }
 
-bool ct_placement_find(MPI_Comm comm, ct_placement *p)
+bool ct_placement_find(MPI_Comm comm, const int *node_of, ct_placement *p)
 {
     int size = 0;
     PMPI_Comm_size(comm, &size);
@@ -48,8 +61,9 @@ bool ct_placement_find(MPI_Comm comm, ct_placement *p)
     if (!memory)
         return false;
     *p = (ct_placement){
-        0, memory, memory + length, memory + 2 * length, memory + 3 * length, memory + 4 * length};
-    if (!find_job_nodes(comm, size, p))
+        0, memory, memory + length, memory + 2 * length, memory + 3 * length, memory + 4 * length,
+        0};
+    if (!look_up_nodes(comm, size, node_of, p))
         return true;
     qsort_r(p->by_node, (size_t)size, sizeof(int), by_node_then_rank, p->node);
     for (int i = 0, last = -1; i < size; i++) {
@@ -69,6 +83,11 @@ bool ct_placement_find(MPI_Comm comm, ct_placement *p)
 void ct_placement_free(ct_placement *placement)
 {
     free(placement->by_node);
+}
+
+colltune_layout ct_placement_layout(const ct_placement *p)
+{
+    return (colltune_layout){p->nodes, (p->starts[p->nodes] + p->nodes / 2) / p->nodes};
 }
 
 ct_group ct_placement_all(const ct_placement *p, int rank, int root)

@@ -2,6 +2,7 @@
 #ifndef CT_PLACEMENT_H
 #define CT_PLACEMENT_H
 
+#include "src/colltune.h"
 #include "src/selector/wire.h"
 
 typedef struct {
@@ -11,11 +12,18 @@ typedef struct {
     int *node;     /* of each rank */
     int *starts;   /* of each node in by_node, then the end */
     int *leaders;  /* the first rank of each node */
+    uint64_t members_digest;
 } ct_placement;
 
+/* Gives each rank of MPI_COMM_WORLD the lowest such rank on its node. Collective. */
+void ct_find_job_nodes(int *node_of);
+
 /* Sends no messages. Returns false if memory runs out. */
-bool ct_placement_find(MPI_Comm comm, ct_placement *placement);
+bool ct_placement_find(MPI_Comm comm, const int *node_of, ct_placement *placement);
 void ct_placement_free(ct_placement *placement);
+
+/* Uneven placement counts as its average. There must be nodes. */
+colltune_layout ct_placement_layout(const ct_placement *placement);
 
 /* All ranks, with those of a node next to each other, from `root`. */
 ct_group ct_placement_all(const ct_placement *placement, int rank, int root);

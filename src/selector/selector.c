@@ -96,16 +96,6 @@ static colltune_status prepare(uint64_t *hash, colltune_error *error)
     return digest(ct_selector.table, hash, error);
 }
 
-static void find_nodes(int rank)
-{
-    MPI_Comm node = MPI_COMM_NULL;
-    PMPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, rank, MPI_INFO_NULL, &node);
-    int lowest = rank;
-    PMPI_Allreduce(&rank, &lowest, 1, MPI_INT, MPI_MIN, node);
-    PMPI_Comm_free(&node);
-    PMPI_Allgather(&lowest, 1, MPI_INT, ct_selector.node_of, 1, MPI_INT, MPI_COMM_WORLD);
-}
-
 static void release(void)
 {
     colltune_table_free(ct_selector.table);
@@ -138,7 +128,7 @@ void ct_selector_start(void)
         release();
         return;
     }
-    find_nodes(rank);
+    ct_find_job_nodes(ct_selector.node_of);
     ct_communicators_start();
     ct_elements_start();
     ct_selector.counting = !all[NO_SUMMARY];

@@ -10,7 +10,7 @@ typedef struct {
     bool active;           /* the same on every rank */
     bool counting;         /* for the summary */
     colltune_table *table; /* NULL in a program that forces its choices */
-    int *node_of;          /* for each rank of MPI_COMM_WORLD, the lowest such rank on its node */
+    int *node_of;          /* as ct_placement_find takes it */
 } ct_selector_state;
 
 extern ct_selector_state ct_selector;

@@ -18,6 +18,12 @@ CT_EXPORT int MPI_Init_thread(int *argc, char ***argv, int required, int *provid
     return start_if_sound(PMPI_Init_thread(argc, argv, required, provided));
 }
 
+/* The profiler asks, so that it can say what it has timed. */
+CT_EXPORT bool colltune_selector_is_active(void)
+{
+    return ct_selector.active;
+}
+
 CT_EXPORT int MPI_Finalize(void)
 {
     ct_selector_stop();

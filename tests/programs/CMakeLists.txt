@@ -12,6 +12,8 @@ target_link_libraries(own_algorithms PRIVATE ct_selector ct_base)
 target_link_libraries(steady PRIVATE ct_selector ct_base)
 target_link_options(steady PRIVATE
   -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc)
+add_executable(habits habits.c)
+target_link_libraries(habits PRIVATE MPI::MPI_C)
 if(SMPICC)
   set(SOURCES own_algorithms.c ${SELECTOR_SOURCES}
       ../../src/call.c ../../src/file.c ../../src/status.c ../../src/table.c ../../src/table_load.c)

@@ -1,4 +1,4 @@
-! Calls each collective that the selector serves, through the binding that the compiler is told of.
+! Calls each collective that colltune knows, through the binding that the compiler is told of.
 program collectives
 #if defined(WITH_MPI_F08)
     use mpi_f08
@@ -39,6 +39,15 @@ program collectives
     call require(all(many == places), 'allgather')
     call MPI_Alltoall(places + 10 * rank, 1, MPI_INTEGER, many, 1, MPI_INTEGER, MPI_COMM_WORLD, error)
     call require(all(many == rank + 10 * places), 'alltoall')
+    call MPI_Alltoallv(places + 10 * rank, ones, places, MPI_INTEGER, many, ones, places, MPI_INTEGER, &
+                       MPI_COMM_WORLD, error)
+    call require(all(many == rank + 10 * places), 'alltoallv')
+    call MPI_Allgatherv(one, 1, MPI_INTEGER, many, ones, places, MPI_INTEGER, MPI_COMM_WORLD, error)
+    call require(all(many == 2 * places), 'allgatherv')
+    call MPI_Scan(ones, many, ranks, MPI_INTEGER, MPI_SUM, MPI_COMM_WORLD, error)
+    call require(all(many == rank + 1), 'scan')
+    call MPI_Exscan(ones, many, ranks, MPI_INTEGER, MPI_SUM, MPI_COMM_WORLD, error)
+    call require(rank == 0 .or. all(many == rank), 'exscan')
     call MPI_Barrier(MPI_COMM_WORLD, error)
     call require(.true., 'barrier')
     call MPI_Finalize(error)

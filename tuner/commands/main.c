@@ -12,6 +12,7 @@ static const ct_command *const COMMANDS[] = {
     &ct_calibrate_command,
     &ct_verify_command,
     &ct_tune_command,
+    &ct_profile_command,
     /* Using a tuning */
     &ct_run_command,
     &ct_select_command,

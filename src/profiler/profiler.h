@@ -1,0 +1,25 @@
+/* libcolltune_profile's state for the whole job. The library sends messages only when MPI starts
+ * and ends, and passes each call on to whatever comes next: the selector, or the MPI. */
+#ifndef CT_PROFILER_H
+#define CT_PROFILER_H
+
+#include "src/tally.h"
+
+#include <mpi.h>
+#include <pthread.h>
+
+typedef struct {
+    bool active;
+    int *node_of;         /* as ct_placement_find takes it */
+    pthread_mutex_t lock; /* of the tally */
+    ct_tally tally;
+} ct_profiler_state;
+
+extern ct_profiler_state ct_profiler;
+
+/* Collective over MPI_COMM_WORLD. The profiler stops by itself inside MPI_Finalize. */
+void ct_profiler_start(void);
+
+double ct_profiler_clock_s(void);
+
+#endif

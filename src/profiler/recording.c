@@ -1,0 +1,172 @@
+#include "src/profiler/recording.h"
+
+#include "src/profiler/datatypes.h"
+#include "src/profiler/profiler.h"
+#include "src/selector/placement.h"
+#include "src/table.h"
+
+#include <stdlib.h>
+
+enum {
+    OPS = 1 << CT_COMMUTATIVE_OPS,
+    TYPES = 1 << CT_MATCHING_TYPES,
+    ARGUMENTS = 1 << CT_FULL_ARGUMENTS,
+};
+
+/* What is kept for each of the program's communicators. */
+typedef struct {
+    int size;
+    int rank;
+    colltune_layout layout; /* no nodes if it joins two groups, or two jobs */
+    uint64_t history;       /* a digest of its members, and of the datatypes of its calls so far */
+} communicator;
+
+static int keyval = MPI_KEYVAL_INVALID;
+
+static int forget(MPI_Comm comm, int key, void *attribute, void *unused)
+{
+    (void)comm;
+    (void)key;
+    (void)unused;
+    free(attribute);
+    return MPI_SUCCESS;
+}
+
+void ct_recording_start(void)
+{
+    PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, forget, &keyval, NULL);
+}
+
+/* NULL if memory runs out. */
+static communicator *communicator_of(MPI_Comm comm)
+{
+    communicator *c = NULL;
+    int found = 0;
+    PMPI_Comm_get_attr(comm, keyval, &c, &found);
+    if (found)
+        return c;
+    c = calloc(1, sizeof *c);
+    if (!c)
+        return NULL;
+    int inter = 0;
+    ct_placement placement = {0};
+    PMPI_Comm_size(comm, &c->size);
+    PMPI_Comm_rank(comm, &c->rank);
+    PMPI_Comm_test_inter(comm, &inter);
+    if (!inter && ct_placement_find(comm, ct_profiler.node_of, &placement) && placement.nodes > 0)
+        c->layout = ct_placement_layout(&placement);
+    c->history = placement.members_digest;
+    ct_placement_free(&placement);
+    PMPI_Comm_set_attr(comm, keyval, c);
+    return c;
+}
+
+static int64_t count_for(const ct_side *side, int rank)
+{
+    if (!side->counts)
+        return side->count;
+    return side->large_counts ? ((const MPI_Count *)side->counts)[rank]
+                              : ((const int *)side->counts)[rank];
+}
+
+/* `telling` is a side that counts on this rank. Uneven blocks go by their mean. */
+static uint64_t bytes_of(colltune_collective collective, const ct_side *telling, int ranks)
+{
+    double count = (double)telling->count;
+    for (int rank = 0; telling->counts && rank < ranks; rank++)
+        count += (double)count_for(telling, rank);
+    MPI_Count size = 0;
+    if (count > 0)
+        PMPI_Type_size_x(telling->type, &size);
+    double bytes = count * (double)size;
+    if (collective == COLLTUNE_REDUCE_SCATTER_BLOCK)
+        bytes *= ranks;
+    uint64_t whole = bytes < (double)CT_MAX_BYTES ? (uint64_t)bytes : CT_MAX_BYTES;
+    bool averaged = telling->counts && ct_collectives[collective].sized_by_block;
+    return averaged ? (whole + (uint64_t)ranks - 1) / (uint64_t)ranks : whole;
+}
+
+/* Rank 0 adds its history once for every other rank, and each of those takes its own away. So the
+ * job's sum shows whether they agree, at no cost in messages. */
+static void check_type(ct_tally *tally, communicator *c, const ct_side *telling,
+                       const ct_side *other)
+{
+    uint64_t digest = ct_type_digest(telling->type);
+    uint64_t others = other && other->type != telling->type ? ct_type_digest(other->type) : digest;
+    if (digest == 0 || others == 0)
+        tally->unseen |= TYPES;
+    else if (digest != others)
+        tally->broken |= TYPES;
+    c->history = ct_stir(c->history, digest);
+    tally->type_checks += c->rank == 0 ? c->history * (uint64_t)(c->size - 1) : -c->history;
+}
+
+/* What MPI ignores may point anywhere, so it is only compared and never followed. */
+static void check_ignored(ct_tally *tally, const communicator *c, const ct_side *telling,
+                          const ct_side *ignored)
+{
+    int64_t count = count_for(telling, c->rank);
+    bool same_type = ignored->type == telling->type;
+    bool same_count =
+        ignored->counts ? ignored->counts == telling->counts : ignored->count == count;
+    if (same_type && same_count)
+        return;
+    bool is_null = ignored->type == MPI_DATATYPE_NULL || !ignored->type;
+    if (is_null || (!ignored->counts && (same_type || (ignored->count > 0) != (count > 0))))
+        tally->broken |= ARGUMENTS;
+    else
+        tally->unseen |= ARGUMENTS;
+}
+
+/* Returns the size of a call that has two buffers. */
+static uint64_t examine_movement(ct_tally *tally, communicator *c, const ct_arguments *a)
+{
+    bool scatters = a->collective == COLLTUNE_SCATTER;
+    bool rooted = scatters || a->collective == COLLTUNE_GATHER;
+    const ct_side *all = scatters ? &a->send : &a->receive;
+    const ct_side *own = scatters ? &a->receive : &a->send;
+    bool has_all = !rooted || c->rank == a->root;
+    const ct_side *telling = has_all ? all : own;
+    const ct_side *other = has_all ? own : all;
+    bool both_count = has_all && !own->in_place;
+    check_type(tally, c, telling, both_count ? other : NULL);
+    if (!both_count)
+        check_ignored(tally, c, telling, other);
+    return bytes_of(a->collective, telling, c->size);
+}
+
+static void examine(ct_tally *tally, communicator *c, const ct_arguments *a, double time_s)
+{
+    colltune_call call = {a->collective, c->layout, 0};
+    if (a->collective == COLLTUNE_BCAST)
+        check_type(tally, c, &a->send, NULL);
+    call.bytes = ct_collectives[a->collective].sized_by_block
+                     ? examine_movement(tally, c, a)
+                     : bytes_of(a->collective, &a->send, c->size);
+    /* No rank sees all blocks of an alltoallv, so each counts its share of the call. */
+    double count = a->collective == COLLTUNE_ALLTOALLV ? 1.0 / c->size : c->rank == a->root;
+    if (c->size > 1)
+        ct_tally_add(tally, &call, count, time_s / c->size);
+}
+
+void ct_record(const ct_arguments *a, int error, double time_s)
+{
+    ct_tally *tally = &ct_profiler.tally;
+    bool reduces = ct_collectives[a->collective].reduces;
+    int commutes = 1;
+    communicator *c = error == MPI_SUCCESS ? communicator_of(a->comm) : NULL;
+    if (c && reduces)
+        PMPI_Op_commutative(a->op, &commutes);
+
+    pthread_mutex_lock(&ct_profiler.lock);
+    tally->collective_s += time_s;
+    tally->broken |= commutes ? 0 : OPS;
+    bool plain = c && c->layout.nodes > 0;
+    if (plain)
+        examine(tally, c, a, time_s);
+    if (!plain || c->size == 1)
+        tally->unlisted_s += time_s;
+    if (!plain && a->collective != COLLTUNE_BARRIER)
+        tally->unseen |= !reduces ? TYPES | ARGUMENTS : c ? 0 : OPS;
+    pthread_mutex_unlock(&ct_profiler.lock);
+}
