@@ -107,9 +107,17 @@ static ct_cost in_two_levels(const ct_shape *shape, ct_pattern between, ct_patte
 ct_cost ct_algorithm_cost(const ct_catalog *catalog, const ct_algorithm *algorithm,
                           const colltune_choice *choice, const colltune_call *call)
 {
+    return ct_algorithm_uneven_cost(catalog, algorithm, choice, call, NULL);
+}
+
+ct_cost ct_algorithm_uneven_cost(const ct_catalog *catalog, const ct_algorithm *algorithm,
+                                 const colltune_choice *choice, const colltune_call *call,
+                                 const double *blocks)
+{
     const ct_algorithm *running = ct_algorithm_resolve(catalog, algorithm, choice, call);
     running = running ? running : algorithm;
     ct_shape shape = ct_algorithm_shape(running, choice, call);
+    shape.blocks = blocks;
     ct_pattern pattern = running->pattern ? running->pattern : ct_unknown_pattern;
     ct_pattern within =
         call->collective == COLLTUNE_ALLREDUCE ? ct_binomial_up_down : ct_binomial_tree;

@@ -58,6 +58,11 @@ const ct_algorithm *ct_algorithm_resolve(const ct_catalog *catalog, const ct_alg
 ct_cost ct_algorithm_cost(const ct_catalog *catalog, const ct_algorithm *algorithm,
                           const colltune_choice *choice, const colltune_call *call);
 
+/* The same where each rank has its own bytes in `blocks`, and call->bytes is their mean. */
+ct_cost ct_algorithm_uneven_cost(const ct_catalog *catalog, const ct_algorithm *algorithm,
+                                 const colltune_choice *choice, const colltune_call *call,
+                                 const double *blocks);
+
 unsigned ct_algorithm_hazards(const ct_algorithm *algorithm, const colltune_choice *choice);
 
 #endif

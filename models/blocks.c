@@ -56,17 +56,20 @@ ct_cost ct_flat_allgather(const ct_shape *shape)
     return ct_cost_add(ct_binomial_blocks(shape), ct_binomial_tree(&everything));
 }
 
+/* The largest block takes part in every step, and sets its pace. */
 ct_cost ct_ring_allgather(const ct_shape *shape)
 {
-    ct_round pass = {.messages = shape->ranks, .shifts = true, .bytes = shape->bytes};
+    ct_round pass = {
+        .messages = shape->ranks, .shifts = true, .bytes = ct_shape_heaviest(shape, 1, 1)};
     return ct_cost_times(shape->ranks - 1, ct_cost_round(shape, pass));
 }
 
 /* One block with one neighbour, then two at a time with each neighbour in turn. */
 ct_cost ct_neighbour_allgather(const ct_shape *shape)
 {
-    ct_round first = {.messages = shape->ranks, .bytes = shape->bytes};
-    ct_round later = {.messages = shape->ranks, .shifts = true, .bytes = 2 * shape->bytes};
+    ct_round first = {.messages = shape->ranks, .bytes = ct_shape_heaviest(shape, 1, 1)};
+    ct_round later = {
+        .messages = shape->ranks, .shifts = true, .bytes = ct_shape_heaviest(shape, 2, 2)};
     return ct_cost_add(ct_cost_round(shape, first),
                        ct_cost_times(shape->ranks / 2.0 - 1, ct_cost_round(shape, later)));
 }
@@ -75,10 +78,11 @@ static ct_cost doubling_blocks(const ct_shape *shape, bool shifts)
 {
     ct_cost cost = {0};
     for (int distance = 1; distance < shape->ranks; distance *= 2) {
+        int count = (int)fmin(distance, shape->ranks - distance);
         ct_round round = {.messages = shape->ranks,
                           .distance = distance,
                           .shifts = shifts,
-                          .bytes = fmin(distance, shape->ranks - distance) * shape->bytes};
+                          .bytes = ct_shape_heaviest(shape, count, shifts ? 1 : distance)};
         cost = ct_cost_add(cost, ct_cost_round(shape, round));
     }
     return cost;
@@ -118,21 +122,24 @@ ct_cost ct_sparbit_allgather(const ct_shape *shape)
     ct_cost cost = {0};
     for (int distance = 1; distance < shape->ranks; distance *= 2) {
         double blocks = ceil((shape->ranks - distance) / (2.0 * distance));
+        /* The largest block goes in every round, with others of any size. */
+        double extra = (ct_shape_heaviest(shape, 1, 1) - shape->bytes) / blocks;
         ct_cost one = ct_cost_round(shape, (ct_round){.messages = shape->ranks,
                                                       .distance = distance,
                                                       .shifts = true,
-                                                      .bytes = shape->bytes});
+                                                      .bytes = shape->bytes + extra});
         cost =
             ct_cost_add(cost, ct_cost_add(one, ct_cost_times(blocks - 1, ct_cost_streamed(one))));
     }
     return cost;
 }
 
+/* With uneven blocks, each rank sends its own size to every other. */
 ct_cost ct_flat_alltoall(const ct_shape *shape)
 {
     return ct_cost_round(shape, (ct_round){.messages = shape->ranks * (shape->ranks - 1.0),
                                            .peers = shape->ranks - 1,
-                                           .bytes = shape->bytes});
+                                           .bytes = ct_shape_heaviest(shape, 1, 1)});
 }
 
 /* The same messages, each waited for before the next. */

@@ -40,6 +40,7 @@ typedef struct {
     int radix;
     bool reduces;
     bool sized_by_block;
+    const double *blocks; /* each rank's bytes, whose mean is `bytes`; NULL if they are equal */
 } ct_shape;
 
 typedef ct_cost (*ct_pattern)(const ct_shape *shape);

@@ -35,6 +35,13 @@ ct_cost ct_scatter_doubling_bcast(const ct_shape *shape);
 ct_cost ct_scatter_folded_bcast(const ct_shape *shape);
 ct_cost ct_scatter_ring_bcast(const ct_shape *shape);
 
+/* Gatherv and scatterv (uneven.c). */
+ct_cost ct_flat_blocks(const ct_shape *shape);
+ct_cost ct_short_blocks_by_tree(const ct_shape *shape);
+
+/* The most bytes in `count` blocks in a row, counted round, that start at a multiple of `step`. */
+double ct_shape_heaviest(const ct_shape *shape, int count, int step);
+
 /* Reductions by exchange, and barriers (exchanges.c). */
 ct_cost ct_doubling_allreduce(const ct_shape *shape);
 ct_cost ct_ring_allreduce(const ct_shape *shape);

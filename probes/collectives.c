@@ -99,6 +99,12 @@ static void gather(ct_job *j)
     MPI_Gather(j->input, j->count, MPI_UNSIGNED, j->output, j->count, MPI_UNSIGNED, 0, j->comm);
 }
 
+static void gatherv(ct_job *j)
+{
+    MPI_Gatherv(j->input, j->count, MPI_UNSIGNED, j->output, j->counts, j->displacements,
+                MPI_UNSIGNED, 0, j->comm);
+}
+
 static void reduce(ct_job *j)
 {
     MPI_Reduce(j->input, j->output, j->count, MPI_UNSIGNED, MPI_SUM, 0, j->comm);
@@ -122,6 +128,12 @@ static void scan(ct_job *j)
 static void scatter(ct_job *j)
 {
     MPI_Scatter(j->input, j->count, MPI_UNSIGNED, j->output, j->count, MPI_UNSIGNED, 0, j->comm);
+}
+
+static void scatterv(ct_job *j)
+{
+    MPI_Scatterv(j->input, j->counts, j->displacements, MPI_UNSIGNED, j->output, j->count,
+                 MPI_UNSIGNED, 0, j->comm);
 }
 
 static unsigned sum_of_first(int ranks, unsigned index)
@@ -204,4 +216,8 @@ const ct_operation ct_collective_operations[COLLTUNE_COLLECTIVE_COUNT] = {
                                        .run = reduce_scatter_block, .expect = own_part_of_sum},
     [COLLTUNE_SCAN] = {CT_ONE, CT_ONE, .run = scan, .expect = sum_through_own},
     [COLLTUNE_SCATTER] = {CT_ALL_AT_ROOT, CT_ONE, .run = scatter, .expect = own_part_of_each},
+    [COLLTUNE_GATHERV] = {CT_ONE, CT_ALL_AT_ROOT, .prepare = equal_blocks, .run = gatherv,
+                          .expect = each_ranks_input},
+    [COLLTUNE_SCATTERV] = {CT_ALL_AT_ROOT, CT_ONE, .prepare = equal_blocks, .run = scatterv,
+                           .expect = own_part_of_each},
 };

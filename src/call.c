@@ -6,10 +6,10 @@
 
 const ct_collective ct_collectives[COLLTUNE_COLLECTIVE_COUNT] = {
     [COLLTUNE_ALLGATHER] = {"allgather", .sized_by_block = true},
-    [COLLTUNE_ALLGATHERV] = {"allgatherv", .sized_by_block = true},
+    [COLLTUNE_ALLGATHERV] = {"allgatherv", .sized_by_block = true, .uneven = true},
     [COLLTUNE_ALLREDUCE] = {"allreduce", .reduces = true},
     [COLLTUNE_ALLTOALL] = {"alltoall", .sized_by_block = true},
-    [COLLTUNE_ALLTOALLV] = {"alltoallv", .sized_by_block = true},
+    [COLLTUNE_ALLTOALLV] = {"alltoallv", .sized_by_block = true, .uneven = true},
     [COLLTUNE_BARRIER] = {.name = "barrier"},
     [COLLTUNE_BCAST] = {.name = "bcast"},
     [COLLTUNE_EXSCAN] = {"exscan", .reduces = true},
@@ -19,6 +19,9 @@ const ct_collective ct_collectives[COLLTUNE_COLLECTIVE_COUNT] = {
     [COLLTUNE_REDUCE_SCATTER_BLOCK] = {"reduce_scatter_block", .reduces = true},
     [COLLTUNE_SCAN] = {"scan", .reduces = true},
     [COLLTUNE_SCATTER] = {"scatter", .sized_by_block = true},
+    [COLLTUNE_GATHERV] = {"gatherv", .sized_by_block = true, .uneven = true, .sized_at_root = true},
+    [COLLTUNE_SCATTERV] = {"scatterv", .sized_by_block = true, .uneven = true,
+                           .sized_at_root = true},
 };
 
 const char *colltune_collective_name(colltune_collective collective)

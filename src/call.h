@@ -11,6 +11,9 @@
 /* Probes send ints, which matters to the algorithms that fall back on short vectors. */
 enum { CT_ELEMENT_BYTES = 4 };
 
+/* colltune's trees for gatherv and scatterv send longer blocks straight to their goal. */
+enum { CT_LONGEST_RELAYED_BYTES = 2048 };
+
 /* A set of collectives has a bit for each. */
 enum { CT_ALL_COLLECTIVES = (1 << COLLTUNE_COLLECTIVE_COUNT) - 1 };
 
@@ -21,6 +24,8 @@ typedef struct {
     const char *name;
     bool sized_by_block; /* `bytes` is one rank's block, so a buffer holds one for each rank */
     bool reduces;
+    bool uneven;        /* its blocks may differ in size */
+    bool sized_at_root; /* no other rank knows `bytes`, so no choice can depend on it */
 } ct_collective;
 
 extern const ct_collective ct_collectives[COLLTUNE_COLLECTIVE_COUNT];

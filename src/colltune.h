@@ -43,6 +43,8 @@ typedef enum {
     COLLTUNE_REDUCE_SCATTER_BLOCK,
     COLLTUNE_SCAN,
     COLLTUNE_SCATTER,
+    COLLTUNE_GATHERV,
+    COLLTUNE_SCATTERV,
     COLLTUNE_COLLECTIVE_COUNT
 } colltune_collective;
 
@@ -59,7 +61,7 @@ typedef struct {
 } colltune_layout;
 
 /* `bytes` is the whole vector for bcast, reduce, allreduce, scan, exscan and
- * reduce_scatter(_block), and one rank's block for the rest. */
+ * reduce_scatter(_block), and one rank's block for the rest: the mean, if blocks differ. */
 typedef struct {
     colltune_collective collective;
     colltune_layout layout;

@@ -91,6 +91,18 @@ static int take_tallies(const char *path, ct_tally *sum)
     return unfinished;
 }
 
+/* Ranks that cannot know a call's size are taken to divide their time as its root does. */
+static double time_on_all_ranks(const ct_tally *tally, const ct_tally_cell *cell)
+{
+    double sized_s = 0;
+    double unsized_s = 0;
+    for (const ct_tally_cell *c = tally->cells; c < tally->cells + tally->cell_count; c++)
+        if (c->call.collective == cell->call.collective &&
+            ct_layout_compare(c->call.layout, cell->call.layout) == 0)
+            *(c->call.bytes == CT_UNKNOWN_BYTES ? &unsized_s : &sized_s) += c->time_s;
+    return cell->time_s * (sized_s > 0 ? 1 + unsized_s / sized_s : 1);
+}
+
 ct_profile ct_profile_of(const ct_tally *tally)
 {
     ct_profile profile = {
@@ -105,7 +117,8 @@ ct_profile ct_profile_of(const ct_tally *tally)
     };
     for (const ct_tally_cell *c = tally->cells; c < tally->cells + tally->cell_count; c++)
         if (c->count > 0)
-            CT_APPEND(profile.workload.entries, (ct_workload_entry){c->call, c->count, c->time_s});
+            CT_APPEND(profile.workload.entries,
+                      (ct_workload_entry){c->call, c->count, time_on_all_ranks(tally, c)});
     ct_workload_settle(&profile.workload);
     return profile;
 }

@@ -121,8 +121,9 @@ static void check_ignored(ct_tally *tally, const communicator *c, const ct_side 
 /* Returns the size of a call that has two buffers. */
 static uint64_t examine_movement(ct_tally *tally, communicator *c, const ct_arguments *a)
 {
-    bool scatters = a->collective == COLLTUNE_SCATTER;
-    bool rooted = scatters || a->collective == COLLTUNE_GATHER;
+    bool sized_at_root = ct_collectives[a->collective].sized_at_root;
+    bool scatters = a->collective == COLLTUNE_SCATTER || a->collective == COLLTUNE_SCATTERV;
+    bool rooted = scatters || sized_at_root || a->collective == COLLTUNE_GATHER;
     const ct_side *all = scatters ? &a->send : &a->receive;
     const ct_side *own = scatters ? &a->receive : &a->send;
     bool has_all = !rooted || c->rank == a->root;
@@ -130,9 +131,10 @@ static uint64_t examine_movement(ct_tally *tally, communicator *c, const ct_argu
     const ct_side *other = has_all ? own : all;
     bool both_count = has_all && !own->in_place;
     check_type(tally, c, telling, both_count ? other : NULL);
-    if (!both_count)
+    /* No tuning reads the counts of a gatherv or a scatterv. */
+    if (!both_count && !sized_at_root)
         check_ignored(tally, c, telling, other);
-    return bytes_of(a->collective, telling, c->size);
+    return sized_at_root && !has_all ? CT_UNKNOWN_BYTES : bytes_of(a->collective, telling, c->size);
 }
 
 static void examine(ct_tally *tally, communicator *c, const ct_arguments *a, double time_s)

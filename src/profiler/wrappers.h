@@ -61,6 +61,16 @@ WRAP(NAME(Alltoall), ALLTOALL, (SEND, RECEIVE, MPI_Comm comm), (SENT, RECEIVED, 
 WRAP(NAME(Allgatherv), ALLGATHERV, (SEND, RECEIVE_V, MPI_Comm comm), (SENT, RECEIVED_V, comm),
      EVEN(sendbuf, sendcount, sendtype), UNEVEN(recvbuf, recvcounts, recvtype), .root = 0)
 
+WRAP(NAME(Gatherv), GATHERV, (SEND, RECEIVE_V, int root, MPI_Comm comm),
+     (SENT, RECEIVED_V, root, comm), EVEN(sendbuf, sendcount, sendtype),
+     UNEVEN(recvbuf, recvcounts, recvtype), .root = root)
+
+WRAP(NAME(Scatterv), SCATTERV,
+     (const void *sendbuf, const COUNT sendcounts[], const OFFSET displs[], MPI_Datatype sendtype,
+      RECEIVE, int root, MPI_Comm comm),
+     (sendbuf, sendcounts, displs, sendtype, RECEIVED, root, comm),
+     UNEVEN(sendbuf, sendcounts, sendtype), EVEN(recvbuf, recvcount, recvtype), .root = root)
+
 WRAP(NAME(Alltoallv), ALLTOALLV,
      (const void *sendbuf, const COUNT sendcounts[], const OFFSET sdispls[], MPI_Datatype sendtype,
       void *recvbuf, const COUNT recvcounts[], const OFFSET rdispls[], MPI_Datatype recvtype,

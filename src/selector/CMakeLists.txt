@@ -1,6 +1,7 @@
 set(SOURCES
   algorithms.c blocks.c butterflies.c communicator.c dispatch.c elements.c placement.c rings.c
-  selector.c summary.c trees.c vectors.c wire.c wrap_lifetime.c wrap_movements.c wrap_reductions.c)
+  selector.c summary.c trees.c uneven.c vectors.c wire.c wrap_large_counts.c wrap_lifetime.c
+  wrap_movements.c wrap_reductions.c wrap_uneven.c)
 list(TRANSFORM SOURCES PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 set(SELECTOR_SOURCES ${SOURCES} CACHE INTERNAL "")
 
@@ -15,7 +16,7 @@ include(CheckIPOSupported)
 check_ipo_supported(RESULT HAS_IPO)
 if(HAS_IPO AND NOT COLLTUNE_SANITIZE)
   target_compile_options(ct_selector PRIVATE -O3 -flto)
-  target_link_options(ct_selector INTERFACE -flto)
+  target_link_options(ct_selector INTERFACE -flto=auto)
 endif()
 
 add_library(colltune_mpi SHARED)

@@ -4,7 +4,8 @@
 
 const ct_own_algorithm *ct_own_algorithm_at(int index)
 {
-    const ct_own_algorithm *const lists[] = {ct_vector_algorithms, ct_block_algorithms, NULL};
+    const ct_own_algorithm *const lists[] = {ct_vector_algorithms, ct_block_algorithms,
+                                             ct_uneven_algorithms, NULL};
     for (const ct_own_algorithm *const *list = lists; *list; list++)
         for (const ct_own_algorithm *algorithm = *list; algorithm->name; algorithm++)
             if (index-- == 0)

@@ -16,8 +16,9 @@ typedef struct {
 /* Each list ends with an entry that has no name. */
 extern const ct_own_algorithm ct_vector_algorithms[];
 extern const ct_own_algorithm ct_block_algorithms[];
+extern const ct_own_algorithm ct_uneven_algorithms[];
 
-/* Counts through both lists, and returns NULL after the last. */
+/* Counts through all lists, and returns NULL after the last. */
 const ct_own_algorithm *ct_own_algorithm_at(int index);
 
 /* The index, or -1. */

@@ -28,6 +28,9 @@ static bool set_plans(ct_communicator *state, colltune_collective collective, co
     state->plans[collective] = NULL;
     if (block->rule_count == 1 && ct_choice_is_default(&block->rules[0].decision.choice))
         return true;
+    /* The ranks could not agree on which side of a threshold a call lies. */
+    if (block->rule_count > 1 && ct_collectives[collective].sized_at_root)
+        return true;
     ct_plan *plans = calloc(block->rule_count + 1, sizeof *plans);
     state->plans[collective] = plans;
     bool sound = plans != NULL;

@@ -37,6 +37,12 @@ ENTRY(gather, GATHER, MPI_Gather(AS_C(from), AS_C(to), *root, COMM(comm)), SIDE(
 ENTRY(scatter, SCATTER, MPI_Scatter(AS_C(from), AS_C(to), *root, COMM(comm)), SIDE(from), SIDE(to),
       in root, in comm, MPI_Fint *error);
 
+ENTRY(gatherv, GATHERV, MPI_Gatherv(AS_C(from), UNEVEN_AS_C(to), *root, COMM(comm)), SIDE(from),
+      UNEVEN_SIDE(to), in root, in comm, MPI_Fint *error);
+
+ENTRY(scatterv, SCATTERV, MPI_Scatterv(UNEVEN_AS_C(from), AS_C(to), *root, COMM(comm)),
+      UNEVEN_SIDE(from), SIDE(to), in root, in comm, MPI_Fint *error);
+
 ENTRY(allgather, ALLGATHER, MPI_Allgather(AS_C(from), AS_C(to), COMM(comm)), SIDE(from), SIDE(to),
       in comm, MPI_Fint *error);
 

@@ -25,7 +25,7 @@ class ProfileCase(Case):
 class Recording(ProfileCase):
     def test_each_call_counts_once_at_its_size_and_layout(self):
         names = ("allgather allgatherv allreduce alltoall alltoallv bcast exscan gather reduce reduce_scatter "
-                 "reduce_scatter_block scan scatter").split()
+                 "reduce_scatter_block scan scatter gatherv scatterv").split()
         done = self.site.run("profile", "--", *mpirun(4), PROGRAMS / "caller", *(f"{name}:3:1200" for name in names),
                              "barrier:4:0", "bcast:2:44", "bcast:2:44", "bcast:1:8")
         self.assertEqual(self.counts(), {**{(name, 1, 3, 1200): 1 for name in names},
@@ -36,7 +36,7 @@ class Recording(ProfileCase):
     def test_uneven_blocks_go_by_their_mean_and_waiting_counts(self):
         summary = self.habits("uneven", "latecomer")
         self.assertEqual(self.counts(), {("allgatherv", 1, 4, 10): 1, ("reduce_scatter", 1, 4, 40): 1,
-                                         ("barrier", 1, 4, 0): 1})
+                                         ("gatherv", 1, 4, 10): 1, ("barrier", 1, 4, 0): 1})
         # Three of the four ranks wait for 0.2 s.
         self.assertGreater(summary["collective_us"], 100000)
         self.assertLess(summary["collective_us"], summary["run_us"] - 45000)
@@ -68,7 +68,7 @@ class Recording(ProfileCase):
                 run("mpifort", f"-DWITH_{binding}", "-fallow-argument-mismatch", "-w",
                     SOURCE / "tests/programs/collectives.F90", "-o", self.scratch / "fortran")
                 summary = self.site.json("profile", "--", *mpirun(3), self.scratch / "fortran")
-                self.assertEqual([row["count"] for row in summary["collectives"]], [1] * 14)
+                self.assertEqual([row["count"] for row in summary["collectives"]], [1] * 16)
                 self.assertEqual(summary["assumptions"], dict(zip(ASSUMPTIONS, ("met", "met", "not met"))))
 
 

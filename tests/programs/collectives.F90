@@ -44,6 +44,15 @@ program collectives
     call require(all(many == rank + 10 * places), 'alltoallv')
     call MPI_Allgatherv(one, 1, MPI_INTEGER, many, ones, places, MPI_INTEGER, MPI_COMM_WORLD, error)
     call require(all(many == 2 * places), 'allgatherv')
+    call MPI_Gatherv(one, 1, MPI_INTEGER, many, ones, ranks - 1 - places, MPI_INTEGER, 1, MPI_COMM_WORLD, error)
+    call require(rank /= 1 .or. all(many == 2 * (ranks - 1 - places)), 'gatherv')
+    if (rank == 2) then
+        call MPI_Scatterv(3 * places, ones, places, MPI_INTEGER, MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, 2, &
+                          MPI_COMM_WORLD, error)
+    else
+        call MPI_Scatterv(places, ones, places, MPI_INTEGER, one, 1, MPI_INTEGER, 2, MPI_COMM_WORLD, error)
+    end if
+    call require(rank == 2 .or. one(1) == 3 * rank, 'scatterv')
     call MPI_Scan(ones, many, ranks, MPI_INTEGER, MPI_SUM, MPI_COMM_WORLD, error)
     call require(all(many == rank + 1), 'scan')
     call MPI_Exscan(ones, many, ranks, MPI_INTEGER, MPI_SUM, MPI_COMM_WORLD, error)

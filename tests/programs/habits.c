@@ -104,6 +104,8 @@ static void uneven(void)
     const int counts[RANKS] = {1, 2, 3, 4};
     const int offsets[RANKS] = {0, 10, 20, 30};
     MPI_Allgatherv(in, counts[rank], MPI_INT, out, counts, offsets, MPI_INT, MPI_COMM_WORLD);
+    MPI_Gatherv(in, counts[rank], MPI_INT, out, rank == 1 ? counts : NULL, offsets, MPI_INT, 1,
+                MPI_COMM_WORLD);
     MPI_Reduce_scatter(in, out, counts, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
 }
 

@@ -28,6 +28,7 @@ typedef struct {
     int rank, ranks, root;
     int pairs; /* in a block or a vector */
     int counts[MOST_RANKS];
+    int pairs_of[MOST_RANKS]; /* in each rank's block of a gatherv or a scatterv */
     int send_layout, receive_layout;
     MPI_Op op;
     bool in_place;
@@ -41,6 +42,8 @@ typedef struct {
     __typeof__(MPI_Reduce) *reduce;
     __typeof__(MPI_Reduce_scatter) *reduce_scatter;
     __typeof__(MPI_Bcast) *bcast;
+    __typeof__(MPI_Gatherv) *gatherv;
+    __typeof__(MPI_Scatterv) *scatterv;
 } interface;
 
 static MPI_Datatype types[LAYOUT_COUNT];
@@ -136,6 +139,48 @@ static void move(const trial *t, const interface *mpi, const void *in, void *out
             sends ? in : unused, send_count, send_type, out, receive_count, receive_type, t->comm);
 }
 
+/* The root's blocks lie in reverse order, with gaps, and half of them before its address. */
+static void move_uneven(const trial *t, const interface *mpi, const void *in, void *out)
+{
+    bool is_root = t->rank == t->root;
+    bool scatters = t->collective == COLLTUNE_SCATTERV;
+    int own_layout = scatters ? t->receive_layout : t->send_layout;
+    int all_layout = scatters ? t->send_layout : t->receive_layout;
+    int counts[MOST_RANKS];
+    int offsets[MOST_RANKS];
+    int middle = t->ranks / 2 * t->pairs;
+    for (int rank = 0; rank < t->ranks; rank++) {
+        counts[rank] = count_in(all_layout, t->pairs_of[rank]);
+        offsets[rank] = count_in(all_layout, (t->ranks - 1 - rank) * t->pairs - middle);
+    }
+    size_t shift = (size_t)middle * (all_layout == SPACED ? WIDEST_BYTES : PAIR_BYTES);
+    bool in_place = t->in_place && is_root;
+    int count = in_place ? -1 : count_in(own_layout, t->pairs_of[t->rank]);
+    MPI_Datatype type = in_place ? MPI_DATATYPE_NULL : types[own_layout];
+    MPI_Datatype all_type = is_root ? types[all_layout] : MPI_DATATYPE_NULL;
+    if (scatters)
+        mpi->scatterv(is_root ? (const char *)in + shift : NULL, is_root ? counts : NULL,
+                      is_root ? offsets : NULL, all_type, in_place ? MPI_IN_PLACE : out, count,
+                      type, t->root, t->comm);
+    else
+        mpi->gatherv(in_place ? MPI_IN_PLACE : in, count, type,
+                     is_root ? (char *)out + shift : NULL, is_root ? counts : NULL,
+                     is_root ? offsets : NULL, all_type, t->root, t->comm);
+}
+
+/* Empty blocks, short ones, and those on both sides of the longest that a tree relays. */
+static void draw_blocks(trial *t)
+{
+    int limit = CT_LONGEST_RELAYED_BYTES / PAIR_BYTES;
+    const int choices[] = {0, 1, draw(0, 40), limit, limit + 1, draw(0, 8 * limit)};
+    int kinds = draw(0, 5) ? 6 : draw(1, 3);
+    t->pairs = 0;
+    for (int rank = 0; rank < t->ranks; rank++) {
+        t->pairs_of[rank] = choices[draw(0, kinds - 1)];
+        t->pairs = t->pairs_of[rank] > t->pairs ? t->pairs_of[rank] : t->pairs;
+    }
+}
+
 static trial draw_trial(colltune_collective collective, MPI_Comm comm)
 {
     trial t = {.collective = collective, .comm = comm};
@@ -153,6 +198,8 @@ static trial draw_trial(colltune_collective collective, MPI_Comm comm)
     t.op = t.send_layout == PLAIN ? MPI_SUM : commutes ? adding : composing;
     for (int rank = 0; rank < t.ranks; rank++)
         t.counts[rank] = count_in(t.send_layout, draw(0, t.pairs));
+    if (ct_collectives[collective].uneven)
+        draw_blocks(&t);
     bool one_vector = collective == COLLTUNE_BCAST || collective == COLLTUNE_REDUCE ||
                       collective == COLLTUNE_ALLREDUCE;
     t.room =
@@ -184,17 +231,21 @@ static bool agrees_with_mpi(const trial *t)
 {
     static const interface sides[] = {
         {PMPI_Allgather, PMPI_Alltoall, PMPI_Gather, PMPI_Scatter, PMPI_Allreduce,
-         PMPI_Reduce_scatter_block, PMPI_Reduce, PMPI_Reduce_scatter, PMPI_Bcast},
+         PMPI_Reduce_scatter_block, PMPI_Reduce, PMPI_Reduce_scatter, PMPI_Bcast, PMPI_Gatherv,
+         PMPI_Scatterv},
         {MPI_Allgather, MPI_Alltoall, MPI_Gather, MPI_Scatter, MPI_Allreduce,
-         MPI_Reduce_scatter_block, MPI_Reduce, MPI_Reduce_scatter, MPI_Bcast},
+         MPI_Reduce_scatter_block, MPI_Reduce, MPI_Reduce_scatter, MPI_Bcast, MPI_Gatherv,
+         MPI_Scatterv},
     };
+    const ct_collective *kind = &ct_collectives[t->collective];
     char *in[2];
     char *out[2];
     for (int side = 0; side < 2; side++) {
         in[side] = filled(t->room, 2 * (uint64_t)t->rank + ((uint64_t)shared_state[0] << 32));
         out[side] = filled(t->room, 2 * (uint64_t)t->rank + 1);
-        (ct_collectives[t->collective].reduces ? reduce : move)(t, &sides[side], in[side] + GUARD,
-                                                                out[side] + GUARD);
+        (kind->reduces  ? reduce
+         : kind->uneven ? move_uneven
+                        : move)(t, &sides[side], in[side] + GUARD, out[side] + GUARD);
     }
     size_t last_guard = t->room - GUARD;
     bool same = !memcmp(in[0], in[1], t->room) && !memcmp(out[0], out[1], defined_bytes(t)) &&

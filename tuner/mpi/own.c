@@ -41,6 +41,9 @@ static const ct_algorithm ALGORITHMS[] = {
     {COLLTUNE_GATHER, "colltune.linear", .pattern = ct_flat_tree},
     {COLLTUNE_GATHER, "colltune.binomial", .pattern = ct_binomial_blocks},
 
+    {COLLTUNE_GATHERV, "colltune.linear", .pattern = ct_flat_blocks},
+    {COLLTUNE_GATHERV, "colltune.binomial", .pattern = ct_short_blocks_by_tree},
+
     {COLLTUNE_REDUCE, "colltune.binomial", .pattern = ct_binomial_tree, SEGMENTS},
     {COLLTUNE_REDUCE, "colltune.pipeline", .pattern = ct_pipeline, SEGMENTS},
     {COLLTUNE_REDUCE, "colltune.rabenseifner", .pattern = ct_rabenseifner_reduce},
@@ -55,6 +58,9 @@ static const ct_algorithm ALGORITHMS[] = {
 
     {COLLTUNE_SCATTER, "colltune.linear", .pattern = ct_flat_tree},
     {COLLTUNE_SCATTER, "colltune.binomial", .pattern = ct_binomial_blocks},
+
+    {COLLTUNE_SCATTERV, "colltune.linear", .pattern = ct_flat_blocks},
+    {COLLTUNE_SCATTERV, "colltune.binomial", .pattern = ct_short_blocks_by_tree},
 };
 
 void ct_add_own_algorithms(ct_catalog *catalog)

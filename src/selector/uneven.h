@@ -1,0 +1,43 @@
+/* Gatherv and scatterv. Only the root knows all sizes, so a rank's part in these algorithms never
+ * depends on another's size, and one of them must serve every call on a communicator. */
+#ifndef CT_UNEVEN_H
+#define CT_UNEVEN_H
+
+#include "src/selector/wire.h"
+
+#include <string.h>
+
+/* One number for each rank: ints, or with `large` the 64-bit numbers of MPI 4. */
+typedef struct {
+    const void *values;
+    bool large;
+} ct_numbers;
+
+static inline int64_t ct_number(ct_numbers numbers, int rank)
+{
+    if (!numbers.large)
+        return ((const int *)numbers.values)[rank];
+    int64_t number = 0;
+    memcpy(&number, (const char *)numbers.values + (size_t)rank * sizeof number, sizeof number);
+    return number;
+}
+
+/* Some of the program's elements. */
+typedef struct {
+    char *at;
+    int64_t count;
+    const ct_element *element;
+} ct_portion;
+
+/* These algorithms are given the address of `task`, and find the rest behind it. */
+typedef struct {
+    ct_task task;
+    ct_portion own; /* with no element on a root that calls in place */
+    /* On the root: */
+    char *all;
+    const ct_element *element;
+    ct_numbers counts;
+    ct_numbers offsets;
+} ct_uneven_task;
+
+#endif

@@ -1,0 +1,96 @@
+/* Gatherv and scatterv, as the program calls them. Their sizes play no part in the choice, so even
+ * an empty block or a huge one stays with the own algorithm. */
+#include "src/selector/dispatch.h"
+#include "src/selector/uneven.h"
+
+typedef struct {
+    const void *buffer;
+    int64_t count;
+    MPI_Datatype type;
+} own_side;
+
+typedef struct {
+    const void *buffer;
+    ct_numbers counts;
+    ct_numbers offsets;
+    MPI_Datatype type;
+} roots_side;
+
+static bool is_sound(own_side s)
+{
+    return s.count >= 0 && s.type != MPI_DATATYPE_NULL && s.type && s.buffer != MPI_IN_PLACE &&
+           (s.count == 0 || ct_is_buffer(s.buffer, s.type));
+}
+
+static bool are_sound(roots_side s, int ranks)
+{
+    bool any = false;
+    for (int rank = 0; s.counts.values && rank < ranks; rank++) {
+        if (ct_number(s.counts, rank) < 0)
+            return false;
+        any |= ct_number(s.counts, rank) > 0;
+    }
+    return s.counts.values && s.offsets.values && is_sound((own_side){s.buffer, any, s.type});
+}
+
+/* Returns false if the call goes to the MPI. */
+static bool serve(colltune_collective collective, own_side own, roots_side all, int root,
+                  MPI_Comm comm, int *error)
+{
+    ct_communicator *state = ct_communicator_of(comm);
+    ct_dispatch call = {state, state ? state->plans[collective] : NULL, 0};
+    bool is_root = ct_is_root(&call, root);
+    bool in_place = is_root && own.buffer == MPI_IN_PLACE;
+    if (!call.plan || !ct_is_rank(&call, root) || (!in_place && !is_sound(own)) ||
+        (is_root && !are_sound(all, state->size))) {
+        ct_count_passed_on(&call, collective);
+        return false;
+    }
+    ct_element own_element = in_place ? ct_byte_element() : ct_element_of(own.type, MPI_OP_NULL);
+    ct_element roots_element = is_root ? ct_element_of(all.type, MPI_OP_NULL) : own_element;
+    ct_uneven_task u = {ct_begin(&call, root),
+                        {(char *)own.buffer, own.count, in_place ? NULL : &own_element},
+                        (char *)all.buffer,
+                        &roots_element,
+                        all.counts,
+                        all.offsets};
+    ct_carry_out(&call, &u.task, root, true);
+    *error = ct_finish(&call);
+    return true;
+}
+
+#define DEFINE_BOTH(suffix, count_type, offset_type, large)                                        \
+    CT_EXPORT int MPI_Gatherv##suffix(const void *sendbuf, count_type sendcount,                   \
+                                      MPI_Datatype sendtype, void *recvbuf,                        \
+                                      const count_type recvcounts[], const offset_type displs[],   \
+                                      MPI_Datatype recvtype, int root, MPI_Comm comm)              \
+    {                                                                                              \
+        int error = MPI_SUCCESS;                                                                   \
+        roots_side all = {recvbuf, {recvcounts, large}, {displs, large}, recvtype};                \
+        return serve(COLLTUNE_GATHERV, (own_side){sendbuf, sendcount, sendtype}, all, root, comm,  \
+                     &error)                                                                       \
+                   ? error                                                                         \
+                   : PMPI_Gatherv##suffix(sendbuf, sendcount, sendtype, recvbuf, recvcounts,       \
+                                          displs, recvtype, root, comm);                           \
+    }                                                                                              \
+                                                                                                   \
+    CT_EXPORT int MPI_Scatterv##suffix(const void *sendbuf, const count_type sendcounts[],         \
+                                       const offset_type displs[], MPI_Datatype sendtype,          \
+                                       void *recvbuf, count_type recvcount, MPI_Datatype recvtype, \
+                                       int root, MPI_Comm comm)                                    \
+    {                                                                                              \
+        int error = MPI_SUCCESS;                                                                   \
+        roots_side all = {sendbuf, {sendcounts, large}, {displs, large}, sendtype};                \
+        return serve(COLLTUNE_SCATTERV, (own_side){recvbuf, recvcount, recvtype}, all, root, comm, \
+                     &error)                                                                       \
+                   ? error                                                                         \
+                   : PMPI_Scatterv##suffix(sendbuf, sendcounts, displs, sendtype, recvbuf,         \
+                                           recvcount, recvtype, root, comm);                       \
+    }
+
+DEFINE_BOTH(, int, int, false)
+
+#if MPI_VERSION >= 4
+_Static_assert(sizeof(MPI_Aint) == 8, "offsets are read like counts");
+DEFINE_BOTH(_c, MPI_Count, MPI_Aint, true)
+#endif
