@@ -1,14 +1,27 @@
+#include "db/measurement_csv.h"
+
 #include "db/csv.h"
 #include "db/exchange.h"
 
 #include <inttypes.h>
 #include <strings.h>
 
-enum { MPI = CT_CSV_CALL_COUNT, ALGORITHM, TIME_US, SEGMENT, FANOUT, RADIX, SPREAD };
+enum {
+    MPI = CT_CSV_CALL_COUNT,
+    ALGORITHM,
+    TIME_US,
+    SEGMENT,
+    FANOUT,
+    RADIX,
+    SPREAD,
+    METHOD,
+    FACTORS
+};
 
 static const ct_csv_column COLUMNS[] = {
-    CT_CSV_CALL_COLUMNS, {"mpi", false},   {"algorithm", false}, {"time_us", false},
-    {"segment", true},   {"fanout", true}, {"radix", true},      {"spread", true},
+    CT_CSV_CALL_COLUMNS,     {"mpi", false},         {"algorithm", false}, {"time_us", false},
+    {"segment", true},       {"fanout", true},       {"radix", true},      {"spread", true},
+    {"timing_method", true}, {"size_factors", true},
 };
 
 static const double LEAST_TIME_US = 1e-6;
@@ -24,16 +37,15 @@ colltune_status ct_time_from_us(double time_us, double *time_s, colltune_error *
     return COLLTUNE_OK;
 }
 
-static colltune_status read_link(const ct_csv *row, double time_s, ct_records *records,
-                                 colltune_error *error)
+static colltune_status read_quantity(const ct_csv *row, ct_aside *timing, colltune_error *error)
 {
-    ct_link_sample sample = {.time_s = time_s};
-    if (!ct_quantity_find(ct_csv_text(row, ALGORITHM), &sample.quantity))
+    ct_quantity quantity = 0;
+    if (!ct_quantity_find(ct_csv_text(row, ALGORITHM), &quantity))
         return CT_FAIL(error, COLLTUNE_ERR_INPUT, "\"%s\" is no point-to-point quantity such as %s",
                        ct_csv_text(row, ALGORITHM), ct_quantity_names[CT_HALF_ROUND_TRIP]);
-    CT_TRY(ct_csv_place(row, &sample.layout, &sample.bytes, error));
-    CT_APPEND(records->links, sample);
-    return COLLTUNE_OK;
+    snprintf(timing->probe, sizeof timing->probe, "%s", ct_quantity_names[quantity]);
+    timing->choice = ct_choice_named(CT_DEFAULT);
+    return ct_csv_place(row, &timing->layout, &timing->bytes, error);
 }
 
 static colltune_status read_choice(const ct_csv *row, colltune_choice *choice,
@@ -54,25 +66,58 @@ static colltune_status read_choice(const ct_csv *row, colltune_choice *choice,
     return COLLTUNE_OK;
 }
 
+static colltune_status read_collective(ct_csv *row, ct_aside *timing, bool *uneven,
+                                       colltune_error *error)
+{
+    colltune_call call = {0};
+    CT_TRY(ct_csv_call(row, &call, error));
+    if (ct_layout_ranks(call.layout) < 2)
+        return CT_FAIL(error, COLLTUNE_ERR_INPUT, "a collective needs at least two ranks");
+    snprintf(timing->probe, sizeof timing->probe, "%s", ct_collectives[call.collective].name);
+    timing->layout = call.layout;
+    timing->bytes = call.bytes;
+    *uneven = ct_collectives[call.collective].uneven;
+    return read_choice(row, &timing->choice, error);
+}
+
+static colltune_status read_style(const ct_csv *row, bool uneven, ct_aside *timing,
+                                  colltune_error *error)
+{
+    const char *method = ct_csv_text(row, METHOD);
+    if (*method && !ct_method_find(method, &timing->method))
+        return CT_FAIL(error, COLLTUNE_ERR_INPUT,
+                       "timing_method \"%s\" is not clock, slowest or root", method);
+    if (!ct_factors_parse(ct_csv_text(row, FACTORS), &timing->factors) ||
+        timing->factors.count > (uneven ? ct_layout_ranks(timing->layout) : 0))
+        return CT_FAIL(error, COLLTUNE_ERR_INPUT,
+                       "size_factors must be numbers, at most one for each rank, of a collective "
+                       "such as gatherv");
+    return COLLTUNE_OK;
+}
+
 static colltune_status read_row(ct_csv *row, void *context, colltune_error *error)
 {
     ct_records *records = context;
-    ct_measurement m = {0};
+    ct_aside t = {0};
     double time_us = 0;
+    bool uneven = false;
     CT_TRY(ct_records_name_mpi(records, ct_csv_text(row, MPI), error));
     CT_TRY(ct_csv_number(row, TIME_US, &time_us, error));
-    CT_TRY(ct_time_from_us(time_us, &m.time_s, error));
-    if (strcasecmp(ct_csv_text(row, CT_CSV_COLLECTIVE), CT_POINT_TO_POINT) == 0)
-        return read_link(row, m.time_s, records, error);
-    CT_TRY(ct_csv_call(row, &m.call, error));
-    if (ct_layout_ranks(m.call.layout) < 2)
-        return CT_FAIL(error, COLLTUNE_ERR_INPUT, "a collective needs at least two ranks");
-    CT_TRY(read_choice(row, &m.choice, error));
-    CT_TRY(ct_csv_number(row, SPREAD, &m.spread, error));
-    if (m.spread < 0 || m.spread > MOST_SPREAD)
-        return CT_FAIL(error, COLLTUNE_ERR_INPUT, "spread %g is not between 0 and %g", m.spread,
+    CT_TRY(ct_time_from_us(time_us, &t.time_s, error));
+    CT_TRY(strcasecmp(ct_csv_text(row, CT_CSV_COLLECTIVE), CT_POINT_TO_POINT) == 0
+               ? read_quantity(row, &t, error)
+               : read_collective(row, &t, &uneven, error));
+    CT_TRY(ct_csv_number(row, SPREAD, &t.spread, error));
+    if (t.spread < 0 || t.spread > MOST_SPREAD)
+        return CT_FAIL(error, COLLTUNE_ERR_INPUT, "spread %g is not between 0 and %g", t.spread,
                        MOST_SPREAD);
-    CT_APPEND(records->measurements, m);
+    CT_TRY(read_style(row, uneven, &t, error));
+    /* Other programs give the whole job's layout for a ping-pong between two of its ranks. */
+    ct_link_sample link = {0, t.layout, t.bytes, t.time_s};
+    if (!*ct_csv_text(row, METHOD) && ct_quantity_find(t.probe, &link.quantity))
+        CT_APPEND(records->links, link);
+    else
+        ct_records_file(records, &t);
     return COLLTUNE_OK;
 }
 
@@ -82,20 +127,37 @@ colltune_status ct_read_measurement_csv(const char *name, char *text, ct_records
     return ct_csv_read(name, text, COLUMNS, CT_LENGTH(COLUMNS), read_row, records, error);
 }
 
+void ct_write_timing_cells(FILE *out, const char *mpi, const ct_aside *t)
+{
+    bool is_quantity = ct_quantity_find(t->probe, &(ct_quantity){0});
+    char factors[CT_FACTORS_TEXT_SIZE];
+    ct_factors_spell(&t->factors, factors);
+    fprintf(out, "%s,%s,%s,%d,%d,%" PRIu64 ",%.12g,%d,%d,%d,%.6g,%s,%s", mpi,
+            is_quantity ? CT_POINT_TO_POINT : t->probe,
+            is_quantity ? t->probe : t->choice.algorithm, t->layout.nodes, t->layout.ppn, t->bytes,
+            1e6 * t->time_s, t->choice.segment_bytes, t->choice.fanout, t->choice.radix, t->spread,
+            ct_method_names[t->method], factors);
+}
+
 void ct_write_measurement_csv(FILE *out, const ct_records *records)
 {
-    fputs("mpi,collective,algorithm,nodes,ppn,bytes,time_us,segment,fanout,radix,spread\n", out);
+    bool styled = records->asides.count > 0;
+    fputs(styled ? CT_STYLED_HEADER "\n" : CT_PLAIN_HEADER "\n", out);
     for (size_t i = 0; i < records->links.count; i++) {
         const ct_link_sample *s = &records->links.items[i];
-        fprintf(out, "%s," CT_POINT_TO_POINT ",%s,%d,%d,%" PRIu64 ",%.12g,0,0,0,0\n", records->mpi,
-                ct_quantity_names[s->quantity], s->layout.nodes, s->layout.ppn, s->bytes,
-                1e6 * s->time_s);
+        fprintf(out, "%s," CT_POINT_TO_POINT ",%s,%d,%d,%" PRIu64 ",%.12g,0,0,0,0%s\n",
+                records->mpi, ct_quantity_names[s->quantity], s->layout.nodes, s->layout.ppn,
+                s->bytes, 1e6 * s->time_s, styled ? ",," : "");
     }
     for (size_t i = 0; i < records->measurements.count; i++) {
         const ct_measurement *m = &records->measurements.items[i];
-        fprintf(out, "%s,%s,%s,%d,%d,%" PRIu64 ",%.12g,%d,%d,%d,%.6g\n", records->mpi,
+        fprintf(out, "%s,%s,%s,%d,%d,%" PRIu64 ",%.12g,%d,%d,%d,%.6g%s\n", records->mpi,
                 ct_collectives[m->call.collective].name, m->choice.algorithm, m->call.layout.nodes,
                 m->call.layout.ppn, m->call.bytes, 1e6 * m->time_s, m->choice.segment_bytes,
-                m->choice.fanout, m->choice.radix, m->spread);
+                m->choice.fanout, m->choice.radix, m->spread, styled ? ",clock," : "");
+    }
+    for (size_t i = 0; i < records->asides.count; i++) {
+        ct_write_timing_cells(out, records->mpi, &records->asides.items[i]);
+        fputc('\n', out);
     }
 }

@@ -37,6 +37,8 @@ void ct_records_append(ct_records *records, const ct_records *more)
         CT_APPEND(records->measurements, more->measurements.items[i]);
     for (size_t i = 0; i < more->links.count; i++)
         CT_APPEND(records->links, more->links.items[i]);
+    for (size_t i = 0; i < more->asides.count; i++)
+        CT_APPEND(records->asides, more->asides.items[i]);
     for (size_t i = 0; i < more->faults.count; i++)
         CT_APPEND(records->faults, more->faults.items[i]);
     for (size_t i = 0; i < more->scope.count; i++)
@@ -51,11 +53,33 @@ void ct_records_free(ct_records *records)
 {
     free(records->measurements.items);
     free(records->links.items);
+    free(records->asides.items);
     free(records->faults.items);
     free(records->scope.items);
     free(records->listings.items);
     ct_facts_free(&records->facts);
     *records = (ct_records){0};
+}
+
+/* Further pairs of ranks would compete for the link, which only the shared gap is meant to show. */
+static bool is_usual_layout(ct_quantity quantity, colltune_layout layout)
+{
+    if (quantity == CT_SHARED_GAP)
+        return layout.nodes == 2;
+    return quantity == CT_COMM_DUP || quantity == CT_COMM_FREE || ct_layout_ranks(layout) <= 2;
+}
+
+void ct_records_file(ct_records *records, const ct_aside *t)
+{
+    bool usual = t->method == CT_COMMON_CLOCK && t->factors.count == 0;
+    colltune_call call = {0, t->layout, t->bytes};
+    ct_quantity quantity = 0;
+    if (usual && colltune_collective_find(t->probe, &call.collective))
+        CT_APPEND(records->measurements, (ct_measurement){call, t->choice, t->time_s, t->spread});
+    else if (usual && ct_quantity_find(t->probe, &quantity) && is_usual_layout(quantity, t->layout))
+        CT_APPEND(records->links, (ct_link_sample){quantity, t->layout, t->bytes, t->time_s});
+    else
+        CT_APPEND(records->asides, *t);
 }
 
 colltune_status ct_records_name_mpi(ct_records *records, const char *typed, colltune_error *error)

@@ -43,6 +43,7 @@ typedef struct {
     char mpi[COLLTUNE_NAME_SIZE]; /* "" while nothing is known */
     ct_measurements measurements;
     ct_link_samples links;
+    ct_asides asides;
     ct_faults faults;
     ct_calls scope; /* the calls that calibrations set out to cover */
     ct_listings listings;
@@ -51,6 +52,10 @@ typedef struct {
 
 void ct_records_append(ct_records *records, const ct_records *more);
 void ct_records_free(ct_records *records);
+
+/* Adds a timing to the measurements or the links if a calibration could have taken it, and to the
+ * asides otherwise. Its probe is a known name. */
+void ct_records_file(ct_records *records, const ct_aside *timing);
 
 /* "" if there is none of that name. */
 const char *ct_fact_text(const ct_facts *facts, const char *name);

@@ -24,6 +24,9 @@ static const char SCHEMA[] =
     ", time_s REAL NOT NULL, spread REAL NOT NULL, " ORIGIN_COLUMNS ");"
     "CREATE TABLE links (quantity TEXT NOT NULL, nodes INTEGER NOT NULL, ppn INTEGER NOT NULL,"
     " bytes INTEGER NOT NULL, time_s REAL NOT NULL, " ORIGIN_COLUMNS ");"
+    "CREATE TABLE asides (probe TEXT NOT NULL, nodes INTEGER NOT NULL, ppn INTEGER NOT NULL,"
+    " bytes INTEGER NOT NULL, " CHOICE_COLUMNS ", method TEXT NOT NULL, factors TEXT NOT NULL,"
+    " time_s REAL NOT NULL, spread REAL NOT NULL, " ORIGIN_COLUMNS ");"
     "CREATE TABLE faults (" CALL_COLUMNS ", " CHOICE_COLUMNS ", kind TEXT NOT NULL, " ORIGIN_COLUMNS
     ", UNIQUE (" CALL ", " CHOICE ", kind));"
     "CREATE TABLE scope (" CALL_COLUMNS ", " ORIGIN_COLUMNS ", UNIQUE (" CALL "));"
@@ -115,6 +118,19 @@ static void put_link(cursor *c, const void *item)
     put_real(c, sample->time_s);
 }
 
+static void put_aside(cursor *c, const void *item)
+{
+    const ct_aside *aside = item;
+    char factors[CT_FACTORS_TEXT_SIZE];
+    ct_factors_spell(&aside->factors, factors);
+    put_place(c, aside->probe, aside->layout, aside->bytes);
+    put_choice(c, &aside->choice);
+    put_text(c, ct_method_names[aside->method]);
+    put_text(c, factors);
+    put_real(c, aside->time_s);
+    put_real(c, aside->spread);
+}
+
 static void put_fault(cursor *c, const void *item)
 {
     const ct_fault *fault = item;
@@ -203,6 +219,17 @@ static bool get_link(cursor *c, ct_records *records)
     return sound;
 }
 
+static bool get_aside(cursor *c, ct_records *records)
+{
+    ct_aside a = {0};
+    bool sound = get_name(c, a.probe) && get_place(c, &a.layout, &a.bytes) &&
+                 get_choice(c, &a.choice) && ct_method_find(get_text(c), &a.method) &&
+                 ct_factors_parse(get_text(c), &a.factors) && get_real(c, 1e-15, &a.time_s) &&
+                 get_real(c, 0, &a.spread);
+    CT_APPEND(records->asides, a);
+    return sound && a.factors.count <= ct_layout_ranks(a.layout);
+}
+
 static bool get_fault(cursor *c, ct_records *records)
 {
     ct_fault fault = {0};
@@ -254,6 +281,9 @@ static const table RUNS = {"runs", "mpi", NULL, get_mpi};
 static const table MEASUREMENTS = {"measurements", CALL ", " CHOICE ", time_s, spread",
                                    put_measurement, get_measurement};
 static const table LINKS = {"links", "quantity, nodes, ppn, bytes, time_s", put_link, get_link};
+static const table ASIDES = {
+    "asides", "probe, nodes, ppn, bytes, " CHOICE ", method, factors, time_s, spread", put_aside,
+    get_aside};
 static const table FAULTS = {"faults", CALL ", " CHOICE ", kind", put_fault, get_fault};
 static const table SCOPE = {"scope", CALL, put_call, get_scope};
 static const table ALGORITHMS = {"algorithms", "collective, name, id", put_listing, get_listing};
@@ -294,6 +324,7 @@ static colltune_status insert_all(ct_store *store, const ct_records *batch, coll
     }
     CT_TRY(INSERT(store, &MEASUREMENTS, batch->measurements, error));
     CT_TRY(INSERT(store, &LINKS, batch->links, error));
+    CT_TRY(INSERT(store, &ASIDES, batch->asides, error));
     CT_TRY(INSERT(store, &FAULTS, batch->faults, error));
     CT_TRY(INSERT(store, &SCOPE, batch->scope, error));
     CT_TRY(INSERT(store, &ALGORITHMS, batch->listings, error));
@@ -333,7 +364,8 @@ static colltune_status select_all(const ct_store *store, const table *from, ct_r
 
 colltune_status ct_store_load(ct_store *store, ct_records *records, colltune_error *error)
 {
-    const table *tables[] = {&RUNS, &MEASUREMENTS, &LINKS, &FAULTS, &SCOPE, &ALGORITHMS, &FACTS};
+    const table *tables[] = {&RUNS,   &MEASUREMENTS, &LINKS,      &ASIDES,
+                             &FAULTS, &SCOPE,        &ALGORITHMS, &FACTS};
     for (size_t i = 0; i < CT_LENGTH(tables); i++)
         CT_TRY(select_all(store, tables[i], records, error));
     return COLLTUNE_OK;

@@ -65,6 +65,34 @@ static double shared_slope(const ct_link_samples *samples, const ct_link *link)
     return fmax(0.01 * alone, (slope_of(samples, CT_SHARED_GAP) - alone) / (sharers - 1));
 }
 
+static ct_link fit_epochs(const ct_link_samples *samples, ct_path path, ct_transfer transfer,
+                          ct_synchronisation synchronisation)
+{
+    ct_quantity first = ct_one_sided_quantity((ct_one_sided){transfer, synchronisation, 0});
+    ct_link link = {fit_quantities(samples, 1U << path, first, first),
+                    fit_quantities(samples, 1U << path, first, first + CT_EACH_FURTHER)};
+    for (ct_piece *p = link.loggp.pieces; p < link.loggp.pieces + link.loggp.count; p++)
+        *p = (ct_piece){p->from_bytes,
+                        {[CT_HALF_ROUND_TRIP] = p->lines[CT_WHOLE_EPOCH],
+                         [CT_SEND_OVERHEAD] = p->lines[CT_ISSUING],
+                         [CT_GAP] = p->lines[CT_EACH_FURTHER]}};
+    return link;
+}
+
+static void note_upkeep(ct_machine *machine, const ct_link_sample *sample)
+{
+    int i = 0;
+    while (i < machine->upkeep_count &&
+           ct_layout_compare(machine->upkeeps[i].layout, sample->layout) != 0)
+        i++;
+    if (i == CT_MAX_UPKEEPS)
+        return;
+    machine->upkeep_count += i == machine->upkeep_count;
+    ct_upkeep *upkeep = &machine->upkeeps[i];
+    upkeep->layout = sample->layout;
+    *(sample->quantity == CT_COMM_DUP ? &upkeep->dup_s : &upkeep->free_s) = sample->time_s;
+}
+
 ct_machine ct_machine_fit(const ct_link_samples *samples)
 {
     ct_machine machine = {
@@ -76,7 +104,13 @@ ct_machine ct_machine_fit(const ct_link_samples *samples)
             fit_quantities(samples, 1U << path, CT_HALF_ROUND_TRIP, CT_HALF_ROUND_TRIP),
             fit_quantities(samples, 1U << path, CT_HALF_ROUND_TRIP, CT_GAP),
         };
+        for (ct_transfer transfer = 0; transfer < CT_TRANSFER_COUNT; transfer++)
+            for (ct_synchronisation by = 0; by < CT_SYNCHRONISATION_COUNT; by++)
+                machine.one_sided[path][transfer][by] = fit_epochs(samples, path, transfer, by);
     }
+    for (size_t i = 0; i < samples->count; i++)
+        if (samples->items[i].quantity == CT_COMM_DUP || samples->items[i].quantity == CT_COMM_FREE)
+            note_upkeep(&machine, &samples->items[i]);
     machine.shared_s_per_byte = shared_slope(samples, &machine.links[CT_BETWEEN_NODES]);
     return machine;
 }

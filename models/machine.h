@@ -13,12 +13,26 @@ typedef struct {
     ct_piecewise loggp;   /* series by ct_quantity; no pieces unless all four were measured */
 } ct_link;
 
+enum { CT_MAX_UPKEEPS = 16 };
+
+/* The latest times to make and to free a communicator on one layout. */
+typedef struct {
+    colltune_layout layout;
+    double dup_s;
+    double free_s;
+} ct_upkeep;
+
 /* A rate is 0 where it was not measured. */
 typedef struct {
     ct_link links[CT_PATH_COUNT];
     double shared_s_per_byte; /* what another rank's byte on the same link delays a rank by */
     double reduce_s_per_byte;
     double copy_s_per_byte;
+    /* No decision rests on the rest. An epoch stands for the half round trip, so alpha and L
+     * include its synchronisation, and the target has no overhead of its own. */
+    ct_link one_sided[CT_PATH_COUNT][CT_TRANSFER_COUNT][CT_SYNCHRONISATION_COUNT];
+    int upkeep_count;
+    ct_upkeep upkeeps[CT_MAX_UPKEEPS];
 } ct_machine;
 
 typedef struct {

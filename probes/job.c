@@ -28,20 +28,39 @@ static size_t elements_in(ct_extent extent, const ct_job *job)
     return blocks_in(extent, job) * (size_t)(job->count + SPARE_ELEMENTS);
 }
 
-ct_job ct_job_make(const ct_operation *operation, MPI_Comm comm, uint64_t bytes)
+static ct_job without_buffers(const ct_operation *operation, MPI_Comm comm, uint64_t bytes)
 {
-    ct_job job = {.comm = comm};
+    ct_job job = {.comm = comm, .one_sided = operation->one_sided};
     MPI_Comm_rank(comm, &job.rank);
     MPI_Comm_size(comm, &job.ranks);
     job.count = (int)(bytes / CT_ELEMENT_BYTES / (operation->splits_vector ? job.ranks : 1));
+    return job;
+}
+
+static ct_job with_buffers(const ct_operation *operation, ct_job job)
+{
     size_t inputs = elements_in(operation->input, &job);
     job.input = ct_allocate(inputs, sizeof *job.input);
     job.output = ct_allocate(elements_in(operation->output, &job), sizeof *job.output);
-    job.counts = ct_allocate((size_t)job.ranks, sizeof *job.counts);
-    job.displacements = ct_allocate((size_t)job.ranks, sizeof *job.displacements);
+    job.counts = ct_allocate(2 * (size_t)job.ranks, sizeof *job.counts);
+    job.displacements = ct_allocate(2 * (size_t)job.ranks, sizeof *job.displacements);
     for (size_t i = 0; i < inputs; i++)
         job.input[i] = ct_input_value((unsigned)job.rank, (unsigned)i);
     return job;
+}
+
+ct_job ct_job_make(const ct_operation *operation, MPI_Comm comm, uint64_t bytes)
+{
+    return with_buffers(operation, without_buffers(operation, comm, bytes));
+}
+
+ct_job ct_job_make_uneven(const ct_operation *operation, MPI_Comm comm, uint64_t mean_bytes,
+                          const ct_factors *factors)
+{
+    ct_job job = without_buffers(operation, comm, mean_bytes);
+    job.sizes = ct_allocate((size_t)job.ranks, sizeof *job.sizes);
+    job.count = (int)ct_factors_apply(factors, job.ranks, job.count, job.sizes);
+    return with_buffers(operation, job);
 }
 
 void ct_job_spoil_output(const ct_operation *operation, ct_job *job)
@@ -52,6 +71,8 @@ void ct_job_spoil_output(const ct_operation *operation, ct_job *job)
 
 bool ct_job_output_is_right(const ct_operation *operation, const ct_job *job)
 {
+    if (operation->is_right)
+        return operation->is_right(job);
     const unsigned *actual = job->output;
     for (unsigned block = 0; block < blocks_in(operation->output, job); block++) {
         for (unsigned index = 0; index < (unsigned)job->count; index++, actual++) {
@@ -67,6 +88,7 @@ void ct_job_free(ct_job *job)
 {
     free(job->input);
     free(job->output);
+    free(job->sizes);
     free(job->counts);
     free(job->displacements);
 }

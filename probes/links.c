@@ -107,9 +107,7 @@ static double gap(ct_job *job)
     int length = ct_stream_length(job->count);
     double one_s = stream(job, 1);
     double all_s = stream(job, length);
-    /* Noise can make the single message the slower of the two. */
-    double each_s = all_s > one_s ? (all_s - one_s) / (length - 1) : all_s / length;
-    return sends(job) ? each_s : 0;
+    return sends(job) ? ct_gap_s(one_s, all_s, length) : 0;
 }
 
 static void clear_output(ct_job *job)
@@ -145,7 +143,7 @@ static bool own_input(const ct_job *job, unsigned block, unsigned index, unsigne
     return true;
 }
 
-const ct_operation ct_link_operations[CT_QUANTITY_COUNT] = {
+const ct_operation ct_link_operations[CT_COPY + 1] = {
     [CT_HALF_ROUND_TRIP] = {CT_ONE, CT_ONE, .time = half_round_trip, .expect = partners_input},
     [CT_SEND_OVERHEAD] = {CT_ONE, CT_ONE, .time = send_overhead, .expect = partners_input},
     [CT_RECEIVE_OVERHEAD] = {CT_ONE, CT_ONE, .time = receive_overhead, .expect = partners_input},

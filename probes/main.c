@@ -15,6 +15,7 @@ typedef struct {
     ct_seat seat;
     CT_LIST(ct_team) teams;
     ct_team *team; /* the current one, or NULL */
+    ct_style style;
 } probe;
 
 static const char *next_word(char **rest)
@@ -57,22 +58,38 @@ static void choose_team(probe *p, char *arguments)
         ct_team_warm_up(p->team);
 }
 
-static const ct_operation *find_operation(const char *name, colltune_collective *collective)
+static void choose_style(probe *p, char *arguments)
 {
-    ct_quantity quantity = 0;
-    if (colltune_collective_find(name, collective))
-        return &ct_collective_operations[*collective];
-    if (!ct_quantity_find(name, &quantity))
-        ct_give_up("no such operation: %s", name);
-    return &ct_link_operations[quantity];
+    bool known = ct_method_find(next_word(&arguments), &p->style.method);
+    p->style.confidence = next_number(&arguments, 0, 1);
+    if (!known || !ct_factors_parse(arguments ? arguments : "", &p->style.factors))
+        ct_give_up("no such style of timing");
 }
 
-static void time_operation(ct_team *team, char *arguments)
+static ct_operation find_operation(const char *name, bool uneven, colltune_collective *collective)
+{
+    bool is_collective = colltune_collective_find(name, collective);
+    if (uneven && !(is_collective && ct_collectives[*collective].uneven))
+        ct_give_up("%s takes no factors", name);
+    if (is_collective)
+        return (uneven ? ct_uneven_operations : ct_collective_operations)[*collective];
+    ct_quantity quantity = 0;
+    if (!ct_quantity_find(name, &quantity))
+        ct_give_up("no such operation: %s", name);
+    if (quantity >= CT_ONE_SIDED)
+        return ct_one_sided_operation(ct_one_sided_of(quantity));
+    return quantity == CT_COMM_DUP    ? ct_comm_dup_operation
+           : quantity == CT_COMM_FREE ? ct_comm_free_operation
+                                      : ct_link_operations[quantity];
+}
+
+static void time_operation(ct_team *team, const ct_style *style, char *arguments)
 {
     colltune_collective collective = 0;
-    const ct_operation *operation = find_operation(next_word(&arguments), &collective);
+    ct_operation operation =
+        find_operation(next_word(&arguments), style->factors.count > 0, &collective);
     uint64_t bytes = (uint64_t)next_int(&arguments, 0, INT32_MAX);
-    ct_patience patience = {0};
+    ct_patience patience = {.style = *style};
     patience.min_repeats = next_int(&arguments, 1, CT_MAX_REPEATS);
     patience.max_repeats = next_int(&arguments, 1, CT_MAX_REPEATS);
     patience.precision = next_number(&arguments, 0, 1);
@@ -88,10 +105,12 @@ static void time_operation(ct_team *team, char *arguments)
         contestants[count] = ct_control_steer(team->tree.comm, collective, &choice);
     }
     ct_timing timings[CT_MAX_CONTESTANTS] = {0};
-    ct_time_in_turns(team, operation, bytes, &patience, contestants, count, timings);
+    ct_time_in_turns(team, &operation, bytes, &patience, contestants, count, timings);
     for (int i = 0; i < count; i++) {
         ct_reply("sample %d %.6e %.4f %d %s", i, timings[i].time_s, timings[i].spread,
                  timings[i].repeats, timings[i].right ? "right" : "wrong");
+        if (timings[i].low_s > 0)
+            ct_reply("interval %d %.6e %.6e", i, timings[i].low_s, timings[i].high_s);
         MPI_Comm_free(&contestants[i].comm);
     }
 }
@@ -124,8 +143,10 @@ static void serve(probe *p)
             return;
         if (strncmp(command, "layout ", 7) == 0)
             choose_team(p, command + 7);
+        else if (strncmp(command, "style ", 6) == 0)
+            choose_style(p, command + 6);
         else if (is_timing(command) && p->team)
-            time_operation(p->team, command + 5);
+            time_operation(p->team, &p->style, command + 5);
         else
             ct_give_up("unexpected command: %s", command);
     }

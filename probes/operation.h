@@ -15,9 +15,13 @@ typedef struct {
     int extra_bytes; /* what the MPI's control wants added to each block */
     unsigned *input;
     unsigned *output;
-    int *counts; /* room for one of each for every rank */
+    int *counts; /* room for two of each for every rank */
     int *displacements;
     bool misbehaved; /* set by an operation that has no buffer to check */
+    int64_t *sizes;  /* each rank's elements, where they differ; `count` is then the largest */
+    MPI_Comm copy;   /* for the operations on communicators */
+    ct_one_sided one_sided;
+    struct ct_window *window;
 } ct_job;
 
 /* How many blocks a buffer holds, and on which ranks. */
@@ -26,24 +30,38 @@ typedef enum { CT_NONE, CT_ONE, CT_ALL, CT_ONE_AT_ROOT, CT_ALL_AT_ROOT, CT_STREA
 typedef struct {
     ct_extent input;
     ct_extent output;
-    bool splits_vector;           /* the size is that of all blocks together */
+    bool splits_vector; /* the size is that of all blocks together */
+    ct_one_sided one_sided;
+    void (*open)(ct_job *job);    /* before the first run; may be NULL */
+    void (*close)(ct_job *job);   /* after the last; may be NULL */
     void (*prepare)(ct_job *job); /* before each run, outside its time; may be NULL */
     /* Either `run`, timed from the common start to the last rank's return, or `time`, which
      * returns the time that this rank saw. */
     void (*run)(ct_job *job);
     double (*time)(ct_job *job);
-    void (*rehearse)(ct_job *job); /* stands in for `run` in the check; may be NULL */
+    void (*rehearse)(ct_job *job); /* stands in for either in the check; may be NULL */
     /* False if the operation leaves this element of this block of the output undefined. */
     bool (*expect)(const ct_job *job, unsigned block, unsigned index, unsigned *value);
+    bool (*is_right)(const ct_job *job); /* stands in for `expect`; may be NULL */
 } ct_operation;
 
 extern const ct_operation ct_collective_operations[COLLTUNE_COLLECTIVE_COUNT];
-extern const ct_operation ct_link_operations[CT_QUANTITY_COUNT];
+extern const ct_operation ct_uneven_operations[COLLTUNE_COLLECTIVE_COUNT]; /* of the uneven ones */
+extern const ct_operation ct_link_operations[CT_COPY + 1];
+extern const ct_operation ct_comm_dup_operation;
+extern const ct_operation ct_comm_free_operation;
+ct_operation ct_one_sided_operation(ct_one_sided which);
 
 /* Messages in a stream: enough to outlast the latency. */
 static inline int ct_stream_length(int count)
 {
     return count > 4096 ? 3 : 16;
+}
+
+/* What each further message adds. Noise can make a single one slower than the whole stream. */
+static inline double ct_gap_s(double one_s, double all_s, int length)
+{
+    return all_s > one_s ? (all_s - one_s) / (length - 1) : all_s / length;
 }
 
 /* The element at `index` of a rank's input. */

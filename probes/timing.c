@@ -35,6 +35,7 @@ typedef struct {
     const ct_operation *operation;
     const ct_steering *contestants;
     ct_job job;
+    ct_method method;
 } arena;
 
 typedef struct {
@@ -47,10 +48,37 @@ typedef struct {
 static double run_from(const ct_operation *operation, ct_job *job, action what, double start_s)
 {
     ct_wait_until(start_s);
-    if (operation->time)
+    if (what == CHECK && operation->rehearse)
+        operation->rehearse(job);
+    else if (operation->time)
         return operation->time(job);
-    (what == CHECK && operation->rehearse ? operation->rehearse : operation->run)(job);
+    else
+        operation->run(job);
     return ct_now_s() - start_s;
+}
+
+static void barrier(const ct_tree *tree)
+{
+    double nothing = 0;
+    ct_tree_max(tree, &nothing, 1);
+    ct_tree_share(tree, &nothing, sizeof nothing);
+}
+
+/* The root leaves a barrier first, so an empty one takes it a trip down the tree and one up. The
+ * confirmations take the second of those. */
+static double run_after_barrier(arena *a)
+{
+    const ct_tree *tree = &a->team->tree;
+    barrier(tree);
+    double before_s = ct_now_s();
+    if (a->method == CT_ROOT)
+        barrier(tree);
+    double start_s = ct_now_s();
+    a->operation->run(&a->job);
+    if (a->method == CT_SLOWEST_RANK)
+        return ct_now_s() - start_s;
+    ct_tree_max(tree, &(double){0}, 1);
+    return tree->rank == 0 ? ct_now_s() - start_s - (start_s - before_s) / 2 : 0;
 }
 
 /* Every rank of the team passes through here once for each order. */
@@ -70,8 +98,10 @@ static void obey(arena *a, order *next, double outcome[OUTCOME_SIZE])
     if (a->operation->prepare)
         a->operation->prepare(&a->job);
     double start_s = next->start_s + a->team->offset_s;
-    outcome[LATE] = ct_now_s() > start_s;
-    outcome[TIME_S] = run_from(a->operation, &a->job, next->what, start_s);
+    bool by_clock = a->method == CT_COMMON_CLOCK || next->what == CHECK || a->operation->time;
+    outcome[LATE] = by_clock && ct_now_s() > start_s;
+    outcome[TIME_S] =
+        by_clock ? run_from(a->operation, &a->job, next->what, start_s) : run_after_barrier(a);
     outcome[WRONG] = next->what == CHECK && !ct_job_output_is_right(a->operation, &a->job);
     ct_tree_max(&a->team->tree, outcome, OUTCOME_SIZE);
 }
@@ -122,6 +152,22 @@ static double spread(const record *r)
     return fmax(LEAST_SPREAD, log(high_s / low_s) / 2);
 }
 
+static void find_interval(const record *r, double confidence, ct_timing *timing)
+{
+    int depth = confidence > 0 ? ct_median_interval_depth(r->count, confidence) : -1;
+    timing->low_s = depth < 0 ? 0 : r->times_s[depth];
+    timing->high_s = depth < 0 ? 0 : r->times_s[r->count - 1 - depth];
+}
+
+static bool is_tight(const record *r, const ct_patience *patience)
+{
+    if (patience->style.confidence == 0)
+        return 2 * spread(r) <= patience->precision;
+    ct_timing t = {0};
+    find_interval(r, patience->style.confidence, &t);
+    return t.low_s > 0 && (t.high_s - t.low_s) / 2 <= patience->precision * median_s(r);
+}
+
 static bool is_settled(const record *r, const ct_patience *patience, double best_s)
 {
     if (r->count == 0)
@@ -129,11 +175,12 @@ static bool is_settled(const record *r, const ct_patience *patience, double best
     if (ct_simulated || r->count >= patience->max_repeats)
         return true;
     bool out_of_time = r->spent_s >= patience->seconds_each;
-    if (r->times_s[0] > HOPELESS * best_s && (r->count >= 3 || out_of_time))
+    bool hopeless = patience->style.confidence == 0 && r->times_s[0] > HOPELESS * best_s;
+    if (hopeless && (r->count >= 3 || out_of_time))
         return true;
     if (out_of_time && r->count >= 2)
         return true;
-    return r->count >= patience->min_repeats && 2 * spread(r) <= patience->precision;
+    return r->count >= patience->min_repeats && is_tight(r, patience);
 }
 
 static void lead(arena *a, const ct_patience *patience, int count, ct_timing *timings)
@@ -164,6 +211,7 @@ static void lead(arena *a, const ct_patience *patience, int count, ct_timing *ti
     for (int i = 0; i < count; i++) {
         timings[i].time_s = median_s(&records[i]);
         timings[i].spread = spread(&records[i]);
+        find_interval(&records[i], patience->style.confidence, &timings[i]);
         timings[i].repeats = records[i].count;
     }
     free(records);
@@ -173,13 +221,22 @@ void ct_time_in_turns(ct_team *team, const ct_operation *operation, uint64_t byt
                       const ct_patience *patience, const ct_steering *contestants, int count,
                       ct_timing *timings)
 {
-    arena a = {team, operation, contestants, ct_job_make(operation, team->tree.comm, bytes)};
+    const ct_style *style = &patience->style;
+    arena a = {team, operation, contestants,
+               style->factors.count
+                   ? ct_job_make_uneven(operation, team->tree.comm, bytes, &style->factors)
+                   : ct_job_make(operation, team->tree.comm, bytes),
+               style->method};
+    if (operation->open)
+        operation->open(&a.job);
     double outcome[OUTCOME_SIZE] = {0};
     if (team->tree.rank == 0)
         lead(&a, patience, count, timings);
     else
         for (order next = {.what = TIME}; next.what != FINISH;)
             obey(&a, &next, outcome);
+    if (operation->close)
+        operation->close(&a.job);
     /* Rank 0 is about to wait for input, and must not leave a message half sent. */
     ct_tree_max(&team->tree, outcome, 1);
     ct_job_free(&a.job);

@@ -7,17 +7,26 @@
 #include "probes/team.h"
 #include "src/protocol.h"
 
+/* All zeros is how a calibration times. */
+typedef struct {
+    ct_method method;
+    double confidence; /* of an interval that every contestant is to get */
+    ct_factors factors;
+} ct_style;
+
 typedef struct {
     int min_repeats;
     int max_repeats;
-    double precision;    /* the relative half-width of the median's 95% interval that will do */
+    double precision;    /* the relative half-width of the median's interval that will do */
     double seconds_each; /* after which two repeats will do */
+    ct_style style;
 } ct_patience;
 
 /* Meaningful on rank 0. */
 typedef struct {
     double time_s;
     double spread;
+    double low_s, high_s; /* the interval at the style's confidence, or 0 */
     int repeats;
     bool right;
 } ct_timing;

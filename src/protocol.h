@@ -3,6 +3,7 @@
  *
  * Commands, each answered by its replies and then by "done":
  *   layout NODES PPN
+ *   style METHOD CONFIDENCE FACTOR...   (for the timings that follow; no factor for even blocks)
  *   time OPERATION BYTES MIN_REPEATS MAX_REPEATS PRECISION SECONDS_EACH
  *        ALGORITHM SEGMENT FANOUT RADIX ...
  * The end of the input ends the probe.
@@ -11,6 +12,7 @@
  *   fact NAME TEXT
  *   algorithm COLLECTIVE NAME ID
  *   sample INDEX SECONDS SPREAD REPEATS right|wrong
+ *   interval INDEX LOW_SECONDS HIGH_SECONDS   (after its sample, if a style asks for one)
  *   error TEXT */
 #ifndef CT_PROTOCOL_H
 #define CT_PROTOCOL_H

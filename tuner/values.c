@@ -86,6 +86,11 @@ colltune_status ct_read_repeats(const char *text, void *field, colltune_error *e
     return ct_parse_int(text, 2, CT_MAX_REPEATS, field, error);
 }
 
+colltune_status ct_read_branching(const char *text, void *field, colltune_error *error)
+{
+    return ct_parse_int(text, 2, MOST_BRANCHES, field, error);
+}
+
 /* Items are parted by commas or semicolons, or if there are none, by spaces. */
 static colltune_status read_items(const char *text, ct_value_reader *read_item, void *into,
                                   colltune_error *error)
@@ -121,7 +126,7 @@ static colltune_status add_segment(const char *text, void *list, colltune_error 
 static colltune_status add_branching(const char *text, void *list, colltune_error *error)
 {
     int branches = 0;
-    CT_TRY(ct_parse_int(text, 2, MOST_BRANCHES, &branches, error));
+    CT_TRY(ct_read_branching(text, &branches, error));
     return add_value(list, branches, error);
 }
 

@@ -14,6 +14,7 @@ ct_value_reader ct_read_size;        /* uint64_t */
 ct_value_reader ct_read_segment;     /* int */
 ct_value_reader ct_read_count;       /* int, from 1 */
 ct_value_reader ct_read_repeats;     /* int */
+ct_value_reader ct_read_branching;   /* int, a fan-out or a radix */
 ct_value_reader ct_read_segments;    /* ct_short_list */
 ct_value_reader ct_read_branchings;  /* ct_short_list */
 ct_value_reader ct_read_collectives; /* unsigned */

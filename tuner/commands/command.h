@@ -21,6 +21,7 @@ typedef struct {
 extern const ct_command ct_calibrate_command;
 extern const ct_command ct_tune_command;
 extern const ct_command ct_profile_command;
+extern const ct_command ct_bench_command;
 extern const ct_command ct_verify_command;
 extern const ct_command ct_run_command;
 extern const ct_command ct_select_command;

@@ -1,6 +1,7 @@
 #include "tuner/commands/explain.h"
 
 #include "db/csv.h"
+#include "tuner/commands/asides.h"
 #include "tuner/commands/command.h"
 #include "tuner/commands/parameters.h"
 #include "tuner/ruleset.h"
@@ -82,6 +83,7 @@ static void print_text(const cJSON *document, const ct_site *site, const colltun
         printf("%s, %zu timings of collectives.\n", site->records.mpi,
                site->records.measurements.count);
     ct_print_parameters(document);
+    ct_print_asides(document);
     ct_print_table("Rules; all other calls keep the default",
                    cJSON_GetObjectItem(document, "rules"), rules);
     ct_print_table("Median error on timings left out of the fit",
@@ -97,6 +99,8 @@ static void explain(const ct_site *site, const colltune_table *table, unsigned c
         ct_explain_call(site, table, options->target, call, document);
     else
         ct_json_add_parameters(document, &site->common.machine);
+    if (!call)
+        ct_json_add_asides(document, site, collectives);
     cJSON *rules = call ? NULL : cJSON_AddArrayToObject(document, "rules");
     cJSON *errors = cJSON_AddArrayToObject(document, "errors");
     for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++) {
@@ -138,7 +142,8 @@ static colltune_status run(const ct_options *options, ct_site *site, colltune_er
     colltune_call call;
     CT_TRY(read_call(options, &call, error));
     CT_TRY(ct_site_open(options->directory, CT_READ, site, error));
-    if (site->records.measurements.count + site->records.links.count == 0)
+    if (site->records.measurements.count + site->records.links.count + site->records.asides.count ==
+        0)
         return CT_FAIL(error, COLLTUNE_ERR_INPUT, "%s holds no measurements", site->directory);
     char *path = ct_format("%s/" CT_TABLE_FILE, site->directory);
     colltune_table *table = NULL;

@@ -13,6 +13,7 @@ static const ct_command *const COMMANDS[] = {
     &ct_verify_command,
     &ct_tune_command,
     &ct_profile_command,
+    &ct_bench_command,
     /* Using a tuning */
     &ct_run_command,
     &ct_select_command,

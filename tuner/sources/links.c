@@ -114,3 +114,17 @@ colltune_status ct_measure_links(ct_cluster *cluster, ct_probe *probe, ct_site *
     free(list.items);
     return status;
 }
+
+colltune_status ct_check_network(ct_cluster *cluster, ct_probe *probe, const ct_site *site,
+                                 colltune_error *error)
+{
+    if (cluster->layout.nodes < 2)
+        return COLLTUNE_OK;
+    ct_records results = {0};
+    series ping_pong = {CT_HALF_ROUND_TRIP, {2, 1}};
+    colltune_status status = time_series(cluster, probe, &ping_pong, NEEDED_BYTES, &results, error);
+    if (status == COLLTUNE_OK)
+        status = check_same_network(site, &results.links, error);
+    ct_records_free(&results);
+    return status;
+}

@@ -8,4 +8,8 @@
 colltune_status ct_measure_links(ct_cluster *cluster, ct_probe *probe, ct_site *site,
                                  uint64_t max_bytes, colltune_error *error);
 
+/* Only checks the network, with one timing. */
+colltune_status ct_check_network(ct_cluster *cluster, ct_probe *probe, const ct_site *site,
+                                 colltune_error *error);
+
 #endif

@@ -71,6 +71,17 @@ static void read_sample(char *text, ct_sample *samples, int count)
         samples[index] = sample;
 }
 
+static void read_interval(char *text, ct_sample *samples, int count)
+{
+    long index = strtol(text, &text, 10);
+    double low_s = strtod(text, &text);
+    double high_s = strtod(text, &text);
+    if (index >= 0 && index < count && low_s > 0 && high_s >= low_s) {
+        samples[index].low_s = low_s;
+        samples[index].high_s = high_s;
+    }
+}
+
 static ct_hearing give_up(ct_probe *probe, ct_hearing hearing, const char *why)
 {
     const char *complaints = why ? why : ct_process_complaints(probe->process);
@@ -105,6 +116,8 @@ static ct_hearing hear_out(ct_probe *probe, double deadline_s, ct_sample *sample
             read_listing(&probe->allocation, reply);
         else if (strcmp(kind, "sample") == 0)
             read_sample(reply, samples, count);
+        else if (strcmp(kind, "interval") == 0)
+            read_interval(reply, samples, count);
     }
 }
 
@@ -187,6 +200,17 @@ ct_hearing ct_probe_time(ct_probe *probe, const char *operation, const ct_step *
         if (samples[i].repeats == 0)
             return give_up(probe, CT_ENDED, "a reply was garbled on its way through the launcher");
     return hearing;
+}
+
+ct_hearing ct_probe_restyle(ct_probe *probe, ct_method method, double confidence,
+                            const ct_factors *factors, double deadline_s)
+{
+    char spelled[CT_FACTORS_TEXT_SIZE];
+    ct_factors_spell(factors, spelled);
+    char *command = ct_format("style %s %.15g %s", ct_method_names[method], confidence, spelled);
+    ct_process_say(probe->process, command);
+    free(command);
+    return hear_out(probe, deadline_s, NULL, 0);
 }
 
 void ct_probe_close(ct_probe *probe)

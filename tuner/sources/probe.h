@@ -37,6 +37,7 @@ typedef struct {
     double spread;
     int repeats;
     bool right;
+    double low_s, high_s; /* an interval for the median, or 0 */
 } ct_sample;
 
 /* The caller closes the probe, also on failure. */
@@ -48,6 +49,10 @@ colltune_status ct_probe_start(const ct_launch *launch, double deadline_s, ct_pr
 ct_hearing ct_probe_time(ct_probe *probe, const char *operation, const ct_step *step,
                          const ct_options *options, double seconds_each, double deadline_s,
                          ct_sample *samples);
+
+/* Changes how the timings that follow are taken, and has each come with an interval. */
+ct_hearing ct_probe_restyle(ct_probe *probe, ct_method method, double confidence,
+                            const ct_factors *factors, double deadline_s);
 
 /* Leaves the probe as if it had never started. */
 void ct_probe_close(ct_probe *probe);
