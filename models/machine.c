@@ -16,27 +16,41 @@ static const ct_rates TYPICAL = {{
     [CT_COPIED_BYTES] = 4e-11,
 }};
 
+/* A quantity's timings speak for sizes up to this many times their largest. */
+static const double REACH = 2;
+
 static ct_path path_of(const ct_link_sample *sample)
 {
     return sample->layout.nodes > 1 ? CT_BETWEEN_NODES : CT_WITHIN_NODE;
 }
 
-/* Fits the quantities from `first` to `last` together, if each was measured on one of `paths`. */
+/* Fits the quantities from `first` to `last` together, if each was measured on one of `paths`.
+ * Sizes that only some of them reach are left out, since a piece there would give the others no
+ * cost. */
 static ct_piecewise fit_quantities(const ct_link_samples *samples, unsigned paths,
                                    ct_quantity first, ct_quantity last)
 {
     CT_LIST(ct_timed_size) points = {0};
     unsigned present = 0;
+    double largest[CT_MAX_SERIES] = {0};
     for (size_t i = 0; i < samples->count; i++) {
         const ct_link_sample *sample = &samples->items[i];
         if (sample->quantity < first || sample->quantity > last || !(paths >> path_of(sample) & 1))
             continue;
         int series = (int)(sample->quantity - first);
         present |= 1U << series;
+        largest[series] = fmax(largest[series], (double)sample->bytes);
         CT_APPEND(points, (ct_timed_size){series, (double)sample->bytes, sample->time_s});
     }
+    double reach = INFINITY;
+    for (ct_quantity each = first; each <= last; each++)
+        reach = fmin(reach, REACH * largest[each - first]);
+    size_t kept = 0;
+    for (size_t i = 0; i < points.count; i++)
+        if (points.items[i].bytes <= reach)
+            points.items[kept++] = points.items[i];
     bool complete = __builtin_popcount(present) == (int)(last - first) + 1;
-    ct_piecewise fit = ct_piecewise_fit(points.items, complete ? points.count : 0);
+    ct_piecewise fit = ct_piecewise_fit(points.items, complete ? kept : 0);
     free(points.items);
     return fit;
 }
@@ -65,10 +79,26 @@ static double shared_slope(const ct_link_samples *samples, const ct_link *link)
     return fmax(0.01 * alone, (slope_of(samples, CT_SHARED_GAP) - alone) / (sharers - 1));
 }
 
+static bool has_two_sizes(const ct_link_samples *samples, ct_path path, ct_quantity quantity)
+{
+    const ct_link_sample *seen = NULL;
+    for (size_t i = 0; i < samples->count; i++) {
+        const ct_link_sample *sample = &samples->items[i];
+        if (sample->quantity != quantity || path_of(sample) != path)
+            continue;
+        if (seen && seen->bytes != sample->bytes)
+            return true;
+        seen = sample;
+    }
+    return false;
+}
+
 static ct_link fit_epochs(const ct_link_samples *samples, ct_path path, ct_transfer transfer,
                           ct_synchronisation synchronisation)
 {
     ct_quantity first = ct_one_sided_quantity((ct_one_sided){transfer, synchronisation, 0});
+    if (!has_two_sizes(samples, path, first))
+        return (ct_link){0};
     ct_link link = {fit_quantities(samples, 1U << path, first, first),
                     fit_quantities(samples, 1U << path, first, first + CT_EACH_FURTHER)};
     for (ct_piece *p = link.loggp.pieces; p < link.loggp.pieces + link.loggp.count; p++)

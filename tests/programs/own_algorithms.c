@@ -227,6 +227,44 @@ static char *filled(size_t bytes, uint64_t state)
     return (char *)words;
 }
 
+#if MPI_VERSION >= 4 && !defined(SMPI_H)
+/* Odd ranks make the same calls with large counts. */
+#define LARGE(name, parameters, ...)        \
+    static int large_##name parameters      \
+    {                                       \
+        return MPI_##name##_c(__VA_ARGS__); \
+    }
+#define MOVING \
+    const void *in, int in_count, MPI_Datatype in_type, void *out, int count, MPI_Datatype type
+#define MOVED in, in_count, in_type, out, count, type
+#define REDUCING const void *in, void *out, int count, MPI_Datatype type, MPI_Op op
+#define REDUCED in, out, count, type, op
+
+LARGE(Allgather, (MOVING, MPI_Comm comm), MOVED, comm)
+LARGE(Alltoall, (MOVING, MPI_Comm comm), MOVED, comm)
+LARGE(Gather, (MOVING, int root, MPI_Comm comm), MOVED, root, comm)
+LARGE(Scatter, (MOVING, int root, MPI_Comm comm), MOVED, root, comm)
+LARGE(Allreduce, (REDUCING, MPI_Comm comm), REDUCED, comm)
+LARGE(Reduce_scatter_block, (REDUCING, MPI_Comm comm), REDUCED, comm)
+LARGE(Reduce, (REDUCING, int root, MPI_Comm comm), REDUCED, root, comm)
+LARGE(Bcast, (void *out, int count, MPI_Datatype type, int root, MPI_Comm comm), out, count, type,
+      root, comm)
+
+static int large_Reduce_scatter(const void *in, void *out, const int *counts, MPI_Datatype type,
+                                MPI_Op op, MPI_Comm comm)
+{
+    int ranks = 0;
+    MPI_Comm_size(comm, &ranks);
+    MPI_Count wide[MOST_RANKS];
+    for (int rank = 0; rank < ranks; rank++)
+        wide[rank] = counts[rank];
+    return MPI_Reduce_scatter_c(in, out, wide, type, op, comm);
+}
+#define ON_ODD_RANKS(name) large_##name
+#else
+#define ON_ODD_RANKS(name) MPI_##name
+#endif
+
 static bool agrees_with_mpi(const trial *t)
 {
     static const interface sides[] = {
@@ -236,6 +274,10 @@ static bool agrees_with_mpi(const trial *t)
         {MPI_Allgather, MPI_Alltoall, MPI_Gather, MPI_Scatter, MPI_Allreduce,
          MPI_Reduce_scatter_block, MPI_Reduce, MPI_Reduce_scatter, MPI_Bcast, MPI_Gatherv,
          MPI_Scatterv},
+        {ON_ODD_RANKS(Allgather), ON_ODD_RANKS(Alltoall), ON_ODD_RANKS(Gather),
+         ON_ODD_RANKS(Scatter), ON_ODD_RANKS(Allreduce), ON_ODD_RANKS(Reduce_scatter_block),
+         ON_ODD_RANKS(Reduce), ON_ODD_RANKS(Reduce_scatter), ON_ODD_RANKS(Bcast), MPI_Gatherv,
+         MPI_Scatterv},
     };
     const ct_collective *kind = &ct_collectives[t->collective];
     char *in[2];
@@ -243,9 +285,10 @@ static bool agrees_with_mpi(const trial *t)
     for (int side = 0; side < 2; side++) {
         in[side] = filled(t->room, 2 * (uint64_t)t->rank + ((uint64_t)shared_state[0] << 32));
         out[side] = filled(t->room, 2 * (uint64_t)t->rank + 1);
-        (kind->reduces  ? reduce
-         : kind->uneven ? move_uneven
-                        : move)(t, &sides[side], in[side] + GUARD, out[side] + GUARD);
+        (kind->reduces ? reduce
+         : kind->uneven
+             ? move_uneven
+             : move)(t, &sides[side ? 1 + t->rank % 2 : 0], in[side] + GUARD, out[side] + GUARD);
     }
     size_t last_guard = t->room - GUARD;
     bool same = !memcmp(in[0], in[1], t->room) && !memcmp(out[0], out[1], defined_bytes(t)) &&

@@ -69,14 +69,30 @@ typedef struct {
     ct_bench_plan *plan;
 } planner;
 
-/* They double, and lie on the sizes that every algorithm can be probed at. */
+static uint64_t round_up(uint64_t bytes, uint64_t unit)
+{
+    return (bytes + unit - 1) / unit * unit;
+}
+
 static ct_sizes sizes_of(const ct_bench_request *r)
 {
     ct_sizes sizes = {0};
-    for (uint64_t bytes = ct_size_after(r->min_bytes - 1); bytes < r->max_bytes; bytes *= 2)
+    uint64_t last = round_up(r->max_bytes, CT_ELEMENT_BYTES);
+    for (uint64_t bytes = round_up(r->min_bytes, CT_ELEMENT_BYTES); bytes < last; bytes *= 2)
         CT_APPEND(sizes, bytes);
-    CT_APPEND(sizes, ct_size_after(r->max_bytes - 1));
+    CT_APPEND(sizes, last);
     return sizes;
+}
+
+/* A probe can steer allgatherv only at the sizes of a calibration. */
+static colltune_call call_at(colltune_collective collective, colltune_layout layout, uint64_t bytes)
+{
+    if (collective == COLLTUNE_ALLGATHERV || collective == COLLTUNE_BARRIER)
+        return ct_call_snapped(collective, layout, bytes);
+    bool splits =
+        collective == COLLTUNE_REDUCE_SCATTER || collective == COLLTUNE_REDUCE_SCATTER_BLOCK;
+    uint64_t blocks = splits ? (uint64_t)ct_layout_ranks(layout) : 1;
+    return (colltune_call){collective, layout, round_up(bytes, CT_ELEMENT_BYTES * blocks)};
 }
 
 static colltune_status layout_or(const planner *p, colltune_layout usual, colltune_layout *layout,
@@ -199,7 +215,7 @@ static void add_turns(const planner *p, const colltune_call *largest, const ct_c
     size_t groups = (choices->count + width - 1) / width;
     ct_calls calls = {0};
     for (size_t i = 0; i < p->sizes.count; i++)
-        CT_APPEND(calls, ct_call_snapped(largest->collective, largest->layout, p->sizes.items[i]));
+        CT_APPEND(calls, call_at(largest->collective, largest->layout, p->sizes.items[i]));
     CT_SORT_UNIQUE(calls, ct_order_calls);
     for (size_t i = 0; i < groups * calls.count; i++) {
         size_t first = width * (apart ? i / calls.count : i % groups);
@@ -224,7 +240,7 @@ static colltune_status plan_collective(const planner *p, colltune_collective col
 {
     colltune_layout layout = {0};
     CT_TRY(layout_or(p, p->cluster->layout, &layout, error));
-    colltune_call largest = ct_call_snapped(collective, layout, p->request->max_bytes);
+    colltune_call largest = call_at(collective, layout, p->request->max_bytes);
     CT_TRY(check_memory(p, largest, error));
     ct_choices choices = {0};
     colltune_status status = find_choices(p, &largest, &choices, error);

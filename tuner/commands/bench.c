@@ -73,8 +73,10 @@ static colltune_status complete_request(ct_options *options, colltune_error *err
     options->max_repeats = own.max_repeats;
     request.probe = options->operands[0];
     request.layout = options->said.layout;
-    request.min_bytes = options->min_bytes ? options->min_bytes : 1;
     request.max_bytes = ct_live_max_bytes(options);
+    uint64_t usual_least =
+        request.max_bytes < ct_size_after(0) ? request.max_bytes : ct_size_after(0);
+    request.min_bytes = options->min_bytes ? options->min_bytes : usual_least;
     return ct_bench_check(&request, error);
 }
 
