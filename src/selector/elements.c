@@ -74,7 +74,30 @@ ct_element ct_element_of(MPI_Datatype type, MPI_Op op)
     return element;
 }
 
-/* Packed data is the plain bytes where all ranks have one architecture. */
+/* Packed data is the plain bytes where all ranks have one architecture. MPICH refuses to pack from
+ * MPI_BOTTOM, but sends from it. */
+void ct_pack(ct_wire *wire, const void *buffer, int count, MPI_Datatype type, ct_run bytes)
+{
+    if (wire->error != MPI_SUCCESS)
+        return;
+    wire->error =
+        buffer == MPI_BOTTOM
+            ? PMPI_Sendrecv(buffer, count, type, wire->rank, wire->tag, bytes.at, bytes.count,
+                            MPI_PACKED, wire->rank, wire->tag, wire->comm, MPI_STATUS_IGNORE)
+            : PMPI_Pack(buffer, count, type, bytes.at, bytes.count, &(int){0}, wire->comm);
+}
+
+void ct_unpack(ct_wire *wire, ct_run bytes, void *buffer, int count, MPI_Datatype type)
+{
+    if (wire->error != MPI_SUCCESS)
+        return;
+    wire->error =
+        buffer == MPI_BOTTOM
+            ? PMPI_Sendrecv(bytes.at, bytes.count, MPI_PACKED, wire->rank, wire->tag, buffer, count,
+                            type, wire->rank, wire->tag, wire->comm, MPI_STATUS_IGNORE)
+            : PMPI_Unpack(bytes.at, bytes.count, &(int){0}, buffer, count, type, wire->comm);
+}
+
 ct_view ct_view_of_any_type(ct_wire *wire, const void *buffer, int count, MPI_Datatype type,
                             bool filled)
 {
@@ -83,16 +106,12 @@ ct_view ct_view_of_any_type(ct_wire *wire, const void *buffer, int count, MPI_Da
     if (element.dense)
         return view;
     view.bytes = ct_scratch_bytes(wire, (size_t)view.size);
-    int position = 0;
-    if (filled && wire->error == MPI_SUCCESS)
-        wire->error = PMPI_Pack(buffer, count, type, view.bytes, view.size, &position, wire->comm);
+    if (filled)
+        ct_pack(wire, buffer, count, type, (ct_run){view.bytes, view.size});
     return view;
 }
 
 void ct_view_unpack(ct_wire *wire, const ct_view *view)
 {
-    int position = 0;
-    if (wire->error == MPI_SUCCESS)
-        wire->error = PMPI_Unpack(view->bytes, view->size, &position, view->buffer, view->count,
-                                  view->type, wire->comm);
+    ct_unpack(wire, (ct_run){view->bytes, view->size}, view->buffer, view->count, view->type);
 }

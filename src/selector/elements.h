@@ -29,6 +29,9 @@ static inline ct_element ct_byte_element(void)
 /* Whether the MPI accepts the pair for a reduction. It calls no error handler. */
 bool ct_can_reduce(MPI_Datatype type, MPI_Op op);
 
+void ct_pack(ct_wire *wire, const void *buffer, int count, MPI_Datatype type, ct_run bytes);
+void ct_unpack(ct_wire *wire, ct_run bytes, void *buffer, int count, MPI_Datatype type);
+
 /* A program's buffer seen as bytes, which ranks can cut alike whatever their datatypes. */
 typedef struct {
     char *bytes; /* the buffer itself if it is dense, else scratch memory */

@@ -1,6 +1,7 @@
 #include "src/selector/uneven.h"
 
 #include "src/selector/algorithms.h"
+#include "src/selector/elements.h"
 #include "src/selector/schedules.h"
 
 #include <limits.h>
@@ -67,8 +68,14 @@ static void copy_on_root(const ct_uneven_task *u, bool scatters)
 
 static void with_root(const ct_uneven_task *u, bool scatters)
 {
-    MPI_Request request = start(&u->task, u->own, 0, !scatters);
-    ct_wait(&u->task, &request, 1);
+    ct_wire *wire = u->task.wire;
+    block b = u->own;
+    int root = ct_peer(&u->task.group, 0);
+    if (!ct_failed(&u->task))
+        wire->error = scatters ? WITH_ANY_COUNT(PMPI_Recv, b.at, b.count, b.element->type, root,
+                                                wire->tag, wire->comm, MPI_STATUS_IGNORE)
+                               : WITH_ANY_COUNT(PMPI_Send, b.at, b.count, b.element->type, root,
+                                                wire->tag, wire->comm);
 }
 
 /* The root's messages to or from single members. */
@@ -143,9 +150,8 @@ static char *write_record(const ct_task *task, block b, char *record)
     char *data = mempcpy(record, &length, sizeof length);
     if (length > 0 && b.element->dense)
         memcpy(data, b.at, (size_t)length);
-    else if (length > 0 && !ct_failed(task))
-        task->wire->error = PMPI_Pack(b.at, (int)b.count, b.element->type, data, length, &(int){0},
-                                      task->wire->comm);
+    else if (length > 0)
+        ct_pack(task->wire, b.at, (int)b.count, b.element->type, (ct_run){data, length});
     return skip_records(record, 1);
 }
 
@@ -160,9 +166,8 @@ static void read_record(const ct_task *task, const char *record, block b)
     else if (b.element->dense)
         memcpy(b.at, record + sizeof length, (size_t)length);
     else
-        task->wire->error =
-            PMPI_Unpack(record + sizeof length, length, &(int){0}, b.at, length / b.element->size,
-                        b.element->type, task->wire->comm);
+        ct_unpack(task->wire, (ct_run){(char *)record + sizeof length, length}, b.at,
+                  length / b.element->size, b.element->type);
 }
 
 static int members_below(const ct_task *task, int distance)

@@ -195,6 +195,11 @@ static trial draw_trial(colltune_collective collective, MPI_Comm comm)
     t.send_layout = (reduces ? layouts : layouts >> t.rank % 9) % LAYOUTS_USED;
     t.receive_layout = (layouts >> (t.rank % 7 + 9)) % LAYOUTS_USED;
     bool commutes = draw(0, 3) > 0;
+#ifdef MPICH
+    /* Its own algorithms for these overrun their scratch memory otherwise. */
+    commutes |= t.send_layout == SPACED && (collective == COLLTUNE_REDUCE_SCATTER ||
+                                            collective == COLLTUNE_REDUCE_SCATTER_BLOCK);
+#endif
     t.op = t.send_layout == PLAIN ? MPI_SUM : commutes ? adding : composing;
     for (int rank = 0; rank < t.ranks; rank++)
         t.counts[rank] = count_in(t.send_layout, draw(0, t.pairs));
@@ -362,6 +367,8 @@ int main(int argc, char **argv)
     const char *nodes = getenv("PRETEND_NODES");
     int rank = 0;
     int all = 0;
+    /* MPICH's reduce by node crashes on some of these calls, so its plain one is the reference. */
+    setenv("MPIR_CVAR_DEVICE_COLLECTIVES", "none", 1);
     ct_selector_is_forced = true;
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
