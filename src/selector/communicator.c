@@ -28,6 +28,9 @@ static bool set_plans(ct_communicator *state, colltune_collective collective, co
     state->plans[collective] = NULL;
     if (block->rule_count == 1 && ct_choice_is_default(&block->rules[0].decision.choice))
         return true;
+    /* The ranks could not agree on which side of a threshold a call lies. */
+    if (block->rule_count > 1 && ct_collectives[collective].sized_at_root)
+        return true;
     ct_plan *plans = calloc(block->rule_count + 1, sizeof *plans);
     state->plans[collective] = plans;
     bool sound = plans != NULL;
@@ -61,20 +64,20 @@ static int forget(MPI_Comm comm, int key, void *attribute, void *unused)
     return MPI_SUCCESS;
 }
 
-/* Uneven placement counts as its average. Every rank sees the same members, so all agree. */
+/* Every rank sees the same members, so all agree. */
 static bool choose_plans(ct_communicator *state)
 {
     int inter = 0;
     PMPI_Comm_test_inter(state->comm, &inter);
     if (inter || state->size < 2 || state->size > CT_MAX_RANKS)
         return true;
-    if (!ct_placement_find(state->comm, &state->placement))
+    if (!ct_placement_find(state->comm, ct_selector.node_of, &state->placement))
         return false;
     int nodes = state->placement.nodes;
     for (colltune_collective each = 0;
          nodes > 0 && ct_selector.table && each < COLLTUNE_COLLECTIVE_COUNT; each++) {
         const ct_ruleset *ruleset = &ct_selector.table->rulesets[COLLTUNE_TARGET_SELECTOR][each];
-        colltune_layout layout = {nodes, (state->size + nodes / 2) / nodes};
+        colltune_layout layout = ct_placement_layout(&state->placement);
         if (ruleset->block_count > 0 && !set_plans(state, each, ct_ruleset_block(ruleset, layout)))
             return false;
     }
