@@ -1,5 +1,17 @@
+#include "src/openmpi.h"
 #include "tuner/commands/command.h"
 #include "tuner/commands/output.h"
+#include "tuner/progress.h"
+#include "tuner/rules/write_json.h"
+#include "tuner/ruleset.h"
+
+static bool as_openmpi_json;
+
+static const ct_option OPTIONS[] = {
+    {"openmpi-json", NULL, &as_openmpi_json, ct_read_flag, NULL,
+     "print the tuning instead, as Open MPI 6's JSON rules"},
+    {0},
+};
 
 static void print_json(const ct_records *records)
 {
@@ -26,8 +38,44 @@ static void print_json(const ct_records *records)
     cJSON_Delete(document);
 }
 
+static void note_conditions(const colltune_table *table)
+{
+    ct_note("these rules come from timings of %s, and the format is untried on a real Open MPI 6.0",
+            table->mpi);
+    for (int bit = 0; bit < CT_ASSUMPTION_COUNT; bit++)
+        if (table->assumptions >> bit & 1)
+            ct_note("they are only for programs that meet %s", ct_assumption_names[bit]);
+    if (ct_ruleset_sets_radix(&table->rulesets[COLLTUNE_TARGET_LIBRARY][COLLTUNE_BCAST],
+                              CT_USUAL_RADIX))
+        ct_note("no rule can hold the k-nomial radix; take " CT_OPENMPI_RADIX
+                " from " CT_OPENMPI_CONF);
+}
+
+static colltune_status print_openmpi_json(const char *directory, colltune_error *error)
+{
+    char *path = ct_format("%s/" CT_TABLE_FILE, directory);
+    colltune_table *table = NULL;
+    char *text = NULL;
+    colltune_status status = colltune_table_load(path, &table, error);
+    if (status == COLLTUNE_OK && ct_adapter_for_mpi(table->mpi) != &ct_openmpi_adapter)
+        status =
+            CT_FAIL(error, COLLTUNE_ERR_INPUT, "%s is for %s, not for Open MPI", path, table->mpi);
+    if (status == COLLTUNE_OK)
+        status = ct_openmpi_json_of(table, &text, error);
+    if (status == COLLTUNE_OK) {
+        puts(text);
+        note_conditions(table);
+    }
+    free(text);
+    colltune_table_free(table);
+    free(path);
+    return status;
+}
+
 static colltune_status run(const ct_options *options, ct_site *site, colltune_error *error)
 {
+    if (as_openmpi_json)
+        return print_openmpi_json(options->directory, error);
     CT_TRY(ct_site_open(options->directory, CT_READ, site, error));
     if (options->json)
         print_json(&site->records);
@@ -41,7 +89,9 @@ const ct_command ct_export_command = {
     .synopsis = "",
     .purpose = "Print the store's measurements as CSV",
     .details = "colltune import and calibrate --recording read it back.\n",
-    .examples = "  colltune export > measurements.csv\n",
+    .examples = "  colltune export > measurements.csv\n"
+                "  colltune export --openmpi-json > rules.json\n",
     .groups = CT_TAKES_JSON,
+    .own_options = OPTIONS,
     .run = run,
 };

@@ -20,6 +20,7 @@ static const ct_command *const COMMANDS[] = {
     /* Measurements */
     &ct_import_command,
     &ct_export_command,
+    &ct_check_command,
 };
 
 static void print_overview(FILE *out)
