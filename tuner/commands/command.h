@@ -22,6 +22,8 @@ extern const ct_command ct_calibrate_command;
 extern const ct_command ct_tune_command;
 extern const ct_command ct_verify_command;
 extern const ct_command ct_run_command;
+extern const ct_command ct_install_command;
+extern const ct_command ct_uninstall_command;
 extern const ct_command ct_select_command;
 extern const ct_command ct_explain_command;
 extern const ct_command ct_import_command;

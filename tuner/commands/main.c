@@ -14,6 +14,8 @@ static const ct_command *const COMMANDS[] = {
     &ct_tune_command,
     /* Using a tuning */
     &ct_run_command,
+    &ct_install_command,
+    &ct_uninstall_command,
     &ct_select_command,
     /* Looking into it */
     &ct_explain_command,

@@ -1,0 +1,240 @@
+#include "tuner/install/destination.h"
+
+#include "src/file.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+#define ACCESS_LIST "system.posix_acl_access"
+
+enum { MAX_SETTINGS_BYTES = 1 << 20, DIGEST_LETTERS = 16, MAX_ATTRIBUTE_BYTES = 1 << 16 };
+
+/* Whatever the installer's umask, everyone's jobs must be able to read what is made here. */
+enum { PUBLIC_UMASK = 022 };
+
+static char *parent_of(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? ct_format("%.*s", (int)(slash - path) + (slash == path), path) : ct_format(".");
+}
+
+/* Like realpath, for a path whose last parts, which *missing counts, need not exist. */
+static char *resolve(const char *path, int *missing)
+{
+    char *real = realpath(path, NULL);
+    struct stat link;
+    const char *name = basename(path);
+    if (real || errno != ENOENT || lstat(path, &link) == 0 || !strcmp(name, ".."))
+        return real;
+    char *parent = parent_of(path);
+    char *above = strcmp(parent, path) == 0 ? NULL : resolve(parent, missing);
+    free(parent);
+    if (!above || !*name || strcmp(name, ".") == 0)
+        return above;
+    ++*missing;
+    real = ct_format("%s/%s", strcmp(above, "/") == 0 ? "" : above, name);
+    free(above);
+    return real;
+}
+
+static colltune_status read_if_present(const char *path, char **text, colltune_error *error)
+{
+    *text = NULL;
+    return access(path, F_OK) == 0 ? ct_file_read(path, MAX_SETTINGS_BYTES, text, error)
+                                   : COLLTUNE_OK;
+}
+
+colltune_status ct_destination_open(const char *path, bool hidden, ct_destination *place,
+                                    colltune_error *error)
+{
+    int missing = 0;
+    *place = (ct_destination){.path = resolve(path, &missing)};
+    if (!place->path)
+        return CT_FAIL(error, COLLTUNE_ERR_IO, "cannot follow %s: %s", path, strerror(errno));
+    struct stat facts;
+    place->is_linked = lstat(path, &facts) == 0 && S_ISLNK(facts.st_mode);
+    place->missing_directories = missing > 0 ? missing - 1 : 0;
+    const char *name = basename(place->path);
+    place->copies = ct_format("%.*s%s%s.colltune", (int)(name - place->path), place->path,
+                              hidden ? "." : "", name);
+    CT_TRY(read_if_present(place->path, &place->text, error));
+    colltune_status status = ct_block_split(place->text ? place->text : "", &place->split, error);
+    if (status != COLLTUNE_OK)
+        ct_error_locate(error, "%s", place->path);
+    return status;
+}
+
+void ct_destination_free(ct_destination *place)
+{
+    free(place->path);
+    free(place->copies);
+    free(place->text);
+    ct_split_text_free(&place->split);
+    *place = (ct_destination){0};
+}
+
+char *ct_destination_folder_for(const ct_destination *place, const ct_text_files *files)
+{
+    uint64_t digest = 0;
+    for (size_t i = 0; i < files->count; i++)
+        digest = ct_text_digest(digest, files->items[i].text, strchr(files->items[i].text, '\0'));
+    return ct_format("%s/%0*" PRIx64, place->copies, DIGEST_LETTERS, digest);
+}
+
+/* Only root can give a file away, but its group decides who else can read it. */
+static bool copy_permissions(const char *path, int draft)
+{
+    struct stat old;
+    if (stat(path, &old) != 0)
+        return fchmod(draft, 0666 & ~PUBLIC_UMASK) == 0;
+    char list[MAX_ATTRIBUTE_BYTES];
+    ssize_t size = getxattr(path, ACCESS_LIST, list, sizeof list);
+    if (size <= 0)
+        fremovexattr(draft, ACCESS_LIST);
+    return (fchown(draft, old.st_uid, old.st_gid) == 0 ||
+            fchown(draft, (uid_t)-1, old.st_gid) == 0) &&
+           fchmod(draft, old.st_mode) == 0 &&
+           (size <= 0 || fsetxattr(draft, ACCESS_LIST, list, (size_t)size, 0) == 0);
+}
+
+static colltune_status replace(const char *path, const char *text, colltune_error *error)
+{
+    const char *name = basename(path);
+    char *draft = ct_format("%.*s.%s.XXXXXX", (int)(name - path), path, name);
+    int file = mkostemp(draft, O_CLOEXEC);
+    bool done = file >= 0 && copy_permissions(path, file) &&
+                dprintf(file, "%s", text) == (int)strlen(text) && fsync(file) == 0 &&
+                rename(draft, path) == 0;
+    colltune_status status =
+        done ? COLLTUNE_OK
+             : CT_FAIL(error, COLLTUNE_ERR_IO, "cannot write %s: %s", path, strerror(errno));
+    if (file >= 0)
+        close(file);
+    if (file >= 0 && !done)
+        unlink(draft);
+    free(draft);
+    return status;
+}
+
+static colltune_status check_replaceable(const ct_destination *place, colltune_error *error)
+{
+    char *now = NULL;
+    CT_TRY(read_if_present(place->path, &now, error));
+    bool same = now && place->text ? strcmp(now, place->text) == 0 : now == place->text;
+    free(now);
+    if (!same)
+        return CT_FAIL(error, COLLTUNE_ERR_IO, "%s has changed meanwhile; run the command again",
+                       place->path);
+    struct stat facts;
+    if (place->text && (stat(place->path, &facts) != 0 || access(place->path, W_OK) != 0))
+        return CT_FAIL(error, COLLTUNE_ERR_IO, "cannot write %s: %s", place->path, strerror(errno));
+    if (place->text && facts.st_nlink > 1)
+        return CT_FAIL(
+            error, COLLTUNE_ERR_IO,
+            "%s has hard links, which an atomic change would break; put a copy in its place first",
+            place->path);
+    return COLLTUNE_OK;
+}
+
+/* The lock keeps two colltunes apart. A file system without locks goes unguarded. */
+colltune_status ct_destination_restore(const ct_destination *place, const char *text,
+                                       colltune_error *error)
+{
+    char *parent = parent_of(place->path);
+    int lock = open(parent, O_RDONLY | O_CLOEXEC);
+    free(parent);
+    if (lock >= 0)
+        flock(lock, LOCK_EX);
+    colltune_status status = check_replaceable(place, error);
+    if (status == COLLTUNE_OK && text)
+        status = replace(place->path, text, error);
+    else if (status == COLLTUNE_OK && unlink(place->path) != 0)
+        status =
+            CT_FAIL(error, COLLTUNE_ERR_IO, "cannot remove %s: %s", place->path, strerror(errno));
+    if (lock >= 0)
+        close(lock);
+    return status;
+}
+
+static colltune_status make_directories(const char *path, colltune_error *error)
+{
+    if (access(path, F_OK) == 0)
+        return COLLTUNE_OK;
+    char *parent = parent_of(path);
+    colltune_status status = make_directories(parent, error);
+    free(parent);
+    if (status == COLLTUNE_OK && mkdir(path, 0777) != 0 && errno != EEXIST)
+        status = CT_FAIL(error, COLLTUNE_ERR_IO, "cannot create the directory %s: %s", path,
+                         strerror(errno));
+    return status;
+}
+
+/* One tuning's files, and then their folder. */
+static void remove_folder(const char *path)
+{
+    int descriptor = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    DIR *folder = descriptor < 0 ? NULL : fdopendir(descriptor);
+    if (!folder)
+        return;
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        unlinkat(descriptor, entry->d_name, 0);
+    closedir(folder);
+    rmdir(path);
+}
+
+/* The directory itself and `levels` above it, as far as they are empty. */
+static void remove_empty(const char *path, int levels)
+{
+    rmdir(path);
+    char *parent = parent_of(path);
+    if (levels > 0)
+        remove_empty(parent, levels - 1);
+    free(parent);
+}
+
+colltune_status ct_destination_install(const ct_destination *place, const char *text,
+                                       const char *folder, const ct_text_files *copies,
+                                       colltune_error *error)
+{
+    CT_TRY(check_replaceable(place, error));
+    bool is_new = access(folder, F_OK) != 0;
+    mode_t own_umask = umask(PUBLIC_UMASK);
+    colltune_status status = make_directories(folder, error);
+    if (status == COLLTUNE_OK)
+        status = ct_replace_files(folder, copies, error);
+    umask(own_umask);
+    if (status == COLLTUNE_OK)
+        status = ct_destination_restore(place, text, error);
+    /* Another colltune may just have installed the same tuning. */
+    char *now = NULL;
+    if (status != COLLTUNE_OK && is_new &&
+        read_if_present(place->path, &now, NULL) == COLLTUNE_OK &&
+        !(now && strstr(now, basename(folder)))) {
+        remove_folder(folder);
+        remove_empty(place->copies, place->missing_directories);
+    }
+    free(now);
+    return status;
+}
+
+void ct_destination_remove_copies(const ct_destination *place)
+{
+    DIR *copies = opendir(place->copies);
+    for (const struct dirent *entry; copies && (entry = readdir(copies));) {
+        char *folder = ct_format("%s/%s", place->copies, entry->d_name);
+        if (strlen(entry->d_name) == DIGEST_LETTERS &&
+            strspn(entry->d_name, "0123456789abcdef") == DIGEST_LETTERS)
+            remove_folder(folder);
+        free(folder);
+    }
+    if (copies)
+        closedir(copies);
+    remove_empty(place->copies, place->split.made.directories);
+}

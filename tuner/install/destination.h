@@ -1,0 +1,40 @@
+/* The file that a tuning is installed into, and the folder of copies that it names. */
+#ifndef CT_DESTINATION_H
+#define CT_DESTINATION_H
+
+#include "db/atomic.h"
+#include "tuner/install/block.h"
+
+typedef struct {
+    char *path;              /* absolute, with symbolic links followed */
+    bool is_linked;          /* the name that the MPI knows it by is such a link */
+    int missing_directories; /* above it */
+    char *copies;            /* the folder with a folder for each tuning that was installed */
+    char *text;              /* NULL if the file does not exist */
+    ct_split_text split;
+} ct_destination;
+
+/* Reads the file and changes nothing. With `hidden`, the name of the copies' folder starts with a
+ * dot. The caller frees the place, also on failure. */
+colltune_status ct_destination_open(const char *path, bool hidden, ct_destination *place,
+                                    colltune_error *error);
+void ct_destination_free(ct_destination *place);
+
+/* Where files of this content go. Other content gets another folder, so that a job which is
+ * starting never finds its files changed. The caller frees the path. */
+char *ct_destination_folder_for(const ct_destination *place, const ct_text_files *files);
+
+/* Writes the copies, and then replaces the file, which keeps its owner and permissions. It fails
+ * if the file has changed since it was read. A failure leaves nothing behind. */
+colltune_status ct_destination_install(const ct_destination *place, const char *text,
+                                       const char *folder, const ct_text_files *copies,
+                                       colltune_error *error);
+
+/* Likewise replaces the file, or for NULL removes it. */
+colltune_status ct_destination_restore(const ct_destination *place, const char *text,
+                                       colltune_error *error);
+
+/* Removes every tuning's copies, and the empty directories that were made for the file. */
+void ct_destination_remove_copies(const ct_destination *place);
+
+#endif
