@@ -29,5 +29,6 @@ extern const ct_command ct_explain_command;
 extern const ct_command ct_import_command;
 extern const ct_command ct_export_command;
 extern const ct_command ct_check_command;
+extern const ct_command ct_replay_command;
 
 #endif

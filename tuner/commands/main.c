@@ -23,6 +23,7 @@ static const ct_command *const COMMANDS[] = {
     &ct_import_command,
     &ct_export_command,
     &ct_check_command,
+    &ct_replay_command,
 };
 
 static void print_overview(FILE *out)
