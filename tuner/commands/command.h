@@ -24,9 +24,13 @@ extern const ct_command ct_profile_command;
 extern const ct_command ct_bench_command;
 extern const ct_command ct_verify_command;
 extern const ct_command ct_run_command;
+extern const ct_command ct_install_command;
+extern const ct_command ct_uninstall_command;
 extern const ct_command ct_select_command;
 extern const ct_command ct_explain_command;
 extern const ct_command ct_import_command;
 extern const ct_command ct_export_command;
+extern const ct_command ct_check_command;
+extern const ct_command ct_replay_command;
 
 #endif

@@ -18,12 +18,16 @@ static const ct_command *const COMMANDS[] = {
     &ct_bench_command,
     /* Using a tuning */
     &ct_run_command,
+    &ct_install_command,
+    &ct_uninstall_command,
     &ct_select_command,
     /* Looking into it */
     &ct_explain_command,
     /* Measurements */
     &ct_import_command,
     &ct_export_command,
+    &ct_check_command,
+    &ct_replay_command,
 };
 
 static void print_overview(FILE *out)
