@@ -1,6 +1,7 @@
 #include "src/units.h"
 #include "tuner/commands/command.h"
 #include "tuner/commands/dry_run.h"
+#include "tuner/commands/publish.h"
 #include "tuner/commands/summary.h"
 #include "tuner/progress.h"
 #include "tuner/search.h"
@@ -66,6 +67,7 @@ static colltune_status calibrate(calibration *c, colltune_error *error)
     const ct_options *options = c->options;
     if (options->recording && options->launcher)
         return CT_FAIL(error, COLLTUNE_ERR_USAGE, "give either --recording or a launcher");
+    CT_TRY(ct_check_publish_options(error));
     CT_TRY(ct_site_open(options->directory, options->dry_run ? CT_SCRATCH : CT_CREATE, c->site,
                         error));
     CT_TRY(options->recording ? ct_recording_open(options, c->site, &c->source, error)
@@ -92,11 +94,12 @@ static colltune_status calibrate(calibration *c, colltune_error *error)
                          error));
     CT_TRY(ct_tuning_write(&c->tuning, c->site->directory, error));
     ct_progress_stop();
-    ct_print_summary(&(ct_summary){&c->tuning, options->collectives, races ? &verdicts : NULL, true,
-                                   settled
-                                       ? "The search ended with nothing left to gain."
-                                       : "The budget ended the search; a second call refines it."},
-                     options->json);
+    ct_summary summary = {&c->tuning, options->collectives, races ? &verdicts : NULL, true,
+                          settled ? "The search ended with nothing left to gain."
+                                  : "The budget ended the search; a second call refines it."};
+    CT_TRY(ct_publish(&summary, error));
+    ct_print_summary(&summary, options->json);
+    ct_upload_if_asked(c->site);
     return COLLTUNE_OK;
 }
 
@@ -123,5 +126,6 @@ const ct_command ct_calibrate_command = {
                 "  colltune calibrate --recording sweep.csv --budget 12.5s\n",
     .groups =
         CT_TAKES_JSON | CT_TAKES_BUDGET | CT_TAKES_SEARCH | CT_TAKES_DECISION | CT_TAKES_LAUNCHER,
+    .own_options = ct_publish_options,
     .run = run,
 };

@@ -24,6 +24,9 @@ extern const ct_command ct_verify_command;
 extern const ct_command ct_run_command;
 extern const ct_command ct_select_command;
 extern const ct_command ct_explain_command;
+extern const ct_command ct_report_command;
+extern const ct_command ct_upload_command;
+extern const ct_command ct_serve_command;
 extern const ct_command ct_import_command;
 extern const ct_command ct_export_command;
 

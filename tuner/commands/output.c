@@ -98,6 +98,14 @@ void ct_json_add_figure(cJSON *object, const char *key, double value)
         cJSON_AddNumberToObject(object, key, strtod(rounded.text, NULL));
 }
 
+cJSON *ct_json_time_us(double time_s)
+{
+    ct_words rounded;
+    snprintf(rounded.text, sizeof rounded.text, "%.4g", 1e6 * time_s);
+    return isfinite(1e6 * time_s) ? cJSON_CreateNumber(strtod(rounded.text, NULL))
+                                  : cJSON_CreateNull();
+}
+
 void ct_json_add_text(cJSON *object, const char *key, char *text)
 {
     cJSON_AddStringToObject(object, key, text);

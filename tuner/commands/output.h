@@ -28,6 +28,9 @@ void ct_print_json(const cJSON *document);
 /* Keeps six digits. Adds nothing for a NAN. */
 void ct_json_add_figure(cJSON *object, const char *key, double value);
 
+/* Keeps four digits. A NAN becomes null. */
+cJSON *ct_json_time_us(double time_s);
+
 /* Takes over `text`. */
 void ct_json_add_text(cJSON *object, const char *key, char *text);
 

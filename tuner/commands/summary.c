@@ -1,5 +1,7 @@
 #include "tuner/commands/summary.h"
 
+#include "db/lines.h"
+#include "db/page.h"
 #include "tuner/commands/parameters.h"
 #include "tuner/ruleset.h"
 
@@ -88,7 +90,17 @@ static void add_target(const ct_summary *s, colltune_target target, cJSON *objec
         ct_json_add_text(object, "switch_on", switch_on(site->directory));
 }
 
-static cJSON *document_of(const ct_summary *s)
+static void add_warnings(const ct_facts *facts, cJSON *warnings)
+{
+    char *text = ct_format("%s", ct_fact_text(facts, "warnings"));
+    ct_lines lines = ct_lines_of("warnings", text);
+    for (char *line; (line = ct_lines_next(&lines));)
+        if (*line)
+            cJSON_AddItemToArray(warnings, cJSON_CreateString(line));
+    free(text);
+}
+
+cJSON *ct_summary_document(const ct_summary *s)
 {
     const ct_site *site = s->tuning->site;
     cJSON *document = cJSON_CreateObject();
@@ -98,6 +110,7 @@ static cJSON *document_of(const ct_summary *s)
     ct_json_add_assumptions(document, s->tuning->table->assumptions);
     if (s->remark)
         cJSON_AddStringToObject(document, "search", s->remark);
+    add_warnings(&site->records.facts, cJSON_AddArrayToObject(document, "warnings"));
     if (s->with_parameters)
         ct_json_add_parameters(document, &site->common.machine);
     add_faults(&site->records.faults, cJSON_AddArrayToObject(document, "faults"));
@@ -158,18 +171,24 @@ void ct_print_summary(const ct_summary *summary, bool json)
         {"bytes", "size", CT_AS_BYTES},
         {0},
     };
-    cJSON *document = document_of(summary);
-    const ct_records *records = &summary->tuning->site->records;
+    cJSON *document = ct_summary_document(summary);
+    const ct_site *site = summary->tuning->site;
+    const ct_records *records = &site->records;
+    ct_json_add_text(document, "report", ct_format("%s/" CT_REPORT_FILE, site->directory));
     if (json) {
         ct_print_json(document);
     } else {
         printf("%s, %zu timings of collectives. %s\n", records->mpi, records->measurements.count,
                summary->remark ? summary->remark : "");
+        for (const cJSON *each = cJSON_GetObjectItem(document, "warnings")->child; each;
+             each = each->next)
+            printf("Warning: %s\n", each->valuestring);
         ct_print_parameters(document);
         ct_print_table("Left out", cJSON_GetObjectItem(document, "faults"), faults);
         for (colltune_target target = 0; target < COLLTUNE_TARGET_COUNT; target++)
             print_target(summary->tuning, target,
                          cJSON_GetObjectItem(document, ct_target_names[target]));
+        printf("\nThe report is %s\n", cJSON_GetObjectItem(document, "report")->valuestring);
     }
     cJSON_Delete(document);
 }

@@ -4,6 +4,8 @@
 
 #include "tuner/verify/verify.h"
 
+#include <cjson/cJSON.h>
+
 typedef struct {
     const ct_tuning *tuning;
     unsigned collectives;        /* those that the command dealt with */
@@ -11,6 +13,9 @@ typedef struct {
     bool with_parameters;
     const char *remark; /* a sentence about the search, or NULL */
 } ct_summary;
+
+/* The caller deletes it. */
+cJSON *ct_summary_document(const ct_summary *summary);
 
 void ct_print_summary(const ct_summary *summary, bool json);
 

@@ -1,4 +1,5 @@
 #include "tuner/commands/command.h"
+#include "tuner/commands/publish.h"
 #include "tuner/commands/summary.h"
 
 static colltune_status run(const ct_options *options, ct_site *site, colltune_error *error)
@@ -11,9 +12,11 @@ static colltune_status run(const ct_options *options, ct_site *site, colltune_er
     ct_tuning tuning =
         ct_tuning_decide(site, CT_ALL_COLLECTIVES, options->assumptions, options->max_nodes);
     colltune_status status = ct_tuning_write(&tuning, site->directory, error);
+    ct_summary summary = {&tuning, CT_ALL_COLLECTIVES, .with_parameters = true};
     if (status == COLLTUNE_OK)
-        ct_print_summary(&(ct_summary){&tuning, CT_ALL_COLLECTIVES, .with_parameters = true},
-                         options->json);
+        status = ct_publish(&summary, error);
+    if (status == COLLTUNE_OK)
+        ct_print_summary(&summary, options->json);
     ct_tuning_free(&tuning);
     return status;
 }

@@ -1,5 +1,6 @@
 #include "src/units.h"
 #include "tuner/commands/command.h"
+#include "tuner/commands/publish.h"
 #include "tuner/commands/summary.h"
 #include "tuner/progress.h"
 
@@ -44,8 +45,9 @@ static colltune_status verify(const ct_options *options, ct_site *site, ct_clust
     CT_TRY(ct_verify(site, tuning, CT_ALL_COLLECTIVES, cluster, false, &verdicts, error));
     CT_TRY(ct_tuning_write(tuning, site->directory, error));
     ct_progress_stop();
-    ct_print_summary(&(ct_summary){tuning, CT_ALL_COLLECTIVES, .verdicts = &verdicts},
-                     options->json);
+    ct_summary summary = {tuning, CT_ALL_COLLECTIVES, .verdicts = &verdicts};
+    CT_TRY(ct_publish(&summary, error));
+    ct_print_summary(&summary, options->json);
     return conclude(&verdicts, rules, cluster, error);
 }
 

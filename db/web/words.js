@@ -1,0 +1,100 @@
+// Numbers, names and dates as people read them.
+'use strict';
+
+/** @param {number} value @param {number} [digits] */
+function sayNumber(value, digits = 3) {
+  const rounded = Math.abs(value) >= 10 ** digits ? Math.round(value) : Number(value.toPrecision(digits));
+  return rounded.toLocaleString('en-US', {maximumSignificantDigits: 15});
+}
+
+/** @param {number} value @param {number} step @param {string[]} units @param {number} [digits] */
+function sayScaled(value, step, units, digits) {
+  let unit = 0;
+  for (; value >= step && unit + 1 < units.length; unit++) value /= step;
+  return `${sayNumber(value, digits)} ${units[unit]}`;
+}
+
+/** @param {number} bytes */
+const sayBytes = bytes => sayScaled(bytes, 1024, ['B', 'KiB', 'MiB', 'GiB', 'TiB'], 4);
+
+/** @param {number} us */
+const sayTime = us => us === 0 ? '0' : sayScaled(1000 * us, 1000, ['ns', 'µs', 'ms', 's']);
+
+/** @param {number} megabytes Per second. */
+const sayBandwidth = megabytes => sayScaled(megabytes, 1000, ['MB/s', 'GB/s', 'TB/s']);
+
+/** @param {number} gain */
+const sayGain = gain => `${gain.toFixed(gain < 10 ? 2 : 1)}×`;
+
+/** @param {number} share */
+const sayPercent = share => `${(100 * share).toFixed(share < 0.1 ? 1 : 0)}%`;
+
+/** @param {number} share */
+const sayChange = share => Math.abs(share) < 0.0005 ? '0%' : (share < 0 ? '−' : '+') + sayPercent(Math.abs(share));
+
+/** @param {number} count @param {string} noun */
+const sayCount = (count, noun) => `${sayNumber(count)} ${noun}${count === 1 ? '' : 's'}`;
+
+/** @param {Layout} layout */
+const sayLayout = layout => `${layout.nodes} × ${layout.ppn}`;
+
+/** @param {Layout} layout */
+const sayLayoutInFull = layout => `${sayCount(layout.nodes, 'node')} of ${sayCount(layout.ppn, 'rank')}`;
+
+/** @param {string | number} time */
+const sayDay = time =>
+  new Date(time).toLocaleDateString('en-GB', {day: 'numeric', month: 'short', year: 'numeric', timeZone: 'UTC'});
+
+/** @param {string} time */
+const sayMoment = time => `${sayDay(time)}, ${time.slice(11, 16)} UTC`;
+
+/** @param {Choice} choice */
+function sayChoice(choice) {
+  return [
+    choice.algorithm,
+    choice.segment && `${sayBytes(choice.segment)} segments`,
+    choice.fanout && `fan-out ${choice.fanout}`,
+    choice.radix && `radix ${choice.radix}`,
+  ].filter(Boolean).join(', ');
+}
+
+/** @param {string} text */
+const capitalised = text => text.charAt(0).toUpperCase() + text.slice(1);
+
+/**
+ * A key's wording, or the key itself for one that this page has not heard of.
+ * @param {Record<string, string>} wordings @param {string} key
+ */
+const wordFor = (wordings, key) => ownMember(wordings, key) ?? key.replaceAll('_', ' ');
+
+/**
+ * Keys come from documents, and "constructor" must find nothing.
+ * @template T @param {Record<string, T> | undefined} object @param {string} key
+ */
+const ownMember = (object, key) =>
+  object && Object.prototype.hasOwnProperty.call(object, key) ? object[key] : undefined;
+
+/** @param {string} target */
+const sayTarget = target => wordFor({library: 'Tuning file', selector: 'Selector'}, target);
+
+/** @param {string} key Of a parameter, ending in its unit. */
+function sayParameterName(key) {
+  const names = {
+    from_bytes: 'From', alpha_us: 'Start-up α', beta_ns_per_byte: 'Per byte β', latency_us: 'Latency L',
+    send_overhead_us: 'Send o', receive_overhead_us: 'Receive o', gap_us: 'Gap g',
+    gap_ns_per_byte: 'Per byte G', ns_per_byte: 'Per byte', what: 'Work',
+  };
+  return ownMember(names, key) ?? capitalised(key.replace(/_(us|ns_per_byte|bytes)$/, '').replaceAll('_', ' '));
+}
+
+/** @param {string} key @param {unknown} value */
+function sayParameter(key, value) {
+  if (typeof value !== 'number') return String(value ?? '–');
+  if (key.endsWith('_us')) return sayTime(value);
+  if (key.endsWith('ns_per_byte')) return `${sayNumber(value)} ns`;
+  if (key.endsWith('bytes')) return sayBytes(value);
+  return key.endsWith('error') ? sayPercent(value) : sayNumber(value);
+}
+
+/** @param {string} key */
+const sayParameterTable = key => capitalised(wordFor({loggp: 'LogGP', rates: 'Other costs'}, key));
