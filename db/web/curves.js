@@ -99,7 +99,14 @@ function rulesTable({result, target, collective, layout}) {
                        el('p.note', `Every call on ${sayLayout(layout)} keeps the default.`);
 }
 
-/** The largest layout on which the rules' choices were timed most. @param {Omit<View, 'layout'>} view */
+/** The one to show first. @param {Result} result @param {string} target @param {Collective[]} collectives */
+function mostTellingCollective(result, target, collectives) {
+  /** @param {Collective} collective */
+  const score = ({name, timings}) => timings * Math.log(1.001 * (predictedGain(result, target, name) ?? 1));
+  return collectives.map(each => ({each, score: score(each)})).sort((a, b) => b.score - a.score)[0]?.each;
+}
+
+/** The tuned layout with the most timings, or the largest of several. @param {Omit<View, 'layout'>} view */
 function mostTellingLayout({result, target, collective}) {
   /** @param {LayoutData} layout */
   const score = layout => layout.measured.length *
@@ -113,10 +120,8 @@ function collectivesSection(result) {
   const controls = el('div.controls');
   const body = el('div.columns');
   const targets = targetsOf(result);
-  const best = [...ownMember(result.verification, targets[0])?.collectives ?? []]
-      .sort((a, b) => (b.gain ?? 0) - (a.gain ?? 0) || b.rules - a.rules)[0];
   let target = targets[0];
-  let collective = collectives.find(each => each.name === best?.collective) ?? collectives[0];
+  let collective = mostTellingCollective(result, target, collectives);
 
   /** @param {string} newTarget @param {string} name */
   const draw = (newTarget, name) => {

@@ -20,12 +20,12 @@ function errorSection(result) {
       el('span', sayPercent(error)), withStyle(el('i'), {'--share': asPercent(Math.min(1, error))}));
   const rows = result.collectives.map(({name, timings, errors}) => [
     name, ...models.map(key => cell(errors[key], key)).reverse(),
-    errors.timings < 0.8 * timings ? `${sayNumber(errors.timings)} of ${sayNumber(timings)}` : sayNumber(errors.timings ?? timings),
+    sayNumber(errors.timings ?? timings),
   ]);
   return models.length > 0 && section('errors', 'Model error',
       'The median error on timings that were held out of the fit. The final model, which makes the decisions, is each ' +
       'algorithm’s formula refitted to its own timings, plus a smooth residual.',
-      table(['Collective', ...models.map(key => wordFor(MODELS, key)).reverse(), '>Timings'], rows));
+      table(['Collective', ...models.map(key => wordFor(MODELS, key)).reverse(), '>Timings tested'], rows));
 }
 
 /** @param {Result} result */
@@ -38,7 +38,7 @@ function leftOutSection(result) {
   const reasons = [...groupBy(algorithms, row => `${row.reason} ${row.assumptions}`).values()].map(group => el('div.reason',
       el('div', el('strong', wordFor(REASONS, group[0].reason)),
           group[0].assumptions?.length ? el('small', 'Admitted by ', el('code', `--assume ${group[0].assumptions}`)) : null,
-          group[0].reason === 'untimed' && el('small', 'The search did not reach it, or the source lacks it')),
+          group[0].reason === 'untimed' && el('small', 'It does not fit these layouts, the search did not reach it, or the recording lacks it')),
       el('div', [...groupBy(group, row => row.name)].map(([name, rows]) =>
         el('p', el('b', name), ' ', rows.map(row => row.algorithm).join(', '))))));
   const dropped = [

@@ -14,7 +14,7 @@ function targetTile(result, target) {
   if (gain) {
     const calls = raced.reduce((sum, row) => sum + (row.calls ?? 0), 0);
     return tile(`${sayTarget(target)}, verified`, sayGain(Number(gain)),
-        `over ${sayCount(calls, 'tuned call')} in ${sayCount(raced.length, 'collective')}`);
+        `${sayCount(calls, 'tuned call')}, ${sayCount(raced.length, 'collective')}`);
   }
   const gains = collectives.flatMap(row => predictedGain(result, target, row.collective) ?? []);
   if (!rules || !gains.length)
@@ -39,10 +39,12 @@ function verdictSentence(result) {
   const rows = Object.values(result.verification).flatMap(target => target.collectives);
   const proved = distinct(rows.filter(row => (row.gain_low ?? 0) > 1).map(row => row.collective));
   const tuned = distinct(rows.filter(row => row.rules).map(row => row.collective));
-  const among = `of the ${sayCount(result.collectives.length, 'collective')} measured`;
-  if (proved.length) return `Tuning beat the MPI’s default in fresh runs for ${proved.length} ${among}.`;
+  /** @param {string[]} names */
+  const among = ({length}) => length === 1 && result.collectives.length === 1 ? 'the collective measured' :
+      `${length === result.collectives.length ? 'all' : length} of the ${result.collectives.length} collectives measured`;
+  if (proved.length) return `Tuning beat the MPI’s default in fresh runs for ${among(proved)}.`;
   if (tuned.length)
-    return `The models expect a gain for ${tuned.length} ${among}, which fresh runs have not proved.`;
+    return `The models expect a gain for ${among(tuned)}. Fresh runs have not proved it.`;
   return 'No gain over the MPI’s default was found, so there is nothing to switch on.';
 }
 
@@ -53,7 +55,8 @@ function verdictSentence(result) {
 function gainBar(place, ticks, row, gain) {
   return el('span.track',
       ticks.map(tick => withStyle(el(tick === 1 ? 'i.rule.even' : 'i.rule'), {left: place(tick)})),
-      row.gain ? withStyle(el('i.interval'), {'--from': place(row.gain_low ?? gain), '--to': place(row.gain_high ?? gain)}) : null,
+      withStyle(el(row.gain ? 'i.interval' : 'i.interval.predicted'),
+          {'--from': place(row.gain_low ?? Math.min(1, gain)), '--to': place(row.gain_high ?? Math.max(1, gain))}),
       withStyle(el(row.gain ? 'i.mean' : 'i.mean.predicted'), {left: place(gain)}));
 }
 
@@ -112,7 +115,7 @@ function verdictSection(result, show) {
             ], () => show(key, row.collective))),
             el('div', el('span'), el('span.axis', ticks.map(tick => withStyle(el('span', `${tick}×`), {left: place(tick)}))))),
         el('div.others', [...others].map(([text, group]) => el(text.startsWith('WRONG') ? 'p.warning' : 'p.note',
-            `${capitalised(text)} — `, group.map(({row}) => row.collective).join(', ')))),
+            el('b', group.map(({row}) => row.collective).join(', ')), ` – ${text}`))),
         el('div', switchOn(result, result.verification[key])));
   });
   const raced = targets.some(({rows}) => rows.some(({row}) => row.gain));

@@ -116,27 +116,37 @@ static ct_sizes sizes_over(const ct_sizes *lattice)
     return all;
 }
 
-/* The layouts are those that were measured or decided, so the ones of --max-nodes too. */
+static void add_sample(ct_layouts *to, ct_layouts *all, size_t most)
+{
+    CT_SORT_UNIQUE(*all, ct_order_layouts);
+    for (size_t i = 0; most >= 2 && i < all->count; i++)
+        if (is_sampled(i, all->count, most))
+            CT_APPEND(*to, all->items[i]);
+    CT_SORT_UNIQUE(*to, ct_order_layouts);
+}
+
+/* The layouts that were measured or in scope come first. Room that is left goes to the round ones
+ * among those that were only decided, as for --max-nodes. */
 static void lay_out(evidence *e, const ct_tuning *tuning)
 {
     ct_coverage coverage = ct_coverage_of(e->contest);
     e->sizes = sizes_over(&coverage.lattice);
-    ct_layouts *all = &coverage.layouts;
     for (size_t i = 0; i < e->measurements.count; i++)
         if (i == 0 || ct_layout_compare(e->measurements.items[i].call.layout,
                                         e->measurements.items[i - 1].call.layout) != 0)
-            CT_APPEND(*all, e->measurements.items[i].call.layout);
+            CT_APPEND(coverage.layouts, e->measurements.items[i].call.layout);
+    ct_layouts decided = {0};
     for (colltune_target target = 0; target < COLLTUNE_TARGET_COUNT; target++) {
         const ct_ruleset *rules = ct_tuning_rules(tuning, target, e->contest->collective);
         for (size_t i = 0; i < rules->curve_count; i++)
-            CT_APPEND(*all, rules->curves[i].layout);
+            if (ct_is_power_of_two(rules->curves[i].layout.nodes) || i + 1 == rules->curve_count)
+                CT_APPEND(decided, rules->curves[i].layout);
     }
-    CT_SORT_UNIQUE(*all, ct_order_layouts);
     double affordable = MOST_PREDICTIONS / (double)(e->contest->candidates.count * e->sizes.count);
     size_t most = (size_t)fmin(MOST_LAYOUTS, fmax(2, affordable));
-    for (size_t i = 0; i < all->count; i++)
-        if (is_sampled(i, all->count, most))
-            CT_APPEND(e->layouts, all->items[i]);
+    add_sample(&e->layouts, &coverage.layouts, most);
+    add_sample(&e->layouts, &decided, most - e->layouts.count);
+    free(decided.items);
     ct_coverage_free(&coverage);
 }
 

@@ -1,0 +1,108 @@
+"""The report and the dashboard in a real browser."""
+import json
+import random
+import shutil
+import unittest
+
+from browser import HAS_BROWSER, Browser
+from dashboard import HAS_CHARTS, HAS_SERVER, DashboardCase, make_certificate, small_result, variant
+from harness import ASSUME_ALL, SOURCE, mpirun
+
+MARKUP = "</script><!--<img src=x onerror=\"document.title='run'\">&amp;'"
+DRAWN = "Chart.getChart(document.querySelector('.curves canvas'))?.data.datasets.map(each => each.label)"
+
+
+@unittest.skipUnless(HAS_BROWSER and HAS_SERVER and HAS_CHARTS and shutil.which("openssl"),
+                     "needs Chromium, chromedriver, libmicrohttpd, Chart.js and openssl")
+class Pages(DashboardCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.browser = Browser()
+        cls.addClassCleanup(cls.browser.close)
+
+    def tearDown(self):
+        self.assertEqual(self.browser.complaints(), [])
+
+    def pick(self, collective):
+        self.browser.click(f"//*[@aria-label='Collective']/button[.='{collective}']")
+        self.assertIn(f"Decision map of {collective}", self.browser.text("#collectives"))
+        self.assertIn("default, measured", self.browser.wait_for(DRAWN))
+
+    def test_from_a_calibration_to_a_comparison(self):
+        browser, tls = self.browser, make_certificate(self.scratch)
+        plain = self.serve()
+        done = self.site.run("calibrate", "--budget", "6s", "--collectives", "bcast,allreduce", "--max-bytes", "16K",
+                             "--cluster", "this machine", "--upload", plain.url, "--token-file", plain.token_file,
+                             "--", *mpirun(2))
+        self.assertIn(f"uploaded: {plain.url}/#run=1", done.stderr)
+        browser.open(plain.link)
+        self.assertIn("1 cluster · 1 run", browser.text(".meta"))
+        self.assertNotIn(plain.read_token, browser.evaluate("location.href"))
+        plain.stop()
+
+        secure = self.serve(tls=tls)
+        self.rig([("bcast", name, 1, 4, 64, us) for name, us in [("default", 900), ("knomial", 1)]])
+        self.site.run("upload", "--token-file", secure.token_file, "--ca-file", tls[0], secure.url)
+        browser.open(secure.url)
+        browser.type("//input[@type='password']", secure.read_token + "\n")
+        browser.click("//a[h2='this machine']")
+        browser.click("//a[@href='#run=1']")
+        self.assertIn("Protocol switch".lower(), browser.text("#network").lower())
+        self.pick("allreduce")
+        self.pick("bcast")
+        browser.click("//nav/a[.='this machine']")
+        browser.click("//input[@aria-label='Compare run 1']")
+        browser.click("//input[@aria-label='Compare run 2']")
+        browser.click("//button[.='Compare']")
+        self.assertIn("Start-up", browser.text("#parameters"))
+        self.assertRegex(browser.text("#gains"), "bcast\tTuning file\t.*\tnot verified")
+        self.assertRegex(browser.evaluate("document.querySelector('#decisions').textContent"), "1 × 4.*defaultknomial")
+
+    def test_the_report_opens_offline_and_maps_what_select_answers(self):
+        self.site.run("calibrate", *ASSUME_ALL, "--recording", SOURCE / "tests/data/simulated-fat-tree.csv",
+                      "--budget", "1s")
+        self.browser.open((self.site.dir / "report.html").as_uri())
+        self.assertIn("not verified", self.browser.text(".tiles"))
+        self.assertEqual(self.browser.evaluate("performance.getEntriesByType('resource')"), [])
+        names = [each["name"] for each in json.loads((self.site.dir / "result.json").read_text())["collectives"]]
+        for name in names[:3]:
+            self.pick(name)
+        chance = random.Random(1)
+        calls = [(chance.choice(names), chance.randint(2, 140), chance.randint(1, 4), int(2 ** chance.uniform(0, 22)))
+                 for _ in range(500)]
+        drawn = self.browser.evaluate(
+            "(result => %s.map(([name, nodes, ppn, bytes]) =>"
+            " ruleAt(rulesFor(result, 'library', name, {nodes, ppn}), bytes).algorithm))"
+            "(JSON.parse(document.getElementById('result').textContent))" % json.dumps(calls))
+        self.assertEqual(drawn, [row["algorithm"] for row in self.site.select(calls)])
+        self.assertGreater(len(set(drawn)), 4)
+        self.addCleanup(self.browser.resize, 1366, 800)
+        self.browser.resize(360, 740)
+        self.browser.wait_for("document.documentElement.scrollWidth <= 360")
+
+    def test_markup_in_names_stays_text(self):
+        text = json.dumps(variant(small_result(self.scratch), cluster=MARKUP, mpi=MARKUP, warnings=[MARKUP]))
+        for name in '"binomial"', '"bcast"':
+            text = text.replace(name, json.dumps(MARKUP))
+        (self.site.dir / "result.json").write_text(text)
+        self.site.run("report")
+        server = self.serve()
+        server.add(variant(json.loads(text), {"latency_us": 2}, decisions={}, created="2020-01-01T00:00:00Z"))
+        server.add(variant(json.loads(text), {"latency_us": 3}))
+
+        def check(selector):
+            self.assertIn(MARKUP, self.browser.text(selector))
+            self.assertEqual(self.browser.evaluate("document.images.length"), 0)
+
+        self.browser.open((self.site.dir / "report.html").as_uri())
+        check("h1")
+        check(".map")
+        self.browser.open(server.link)
+        check(".cluster.drifting h2")
+        self.browser.click("//a[h2]")
+        check("#runs")
+        self.assertIn("Latency +50%", self.browser.text(".warning"))
+        self.browser.click("//a[@href='#run=2']")
+        check(".rules")
+        self.browser.click("//a[.='Compare with the run before']")
+        check("#decisions tbody")

@@ -1,0 +1,92 @@
+"""What result.json holds, and how report.html follows from it."""
+import contextlib
+import json
+import math
+import sqlite3
+
+from dashboard import small_result
+from harness import HEADER, SOURCE, Case
+
+REPLAY = ("--recording", SOURCE / "tests/data/simulated-fat-tree.csv", "--budget", "0.2s")
+
+
+class Result(Case):
+    def result(self):
+        return json.loads((self.site.dir / "result.json").read_text())
+
+    def verdict(self, collective):
+        return next(row for row in self.result()["verification"]["library"]["collectives"]
+                    if row["collective"] == collective)
+
+    def test_it_holds_every_timing_and_the_files_as_written(self):
+        self.site.run("calibrate", *REPLAY, env={"A_SECRET": "open-sesame"})
+        result = self.result()
+        held = {(each["name"], each["candidates"][candidate]["algorithm"], layout["nodes"], layout["ppn"], size): us
+                for each in result["collectives"] for layout in each["layouts"]
+                for candidate, size, us, _ in layout["measured"]}
+        rows = self.site.export()
+        self.assertEqual((len(held), result["timings"], result["thinned"]), (len(rows), len(rows), []))
+        for row in rows:
+            key = (row["collective"], row["algorithm"], int(row["nodes"]), int(row["ppn"]), int(row["bytes"]))
+            self.assertAlmostEqual(held[key] / float(row["time_us"]), 1, delta=1e-3)
+        for file in result["files"]:
+            self.assertEqual(file["text"], (self.site.dir / file["name"]).read_text())
+        self.assertNotIn("open-sesame", json.dumps(result))
+
+    def test_report_needs_only_the_result_and_keeps_the_page_if_that_is_bad(self):
+        small_result(self.scratch)
+        page = self.site.dir / "report.html"
+        written = page.read_bytes()
+        for file in self.site.dir.iterdir():
+            if file.name != "result.json":
+                file.unlink()
+        self.assertEqual(self.site.run("report").stdout, f"{page}\n")
+        self.assertEqual(page.read_bytes(), written)
+        (self.site.dir / "result.json").write_text('{"format": "colltune-result", "version": 2}')
+        self.assertIn("version 2", self.site.run("report", status=1).stderr)
+        (self.site.dir / "result.json").unlink()
+        self.assertIn("Run colltune calibrate", self.site.run("report", status=1).stderr)
+        self.assertEqual(page.read_bytes(), written)
+
+    def test_a_verdict_lasts_as_long_as_its_rules(self):
+        self.site.run("calibrate", *REPLAY, "--collectives", "bcast", "--cluster", "named once")
+        # Stands in for a race, which a recording cannot have.
+        result, table = self.result(), self.site.dir / "table.json"
+        row, = result["verification"]["library"]["collectives"]
+        self.assertGreater(row["rules"], 0)
+        row.update(gain=1.5, gain_low=1.4, gain_high=1.6, calls=3, raced="2026-01-02T03:04:05Z")
+        table.write_text(table.read_text().replace('"verified":\tfalse', '"verified":\ttrue'))
+        (self.site.dir / "result.json").write_text(json.dumps(result).replace('"verified": false', '"verified": true'))
+
+        self.site.run("calibrate", *REPLAY, "--collectives", "reduce")
+        self.assertEqual(self.verdict("bcast"), row)
+        self.assertEqual((self.result()["cluster"], self.result()["headline"]["library_gain"]), ("named once", 1.5))
+        self.assertEqual([each["name"] for each in self.result()["collectives"]], ["bcast", "reduce"])
+        self.site.run("tune")
+        self.assertEqual(self.verdict("bcast")["result"], "not verified")
+        self.assertNotIn("library_gain", self.result()["headline"])
+
+    def test_warnings_are_published_and_other_facts_are_not(self):
+        small_result(self.scratch)
+        with contextlib.closing(sqlite3.connect(self.site.dir / "colltune.db")) as store, store:
+            store.executemany("INSERT INTO facts (name, text, run) VALUES (?, ?, 1)",
+                              [("warnings", "One link is slow.\nSo is another.\n"), ("other", "private")])
+        self.assertIn("Warning: So is another.", self.site.run("tune").stdout)
+        self.assertEqual(self.result()["warnings"], ["One link is slow.", "So is another."])
+        self.assertNotIn("private", json.dumps(self.result()))
+
+    def test_the_headline_follows_the_latest_ping_pong(self):
+        for latency in 2, 2, 3:
+            self.rig([("point_to_point", "pingpong_half_rtt", 2, 1, 8 << k, latency + (8 << k) / 1e4) for k in range(18)])
+            headline = self.result()["headline"]
+            self.assertAlmostEqual(headline["latency_us"], latency, delta=0.01)
+            self.assertAlmostEqual(headline["bandwidth_mb_per_s"], 1e4, delta=10)
+
+    def test_a_large_store_is_thinned_and_says_so(self):
+        lines = [f"vendor-1,bcast,{name},{nodes},1,{8 << k},{factor * math.log2(nodes) * (2 + (8 << k) / 1e4)}"
+                 for name, factor in [("default", 2), ("tree", 1)] for nodes in range(2, 102) for k in range(0, 20, 4)]
+        self.site.run("import", self.write("large.csv", "\n".join([HEADER, *lines])))
+        self.site.run("tune")
+        nodes = [layout["nodes"] for layout in self.result()["collectives"][0]["layouts"]]
+        self.assertEqual((len(nodes), nodes[0], nodes[-1]), (40, 2, 101))
+        self.assertEqual(self.result()["thinned"], ["bcast: an even sample of 400 of its 1000 timings."])

@@ -1,0 +1,172 @@
+"""The dashboard's API, against the real server."""
+import concurrent.futures
+import contextlib
+import http.client
+import json
+import shutil
+import socket
+import sqlite3
+import threading
+import time
+import unittest
+
+from dashboard import HAS_SERVER, DashboardCase, make_certificate, small_result, variant
+from harness import COLLTUNE, run
+
+
+@unittest.skipUnless(HAS_SERVER, "needs libmicrohttpd")
+class Serve(DashboardCase):
+    def setUp(self):
+        super().setUp()
+        self.result = small_result(self.scratch)
+        self.server = self.serve()
+
+    def test_the_first_start_makes_private_tokens_and_only_it_prints_one(self):
+        self.assertEqual(self.server.link, f"http://127.0.0.1:{self.server.port}/#token={self.server.read_token}")
+        self.assertNotEqual(self.server.read_token, self.server.upload_token)
+        for name in ".", "read.token", "upload.token":
+            self.assertEqual((self.server.dir / "dashboard" / name).stat().st_mode & 0o077, 0)
+        self.server.stop()
+        self.server.start()
+        self.assertEqual(self.server.link, self.server.url + "/")
+        self.assertEqual(self.server.get("clusters"), {"clusters": []})
+
+    def test_each_token_does_its_own_job_only(self):
+        self.server.add(self.result)
+        read, upload = self.server.read_token, self.server.upload_token
+        for path in "clusters", "runs", "runs/1", "runs/1/report.html", "runs/1/files/table.json":
+            statuses = [self.server.request("GET", f"/api/{path}", token).status
+                        for token in (None, read[:-1], read + "0", upload, read)]
+            self.assertEqual(statuses, [401, 401, 401, 403, 200], path)
+        other = json.dumps(variant(self.result, cluster="other"))
+        self.assertEqual([self.server.request("POST", "/api/runs", token, other).status for token in (None, "x", read)],
+                         [401, 401, 403])
+        self.assertEqual(len(self.server.runs()), 1)
+
+    def test_a_run_comes_back_whole_and_is_stored_once(self):
+        first = self.server.post(json.dumps(self.result))
+        saved_on_windows = "\ufeff" + json.dumps(self.result, indent=2).replace("\n", "\r\n") + "\r\n"
+        again = self.server.post(saved_on_windows.encode())
+        self.assertEqual([(answer.status, json.loads(answer.body)) for answer in (first, again)],
+                         [(201, {"id": 1, "new": True}), (200, {"id": 1, "new": False})])
+        self.assertEqual(self.server.get("runs/1"), self.result)
+        names = [file["name"] for file in self.result["files"]]
+        self.assertIn("openmpi.rules", names)
+        for path in "report.html", *(f"files/{name}" for name in names):
+            answer = self.server.request("GET", f"/api/runs/1/{path}", self.server.read_token)
+            self.assertEqual(answer.body, (self.site.dir / path.split("/")[-1]).read_bytes(), path)
+            self.assertEqual(answer.headers["Content-Disposition"], "attachment")
+        for path, status in [("/api/runs/2", 404), ("/api/runs/1/files/read.token", 404), ("/read.token", 404),
+                             ("/api/runs?limit=0", 400), ("/api/runs?before=x", 400)]:
+            self.assertEqual(self.server.request("GET", path, self.server.read_token).status, status, path)
+
+    def test_a_bad_document_is_refused_with_its_cause(self):
+        whole = json.dumps(self.result)
+        cases = [
+            (b"", 400, "empty"),
+            (whole[:200], 400, "not valid JSON"),
+            (whole + "{}", 400, "not valid JSON"),
+            (whole.encode("utf-16"), 400, "UTF-8"),
+            ((self.site.dir / "table.json").read_bytes(), 400, '"format"'),
+            (json.dumps(variant(self.result, version=2)), 400, "version 2"),
+            (json.dumps(variant(self.result, cluster="two\nlines")), 400, "cluster must be one line"),
+            (whole.replace('"out"', '"caf\xe9"').encode("latin-1"), 400, "UTF-8"),
+            (json.dumps(variant(self.result, created="2026-02-30T00:00:00Z")), 400, "created must be a time"),
+            (json.dumps(variant(self.result, files=[{"name": "a/b", "text": ""}])), 400, "files[0].name"),
+            (whole.replace('"sizes"', '"Sizes"'), 400, "collectives[0].sizes is missing"),
+            (whole[:-1] + ', "cluster": "again"}', 400, "cluster stands twice"),
+            ("[" * 100000, 400, "nested"),
+            ("[" + "0," * 3000000 + "0]", 400, "values"),
+            (b" " * (17 << 20), 413, "16 MiB"),
+            (iter([b" " * (1 << 20)] * 17), 413, "16 MiB"),
+        ]
+        for body, status, cause in cases:
+            answer = self.server.post(body)
+            self.assertEqual(answer.status, status, cause)
+            self.assertIn(cause, json.loads(answer.body)["error"])
+        self.assertEqual(self.server.post(None, headers={"Content-Length": str(1 << 40)}).status, 413)
+        self.assertEqual(self.server.runs(), [])
+
+    def test_stalled_clients_hold_up_nobody(self):
+        head = f"POST /api/runs HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {self.server.upload_token}\r\n"
+        body = json.dumps(variant(self.result, cluster="slow")).encode()
+        whole = f"{head}Content-Length: {len(body)}\r\n\r\n".encode() + body
+        with contextlib.ExitStack() as stack:
+            stalled = [stack.enter_context(socket.create_connection(("127.0.0.1", self.server.port), 30))
+                       for _ in range(200)]
+            for number, client in enumerate(stalled):
+                client.sendall(whole[:-100] if number % 2 else whole[:number // 4])
+            self.server.add(self.result)
+            self.assertEqual(len(self.server.runs()), 1)
+            stalled[1].sendall(whole[-100:])
+            self.assertIn(b" 201 ", stalled[1].recv(100))
+        self.assertEqual(len(self.server.runs()), 2)
+
+    def test_drift_is_judged_in_time_order_and_within_one_cluster_and_mpi(self):
+        def add(day, latency, **members):
+            return self.server.add(variant(self.result, {"latency_us": latency, "library_gain": 1.3},
+                                           created=f"2026-03-{day:02}T08:00:00Z", **members))
+        slow = add(9, 3.0)
+        for day, latency in (1, 2.0), (2, 2.1), (3, 1.9), (4, 2.0):
+            add(day, latency)
+        add(5, 9.0, mpi="mpich-4.0.2")
+        add(6, 9.0, cluster="other")
+        self.assertEqual({run["id"]: run["drift"] for run in self.server.runs(limit=2) if run["drift"]},
+                         {slow: [{"figure": "latency_us", "change": 0.5}]})
+        self.assertEqual([(row["cluster"], row["runs"], bool(row["drift"]))
+                          for row in self.server.get("clusters")["clusters"]], [("other", 1, False), ("out", 6, True)])
+        self.assertEqual([run["created"][8:10] for run in self.server.runs(cluster="out", limit=4)],
+                         ["09", "05", "04", "03", "02", "01"])
+
+    def test_every_acknowledged_run_survives_kills(self):
+        acknowledged, broken = {}, []
+        progress = threading.Semaphore(0)
+        deadline = time.monotonic() + 120
+
+        def upload(number):
+            result = {**self.result, "cluster": f"c{number % 7}", "timings": number}
+            while number not in acknowledged and time.monotonic() < deadline:
+                try:
+                    answer = self.server.post(json.dumps(result))
+                    acknowledged[number] = json.loads(answer.body)["id"]
+                except (OSError, http.client.HTTPException, KeyError, ValueError) as failure:
+                    broken.append(failure)
+                    time.sleep(0.02)
+            progress.release()
+
+        with concurrent.futures.ThreadPoolExecutor(32) as clients:
+            uploads = clients.map(upload, range(1000))
+            for _ in range(5):
+                for _ in range(150):
+                    progress.acquire()
+                self.server.kill()
+                self.server.start()
+            list(uploads)
+        self.server.kill()
+        self.server.start()
+        self.assertTrue(broken, "no kill met an upload")
+        self.assertEqual(len(acknowledged), 1000)
+        self.assertEqual(sorted((run["timings"], run["id"]) for run in self.server.runs()), sorted(acknowledged.items()))
+        for number, run_id in acknowledged.items():
+            self.assertEqual(self.server.get(f"runs/{run_id}")["timings"], number)
+        self.assertEqual(sum(row["runs"] for row in self.server.get("clusters")["clusters"]), 1000)
+
+    def test_a_start_that_cannot_work_says_why_and_makes_no_tokens(self):
+        cases = [(["--listen", "0.0.0.0"], 2, "in the clear"),
+                 (["--listen", "127.0.0.1:80"], 2, "--port"),
+                 (["--tls-cert", "a.pem"], 2, "both"),
+                 (["--port", self.server.port], 1, "in use")]
+        if shutil.which("openssl"):
+            one, other = make_certificate(self.scratch, "one"), make_certificate(self.scratch, "other")
+            cases.append((["--port", 0, "--tls-cert", one[0], "--tls-key", other[1]], 1, "its own key"))
+        for words, status, cause in cases:
+            done = run(COLLTUNE, "serve", "--dir", self.scratch / "new", *words, status=status, timeout=20)
+            self.assertIn(cause, done.stderr)
+        self.assertFalse((self.scratch / "new").exists())
+
+    def test_a_newer_store_is_refused(self):
+        self.server.stop()
+        with contextlib.closing(sqlite3.connect(self.server.dir / "dashboard/dashboard.db")) as store:
+            store.execute("PRAGMA user_version = 2")
+        done = run(COLLTUNE, "serve", "--dir", self.server.dir, "--port", 0, status=1, timeout=20)
+        self.assertIn("version 1", done.stderr)
