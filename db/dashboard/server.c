@@ -116,7 +116,7 @@ static void drop_body(ct_server *server, exchange *x)
     if (x->stream)
         fclose(x->stream);
     free(x->body);
-    server->held_bytes -= x->held_bytes;
+    atomic_fetch_sub(&server->held_bytes, x->held_bytes);
     x->stream = NULL;
     x->body = NULL;
     x->held_bytes = 0;
@@ -128,7 +128,7 @@ static enum MHD_Result receive(ct_server *server, exchange *x, const char *bytes
     if (!x->stream)
         return x->received_bytes > MOST_DISCARDED_BYTES ? MHD_NO : MHD_YES;
     x->held_bytes += count;
-    bool crowded = (server->held_bytes += count) > MOST_HELD_BYTES;
+    bool crowded = atomic_fetch_add(&server->held_bytes, count) > MOST_HELD_BYTES;
     if (x->received_bytes > CT_MAX_RESULT_BYTES)
         x->refusal = too_large();
     else if (crowded || fwrite(bytes, 1, count, x->stream) != count || fflush(x->stream) != 0)

@@ -10,7 +10,8 @@ function changeOf(before, after) {
 /** @param {Result} a @param {Result} b */
 function gainChanges(a, b) {
   /** @param {Verdict | undefined} row */
-  const say = row => row?.gain ? [sayGain(row.gain), ' ', el('small', `${row.gain_low?.toFixed(2)} to ${row.gain_high?.toFixed(2)}`)] :
+  const say = row => row?.gain ?
+      [sayGain(row.gain), ' ', el('small', `${row.gain_low?.toFixed(2)} to ${row.gain_high?.toFixed(2)}`)] :
       el('small', row?.rules ? 'not verified' : 'default');
   const rows = distinct([...targetsOf(a), ...targetsOf(b)]).flatMap(target => {
     const sides = [a, b].map(result => ownMember(result.verification, target)?.collectives ?? []);
@@ -49,7 +50,8 @@ function parameterChanges(a, b) {
       .map(name => ({name, rows: parameterRows([a, b].map(result => ownMember(result.parameters, name) ?? []))}))
       .filter(({rows}) => rows.length);
   return section('parameters', 'Parameters', tables.length ? '' : 'Neither run has any.', tables.map(({name, rows}, i) => {
-    const details = el('details', el('summary', sayParameterTable(name)), table(['', 'Parameter', '>A', '>B', '>Change'], rows));
+    const details = el('details', el('summary', sayParameterTable(name)),
+        table(['', 'Parameter', '>A', '>B', '>Change'], rows));
     details.toggleAttribute('open', i === 0);
     return details;
   }));
@@ -59,8 +61,8 @@ function parameterChanges(a, b) {
 function changedDecisions(sides, target, name) {
   const collectives = sides.flatMap(result => result.collectives.filter(each => each.name === name));
   const sizes = collectives.flatMap(each => each.sizes).sort((x, y) => x - y);
-  const layouts = [...groupBy(collectives.flatMap(each => each.layouts), sayLayout).values()].map(([layout]) => layout)
-      .sort((x, y) => x.nodes * x.ppn - y.nodes * y.ppn);
+  const layouts = [...groupBy(collectives.flatMap(each => each.layouts), sayLayout).values()]
+      .map(([layout]) => layout).sort((x, y) => x.nodes * x.ppn - y.nodes * y.ppn);
   const changes = layouts.flatMap(layout => {
     const rules = sides.map(result => rulesFor(result, target, name, layout));
     /** @type {{from: number, below: number, choices: string[]}[]} */
@@ -86,7 +88,8 @@ function decisionChanges(a, b) {
       .filter(({rows}) => rows.length);
   return section('decisions', 'Changed decisions', changed.length ? '' : 'Both runs choose the same algorithms.',
       changed.map(({target, name, rows}, i) => {
-        const details = el('details', el('summary', name, el('small', `${sayTarget(target)} · ${sayCount(rows.length, 'change')}`)),
+        const details = el('details',
+            el('summary', name, el('small', `${sayTarget(target)} · ${sayCount(rows.length, 'change')}`)),
             table(['Layouts', 'Sizes', 'A', 'B'], rows));
         details.toggleAttribute('open', i < 2);
         return details;
@@ -101,9 +104,9 @@ function comparisonView(ids, [a, b]) {
   });
   return [
     el('nav.trail', link({}, 'Clusters'), link({cluster: b.cluster}, b.cluster)),
-    el('header.title', el('h1', 'Two runs compared'), [a, b].map((result, i) => el('p.meta', el('span.badge', 'AB'[i]), ' ',
-        link({run: ids[i]}, `${result.cluster}, ${sayMoment(result.created)}`), ` · ${result.mpi}`,
-        result.assumptions.length > 0 && ` · assumes ${result.assumptions.join(', ')}`))),
+    el('header.title', el('h1', 'Two runs compared'), [a, b].map((result, i) => el('p.meta',
+        el('span.badge', 'AB'[i]), ' ', link({run: ids[i]}, `${result.cluster}, ${sayMoment(result.created)}`),
+        ` · ${result.mpi}`, result.assumptions.length > 0 && ` · assumes ${result.assumptions.join(', ')}`))),
     el('div.tiles', figures),
     parameterChanges(a, b),
     gainChanges(a, b),

@@ -66,15 +66,16 @@ function curvesPanel(view) {
           {borderWidth: 11, borderCapStyle: 'round', borderJoinStyle: 'round', order: 1}),
     ]));
   };
-  const toggles = [...looksFor(view)].filter(([name]) => view.collective.candidates.some(each => each.algorithm === name))
-      .map(([name, look]) => {
-        const toggle = button('button', legendEntry(look, name), () => {
-          if (!hidden.delete(name)) hidden.add(name);
-          toggle.setAttribute('aria-pressed', String(!hidden.has(name)));
-          draw();
-        });
-        return withAttributes(toggle, {'aria-pressed': 'true'});
-      });
+  const settings = groupBy(view.collective.candidates, each => each.algorithm);
+  const toggles = [...looksFor(view)].filter(([name]) => settings.has(name)).map(([name, look]) => {
+    const barred = !settings.get(name)?.some(each => each.admitted);
+    const toggle = button('button', legendEntry(look, [name, barred && el('small', '(left out)')]), () => {
+      if (!hidden.delete(name)) hidden.add(name);
+      toggle.setAttribute('aria-pressed', String(!hidden.has(name)));
+      draw();
+    });
+    return withAttributes(toggle, {'aria-pressed': 'true', 'title': 'Hide or show'});
+  });
   const box = withAttributes(el('input'), {type: 'checkbox'});
   box.addEventListener('change', () => {
     everySetting = !everySetting;
@@ -94,7 +95,7 @@ function rulesTable({result, target, collective, layout}) {
   const rows = stretches([rules], sizes[0], sizes[sizes.length - 1])
       .map(stretch => ({stretch, rule: ruleAt(rules, stretch.from)})).filter(({rule}) => !isDefault(rule))
       .map(({stretch, rule}) =>
-        [sayStretch(stretch, sizes[0]), sayChoice(rule), rule.verified ? 'verified' : `no proof; ${rule.basis}`]);
+        [sayStretch(stretch, sizes[0]), sayChoice(rule), rule.verified ? 'verified' : `${rule.basis}, no proof`]);
   return rows.length ? table([`Sizes on ${sayLayout(layout)}`, 'Algorithm', 'Rule'], rows) :
                        el('p.note', `Every call on ${sayLayout(layout)} keeps the default.`);
 }

@@ -26,8 +26,8 @@ const runPath = id => `runs/${encodeURIComponent(id)}`;
 
 /** @param {string} cause */
 function signInView(cause) {
-  const input = /** @type {HTMLInputElement} */ (
-    withAttributes(el('input'), {'type': 'password', 'aria-label': 'Read token', 'autocomplete': 'off', 'required': ''}));
+  const input = /** @type {HTMLInputElement} */ (withAttributes(el('input'),
+      {'type': 'password', 'aria-label': 'Read token', 'autocomplete': 'off', 'required': ''}));
   const form = el('form.actions', input, el('button.primary', 'Sign in'));
   form.addEventListener('submit', event => {
     event.preventDefault();
@@ -42,7 +42,8 @@ function signInView(cause) {
 async function runView(id) {
   /** @type {Result} */
   const result = await getJson(runPath(id));
-  const {runs: [previous]} = await getJson(`runs?${new URLSearchParams({cluster: result.cluster, before: id, limit: '1'})}`);
+  const query = new URLSearchParams({cluster: result.cluster, before: id, limit: '1'});
+  const {runs: [previous]} = await getJson(`runs?${query}`);
   /** @param {string} name @param {string} path */
   const download = (name, path) => downloadButton(name, async () => (await request(path)).blob());
   return [
@@ -72,8 +73,9 @@ function failureView(error) {
     localStorage.removeItem(TOKEN_KEY);
     return signInView(error.message);
   }
+  const cause = error instanceof Error ? error.message : String(error);
   return section('failure', 'This cannot be shown', '',
-      warning(`${capitalised(error instanceof Error ? error.message : String(error))}.`), el('p', link({}, 'All clusters')));
+      warning(`${capitalised(cause)}.`), el('p', link({}, 'All clusters')));
 }
 
 let navigations = 0;

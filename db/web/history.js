@@ -34,8 +34,10 @@ const sayDrift = run => FIGURES.flatMap(({key, name}) => {
 /** @param {Run[]} clusters Each one's latest run. @returns {Content} */
 function clustersView(clusters) {
   if (!clusters.length) {
-    return section('clusters', 'No runs yet', 'Send a calibration here, with the upload token from the server’s dashboard folder:',
-        el('pre.command', el('code', `colltune upload --token-file upload.token ${location.href.replace(/\/?(#.*)?$/, '')}`)));
+    const url = location.href.replace(/\/?(#.*)?$/, '');
+    return section('clusters', 'No runs yet',
+        'Send a calibration here, with the upload token from the server’s dashboard folder:',
+        el('pre.command', el('code', `colltune upload --token-file upload.token ${url}`)));
   }
   const drifting = clusters.filter(run => run.drift.length);
   const runs = clusters.reduce((sum, run) => sum + (run.runs ?? 0), 0);
@@ -43,11 +45,13 @@ function clustersView(clusters) {
     el('h2', el('span', run.cluster), run.drift.length > 0 && el('span.badge.drift', 'Drift'),
         run.warnings > 0 && el('span.badge', sayCount(run.warnings, 'warning'))),
     el('p.meta', [run.mpi, run.nodes && sayLayoutInFull(run)].filter(Boolean).join(' · ')),
-    el('dl', FIGURES.map(figure => [el('dt', figure.name), el('dd', figureOf(run, figure))])),
+    el('dl', FIGURES.map(figure => [el('dt', figure.name), el('dd', figure.key in run ? figureOf(run, figure) :
+        el('small', figure.key.endsWith('gain') ? 'none verified' : 'not measured'))])),
     el('p.note', `${sayCount(run.runs ?? 0, 'run')}, the latest on ${sayDay(run.created)}`),
   ], run.drift.length ? 'a.card.cluster.drifting' : 'a.card.cluster'));
   return [
-    el('header.title', el('h1', 'Clusters'), el('p.meta', `${sayCount(clusters.length, 'cluster')} · ${sayCount(runs, 'run')}`),
+    el('header.title', el('h1', 'Clusters'),
+        el('p.meta', `${sayCount(clusters.length, 'cluster')} · ${sayCount(runs, 'run')}`),
         el('p.sentence', drifting.length ? `${sayCount(drifting.length, 'cluster')} drifted in the latest run.` :
                                            'No cluster drifted in its latest run.')),
     el('div.cards', cards),
@@ -59,7 +63,8 @@ function trendPanel(runs, title, figures) {
   const families = groupBy(runs, run => run.mpi.replace(/-?\d.*/, ''));
   const lines = figures.flatMap(({key, name}) => [...families].map(([family, own]) => ({
     key, own: own.filter(run => run[key] !== undefined),
-    name: [figures.length > 1 && name.replace(/.*, /, ''), families.size > 1 && family].filter(Boolean).join(', ') || name,
+    name: [figures.length > 1 && name.replace(/.*, /, ''), families.size > 1 && family]
+        .filter(Boolean).join(', ') || name,
   }))).filter(({own}) => own.length);
   /** @param {Run[]} some @param {Figure} key */
   const points = (some, key) => some.map(run => ({x: Date.parse(run.created), y: run[key] ?? 0}));
@@ -79,13 +84,15 @@ function trendPanel(runs, title, figures) {
     ticks: {maxTicksLimit: 6, includeBounds: false},
   };
   const ring = {...DEFAULT_LOOK, colour: ALARM, symbol: '◯'};
+  const range = figures[0].say === sayGain ? {suggestedMin: 1} : {beginAtZero: true, grace: '8%'};
   return el('div', el('h3', title), !lines.length ? el('p.note', 'No run has this figure.') : [
-    plot(`${title} over time`, time, {say: figures[0].say, range: title === 'Gain' ? {suggestedMin: 1} : {beginAtZero: true, grace: '8%'}, ticks: {maxTicksLimit: 6}}, [
-      ...lines.map(({key, own, name}, i) =>
-        dotSeries(name, lookAt(2 * i), points(own, key), {showLine: true, borderColor: lookAt(2 * i).colour, borderWidth: 1.5, pointRadius: 2.5})),
-      dotSeries('drift', ring, flagged, {backgroundColor: 'transparent', borderColor: ALARM, borderWidth: 2, pointRadius: 8, clip: false}),
+    plot(`${title} over time`, time, {say: figures[0].say, range, ticks: {maxTicksLimit: 6}}, [
+      ...lines.map(({key, own, name}, i) => dotSeries(name, lookAt(i), points(own, key),
+          {showLine: true, borderColor: lookAt(i).colour, borderWidth: 1.5, pointRadius: 2.5})),
+      dotSeries('drift', ring, flagged,
+          {backgroundColor: 'transparent', borderColor: ALARM, borderWidth: 2, pointRadius: 8, clip: false}),
     ]),
-    el('div.legend', lines.length > 1 && lines.map(({name}, i) => legendEntry(lookAt(2 * i), name)),
+    el('div.legend', lines.length > 1 && lines.map(({name}, i) => legendEntry(lookAt(i), name)),
         flagged.length > 0 && legendEntry(ring, 'drift')),
   ]);
 }
@@ -120,7 +127,8 @@ function clusterView(runs, more) {
     el('header.title', el('h1', latest.cluster), el('p.meta', `${latest.mpi} · ${sayCount(runs.length, 'run')} shown`)),
     latest.drift.length > 0 &&
         warning(`The run of ${sayDay(latest.created)} has drifted from those before it. ${sayDrift(latest)}.`),
-    section('trends', 'Over time', 'A figure is flagged when it is over 20% off the median of the runs before, and beyond their scatter.',
+    section('trends', 'Over time',
+        'Drift is a change by a factor of over 1.2 from the median of the runs before, and beyond their scatter.',
         el('div.columns.trends', trendPanel(runs, 'Latency', FIGURES.slice(0, 1)),
             trendPanel(runs, 'Bandwidth', FIGURES.slice(1, 2)), trendPanel(runs, 'Gain', FIGURES.slice(2)))),
     section('runs', 'Runs', '', runsTable(runs),

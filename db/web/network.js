@@ -13,7 +13,10 @@ const pathOf = layout => layout.nodes > 1 ? 'between nodes' : 'within a node';
 /** @param {LinkSeries} series */
 const linkPoints = series => series.bytes_us.map(([x, y]) => ({x, y}));
 
-/** The pieces of a Hockney fit, and an upright at each switch. @param {any[]} pieces @param {Point[]} points @param {Look} look */
+/**
+ * The pieces of a Hockney fit, and an upright at each switch.
+ * @param {any[]} pieces @param {Point[]} points @param {Look} look
+ */
 function fitSeries(pieces, points, look) {
   const sizes = points.map(point => Math.max(1, point.x));
   const times = points.map(point => point.y);
@@ -30,8 +33,9 @@ function fitSeries(pieces, points, look) {
 
 /** @param {Result} result */
 function pingpongPanel(result) {
-  const paths = [...groupBy(result.links.filter(series => series.quantity === PINGPONG), pathOf)].map(([path, all], i) => ({
-    path, look: lookAt(i), points: all.flatMap(linkPoints),
+  const measured = groupBy(result.links.filter(series => series.quantity === PINGPONG), pathOf);
+  const paths = [...measured].map(([path, all]) => ({
+    path, look: lookAt(all[0].nodes > 1 ? 0 : 1), points: all.flatMap(linkPoints),
     pieces: (result.parameters.hockney ?? []).filter(piece => piece.path === path),
   }));
   const switches = paths.filter(({pieces}) => pieces.length > 1).map(({path, pieces}) =>
@@ -41,7 +45,8 @@ function pingpongPanel(result) {
       plot('Ping-pong times and their fit', SIZE_AXIS, TIME_AXIS, paths.flatMap(({path, look, points, pieces}) =>
         [dotSeries(path, look, points), ...fitSeries(pieces, points, look)])),
       el('div.legend', paths.map(({path, look}) => legendEntry(look, path))),
-      el('p.note', switches.length ? `Protocol switches (dashed): ${switches.join('; ')}.` : 'No protocol switch was found.'));
+      el('p.note',
+          switches.length ? `Protocol switches (dashed): ${switches.join('; ')}.` : 'No protocol switch was found.'));
 }
 
 /** Every other quantity, one layout at a time. @param {Result} result */
@@ -76,17 +81,23 @@ function quantitiesPanel(result) {
 
 /** @param {string} name @param {Record<string, unknown>[]} rows */
 function parameterTable(name, rows) {
-  const keys = distinct(rows.flatMap(Object.keys)).sort((a, b) => Number(a === 'fit_error') - Number(b === 'fit_error'));
-  const headings = keys.map(key => (rows.some(row => typeof row[key] === 'number') ? '>' : '') + sayParameterName(key));
+  const keys = distinct(rows.flatMap(Object.keys))
+      .sort((a, b) => Number(a === 'fit_error') - Number(b === 'fit_error'));
+  const headings = keys.map(key =>
+    (rows.some(row => typeof row[key] === 'number') ? '>' : '') + sayParameterName(key));
   return rows.length > 0 && el(keys.length > 5 ? 'div.wide' : 'div', el('h3', sayParameterTable(name)),
       table(headings, rows.map(row => keys.map(key => sayParameter(key, row[key])))));
 }
 
 /** @param {Result} result */
 function networkSection(result) {
-  if (!result.links.length)
-    return section('network', 'Point-to-point', 'None was measured, so the models rest on the collectives’ timings alone.');
-  return section('network', 'Point-to-point', 'What one message costs. Each algorithm’s model starts from these figures.',
+  if (!result.links.length) {
+    return section('network', 'Point-to-point',
+        'None was measured, so the models rest on the collectives’ timings alone.');
+  }
+  return section('network', 'Point-to-point',
+      'What one message costs. Each algorithm’s model starts from these figures.',
       el('div.columns', pingpongPanel(result), quantitiesPanel(result)),
-      el('div.columns.parameters', Object.entries(result.parameters).map(([name, rows]) => parameterTable(name, rows))));
+      el('div.columns.parameters',
+          Object.entries(result.parameters).map(([name, rows]) => parameterTable(name, rows))));
 }

@@ -16,16 +16,17 @@ const FAULTS = {wrong: 'Returned wrong data', crashed: 'Crashed', hung: 'Hung'};
 function errorSection(result) {
   const models = Object.keys(MODELS).filter(key => result.collectives.some(each => key in each.errors));
   /** @param {number | undefined} error @param {string} model */
-  const cell = (error, model) => error === undefined ? '–' : el(model === 'with_residual' ? 'span.meter.final' : 'span.meter',
+  const cell = (error, model) => error === undefined ? '–' : el(
+      model === 'with_residual' ? 'span.meter.final' : 'span.meter',
       el('span', sayPercent(error)), withStyle(el('i'), {'--share': asPercent(Math.min(1, error))}));
   const rows = result.collectives.map(({name, timings, errors}) => [
     name, ...models.map(key => cell(errors[key], key)).reverse(),
     sayNumber(errors.timings ?? timings),
   ]);
   return models.length > 0 && section('errors', 'Model error',
-      'The median error on timings that were held out of the fit. The final model, which makes the decisions, is each ' +
-      'algorithm’s formula refitted to its own timings, plus a smooth residual.',
-      table(['Collective', ...models.map(key => wordFor(MODELS, key)).reverse(), '>Timings tested'], rows));
+      'The median error on timings that were held out of the fit. The final model, which makes the decisions, is ' +
+      'each algorithm’s formula refitted to its own timings, plus a smooth residual.',
+      table(['Collective', ...models.map(key => wordFor(MODELS, key)).reverse(), '>Timings'], rows));
 }
 
 /** @param {Result} result */
@@ -35,22 +36,28 @@ function leftOutSection(result) {
         `${sayParameter('bytes', fault.bytes)} on ${sayLayout(fault)}`]);
   const algorithms = result.collectives.flatMap(({name, left_out: rows}) => rows.map(row => ({...row, name})))
       .sort((a, b) => Number(a.reason === 'untimed') - Number(b.reason === 'untimed'));
-  const reasons = [...groupBy(algorithms, row => `${row.reason} ${row.assumptions}`).values()].map(group => el('div.reason',
+  const groups = groupBy(algorithms, row => `${row.reason} ${row.assumptions}`);
+  const reasons = [...groups.values()].map(group => el('div.reason',
       el('div', el('strong', wordFor(REASONS, group[0].reason)),
-          group[0].assumptions?.length ? el('small', 'Admitted by ', el('code', `--assume ${group[0].assumptions}`)) : null,
-          group[0].reason === 'untimed' && el('small', 'It does not fit these layouts, the search did not reach it, or the recording lacks it')),
+          group[0].assumptions?.length ?
+              el('small', 'Admitted by ', el('code', `--assume ${group[0].assumptions}`)) : null,
+          group[0].reason === 'untimed' &&
+              el('small', 'It does not fit these layouts, the search did not reach it, or the recording lacks it')),
       el('div', [...groupBy(group, row => row.name)].map(([name, rows]) =>
         el('p', el('b', name), ' ', rows.map(row => row.algorithm).join(', '))))));
   const dropped = [
-    {count: (/** @type {Verdict} */ row) => row.withdrawn, title: 'Rules that did not hold', why: 'Cut back or withdrawn after fresh runs'},
-    {count: (/** @type {Verdict} */ row) => row.unraced, title: 'Rules that were not raced', why: 'Beyond the budget or the allocation'},
+    {count: (/** @type {Verdict} */ row) => row.withdrawn, title: 'Rules that did not hold',
+      why: 'Cut back or withdrawn after fresh runs'},
+    {count: (/** @type {Verdict} */ row) => row.unraced, title: 'Rules that were not raced',
+      why: 'Beyond the budget or the allocation'},
   ].map(({count, title, why}) => {
     const lines = Object.entries(result.verification).filter(([, target]) => target.collectives.some(count))
         .map(([key, target]) => el('p', el('b', sayTarget(key)), ' ',
             target.collectives.filter(count).map(row => `${row.collective} (${count(row)})`).join(', ')));
     return lines.length > 0 && el('div.reason', el('div', el('strong', title), el('small', why)), el('div', lines));
   });
-  const parts = [faults.length > 0 && table(['Collective', 'Algorithm', 'Fault', 'First seen at'], faults), ...dropped, ...reasons];
+  const parts =
+      [faults.length > 0 && table(['Collective', 'Algorithm', 'Fault', 'First seen at'], faults), ...dropped, ...reasons];
   return section('left-out', 'What was left out, and why', parts.some(Boolean) ? '' : 'Nothing.', parts);
 }
 
@@ -61,8 +68,10 @@ function provenanceSection(result) {
   /** @type {[string, Content][]} */
   const facts = [
     ...Object.keys(names).map(key => /** @type {[string, Content]} */ (
-      [wordFor(names, key), distinct(result.provenance.flatMap(run => run[key] ?? [])).map(text => el('p', text))])),
-    ['Timings', result.provenance.map(run => el('p', `${sayMoment(run.started)}: ${wordFor(sources, run.source ?? '')}`))],
+      [wordFor(names, key),
+        distinct(result.provenance.flatMap(run => run[key] ?? [])).map(text => el('p', text))])),
+    ['Timings', result.provenance.map(run =>
+      el('p', `${sayMoment(run.started)}: ${wordFor(sources, run.source ?? '')}`))],
     ['Search', result.search],
     ['Assumptions', result.assumptions.join(', ') || 'None: safe for every legal program'],
     ['Written', `${sayMoment(result.created)}, by colltune ${result.colltune}`],

@@ -28,13 +28,13 @@ function rulesFor(result, target, collective, layout) {
 const ruleAt = (rules, bytes) => rules.filter(rule => rule.from_bytes <= bytes).pop() ?? DEFAULT_RULE;
 
 /**
- * The stretches between two sizes over which none of the lists of rules changes.
+ * The stretches that start between two sizes, and over which none of the lists of rules changes.
  * @param {Rule[][]} lists @param {number} least @param {number} most
  */
 function stretches(lists, least, most) {
-  const changes = lists.flat().map(rule => rule.from_bytes).filter(bytes => bytes > least && bytes <= most);
+  const changes = lists.flat().map(rule => rule.from_bytes).filter(bytes => bytes > least);
   const starts = distinct([least, ...changes]).sort((a, b) => a - b);
-  return starts.map((from, i) => ({from, below: starts[i + 1] ?? Infinity}));
+  return starts.map((from, i) => ({from, below: starts[i + 1] ?? Infinity})).filter(({from}) => from <= most);
 }
 
 /** @param {{from: number, below: number}} stretch @param {number} least */

@@ -39,9 +39,10 @@ function verdictSentence(result) {
   const rows = Object.values(result.verification).flatMap(target => target.collectives);
   const proved = distinct(rows.filter(row => (row.gain_low ?? 0) > 1).map(row => row.collective));
   const tuned = distinct(rows.filter(row => row.rules).map(row => row.collective));
+  const all = result.collectives.length;
   /** @param {string[]} names */
-  const among = ({length}) => length === 1 && result.collectives.length === 1 ? 'the collective measured' :
-      `${length === result.collectives.length ? 'all' : length} of the ${result.collectives.length} collectives measured`;
+  const among = ({length}) => all === 1 ? 'the collective measured' :
+      `${length === all ? 'all' : `${length} of the`} ${all} collectives measured`;
   if (proved.length) return `Tuning beat the MPI’s default in fresh runs for ${among(proved)}.`;
   if (tuned.length)
     return `The models expect a gain for ${among(tuned)}. Fresh runs have not proved it.`;
@@ -84,13 +85,13 @@ function gainScale(gains) {
 function switchOn(result, target) {
   if (!target.rules) return null;
   const unproved = target.unverified_rules > 0 && warning(
-      `${target.unverified_rules} of ${sayCount(target.rules, 'rule')} ${target.unverified_rules === 1 ? 'has' : 'have'} ` +
-      'no proof. Run colltune verify on enough nodes before you rely on them.');
+      `Rules without proof: ${target.unverified_rules} of ${target.rules}. ` +
+      'Run colltune verify on enough nodes before you rely on them.');
   if (!target.switch_on)
     return [unproved, el('p.note', `The choices are in table.json; colltune writes no tuning file for ${result.mpi}.`)];
   const assumed = target === result.verification.library && result.assumptions.length > 0;
   return [unproved, assumed && warning(`Safe only for programs that meet ${result.assumptions.join(', ')}.`),
-    el('h4', 'To switch it on'), el('pre.command', el('code', target.switch_on), ' …')];
+    el('h4', 'To switch it on'), el('pre.command', el('code', target.switch_on), '\u00a0…')];
 }
 
 /** @param {Result} result @param {(target: string, collective: string) => void} show */
@@ -113,7 +114,8 @@ function verdictSection(result, show) {
               el('span.name', row.collective), gainBar(place, ticks, row, gain), el('strong', sayGain(gain)),
               el('small', gainRemark(result, row)),
             ], () => show(key, row.collective))),
-            el('div', el('span'), el('span.axis', ticks.map(tick => withStyle(el('span', `${tick}×`), {left: place(tick)}))))),
+            el('div', el('span'), el('span.axis', ticks.map(tick =>
+              withStyle(el('span', `${tick}×`), {left: place(tick)}))))),
         el('div.others', [...others].map(([text, group]) => el(text.startsWith('WRONG') ? 'p.warning' : 'p.note',
             el('b', group.map(({row}) => row.collective).join(', ')), ` – ${text}`))),
         el('div', switchOn(result, result.verification[key])));

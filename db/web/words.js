@@ -1,21 +1,21 @@
 // Numbers, names and dates as people read them.
 'use strict';
 
-/** @param {number} value @param {number} [digits] */
-function sayNumber(value, digits = 3) {
-  const rounded = Math.abs(value) >= 10 ** digits ? Math.round(value) : Number(value.toPrecision(digits));
+/** Three digits, or all of a larger whole part. @param {number} value */
+function sayNumber(value) {
+  const rounded = Math.abs(value) >= 1000 ? Math.round(value) : Number(value.toPrecision(3));
   return rounded.toLocaleString('en-US', {maximumSignificantDigits: 15});
 }
 
-/** @param {number} value @param {number} step @param {string[]} units @param {number} [digits] */
-function sayScaled(value, step, units, digits) {
+/** @param {number} value @param {number} step @param {string[]} units */
+function sayScaled(value, step, units) {
   let unit = 0;
   for (; value >= step && unit + 1 < units.length; unit++) value /= step;
-  return `${sayNumber(value, digits)} ${units[unit]}`;
+  return `${sayNumber(value)} ${units[unit]}`;
 }
 
 /** @param {number} bytes */
-const sayBytes = bytes => sayScaled(bytes, 1024, ['B', 'KiB', 'MiB', 'GiB', 'TiB'], 4);
+const sayBytes = bytes => sayScaled(bytes, 1024, ['B', 'KiB', 'MiB', 'GiB', 'TiB']);
 
 /** @param {number} us */
 const sayTime = us => us === 0 ? '0' : sayScaled(1000 * us, 1000, ['ns', 'µs', 'ms', 's']);
@@ -90,6 +90,7 @@ function sayParameterName(key) {
 /** @param {string} key @param {unknown} value */
 function sayParameter(key, value) {
   if (typeof value !== 'number') return String(value ?? '–');
+  if (value === 0 && key !== 'bytes' && key !== 'from_bytes') return '0';
   if (key.endsWith('_us')) return sayTime(value);
   if (key.endsWith('ns_per_byte')) return `${sayNumber(value)} ns`;
   if (key.endsWith('bytes')) return sayBytes(value);

@@ -6,7 +6,7 @@ import unittest
 
 from browser import HAS_BROWSER, Browser
 from dashboard import HAS_CHARTS, HAS_SERVER, DashboardCase, make_certificate, small_result, variant
-from harness import ASSUME_ALL, SOURCE, mpirun
+from harness import ASSUME_ALL, SOURCE, Site, mpirun
 
 MARKUP = "</script><!--<img src=x onerror=\"document.title='run'\">&amp;'"
 DRAWN = "Chart.getChart(document.querySelector('.curves canvas'))?.data.datasets.map(each => each.label)"
@@ -31,7 +31,7 @@ class Pages(DashboardCase):
     def test_from_a_calibration_to_a_comparison(self):
         browser, tls = self.browser, make_certificate(self.scratch)
         plain = self.serve()
-        done = self.site.run("calibrate", "--budget", "6s", "--collectives", "bcast,allreduce", "--max-bytes", "16K",
+        done = self.site.run("calibrate", "--budget", "30s", "--collectives", "bcast,scan", "--max-bytes", "128",
                              "--cluster", "this machine", "--upload", plain.url, "--token-file", plain.token_file,
                              "--", *mpirun(2))
         self.assertIn(f"uploaded: {plain.url}/#run=1", done.stderr)
@@ -41,14 +41,16 @@ class Pages(DashboardCase):
         plain.stop()
 
         secure = self.serve(tls=tls)
-        self.rig([("bcast", name, 1, 4, 64, us) for name, us in [("default", 900), ("knomial", 1)]])
-        self.site.run("upload", "--token-file", secure.token_file, "--ca-file", tls[0], secure.url)
+        later = Site(self.scratch / "later")
+        self.rig([("bcast", name, 1, 4, 64, us) for name, us in [("default", 9), ("knomial", 1)]], site=later)
+        later.run("upload", "--cluster", "this machine", "--token-file", secure.token_file, "--ca-file", tls[0],
+                  secure.url)
         browser.open(secure.url)
         browser.type("//input[@type='password']", secure.read_token + "\n")
         browser.click("//a[h2='this machine']")
         browser.click("//a[@href='#run=1']")
-        self.assertIn("Protocol switch".lower(), browser.text("#network").lower())
-        self.pick("allreduce")
+        self.assertIn("protocol switch", browser.text("#network").lower())
+        self.pick("scan")
         self.pick("bcast")
         browser.click("//nav/a[.='this machine']")
         browser.click("//input[@aria-label='Compare run 1']")
@@ -56,7 +58,8 @@ class Pages(DashboardCase):
         browser.click("//button[.='Compare']")
         self.assertIn("Start-up", browser.text("#parameters"))
         self.assertRegex(browser.text("#gains"), "bcast\tTuning file\t.*\tnot verified")
-        self.assertRegex(browser.evaluate("document.querySelector('#decisions').textContent"), "1 × 4.*defaultknomial")
+        self.assertRegex(browser.evaluate("document.querySelector('#decisions').textContent"),
+                         "1 × 4[^×]*defaultknomial")
 
     def test_the_report_opens_offline_and_maps_what_select_answers(self):
         self.site.run("calibrate", *ASSUME_ALL, "--recording", SOURCE / "tests/data/simulated-fat-tree.csv",

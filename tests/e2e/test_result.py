@@ -77,10 +77,26 @@ class Result(Case):
 
     def test_the_headline_follows_the_latest_ping_pong(self):
         for latency in 2, 2, 3:
-            self.rig([("point_to_point", "pingpong_half_rtt", 2, 1, 8 << k, latency + (8 << k) / 1e4) for k in range(18)])
+            self.rig([("point_to_point", "pingpong_half_rtt", 2, 1, 8 << k, latency + (8 << k) / 1e4)
+                      for k in range(18)])
             headline = self.result()["headline"]
             self.assertAlmostEqual(headline["latency_us"], latency, delta=0.01)
             self.assertAlmostEqual(headline["bandwidth_mb_per_s"], 1e4, delta=10)
+
+    def test_the_rules_of_thousands_of_layouts_are_thinned_to_those_shown(self):
+        self.site.run("calibrate", *REPLAY, "--collectives", "bcast")
+        table = json.loads((self.site.dir / "table.json").read_text())
+        table["library"]["bcast"]["blocks"] = [
+            {"from_ppn": 1, "from_ranks": ranks, "rules": [
+                {"from_bytes": ranks * k, "algorithm": "knomial" if k % 2 else "default", "basis": "measured",
+                 "verified": False} for k in range(12)]} for ranks in range(1, 3000)]
+        (self.site.dir / "table.json").write_text(json.dumps(table))
+        self.site.run("calibrate", *REPLAY, "--collectives", "reduce")
+        result = self.result()
+        shown = {layout["nodes"] * layout["ppn"] for layout in result["collectives"][0]["layouts"]}
+        self.assertEqual([block["from_ranks"] for block in result["decisions"]["library"]["bcast"]["blocks"]],
+                         sorted(shown))
+        self.assertIn("decisions: only those for the layouts shown.", result["thinned"])
 
     def test_a_large_store_is_thinned_and_says_so(self):
         lines = [f"vendor-1,bcast,{name},{nodes},1,{8 << k},{factor * math.log2(nodes) * (2 + (8 << k) / 1e4)}"

@@ -146,7 +146,8 @@ class Serve(DashboardCase):
         self.server.start()
         self.assertTrue(broken, "no kill met an upload")
         self.assertEqual(len(acknowledged), 1000)
-        self.assertEqual(sorted((run["timings"], run["id"]) for run in self.server.runs()), sorted(acknowledged.items()))
+        self.assertEqual(sorted((run["timings"], run["id"]) for run in self.server.runs()),
+                         sorted(acknowledged.items()))
         for number, run_id in acknowledged.items():
             self.assertEqual(self.server.get(f"runs/{run_id}")["timings"], number)
         self.assertEqual(sum(row["runs"] for row in self.server.get("clusters")["clusters"]), 1000)

@@ -8,7 +8,13 @@
 #include <string.h>
 #include <time.h>
 
-enum { MOST_RUNS = 50, MOST_FAULTS = 1000, MOST_TABLE_POINTS = 100000, FEWEST_IN_SWEEP = 5 };
+enum {
+    MOST_RUNS = 50,
+    MOST_FAULTS = 1000,
+    MOST_RULES = 15000,
+    MOST_TABLE_POINTS = 100000,
+    FEWEST_IN_SWEEP = 5
+};
 
 static void note_thinning(cJSON *result, char *sentence)
 {
@@ -137,6 +143,41 @@ static colltune_status add_tuning(cJSON *result, const ct_tuning *tuning, colltu
     return status;
 }
 
+static void keep_shown_blocks(const ct_ruleset *ruleset, const cJSON *layouts, cJSON *blocks)
+{
+    bool *shown = ct_allocate(ruleset->block_count, sizeof *shown);
+    for (const cJSON *each = layouts ? layouts->child : NULL; each; each = each->next) {
+        colltune_layout layout = {ct_member(each, "nodes")->valueint,
+                                  ct_member(each, "ppn")->valueint};
+        shown[ct_ruleset_block(ruleset, layout) - ruleset->blocks] = true;
+    }
+    for (size_t i = 0, kept = 0; i < ruleset->block_count; kept += shown[i++])
+        if (!shown[i])
+            cJSON_DeleteItemFromArray(blocks, (int)kept);
+    free(shown);
+}
+
+static void thin_decisions(cJSON *result, const ct_tuning *tuning)
+{
+    size_t rules = 0;
+    for (colltune_target target = 0; target < COLLTUNE_TARGET_COUNT; target++)
+        rules += ct_tuning_count_rules(tuning, target, false);
+    if (rules <= MOST_RULES)
+        return;
+    note_thinning(result, ct_format("decisions: only those for the layouts shown."));
+    for (colltune_target target = 0; target < COLLTUNE_TARGET_COUNT; target++) {
+        const cJSON *decisions = ct_member(ct_member(result, "decisions"), ct_target_names[target]);
+        for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++) {
+            const char *name = ct_collectives[each].name;
+            const cJSON *shown = ct_find_row(ct_member(result, "collectives"), "name", name);
+            const ct_ruleset *ruleset = ct_tuning_rules(tuning, target, each);
+            if (ruleset->block_count > 0)
+                keep_shown_blocks(ruleset, ct_member(shown, "layouts"),
+                                  ct_member(ct_member(decisions, name), "blocks"));
+        }
+    }
+}
+
 /* Rules say whether they are verified, so ones that were decided afresh are not the same. */
 static bool has_same_rules(const cJSON *result, const cJSON *earlier, const char *target,
                            const char *collective)
@@ -249,6 +290,8 @@ colltune_status ct_fill_result(cJSON *result, const ct_summary *summary, const c
     cJSON_AddItemToObject(result, "provenance", runs);
     CT_TRY(status);
     CT_TRY(add_tuning(result, summary->tuning, error));
+    ct_add_evidence(result, summary->tuning);
+    thin_decisions(result, summary->tuning);
 
     cJSON *said = ct_summary_document(summary);
     for (size_t i = 0; i < CT_LENGTH(from_summary); i++)
@@ -263,6 +306,5 @@ colltune_status ct_fill_result(cJSON *result, const ct_summary *summary, const c
     keep_latest(result, "faults", MOST_FAULTS);
     fill_headline(result, site);
     ct_json_add_parameters(cJSON_AddObjectToObject(result, "parameters"), &site->common.machine);
-    ct_add_evidence(result, summary->tuning);
     return COLLTUNE_OK;
 }
