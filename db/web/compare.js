@@ -49,7 +49,8 @@ function parameterChanges(a, b) {
   const tables = distinct([a, b].flatMap(result => Object.keys(result.parameters)))
       .map(name => ({name, rows: parameterRows([a, b].map(result => ownMember(result.parameters, name) ?? []))}))
       .filter(({rows}) => rows.length);
-  return section('parameters', 'Parameters', tables.length ? '' : 'Neither run has any.', tables.map(({name, rows}, i) => {
+  const lead = tables.length ? '' : 'Neither run has any.';
+  return section('parameters', 'Parameters', lead, tables.map(({name, rows}, i) => {
     const details = el('details', el('summary', sayParameterTable(name)),
         table(['', 'Parameter', '>A', '>B', '>Change'], rows));
     details.toggleAttribute('open', i === 0);

@@ -56,8 +56,8 @@ function leftOutSection(result) {
             target.collectives.filter(count).map(row => `${row.collective} (${count(row)})`).join(', ')));
     return lines.length > 0 && el('div.reason', el('div', el('strong', title), el('small', why)), el('div', lines));
   });
-  const parts =
-      [faults.length > 0 && table(['Collective', 'Algorithm', 'Fault', 'First seen at'], faults), ...dropped, ...reasons];
+  const parts = [faults.length > 0 && table(['Collective', 'Algorithm', 'Fault', 'First seen at'], faults),
+    ...dropped, ...reasons];
   return section('left-out', 'What was left out, and why', parts.some(Boolean) ? '' : 'Nothing.', parts);
 }
 
