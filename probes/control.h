@@ -18,14 +18,14 @@ enum { CT_MOST_SETTINGS = 4, CT_SETTING_NAME_SIZE = 80 };
 typedef struct {
     char name[CT_SETTING_NAME_SIZE];
     int value;
-} ct_setting;
+} ct_cvar_setting;
 
 /* How to call a collective so that it runs one choice. */
 typedef struct {
     MPI_Comm comm;   /* the caller frees it */
     int extra_bytes; /* to add to each block */
     int setting_count;
-    ct_setting settings[CT_MOST_SETTINGS];
+    ct_cvar_setting settings[CT_MOST_SETTINGS];
 } ct_steering;
 
 /* Before MPI_Init: shuts out the site's tuning and switches the mode's on. */

@@ -91,7 +91,7 @@ char *ct_cvar_description(const char *name)
 
 void ct_steering_add(ct_steering *steering, const char *name, int value)
 {
-    ct_setting *setting = &steering->settings[steering->setting_count++];
+    ct_cvar_setting *setting = &steering->settings[steering->setting_count++];
     snprintf(setting->name, sizeof setting->name, "%s", name);
     setting->value = value;
 }

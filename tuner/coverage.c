@@ -37,6 +37,21 @@ static ct_sizes lattice_over(const ct_calls *calls, size_t layouts)
     return sizes;
 }
 
+/* An application's calls get rules of their own, as far as the measurements reach. */
+static void add_demands(const ct_contest *contest, ct_coverage *coverage)
+{
+    uint64_t most = 0;
+    for (size_t i = 0; i < coverage->calls.count; i++)
+        most = coverage->calls.items[i].bytes > most ? coverage->calls.items[i].bytes : most;
+    const ct_application *application = &contest->site->application;
+    for (size_t i = 0; i < application->demands.count; i++) {
+        const colltune_call *call = &application->demands.items[i].call;
+        if (call->collective == contest->collective && call->bytes <= most &&
+            !ct_coverage_extrapolates(coverage, call->layout))
+            CT_APPEND(coverage->calls, *call);
+    }
+}
+
 ct_coverage ct_coverage_of(const ct_contest *contest)
 {
     ct_coverage coverage = {0};
@@ -51,8 +66,9 @@ ct_coverage ct_coverage_of(const ct_contest *contest)
     for (size_t i = 0; i < scope->count; i++)
         if (scope->items[i].collective == contest->collective)
             CT_APPEND(coverage.calls, scope->items[i]);
-    CT_SORT_UNIQUE(coverage.calls, ct_order_calls);
     CT_SORT_UNIQUE(coverage.timed, by_ppn_then_nodes);
+    add_demands(contest, &coverage);
+    CT_SORT_UNIQUE(coverage.calls, ct_order_calls);
     for (size_t i = 0; i < coverage.calls.count; i++)
         CT_APPEND(coverage.layouts, coverage.calls.items[i].layout);
     CT_SORT_UNIQUE(coverage.layouts, ct_order_layouts);

@@ -14,6 +14,10 @@ static const double RULE_PRICE_PER_NOISE = 1.2;
 /* A size between those of the records counts for this much of one. */
 static const double IN_BETWEEN = 0.2;
 
+/* With an application, its calls count for this many between them, and the others for less. */
+static const double APPLICATION_WEIGHT = 100;
+static const double BACKGROUND = 0.2;
+
 /* Between equals, a rule should name the algorithm that really runs. */
 static const double MISNOMER = 0.01;
 
@@ -137,6 +141,15 @@ static ct_sizes keys_of(const judge *j, const ct_span *span)
     return keys;
 }
 
+static double weight_of(const judge *j, const colltune_call *call)
+{
+    const ct_application *application = &j->contest->site->application;
+    double usual = ct_coverage_has(&j->coverage, call) ? 1 : IN_BETWEEN;
+    return application->demands.count
+               ? BACKGROUND * usual + APPLICATION_WEIGHT * ct_application_share(application, call)
+               : usual;
+}
+
 /* Adds the weights of the calls that were judged to *weight. */
 static ct_loss_table losses_in(const judge *j, const ct_span *span, double *weight)
 {
@@ -159,7 +172,7 @@ static ct_loss_table losses_in(const judge *j, const ct_span *span, double *weig
             colltune_call call = {j->contest->collective, layout, sizes.items[k]};
             uint64_t key = key_of(j, layout, call.bytes);
             size_t row = CT_LOWER_BOUND(table.keys, &key, ct_order_sizes);
-            double share = ct_coverage_has(&j->coverage, &call) ? 1 : IN_BETWEEN;
+            double share = weight_of(j, &call);
             add_losses(j, &call, extrapolated, share, table.losses + row * table.candidates);
             *weight += share;
         }

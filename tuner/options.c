@@ -37,6 +37,8 @@ static const option OPTIONS[] = {
      "full-arguments   arguments that MPI ignores are still right\n"},
     {"max-nodes", "N", CT_TAKES_DECISION, AT(max_nodes), ct_read_count, NULL,
      "also write rules up to N nodes, from predictions"},
+    {"workload", "FILE", CT_TAKES_WORKLOAD, AT(workload), ct_read_text, NULL,
+     "one application's calls, from colltune profile or a SimGrid trace"},
     {"collectives", "LIST", CT_TAKES_SEARCH, AT(collectives), ct_read_collectives, "all",
      "which to tune, such as bcast,allreduce"},
     {"min-bytes", "SIZE", CT_TAKES_SEARCH, AT(min_bytes), ct_read_size, NULL,

@@ -17,6 +17,7 @@ enum {
     CT_TAKES_ORIGIN = 1 << 7,
     CT_TAKES_RUN = 1 << 8,
     CT_TAKES_LAUNCHER = 1 << 9, /* words after "--" */
+    CT_TAKES_WORKLOAD = 1 << 10,
 };
 
 enum { CT_MAX_LIST = 16 };
@@ -30,6 +31,7 @@ typedef struct {
     const char *directory;
     const char *config;
     const char *recording;
+    const char *workload;
     const char *mpi;
     const char *algorithm;
     bool help;

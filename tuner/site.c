@@ -78,8 +78,15 @@ void ct_site_close(ct_site *site)
     if (site->lock >= 0)
         close(site->lock);
     ct_records_free(&site->records);
+    ct_application_free(&site->application);
     free(site->catalog.items);
     free(site->directory);
+}
+
+colltune_status ct_site_load_application(ct_site *site, const char *path, unsigned assumptions,
+                                         colltune_error *error)
+{
+    return path ? ct_application_load(path, assumptions, &site->application, error) : COLLTUNE_OK;
 }
 
 colltune_status ct_site_begin_run(ct_site *site, const ct_provenance *provenance,

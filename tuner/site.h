@@ -4,6 +4,7 @@
 
 #include "db/store.h"
 #include "models/model.h"
+#include "tuner/application.h"
 #include "tuner/mpi/adapter.h"
 
 typedef enum {
@@ -21,12 +22,17 @@ typedef struct {
     const ct_adapter *adapter;
     ct_catalog catalog;
     ct_common common;
+    ct_application application; /* of this command, and not stored */
 } ct_site;
 
 /* The caller closes the site, also on failure, and does not move it. */
 colltune_status ct_site_open(const char *directory, ct_access access, ct_site *site,
                              colltune_error *error);
 void ct_site_close(ct_site *site);
+
+/* Does nothing for a NULL path. */
+colltune_status ct_site_load_application(ct_site *site, const char *path, unsigned assumptions,
+                                         colltune_error *error);
 
 /* Says where the next results come from. */
 colltune_status ct_site_begin_run(ct_site *site, const ct_provenance *provenance,

@@ -26,7 +26,7 @@ class Calibrate(Case):
         rows = self.site.export()
         timed = {(row["collective"], row["algorithm"]) for row in rows}
         listed = set(self.stored("SELECT collective, name FROM algorithms"))
-        self.assertEqual(len({collective for collective, _ in listed}), 14)
+        self.assertEqual(len({collective for collective, _ in listed}), 16)
         self.assertEqual({name for _, name in listed - timed if ".node_" not in name}, set())
         self.assertEqual({(row["nodes"], row["ppn"]) for row in rows}, {("1", "2"), ("1", "3")})
         self.assertEqual(log.read_text().count(" search\n"), 1)
@@ -42,7 +42,8 @@ class Calibrate(Case):
         self.assertTrue(hosts)
         run(*mpirun(3, "--tune", self.site.dir / "openmpi.conf"), PROGRAMS / "awkward")
         self.assertEqual(sorted(path.name for path in self.site.dir.glob("[!.]*")),
-                         ["colltune.db", "openmpi.conf", "openmpi.rules", "table.json"])
+                         ["colltune.db", "openmpi.conf", "openmpi.rules", "report.html", "result.json",
+                          "table.json"])
 
     def test_algorithms_that_fail_are_left_out(self):
         summary = self.site.json("calibrate", *BRIEF, *ASSUME_ALL, "--budget", "45s", "--",

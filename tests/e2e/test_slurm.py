@@ -37,6 +37,8 @@ class RealSlurm(Case):
         asked = set(timings_asked_for(text("search.commands")))
         self.assertTrue(any(timing[0] == "bcast" for timing in asked))
         self.assertEqual(asked & had, set())
+        plain = [row["algorithm"] + row["bytes"] for row in self.site.export() if row["collective"] == "point_to_point"]
+        self.assertEqual(len(plain), len(set(plain)))
         self.assertRegex(text("second.log"), "verifying")
         self.assertEqual(len(self.site.outputs()), 3)
 

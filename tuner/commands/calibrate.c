@@ -3,6 +3,7 @@
 #include "tuner/commands/dry_run.h"
 #include "tuner/commands/publish.h"
 #include "tuner/commands/summary.h"
+#include "tuner/demands.h"
 #include "tuner/progress.h"
 #include "tuner/search.h"
 #include "tuner/sources/links.h"
@@ -18,12 +19,13 @@ static const double MOST_KEPT_BACK = 0.65;
 static const double DECIDING_SHARE = 0.05;
 
 typedef struct {
-    const ct_options *options;
+    ct_options *options;
     ct_site *site;
     ct_cluster cluster;
     ct_probe probe;
     ct_source *source;
     ct_tuning tuning;
+    ct_verdicts verdicts;
 } calibration;
 
 static colltune_status plan_search(const calibration *c, double *end_s, colltune_error *error)
@@ -52,12 +54,14 @@ static colltune_status open_live(calibration *c, colltune_error *error)
     double end_s = 0;
     CT_TRY(ct_cluster_open(options, c->site, &c->cluster, &c->probe, error));
     CT_TRY(plan_search(c, &end_s, error));
-    CT_TRY(ct_live_open(&c->cluster, c->site, end_s, &c->source, error));
-    if (!options->dry_run) {
+    CT_TRY(ct_live_check_memory(&c->cluster, c->site, error));
+    if (!options->dry_run)
         CT_TRY(
             ct_measure_links(&c->cluster, &c->probe, c->site, ct_live_max_bytes(options), error));
+    ct_weigh_application(c->site, c->cluster.layout.ppn);
+    c->source = ct_live_open(&c->cluster, c->site, end_s);
+    if (!options->dry_run)
         CT_TRY(ct_site_add(c->site, &(ct_records){.scope = c->source->scope}, error));
-    }
     ct_live_adopt(c->source, &c->probe);
     return COLLTUNE_OK;
 }
@@ -70,6 +74,8 @@ static colltune_status calibrate(calibration *c, colltune_error *error)
     CT_TRY(ct_check_publish_options(error));
     CT_TRY(ct_site_open(options->directory, options->dry_run ? CT_SCRATCH : CT_CREATE, c->site,
                         error));
+    CT_TRY(ct_site_load_application(c->site, options->workload, options->assumptions, error));
+    c->options->collectives &= ct_application_collectives(&c->site->application);
     CT_TRY(options->recording ? ct_recording_open(options, c->site, &c->source, error)
                               : open_live(c, error));
     ct_site_refresh(c->site);
@@ -85,18 +91,19 @@ static colltune_status calibrate(calibration *c, colltune_error *error)
     c->source = NULL;
 
     ct_progress("deciding");
+    ct_weigh_application(c->site, 0);
     c->tuning =
         ct_tuning_decide(c->site, options->collectives, options->assumptions, options->max_nodes);
-    ct_verdicts verdicts = {0};
     bool races = !options->recording && c->site->adapter->add_files;
     if (races)
-        CT_TRY(ct_verify(c->site, &c->tuning, options->collectives, &c->cluster, true, &verdicts,
+        CT_TRY(ct_verify(c->site, &c->tuning, options->collectives, &c->cluster, true, &c->verdicts,
                          error));
     CT_TRY(ct_tuning_write(&c->tuning, c->site->directory, error));
     ct_progress_stop();
-    ct_summary summary = {&c->tuning, options->collectives, races ? &verdicts : NULL, true,
-                          settled ? "The search ended with nothing left to gain."
-                                  : "The budget ended the search; a second call refines it."};
+    ct_summary summary = {&c->tuning, options->collectives, races ? &c->verdicts : NULL, true,
+                          .remark = settled
+                                        ? "The search ended with nothing left to gain."
+                                        : "The budget ended the search; a second call refines it."};
     CT_TRY(ct_publish(&summary, error));
     ct_print_summary(&summary, options->json);
     ct_upload_if_asked(c->site);
@@ -105,8 +112,10 @@ static colltune_status calibrate(calibration *c, colltune_error *error)
 
 static colltune_status run(const ct_options *options, ct_site *site, colltune_error *error)
 {
-    calibration c = {.options = options, .site = site};
+    ct_options narrowed = *options;
+    calibration c = {.options = &narrowed, .site = site};
     colltune_status status = calibrate(&c, error);
+    free(c.verdicts.races.items);
     ct_tuning_free(&c.tuning);
     ct_source_close(c.source);
     ct_probe_close(&c.probe);
@@ -122,10 +131,11 @@ const ct_command ct_calibrate_command = {
                "allocation that it is in, or this machine. A second call resumes and refines.\n",
     .examples = "  colltune calibrate -- mpirun -np 64\n"
                 "  colltune calibrate --config standard --collectives bcast,allreduce -- srun\n"
+                "  colltune calibrate --workload colltune-out/workload.json -- mpirun -np 64\n"
                 "  colltune calibrate --dir planned -- smpirun -np 32 -platform fat-tree.xml\n"
                 "  colltune calibrate --recording sweep.csv --budget 12.5s\n",
-    .groups =
-        CT_TAKES_JSON | CT_TAKES_BUDGET | CT_TAKES_SEARCH | CT_TAKES_DECISION | CT_TAKES_LAUNCHER,
+    .groups = CT_TAKES_JSON | CT_TAKES_BUDGET | CT_TAKES_SEARCH | CT_TAKES_DECISION |
+              CT_TAKES_WORKLOAD | CT_TAKES_LAUNCHER,
     .own_options = ct_publish_options,
     .run = run,
 };

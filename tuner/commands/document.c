@@ -113,10 +113,11 @@ static colltune_status add_tuning(cJSON *result, const ct_tuning *tuning, colltu
 {
     const ct_site *site = tuning->site;
     ct_text_files files = {0};
-    colltune_status status = site->adapter->add_files
-                                 ? site->adapter->add_files(tuning->table, &site->catalog,
-                                                            site->directory, &files, error)
-                                 : COLLTUNE_OK;
+    colltune_status status =
+        site->adapter->add_files
+            ? site->adapter->add_files(tuning->table, &site->catalog, &site->records.facts,
+                                       site->directory, &files, error)
+            : COLLTUNE_OK;
     size_t predictions = 0;
     char *table = add_decisions(result, tuning->table, &predictions);
     if (predictions > MOST_TABLE_POINTS) {

@@ -78,8 +78,8 @@ static colltune_status make_files(const installation *job, const char *directory
                                   ct_text_files *files, colltune_error *error)
 {
     ct_catalog catalog = ct_catalog_for_all_releases(job->site->adapter, &job->site->catalog);
-    colltune_status status =
-        job->site->adapter->add_files(job->tuning.table, &catalog, directory, files, error);
+    colltune_status status = job->site->adapter->add_files(
+        job->tuning.table, &catalog, &job->site->records.facts, directory, files, error);
     free(catalog.items);
     return status;
 }

@@ -36,6 +36,9 @@ static ct_words cell(const cJSON *row, const ct_column *column)
     case CT_AS_PERCENT:
         snprintf(words.text, sizeof words.text, "%.1f%%", 100 * number);
         return words;
+    case CT_AS_FACTOR:
+        snprintf(words.text, sizeof words.text, "%.2fx", number);
+        return words;
     case CT_AS_NUMBER:
         snprintf(words.text, sizeof words.text, number < 1000 ? "%.3g" : "%.0f", number);
         return words;

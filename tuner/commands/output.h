@@ -11,6 +11,7 @@ typedef enum {
     CT_AS_BYTES,
     CT_AS_MICROSECONDS,
     CT_AS_PERCENT,
+    CT_AS_FACTOR,
 } ct_style;
 
 /* A list of columns ends with an empty one. */

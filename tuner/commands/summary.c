@@ -2,6 +2,7 @@
 
 #include "db/lines.h"
 #include "db/page.h"
+#include "tuner/commands/gains.h"
 #include "tuner/commands/parameters.h"
 #include "tuner/ruleset.h"
 
@@ -24,14 +25,23 @@ static char *describe(const ct_verdict *verdict, size_t rules, bool timed)
     return ct_format(timed ? "no gain: the default is kept" : "not measured");
 }
 
+static bool has_algorithms(const ct_catalog *catalog, colltune_collective collective)
+{
+    for (const ct_algorithm *each = catalog->items; each < catalog->items + catalog->count; each++)
+        if (each->collective == collective && each->target == COLLTUNE_TARGET_LIBRARY && each->id)
+            return true;
+    return false;
+}
+
 static void add_collective(const ct_summary *s, colltune_target target,
                            colltune_collective collective, cJSON *rows)
 {
     size_t rules = ct_ruleset_count_rules(ct_tuning_rules(s->tuning, target, collective), false);
     bool dealt_with = s->collectives >> collective & 1;
     bool timed = dealt_with && ct_contest_has_timed(&s->tuning->contests[collective], target);
-    bool was_asked_for =
-        dealt_with && s->verdicts && s->remark && target == COLLTUNE_TARGET_LIBRARY;
+    bool was_asked_for = dealt_with && s->verdicts && s->remark &&
+                         target == COLLTUNE_TARGET_LIBRARY &&
+                         has_algorithms(&s->tuning->site->catalog, collective);
     if (rules == 0 && !timed && !was_asked_for)
         return;
     const ct_verdict *verdict =
@@ -51,6 +61,7 @@ static void add_collective(const ct_summary *s, colltune_target target,
         ct_json_add_figure(row, "gain", verdict->gain.mean);
         ct_json_add_figure(row, "gain_low", verdict->gain.low);
         ct_json_add_figure(row, "gain_high", verdict->gain.high);
+        ct_json_add_races(row, s, target, collective);
     }
 }
 
@@ -84,6 +95,7 @@ static void add_target(const ct_summary *s, colltune_target target, cJSON *objec
     cJSON_AddNumberToObject(object, "rules", (double)rules);
     cJSON_AddNumberToObject(object, "unverified_rules",
                             (double)ct_tuning_count_rules(s->tuning, target, true));
+    ct_json_add_application(object, s, target);
     char *(*switch_on)(const char *) =
         target == COLLTUNE_TARGET_SELECTOR ? run_command : site->adapter->switch_on;
     if (switch_on && rules > 0)
@@ -92,7 +104,7 @@ static void add_target(const ct_summary *s, colltune_target target, cJSON *objec
 
 static void add_warnings(const ct_facts *facts, cJSON *warnings)
 {
-    char *text = ct_format("%s", ct_fact_text(facts, "warnings"));
+    char *text = ct_format("%s", ct_fact_text(facts, CT_FACT_WARNINGS));
     ct_lines lines = ct_lines_of("warnings", text);
     for (char *line; (line = ct_lines_next(&lines));)
         if (*line)
@@ -150,11 +162,14 @@ static void print_target(const ct_tuning *tuning, colltune_target target, const 
         {"rules", "rules", CT_AS_NUMBER},
         {"withdrawn", "withdrawn", CT_AS_NUMBER},
         {"unraced", "unraced", CT_AS_NUMBER},
+        {"gain_on_all_ranks", "on all ranks", CT_AS_FACTOR},
         {"result", "against the default (95% interval)", CT_AS_TEXT},
         {0},
     };
     const cJSON *rows = cJSON_GetObjectItem(object, "collectives");
     ct_print_table(titles[target], rows, results);
+    if (rows->child)
+        ct_print_application(object);
     if (rows->child || target == COLLTUNE_TARGET_LIBRARY)
         print_advice(tuning, target,
                      cJSON_GetStringValue(cJSON_GetObjectItem(object, "switch_on")));
@@ -174,7 +189,8 @@ void ct_print_summary(const ct_summary *summary, bool json)
     cJSON *document = ct_summary_document(summary);
     const ct_site *site = summary->tuning->site;
     const ct_records *records = &site->records;
-    ct_json_add_text(document, "report", ct_format("%s/" CT_REPORT_FILE, site->directory));
+    if (!summary->changed_nothing)
+        ct_json_add_text(document, "report", ct_format("%s/" CT_REPORT_FILE, site->directory));
     if (json) {
         ct_print_json(document);
     } else {
@@ -188,7 +204,8 @@ void ct_print_summary(const ct_summary *summary, bool json)
         for (colltune_target target = 0; target < COLLTUNE_TARGET_COUNT; target++)
             print_target(summary->tuning, target,
                          cJSON_GetObjectItem(document, ct_target_names[target]));
-        printf("\nThe report is %s\n", cJSON_GetObjectItem(document, "report")->valuestring);
+        if (!summary->changed_nothing)
+            printf("\nThe report is %s\n", cJSON_GetObjectItem(document, "report")->valuestring);
     }
     cJSON_Delete(document);
 }

@@ -11,7 +11,8 @@ typedef struct {
     unsigned collectives;        /* those that the command dealt with */
     const ct_verdicts *verdicts; /* NULL if nothing was raced */
     bool with_parameters;
-    const char *remark; /* a sentence about the search, or NULL */
+    const char *remark;   /* a sentence about the search, or NULL */
+    bool changed_nothing; /* not even the report */
 } ct_summary;
 
 /* The caller deletes it. */

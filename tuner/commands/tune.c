@@ -1,6 +1,7 @@
 #include "tuner/commands/command.h"
 #include "tuner/commands/publish.h"
 #include "tuner/commands/summary.h"
+#include "tuner/demands.h"
 
 static colltune_status run(const ct_options *options, ct_site *site, colltune_error *error)
 {
@@ -9,10 +10,13 @@ static colltune_status run(const ct_options *options, ct_site *site, colltune_er
         return CT_FAIL(error, COLLTUNE_ERR_INPUT,
                        "%s holds no measurements; run colltune calibrate or colltune import first",
                        site->directory);
+    CT_TRY(ct_site_load_application(site, options->workload, options->assumptions, error));
+    ct_weigh_application(site, 0);
+    unsigned collectives = ct_application_collectives(&site->application);
     ct_tuning tuning =
-        ct_tuning_decide(site, CT_ALL_COLLECTIVES, options->assumptions, options->max_nodes);
+        ct_tuning_decide(site, collectives, options->assumptions, options->max_nodes);
     colltune_status status = ct_tuning_write(&tuning, site->directory, error);
-    ct_summary summary = {&tuning, CT_ALL_COLLECTIVES, .with_parameters = true};
+    ct_summary summary = {&tuning, collectives, .with_parameters = true};
     if (status == COLLTUNE_OK)
         status = ct_publish(&summary, error);
     if (status == COLLTUNE_OK)
@@ -28,6 +32,6 @@ const ct_command ct_tune_command = {
     .details = "Its rules have no proof until colltune verify has raced them.\n",
     .examples = "  colltune tune --assume commutative-ops\n"
                 "  colltune tune --max-nodes 256\n",
-    .groups = CT_TAKES_JSON | CT_TAKES_DECISION,
+    .groups = CT_TAKES_JSON | CT_TAKES_DECISION | CT_TAKES_WORKLOAD,
     .run = run,
 };

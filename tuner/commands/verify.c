@@ -3,6 +3,7 @@
 #include "tuner/commands/command.h"
 #include "tuner/commands/publish.h"
 #include "tuner/commands/summary.h"
+#include "tuner/demands.h"
 #include "tuner/progress.h"
 
 #include <string.h>
@@ -64,12 +65,14 @@ static colltune_status meet(const ct_options *options, ct_site *site, ct_cluster
         return status;
     CT_TRY(ct_tuning_load(site, tuning, error));
     CT_TRY(ct_tuning_check_files(tuning, error));
+    CT_TRY(ct_site_load_application(site, options->workload, tuning->table->assumptions, error));
+    ct_weigh_application(site, cluster->layout.ppn);
     return cluster->enrolled ? COLLTUNE_OK
                              : prepare_health_check(site, &probe->allocation, tuning, error);
 }
 
 static colltune_status verify(const ct_options *options, ct_site *site, ct_cluster *cluster,
-                              ct_tuning *tuning, colltune_error *error)
+                              ct_tuning *tuning, ct_verdicts *verdicts, colltune_error *error)
 {
     CT_TRY(ct_site_open(options->directory, CT_UPDATE, site, error));
     if (!site->adapter->add_files)
@@ -82,22 +85,25 @@ static colltune_status verify(const ct_options *options, ct_site *site, ct_clust
 
     size_t rules = ct_tuning_count_rules(tuning, COLLTUNE_TARGET_LIBRARY, false) +
                    ct_tuning_count_rules(tuning, COLLTUNE_TARGET_SELECTOR, false);
-    ct_verdicts verdicts = {0};
-    CT_TRY(ct_verify(site, tuning, CT_ALL_COLLECTIVES, cluster, false, &verdicts, error));
-    if (cluster->enrolled)
+    unsigned collectives = ct_application_collectives(&site->application);
+    CT_TRY(ct_verify(site, tuning, collectives, cluster, false, verdicts, error));
+    ct_summary summary = {tuning, collectives, verdicts, .changed_nothing = !cluster->enrolled};
+    if (cluster->enrolled) {
         CT_TRY(ct_tuning_write(tuning, site->directory, error));
+        CT_TRY(ct_publish(&summary, error));
+    }
     ct_progress_stop();
-    ct_summary summary = {tuning, CT_ALL_COLLECTIVES, .verdicts = &verdicts};
-    CT_TRY(ct_publish(&summary, error));
     ct_print_summary(&summary, options->json);
-    return conclude(&verdicts, rules, cluster, error);
+    return conclude(verdicts, rules, cluster, error);
 }
 
 static colltune_status run(const ct_options *options, ct_site *site, colltune_error *error)
 {
     ct_cluster cluster = {0};
     ct_tuning tuning = {0};
-    colltune_status status = verify(options, site, &cluster, &tuning, error);
+    ct_verdicts verdicts = {0};
+    colltune_status status = verify(options, site, &cluster, &tuning, &verdicts, error);
+    free(verdicts.races.items);
     ct_tuning_free(&tuning);
     ct_cluster_close(&cluster);
     return status;
@@ -112,6 +118,6 @@ const ct_command ct_verify_command = {
         "slower or its result wrong. After an upgrade of the MPI or the machine it is a health\n"
         "check, which changes no file.\n",
     .examples = "  colltune verify --budget 2m -- mpirun -np 64\n",
-    .groups = CT_TAKES_JSON | CT_TAKES_BUDGET | CT_TAKES_LAUNCHER,
+    .groups = CT_TAKES_JSON | CT_TAKES_BUDGET | CT_TAKES_WORKLOAD | CT_TAKES_LAUNCHER,
     .run = run,
 };

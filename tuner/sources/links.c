@@ -82,13 +82,22 @@ static colltune_status check_same_network(const ct_site *site, const ct_link_sam
                    ct_say_time(longest->time_s).text);
 }
 
+static bool is_stored(const ct_link_samples *links, const series *s, uint64_t bytes)
+{
+    for (const ct_link_sample *each = links->items; each < links->items + links->count; each++)
+        if (each->quantity == s->quantity && each->bytes == bytes &&
+            ct_layout_compare(each->layout, s->layout) == 0)
+            return true;
+    return false;
+}
+
 colltune_status ct_measure_links(ct_cluster *cluster, ct_probe *probe, ct_site *site,
                                  uint64_t max_bytes, colltune_error *error)
 {
+    if (site->records.links.count > 0)
+        CT_TRY(ct_check_network(cluster, probe, site, error));
     double end_s = ct_clock_s() + BUDGET_SHARE * cluster->options->budget_s;
     series_list list = series_for(cluster);
-    bool first_time = site->records.links.count == 0;
-    ct_records results = {0};
     colltune_status status = COLLTUNE_OK;
     double last_s = 0;
     for (uint64_t bytes = 8; status == COLLTUNE_OK; bytes *= bytes < 512 ? 4 : 2) {
@@ -97,21 +106,17 @@ colltune_status ct_measure_links(ct_cluster *cluster, ct_probe *probe, ct_site *
         if (bytes > NEEDED_BYTES && !affordable)
             break;
         ct_progress("timing plain messages of %s", ct_say_bytes((double)bytes).text);
+        ct_records results = {0};
         for (size_t i = 0; i < list.count && status == COLLTUNE_OK; i++)
-            status = time_series(cluster, probe, &list.items[i], bytes, &results, error);
+            if (!is_stored(&site->records.links, &list.items[i], bytes))
+                status = time_series(cluster, probe, &list.items[i], bytes, &results, error);
         last_s = ct_clock_s() - began_s;
-        /* Into a used store they go only once they are known to be of the same network. */
-        if (first_time && status == COLLTUNE_OK) {
+        if (status == COLLTUNE_OK)
             status = ct_site_add(site, &results, error);
-            ct_records_free(&results);
-        }
+        ct_records_free(&results);
     }
-    if (status == COLLTUNE_OK)
-        status = check_same_network(site, &results.links, error);
-    if (status == COLLTUNE_OK)
-        status = ct_site_add(site, &results, error);
-    ct_records_free(&results);
     free(list.items);
+    ct_site_refresh(site);
     return status;
 }
 

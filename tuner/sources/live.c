@@ -14,6 +14,9 @@ static const double WHOLE_ALLOCATION_WEIGHT = 8;
 static const double FULL_NODES_WEIGHT = 1;
 static const double OTHER_WEIGHT = 0.5;
 
+/* What an application's calls count for between them. */
+static const double APPLICATION_WEIGHT = 40;
+
 /* The part of the time after the search that a step which is under way may take. */
 static const double OVERRUN = 0.25;
 
@@ -25,6 +28,7 @@ typedef struct {
 typedef struct {
     ct_source source;
     ct_cluster *cluster;
+    const ct_application *application;
     double end_s;
     /* The first serves every choice, except where the MPI takes its choice at launch. */
     CT_LIST(station) stations;
@@ -39,7 +43,10 @@ uint64_t ct_live_max_bytes(const ct_options *options)
 
 static double weight(const ct_source *source, const colltune_call *call)
 {
-    colltune_layout all = ((const live *)source)->cluster->layout;
+    const live *l = (const live *)source;
+    if (l->application->demands.count > 0)
+        return OTHER_WEIGHT + APPLICATION_WEIGHT * ct_application_share(l->application, call);
+    colltune_layout all = l->cluster->layout;
     if (call->layout.ppn < all.ppn)
         return OTHER_WEIGHT;
     return call->layout.nodes == all.nodes ? WHOLE_ALLOCATION_WEIGHT : FULL_NODES_WEIGHT;
@@ -198,14 +205,16 @@ static void add_choices(const ct_algorithm *algorithm, const ct_options *options
 
 /* Collectives with a block for each rank stop at the size that fits. It is an error only if none
  * of those asked for reaches the largest size. */
-static colltune_status check_memory(const ct_cluster *cluster, const ct_source *source,
-                                    colltune_error *error)
+colltune_status ct_live_check_memory(const ct_cluster *cluster, const ct_site *site,
+                                     colltune_error *error)
 {
+    if (site->application.workload.entries.count > 0)
+        return COLLTUNE_OK;
     colltune_call worst = {.bytes = 0};
     bool any_fits = false;
     for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++) {
         colltune_call call = {each, cluster->layout, ct_live_max_bytes(cluster->options)};
-        if (source->choices[each].count == 0 || each == COLLTUNE_BARRIER)
+        if (!(cluster->options->collectives >> each & 1) || each == COLLTUNE_BARRIER)
             continue;
         if (ct_cluster_can_run(cluster, &call))
             any_fits = true;
@@ -244,8 +253,30 @@ static void fill_scope(const ct_cluster *cluster, ct_source *source)
     free(layouts.items);
 }
 
-colltune_status ct_live_open(ct_cluster *cluster, const ct_site *site, double end_s,
-                             ct_source **source, colltune_error *error)
+/* A layout that is too large is timed on as much of it as the allocation has. */
+static void fill_scope_from(const ct_application *application, const ct_cluster *cluster,
+                            ct_source *source)
+{
+    bool cut = false;
+    for (size_t i = 0; i < application->demands.count; i++) {
+        colltune_call call = application->demands.items[i].call;
+        cut |= call.layout.nodes > cluster->layout.nodes || call.layout.ppn > cluster->layout.ppn;
+        call.layout.nodes = (int)fmin(call.layout.nodes, cluster->layout.nodes);
+        call.layout.ppn = (int)fmin(call.layout.ppn, cluster->layout.ppn);
+        call = ct_call_probed(&call);
+        if (source->choices[call.collective].count && ct_options_cover(cluster->options, &call) &&
+            ct_cluster_can_run(cluster, &call))
+            CT_APPEND(source->scope, call);
+    }
+    CT_SORT_UNIQUE(source->scope, ct_order_calls);
+    source->any_size = false;
+    if (cut)
+        ct_note(
+            "the application has more nodes or ranks per node than this allocation; rules reach "
+            "more nodes only with --max-nodes, and more ranks per node not at all");
+}
+
+ct_source *ct_live_open(ct_cluster *cluster, const ct_site *site, double end_s)
 {
     live *l = ct_allocate(1, sizeof *l);
     l->source = (ct_source){.any_size = true,
@@ -258,6 +289,7 @@ colltune_status ct_live_open(ct_cluster *cluster, const ct_site *site, double en
                             .measure = measure,
                             .close = close_live};
     l->cluster = cluster;
+    l->application = &site->application;
     l->end_s = end_s;
     for (size_t i = 0; i < site->catalog.count; i++) {
         const ct_algorithm *algorithm = &site->catalog.items[i];
@@ -265,15 +297,12 @@ colltune_status ct_live_open(ct_cluster *cluster, const ct_site *site, double en
         if (installed && cluster->options->collectives >> algorithm->collective & 1)
             add_choices(algorithm, cluster->options, &l->source.choices[algorithm->collective]);
     }
-    colltune_status status = check_memory(cluster, &l->source, error);
-    if (status != COLLTUNE_OK) {
-        ct_source_close(&l->source);
-        return status;
-    }
-    fill_scope(cluster, &l->source);
+    if (site->application.demands.count > 0)
+        fill_scope_from(&site->application, cluster, &l->source);
+    else
+        fill_scope(cluster, &l->source);
     CT_APPEND(l->stations, (station){.launch = cluster->launch});
-    *source = &l->source;
-    return COLLTUNE_OK;
+    return &l->source;
 }
 
 void ct_live_adopt(ct_source *source, ct_probe *probe)

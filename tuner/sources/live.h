@@ -5,8 +5,11 @@
 #include "tuner/sources/cluster.h"
 
 /* The search must end at `end_s`. */
-colltune_status ct_live_open(ct_cluster *cluster, const ct_site *site, double end_s,
-                             ct_source **source, colltune_error *error);
+ct_source *ct_live_open(ct_cluster *cluster, const ct_site *site, double end_s);
+
+/* Fails if no collective that was asked for reaches --max-bytes. */
+colltune_status ct_live_check_memory(const ct_cluster *cluster, const ct_site *site,
+                                     colltune_error *error);
 
 /* Takes over a running probe, which saves a launch. */
 void ct_live_adopt(ct_source *source, ct_probe *probe);

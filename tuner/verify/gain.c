@@ -51,3 +51,11 @@ ct_gain ct_gain_of(const ct_race_set *set)
                         1.96 * sqrt(repeat_variance(set, rounds)));
     return (ct_gain){exp(gain), exp(gain - reach), exp(gain + reach)};
 }
+
+double ct_race_time_s(const ct_race *race, ct_side side)
+{
+    double mean = 0;
+    for (int round = 0; round < race->rounds[side]; round++)
+        mean += log(race->samples[side][round].time_s) / race->rounds[side];
+    return exp(mean);
+}

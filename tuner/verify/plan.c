@@ -7,9 +7,9 @@
 
 #include <math.h>
 
-/* A rule's largest layout comes before its smallest and its others; its middle size before the
- * grid's sizes, and those before the sizes at its thresholds. */
-enum { ESSENTIAL, LARGEST_LAYOUT, SMALLEST_LAYOUT, THRESHOLDS, OTHER_LAYOUTS, REST };
+/* An application's own calls come first. A rule's largest layout comes before its smallest and its
+ * others; its middle size before the grid's sizes, and those before the sizes at its thresholds. */
+enum { DEMANDED, ESSENTIAL, LARGEST_LAYOUT, SMALLEST_LAYOUT, THRESHOLDS, OTHER_LAYOUTS, REST };
 
 typedef struct {
     const ct_cluster *cluster;
@@ -171,12 +171,35 @@ static void plan_nested_defaults(const planner *p)
     free(grid.items);
 }
 
-static int by_call(const void *a, const void *b)
+static void plan_demands(const planner *p)
+{
+    const ct_application *application = &p->contest->site->application;
+    for (size_t i = 0; i < application->demands.count; i++) {
+        const colltune_call *call = &application->demands.items[i].call;
+        if (call->collective == p->contest->collective && ct_cluster_can_run(p->cluster, call) &&
+            !ct_choice_is_default(&ct_ruleset_lookup(p->ruleset, call)->choice))
+            add_race(p, call, DEMANDED);
+    }
+}
+
+static int by_call_then_tier(const void *a, const void *b)
 {
     const ct_race *left = a;
     const ct_race *right = b;
     int order = ct_call_compare(&left->call, &right->call);
-    return order ? order : CT_COMPARE(left->target, right->target);
+    order = order ? order : CT_COMPARE(left->target, right->target);
+    return order ? order : CT_COMPARE(left->tier, right->tier);
+}
+
+static void drop_repeats(ct_races *races)
+{
+    CT_SORT(*races, by_call_then_tier);
+    size_t kept = 0;
+    for (size_t i = 0; i < races->count; i++)
+        if (kept == 0 || races->items[i].target != races->items[kept - 1].target ||
+            ct_call_compare(&races->items[i].call, &races->items[kept - 1].call) != 0)
+            races->items[kept++] = races->items[i];
+    races->count = kept;
 }
 
 /* Within a tier, larger layouts first; the whole allocation's grid goes before other rules. */
@@ -203,6 +226,7 @@ ct_races ct_plan_races(const ct_tuning *tuning, unsigned collectives, const ct_c
         for (p.target = 0; p.target < COLLTUNE_TARGET_COUNT; p.target++) {
             p.ruleset = ct_tuning_rules(tuning, p.target, each);
             plan_collective(&p);
+            plan_demands(&p);
             if (parts_are_tuned && contest->sizings[p.target].nests && p.coverage.calls.count > 0)
                 plan_nested_defaults(&p);
         }
@@ -212,7 +236,7 @@ ct_races ct_plan_races(const ct_tuning *tuning, unsigned collectives, const ct_c
         if (ct_layout_compare(races.items[i].call.layout, cluster->layout) == 0 &&
             races.items[i].tier == LARGEST_LAYOUT)
             races.items[i].tier = ESSENTIAL;
-    CT_SORT_UNIQUE(races, by_call);
+    drop_repeats(&races);
     CT_SORT(races, by_need);
     return races;
 }

@@ -38,6 +38,9 @@ ct_races ct_plan_races(const ct_tuning *tuning, unsigned collectives, const ct_c
 colltune_status ct_run_races(ct_cluster *cluster, const char *directory, ct_races *races,
                              colltune_error *error);
 
+/* The geometric mean over the rounds. */
+double ct_race_time_s(const ct_race *race, ct_side side);
+
 /* The set is not empty. */
 ct_gain ct_gain_of(const ct_race_set *set);
 

@@ -132,6 +132,22 @@ colltune_status ct_verify(ct_site *site, ct_tuning *tuning, unsigned collectives
             ct_predict_curves(contest, rules);
         }
     }
-    free(races.items);
+    CT_SORT(races, ct_order_calls);
+    verdicts->allocation = cluster->layout;
+    verdicts->races = races;
     return status;
+}
+
+const ct_race *ct_find_race(const ct_verdicts *verdicts, const ct_tuning *tuning,
+                            colltune_target target, const colltune_call *call)
+{
+    const ct_ruleset *ruleset = ct_tuning_rules(tuning, target, call->collective);
+    if (!verdicts || ct_choice_is_default(&ct_ruleset_lookup(ruleset, call)->choice))
+        return NULL;
+    const ct_races *races = &verdicts->races;
+    for (size_t i = CT_LOWER_BOUND(*races, call, ct_order_calls);
+         i < races->count && ct_call_compare(&races->items[i].call, call) == 0; i++)
+        if (races->items[i].target == target && !races->items[i].wrong)
+            return &races->items[i];
+    return NULL;
 }

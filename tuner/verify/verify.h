@@ -18,6 +18,8 @@ typedef struct {
 
 typedef struct {
     ct_verdict of[COLLTUNE_TARGET_COUNT][COLLTUNE_COLLECTIVE_COUNT];
+    colltune_layout allocation;
+    ct_races races; /* sorted by call; the caller frees them */
 } ct_verdicts;
 
 /* With `needs_proof`, a rule that was not raced is withdrawn too, unless it is for layouts that
@@ -25,6 +27,10 @@ typedef struct {
 colltune_status ct_verify(ct_site *site, ct_tuning *tuning, unsigned collectives,
                           ct_cluster *cluster, bool needs_proof, ct_verdicts *verdicts,
                           colltune_error *error);
+
+/* The race of a call that stays tuned, or NULL. `verdicts` may be NULL. */
+const ct_race *ct_find_race(const ct_verdicts *verdicts, const ct_tuning *tuning,
+                            colltune_target target, const colltune_call *call);
 
 /* Judges one collective's rules by the races of that target and collective among `races`. Rules
  * from `unprovable_ranks` up may stay without a race. */
