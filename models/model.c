@@ -131,6 +131,9 @@ static double locate(const ct_model *model, const ct_algorithm *algorithm,
     double message_bytes = term_times(model->common, algorithm, choice, call, term_s);
     ct_shape shape = ct_algorithm_shape(algorithm, choice, call);
     *place = ct_place_of(call);
+    /* A segment size may matter even where the pattern says otherwise. */
+    if (shape.segment_bytes > 0 && ct_algorithm_applies(algorithm, choice, call))
+        message_bytes = fmin(message_bytes, shape.segment_bytes);
     place->axes[CT_AXIS_MESSAGE_BYTES] = ct_size_axis(message_bytes);
     place->axes[CT_AXIS_BRANCHING] = log2(branching(algorithm, &shape));
     place->axes[CT_AXIS_FALLS_BACK] = !ct_algorithm_applies(algorithm, choice, call);

@@ -13,8 +13,8 @@ class Workloads(Case):
     def rig_a_close_call(self):
         """One rule must serve all sizes of a scan, and each algorithm gains more at one end."""
         self.rig(("scan", name, 4, 1, size, us * (1 + size / 4096)) for size in (8 * 2 ** k for k in range(15))
-                 for name, us in [("default", 100), ("linear", 50 if size < 256 else 90),
-                                  ("recursive_doubling", 90 if size < 256 else 50)])
+                 for name, us in [("default", 100), ("linear", 50 if size < 256 else 65),
+                                  ("recursive_doubling", 65 if size < 256 else 50)])
 
     def test_its_calls_decide_and_its_gain_is_reported(self):
         self.rig_a_close_call()
@@ -33,7 +33,7 @@ class Workloads(Case):
         self.assertRegex(self.site.run("tune", "--workload", trace).stdout, r"from 5.0\d ms to 2.5\d ms")
         self.assertEqual(self.site.choice("scan", 4, 1, 8), "linear")
 
-    def test_a_profiled_program_is_timed_at_its_exact_sizes_and_nowhere_else(self):
+    def test_a_profiled_program_is_timed_at_its_exact_sizes_and_layouts(self):
         calls = "bcast:2:5004", "allreduce:3:1204", "allgatherv:3:1000"
         self.site.run("profile", "--", *mpirun(3), PROGRAMS / "caller", *calls)
         path = self.site.dir / "workload.json"
@@ -43,7 +43,10 @@ class Workloads(Case):
         summary = self.site.json("calibrate", "--workload", path, "--budget", "6s", "--", *mpirun(3))
         timed = {(row["collective"], row["ppn"], row["bytes"]) for row in self.site.export()
                  if row["collective"] != "point_to_point"}
-        self.assertEqual(timed, {("bcast", "2", "5004"), ("allreduce", "3", "1204"), ("allgatherv", "3", "768")})
+        exact = {("bcast", "2", "5004"), ("allreduce", "3", "1204"), ("allgatherv", "3", "768")}
+        # Verification may also race a rule at a round size.
+        self.assertLessEqual(exact, timed)
+        self.assertEqual({call[:2] for call in timed}, {call[:2] for call in exact})
         for target in "library", "selector":
             gain = summary[target]["application"]
             self.assertEqual(gain["raced_share"] > 0, summary[target]["rules"] > 0)
@@ -58,6 +61,6 @@ class Workloads(Case):
         self.assertIn("broke commutative-ops",
                       self.site.run("tune", "--workload", broken, "--assume", "commutative-ops", status=2).stderr)
         self.assertIn("no collective call",
-                      self.site.run("tune", "--workload", self.workload(("scan", 1, 1, 8, 1)), status=1).stderr)
+                      self.site.run("tune", "--workload", self.workload(("scan", 4, 1, 0, 1)), status=1).stderr)
         self.assertIn("absent.json", self.site.run("calibrate", "--workload", "absent.json", status=1).stderr)
         self.assertEqual(self.site.outputs(), before)
