@@ -47,9 +47,13 @@ static const char SCHEMA[] =
     "SELECT " figures " FROM runs WHERE (cluster, " alike ") = (SELECT cluster, " alike \
     " FROM runs WHERE id = ?1) AND (created, id) < (?2, ?1) ORDER BY created DESC, id DESC LIMIT ?3"
 
-static const char *const BASELINES[] = {
-    EARLIER("latency_us, bandwidth_mb_per_s", "network"),
-    EARLIER("library_gain, selector_gain", "scope"),
+/* A gain depends on which calls were raced, so it is judged only once its scatter is known. */
+static const struct {
+    const char *query;
+    size_t fewest_runs;
+} BASELINES[] = {
+    {EARLIER("latency_us, bandwidth_mb_per_s", "network"), 1},
+    {EARLIER("library_gain, selector_gain", "scope"), CT_RUNS_FOR_SCATTER},
 };
 
 enum { FIGURES_PER_BASELINE = 2 };
@@ -117,7 +121,7 @@ static colltune_status set_up(ct_archive *archive, colltune_error *error)
                        "%s is not a dashboard's store of version " VERSION, archive->path);
     CT_TRY(execute(archive, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL", error));
     for (size_t i = 0; i < CT_LENGTH(BASELINES); i++)
-        CT_TRY(prepare(archive, BASELINES[i], &archive->baselines[i], error));
+        CT_TRY(prepare(archive, BASELINES[i].query, &archive->baselines[i], error));
     return COLLTUNE_OK;
 }
 
@@ -256,9 +260,10 @@ colltune_status ct_archive_fetch(ct_archive *archive, int64_t run, char **text,
 }
 
 /* Judged when a run is read, so that one which is uploaded late takes its place in time. */
-static colltune_status add_drift(const ct_archive *archive, sqlite3_stmt *s, cJSON *run,
+static colltune_status add_drift(const ct_archive *archive, size_t baseline, cJSON *run,
                                  colltune_error *error)
 {
+    sqlite3_stmt *s = archive->baselines[baseline];
     double earlier[FIGURES_PER_BASELINE][CT_BASELINE_RUNS] = {0};
     size_t counts[FIGURES_PER_BASELINE] = {0};
     sqlite3_bind_int64(s, 1, (int64_t)ct_member_number(run, "id"));
@@ -273,7 +278,8 @@ static colltune_status add_drift(const ct_archive *archive, sqlite3_stmt *s, cJS
         const char *figure = sqlite3_column_name(s, k);
         double value = ct_member_number(run, figure);
         double usual = 0;
-        if (!(value > 0) || !ct_has_drifted(value, earlier[k], counts[k], &usual))
+        if (!(value > 0) || counts[k] < BASELINES[baseline].fewest_runs ||
+            !ct_has_drifted(value, earlier[k], counts[k], &usual))
             continue;
         cJSON *row = ct_json_append_object(ct_member(run, "drift"));
         cJSON_AddStringToObject(row, "figure", figure);
@@ -294,7 +300,7 @@ static colltune_status read_run(const ct_archive *archive, sqlite3_stmt *s, cJSO
     }
     cJSON_AddArrayToObject(run, "drift");
     for (size_t i = 0; i < CT_LENGTH(BASELINES); i++)
-        CT_TRY(add_drift(archive, archive->baselines[i], run, error));
+        CT_TRY(add_drift(archive, i, run, error));
     return COLLTUNE_OK;
 }
 

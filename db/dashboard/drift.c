@@ -10,9 +10,6 @@
 static const double LEAST_FACTOR = 1.2;
 static const double DEVIATIONS = 4.45;
 
-/* With fewer runs, one change would pass for their scatter. */
-enum { FEWEST_FOR_SCATTER = 3 };
-
 static double median(double *values, size_t count)
 {
     ct_sort(values, count, sizeof *values, ct_order_doubles);
@@ -29,7 +26,7 @@ bool ct_has_drifted(double value, const double *earlier, size_t count, double *u
     double centre = median(logs, count);
     for (size_t i = 0; i < count; i++)
         logs[i] = fabs(logs[i] - centre);
-    double scatter = count >= FEWEST_FOR_SCATTER ? median(logs, count) : 0;
+    double scatter = count >= CT_RUNS_FOR_SCATTER ? median(logs, count) : 0;
     *usual = exp(centre);
     return fabs(log(value) - centre) > fmax(log(LEAST_FACTOR), DEVIATIONS * scatter);
 }

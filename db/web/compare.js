@@ -13,15 +13,15 @@ function gainChanges(a, b) {
   const say = row => row?.gain ?
       [sayGain(row.gain), ' ', el('small', `${row.gain_low?.toFixed(2)} to ${row.gain_high?.toFixed(2)}`)] :
       el('small', row?.rules ? 'not verified' : 'default');
-  const rows = distinct([...targetsOf(a), ...targetsOf(b)]).flatMap(target => {
+  const tables = distinct([...targetsOf(a), ...targetsOf(b)]).flatMap(target => {
     const sides = [a, b].map(result => ownMember(result.verification, target)?.collectives ?? []);
-    return distinct(sides.flat().filter(row => row.rules).map(row => row.collective)).sort().map(name => {
+    const rows = distinct(sides.flat().filter(row => row.rules).map(row => row.collective)).sort().map(name => {
       const [before, after] = sides.map(side => side.find(row => row.collective === name));
-      return [name, sayTarget(target), say(before), say(after), changeOf(before?.gain, after?.gain)];
+      return [name, say(before), say(after), changeOf(before?.gain, after?.gain)];
     });
+    return rows.length ? [el('h3', sayTarget(target)), table(['Collective', '>A', '>B', '>Change'], rows)] : [];
   });
-  return section('gains', 'Verified gains', rows.length ? '' : 'Neither run tunes anything.',
-      rows.length > 0 && table(['Collective', 'By', '>A', '>B', '>Change'], rows));
+  return section('gains', 'Verified gains', tables.length ? '' : 'Neither run tunes anything.', tables);
 }
 
 /**

@@ -107,10 +107,10 @@ function mostTellingCollective(result, target, collectives) {
   return collectives.map(each => ({each, score: score(each)})).sort((a, b) => b.score - a.score)[0]?.each;
 }
 
-/** The tuned layout with the most timings, or the largest of several. @param {Omit<View, 'layout'>} view */
+/** A large, tuned layout with many timings. @param {Omit<View, 'layout'>} view */
 function mostTellingLayout({result, target, collective}) {
   /** @param {LayoutData} layout */
-  const score = layout => layout.measured.length *
+  const score = layout => layout.measured.length * Math.log(layout.nodes * layout.ppn) *
       (rulesFor(result, target, collective.name, layout).some(rule => !isDefault(rule)) ? 100 : 1);
   return collective.layouts.reduce((best, each) => score(each) >= score(best) ? each : best);
 }

@@ -61,12 +61,11 @@ function gainBar(place, ticks, row, gain) {
       withStyle(el(row.gain ? 'i.mean' : 'i.mean.predicted'), {left: place(gain)}));
 }
 
-/** @param {Result} result @param {Verdict} row */
-function gainRemark(result, row) {
+/** @param {Verdict} row */
+function gainRemark(row) {
   if (!row.gain) return 'predicted';
   const interval = `${row.gain_low?.toFixed(2)} to ${row.gain_high?.toFixed(2)}`;
-  return [interval, (row.gain_low ?? 0) <= 1 && ', not clear',
-    row.raced && row.raced !== result.created && el('span.earlier', `raced ${sayMoment(row.raced)}`)];
+  return (row.gain_low ?? 0) > 1 ? interval : `${interval}, not clear`;
 }
 
 /** @param {number[]} gains All that the plots show, so that they share a scale. */
@@ -106,13 +105,14 @@ function verdictSection(result, show) {
       .flatMap(({row, gain}) => gain ? [row.gain_low ?? gain, row.gain_high ?? gain] : []));
   const columns = targets.map(({key, rows}) => {
     const gaining = rows.filter(({gain}) => gain);
-    const others = groupBy(rows.filter(({gain}) => !gain), ({row}) => row.result);
+    const others = groupBy(rows.filter(({row, gain}) => !gain || (row.raced && row.raced !== result.created)),
+        ({row, gain}) => gain ? `as raced earlier, on ${sayMoment(row.raced ?? '')}` : row.result);
     return el('div.target',
         el('h3', sayTarget(key), el('small', ownMember(TARGET_LEADS, key))),
         gaining.length > 0 && el('div.forest',
             gaining.map(({row, gain}) => button('button', [
               el('span.name', row.collective), gainBar(place, ticks, row, gain), el('strong', sayGain(gain)),
-              el('small', gainRemark(result, row)),
+              el('small', gainRemark(row)),
             ], () => show(key, row.collective))),
             el('div', el('span'), el('span.axis', ticks.map(tick =>
               withStyle(el('span', `${tick}×`), {left: place(tick)}))))),

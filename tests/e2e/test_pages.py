@@ -57,7 +57,7 @@ class Pages(DashboardCase):
         browser.click("//input[@aria-label='Compare run 2']")
         browser.click("//button[.='Compare']")
         self.assertIn("Start-up", browser.text("#parameters"))
-        self.assertRegex(browser.text("#gains"), "bcast\tTuning file\t.*\tnot verified")
+        self.assertRegex(browser.text("#gains"), "bcast\t.*\tnot verified")
         self.assertRegex(browser.evaluate("document.querySelector('#decisions').textContent"),
                          "1 × 4[^×]*defaultknomial")
 
@@ -84,7 +84,13 @@ class Pages(DashboardCase):
         self.browser.wait_for("document.documentElement.scrollWidth <= 360")
 
     def test_markup_in_names_stays_text(self):
-        text = json.dumps(variant(small_result(self.scratch), cluster=MARKUP, mpi=MARKUP, warnings=[MARKUP]))
+        place = {"nodes": 2, "ppn": 1}
+        text = json.dumps(variant(
+            small_result(self.scratch), cluster=MARKUP, mpi=MARKUP, warnings=[MARKUP],
+            faults=[{"collective": "bcast", "algorithm": "binomial", "fault": "hung", "bytes": 8, **place}],
+            links=[{"quantity": MARKUP, "bytes_us": [[0, 5]], **place},
+                   {"quantity": "put", "bytes_us": [[8, 1], [64, 2]], **place}],
+            parameters={"one_sided": [{"what": MARKUP, "start_us": 1500}]}))
         for name in '"binomial"', '"bcast"':
             text = text.replace(name, json.dumps(MARKUP))
         (self.site.dir / "result.json").write_text(text)
@@ -100,6 +106,9 @@ class Pages(DashboardCase):
         self.browser.open((self.site.dir / "report.html").as_uri())
         check("h1")
         check(".map")
+        check("#left-out table")
+        check("#network table")
+        self.assertRegex(self.browser.text(".parameters"), r"(?s)One sided.*Start.*1\.5\sms")
         self.browser.open(server.link)
         check(".cluster.drifting h2")
         self.browser.click("//a[h2]")

@@ -103,16 +103,16 @@ class Serve(DashboardCase):
         self.assertEqual(len(self.server.runs()), 2)
 
     def test_drift_is_judged_in_time_order_and_within_one_cluster_and_mpi(self):
-        def add(day, latency, **members):
-            return self.server.add(variant(self.result, {"latency_us": latency, "library_gain": 1.3},
+        def add(day, latency, gain=1.3, **members):
+            return self.server.add(variant(self.result, {"latency_us": latency, "library_gain": gain},
                                            created=f"2026-03-{day:02}T08:00:00Z", **members))
-        slow = add(9, 3.0)
-        for day, latency in (1, 2.0), (2, 2.1), (3, 1.9), (4, 2.0):
-            add(day, latency)
+        slow = add(9, 3.0, 2.6)
+        for day, latency, gain in (1, 2.0, 1.3), (2, 2.1, 1.8), (3, 1.9, 1.3), (4, 2.0, 1.3):
+            add(day, latency, gain)
         add(5, 9.0, mpi="mpich-4.0.2")
         add(6, 9.0, cluster="other")
         self.assertEqual({run["id"]: run["drift"] for run in self.server.runs(limit=2) if run["drift"]},
-                         {slow: [{"figure": "latency_us", "change": 0.5}]})
+                         {slow: [{"figure": "latency_us", "change": 0.5}, {"figure": "library_gain", "change": 1}]})
         self.assertEqual([(row["cluster"], row["runs"], bool(row["drift"]))
                           for row in self.server.get("clusters")["clusters"]], [("other", 1, False), ("out", 6, True)])
         self.assertEqual([run["created"][8:10] for run in self.server.runs(cluster="out", limit=4)],

@@ -224,11 +224,13 @@ static double overall_gain(const cJSON *rows)
     return calls > 0 ? exp(sum / calls) : NAN;
 }
 
+typedef CT_LIST(ct_timed_size) timed_sizes;
+
 /* Each calibration times a ping-pong by rising size. The models pool them all, which would hide a
- * drift, so this fits the last such sweep alone, or everything if the samples do not end in one. */
-static ct_piecewise fit_latest_pingpong(const ct_link_samples *links, bool between_nodes)
+ * drift, so this is the last such sweep alone, or everything if the samples do not end in one. */
+static timed_sizes latest_pingpong(const ct_link_samples *links, bool between_nodes)
 {
-    CT_LIST(ct_timed_size) points = {0};
+    timed_sizes points = {0};
     size_t sweep = 0;
     double least = INFINITY;
     for (size_t i = 0; i < links->count; i++) {
@@ -241,11 +243,32 @@ static ct_piecewise fit_latest_pingpong(const ct_link_samples *links, bool betwe
         least = fmin(least, bytes);
         CT_APPEND(points, (ct_timed_size){0, bytes, sample->time_s});
     }
-    sweep = points.count - sweep >= FEWEST_IN_SWEEP ? sweep : 0;
-    ct_piecewise fit = points.count ? ct_piecewise_fit(points.items + sweep, points.count - sweep)
-                                    : (ct_piecewise){0};
+    if (points.count - sweep >= FEWEST_IN_SWEEP) {
+        points.count -= sweep;
+        memmove(points.items, points.items + sweep, points.count * sizeof *points.items);
+    }
+    return points;
+}
+
+/* The longest message gives a steadier bandwidth than the fit's last slope, which moves with
+ * wherever the last switch is put. */
+static void add_link_figures(cJSON *headline, const ct_site *site)
+{
+    bool between = site->common.machine.links[CT_BETWEEN_NODES].hockney.count > 0;
+    timed_sizes points = latest_pingpong(&site->records.links, between);
+    ct_piecewise fit = ct_piecewise_fit(points.items, points.count);
+    ct_timed_size longest = {0};
+    for (size_t i = 0; i < points.count; i++)
+        longest = points.items[i].bytes > longest.bytes ? points.items[i] : longest;
     free(points.items);
-    return fit;
+    if (fit.count == 0)
+        return;
+    double latency_s = fit.pieces[0].lines[0].start_s;
+    cJSON_AddStringToObject(headline, "path", between ? "between nodes" : "within a node");
+    ct_json_add_figure(headline, "latency_us", 1e6 * latency_s);
+    if (longest.time_s > 2 * latency_s)
+        ct_json_add_figure(headline, "bandwidth_mb_per_s",
+                           1e-6 * longest.bytes / (longest.time_s - latency_s));
 }
 
 /* The few figures by which a dashboard follows a cluster. */
@@ -259,16 +282,7 @@ static void fill_headline(cJSON *result, const ct_site *site)
             largest = all->items[i].call.layout;
     cJSON_AddNumberToObject(headline, "nodes", largest.nodes);
     cJSON_AddNumberToObject(headline, "ppn", largest.ppn);
-
-    bool between = site->common.machine.links[CT_BETWEEN_NODES].hockney.count > 0;
-    ct_piecewise fit = fit_latest_pingpong(&site->records.links, between);
-    if (fit.count > 0) {
-        double s_per_byte = fit.pieces[fit.count - 1].lines[0].s_per_byte;
-        cJSON_AddStringToObject(headline, "path", between ? "between nodes" : "within a node");
-        ct_json_add_figure(headline, "latency_us", 1e6 * fit.pieces[0].lines[0].start_s);
-        ct_json_add_figure(headline, "bandwidth_mb_per_s",
-                           s_per_byte > 0 ? 1e-6 / s_per_byte : NAN);
-    }
+    add_link_figures(headline, site);
     for (const cJSON *each = ct_member(result, "verification")->child; each; each = each->next) {
         char *key = ct_format("%s_gain", each->string);
         ct_json_add_figure(headline, key, overall_gain(ct_member(each, "collectives")));
