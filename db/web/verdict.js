@@ -28,10 +28,10 @@ function targetTile(result, target) {
 function headlineTiles(result) {
   const {path, latency_us: latency, bandwidth_mb_per_s: bandwidth, nodes} = result.headline;
   return el('div.tiles',
-      targetsOf(result).map(target => targetTile(result, target)),
+      result.collectives.length > 0 && targetsOf(result).map(target => targetTile(result, target)),
       latency ? tile('Latency', sayTime(latency), path) : null,
       bandwidth ? tile('Bandwidth', sayBandwidth(bandwidth), path) : null,
-      tile('Timings', sayNumber(result.timings), nodes ? `on up to ${sayLayoutInFull(result.headline)}` : ''));
+      nodes > 0 && tile('Timings', sayNumber(result.timings), `on up to ${sayLayoutInFull(result.headline)}`));
 }
 
 /** @param {Result} result */
@@ -43,6 +43,7 @@ function verdictSentence(result) {
   /** @param {string[]} names */
   const among = ({length}) => all === 1 ? 'the collective measured' :
       `${length === all ? 'all' : `${length} of the`} ${all} collectives measured`;
+  if (!all) return 'No collective was measured, so there is nothing to tune yet.';
   if (proved.length) return `Tuning beat the MPI’s default in fresh runs for ${among(proved)}.`;
   if (tuned.length)
     return `The models expect a gain for ${among(tuned)}. Fresh runs have not proved it.`;
@@ -124,6 +125,7 @@ function verdictSection(result, show) {
   return section('verdict', 'Gain over the MPI’s default', raced ?
       'The default’s time over the tuned time, in fresh runs of the calls that stay tuned, with its 95% interval. ' +
       'All other calls keep the default.' :
+      targets.some(({rows}) => rows.some(({gain}) => gain)) &&
       'The default’s time over the tuned time, as the models predict it for the calls that are tuned.',
   el('div.columns.targets', columns));
 }
