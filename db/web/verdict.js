@@ -28,10 +28,10 @@ function targetTile(result, target) {
 function headlineTiles(result) {
   const {path, latency_us: latency, bandwidth_mb_per_s: bandwidth, nodes} = result.headline;
   return el('div.tiles',
-      targetsOf(result).map(target => targetTile(result, target)),
+      result.collectives.length > 0 && targetsOf(result).map(target => targetTile(result, target)),
       latency ? tile('Latency', sayTime(latency), path) : null,
       bandwidth ? tile('Bandwidth', sayBandwidth(bandwidth), path) : null,
-      tile('Timings', sayNumber(result.timings), nodes ? `on up to ${sayLayoutInFull(result.headline)}` : ''));
+      nodes > 0 && tile('Timings', sayNumber(result.timings), `on up to ${sayLayoutInFull(result.headline)}`));
 }
 
 /** @param {Result} result */
@@ -43,6 +43,7 @@ function verdictSentence(result) {
   /** @param {string[]} names */
   const among = ({length}) => all === 1 ? 'the collective measured' :
       `${length === all ? 'all' : `${length} of the`} ${all} collectives measured`;
+  if (!all) return 'No collective was measured, so there is nothing to tune yet.';
   if (proved.length) return `Tuning beat the MPI’s default in fresh runs for ${among(proved)}.`;
   if (tuned.length)
     return `The models expect a gain for ${among(tuned)}. Fresh runs have not proved it.`;
@@ -61,12 +62,11 @@ function gainBar(place, ticks, row, gain) {
       withStyle(el(row.gain ? 'i.mean' : 'i.mean.predicted'), {left: place(gain)}));
 }
 
-/** @param {Result} result @param {Verdict} row */
-function gainRemark(result, row) {
+/** @param {Verdict} row */
+function gainRemark(row) {
   if (!row.gain) return 'predicted';
   const interval = `${row.gain_low?.toFixed(2)} to ${row.gain_high?.toFixed(2)}`;
-  return [interval, (row.gain_low ?? 0) <= 1 && ', not clear',
-    row.raced && row.raced !== result.created && el('span.earlier', `raced ${sayMoment(row.raced)}`)];
+  return (row.gain_low ?? 0) > 1 ? interval : `${interval}, not clear`;
 }
 
 /** @param {number[]} gains All that the plots show, so that they share a scale. */
@@ -106,13 +106,14 @@ function verdictSection(result, show) {
       .flatMap(({row, gain}) => gain ? [row.gain_low ?? gain, row.gain_high ?? gain] : []));
   const columns = targets.map(({key, rows}) => {
     const gaining = rows.filter(({gain}) => gain);
-    const others = groupBy(rows.filter(({gain}) => !gain), ({row}) => row.result);
+    const others = groupBy(rows.filter(({row, gain}) => !gain || (row.raced && row.raced !== result.created)),
+        ({row, gain}) => gain ? `as raced earlier, on ${sayMoment(row.raced ?? '')}` : row.result);
     return el('div.target',
         el('h3', sayTarget(key), el('small', ownMember(TARGET_LEADS, key))),
         gaining.length > 0 && el('div.forest',
             gaining.map(({row, gain}) => button('button', [
               el('span.name', row.collective), gainBar(place, ticks, row, gain), el('strong', sayGain(gain)),
-              el('small', gainRemark(result, row)),
+              el('small', gainRemark(row)),
             ], () => show(key, row.collective))),
             el('div', el('span'), el('span.axis', ticks.map(tick =>
               withStyle(el('span', `${tick}×`), {left: place(tick)}))))),
@@ -124,6 +125,7 @@ function verdictSection(result, show) {
   return section('verdict', 'Gain over the MPI’s default', raced ?
       'The default’s time over the tuned time, in fresh runs of the calls that stay tuned, with its 95% interval. ' +
       'All other calls keep the default.' :
+      targets.some(({rows}) => rows.some(({gain}) => gain)) &&
       'The default’s time over the tuned time, as the models predict it for the calls that are tuned.',
   el('div.columns.targets', columns));
 }
