@@ -39,7 +39,7 @@ char *ct_format(const char *format, ...)
 
 FILE *ct_text_stream(char **text)
 {
-    static size_t unwanted_length;
+    static _Thread_local size_t unwanted_length;
     return or_exit(open_memstream(text, &unwanted_length));
 }
 

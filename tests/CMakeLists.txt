@@ -8,17 +8,38 @@ foreach(source IN LISTS SUITES)
   add_executable(${name} ${source} unit/main.c)
   target_link_libraries(${name} PRIVATE ct_tuner PkgConfig::CHECK Threads::Threads)
   add_test(NAME unit/${name} COMMAND ${name})
+  set_tests_properties(unit/${name} PROPERTIES LABELS sanitizer)
 endforeach()
 
 add_subdirectory(programs)
 
+# These calibrate within a budget, so they need the cores to themselves.
+set(TIMED bench calibrate faults han mpich pages slurm workload)
+
+# Labels say which scripts are worth another run. The rest spend their time inside one MPI.
+set(FOR_mpich mpich selector)
+set(FOR_openmpi5 han selector)
+set(FOR_sanitizer bench check installing profile recordings replay result selector serve upload workload)
+
 file(GLOB SCRIPTS CONFIGURE_DEPENDS e2e/test_*.py)
 foreach(script IN LISTS SCRIPTS)
-  get_filename_component(name ${script} NAME_WE)
-  add_test(NAME e2e/${name} COMMAND Python3::Interpreter -B -m unittest -v ${name}
+  string(REGEX REPLACE ".*/test_(.*)[.]py" "\\1" topic ${script})
+  # Of the others, many look inside Open MPI.
+  if(MPI_FAMILY STREQUAL mpich AND NOT topic IN_LIST FOR_mpich)
+    continue()
+  endif()
+  set(name e2e/test_${topic})
+  add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest -v test_${topic}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/e2e)
-  set_tests_properties(e2e/${name} PROPERTIES
-    ENVIRONMENT COLLTUNE_BUILD=${PROJECT_BINARY_DIR} RUN_SERIAL ON TIMEOUT 600)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT COLLTUNE_BUILD=${PROJECT_BINARY_DIR} TIMEOUT 600)
+  if(topic IN_LIST TIMED)
+    set_tests_properties(${name} PROPERTIES RUN_SERIAL ON)
+  endif()
+  foreach(label mpich openmpi5 sanitizer)
+    if(topic IN_LIST FOR_${label})
+      set_property(TEST ${name} APPEND PROPERTY LABELS ${label})
+    endif()
+  endforeach()
 endforeach()
 
 add_executable(lookup benchmarks/lookup.c)

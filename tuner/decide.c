@@ -70,8 +70,8 @@ static bool is_eligible(const judge *j, const ct_candidate *candidate, const col
            !ct_contest_lacks(j->contest, &candidate->choice, call);
 }
 
-static void add_losses(const judge *j, const colltune_call *call, bool extrapolated, double weight,
-                       double *losses)
+static void find_losses(const judge *j, const colltune_call *call, bool extrapolated,
+                        double *losses)
 {
     const ct_contest *contest = j->contest;
     ct_forecast forecast = {0};
@@ -81,9 +81,9 @@ static void add_losses(const judge *j, const colltune_call *call, bool extrapola
         bool eligible = is_eligible(j, candidate, call);
         /* No gain elsewhere makes up for a call that is likely to be harmed. */
         if (eligible && ct_candidate_stands_aside(candidate, call))
-            losses[c] += weight * MISNOMER;
+            losses[c] = MISNOMER;
         else if (eligible && ct_chance_of_harm(&forecast, c) < LIKELY)
-            losses[c] += weight * ct_contest_loss(contest, &forecast, c, extrapolated);
+            losses[c] = ct_contest_loss(contest, &forecast, c, extrapolated);
         else
             losses[c] = INFINITY;
     }
@@ -150,6 +150,42 @@ static double weight_of(const judge *j, const colltune_call *call)
                : usual;
 }
 
+static size_t row_of(const judge *j, const ct_loss_table *table, colltune_layout layout,
+                     uint64_t bytes)
+{
+    uint64_t key = key_of(j, layout, bytes);
+    return CT_LOWER_BOUND(table->keys, &key, ct_order_sizes);
+}
+
+/* Where keys depend on the rank count, those of a span's layouts lie between each other. A call
+ * then speaks for all rows up to its layout's next size, or thresholds would weave round them. */
+static double add_layout(const judge *j, const ct_span *span, colltune_layout layout,
+                         ct_loss_table *table)
+{
+    bool interleaved = j->sizing.times_ranks && span->from_ranks < span->to_ranks;
+    bool extrapolated = ct_coverage_extrapolates(&j->coverage, layout);
+    ct_sizes sizes = sizes_judged(j, layout);
+    double *losses = ct_allocate(table->candidates, sizeof *losses);
+    double weight = 0;
+    for (size_t k = 0; k < sizes.count; k++) {
+        colltune_call call = {j->contest->collective, layout, sizes.items[k]};
+        size_t first = row_of(j, table, layout, call.bytes);
+        size_t end = interleaved && k + 1 < sizes.count
+                         ? row_of(j, table, layout, sizes.items[k + 1])
+                         : first + 1;
+        double share = weight_of(j, &call);
+        find_losses(j, &call, extrapolated, losses);
+        for (size_t row = first; row < end; row++)
+            for (size_t c = 1; c < table->candidates; c++)
+                table->losses[row * table->candidates + c] +=
+                    share * losses[c] / (double)(end - first);
+        weight += share;
+    }
+    free(losses);
+    free(sizes.items);
+    return weight;
+}
+
 /* Adds the weights of the calls that were judged to *weight. */
 static ct_loss_table losses_in(const judge *j, const ct_span *span, double *weight)
 {
@@ -164,20 +200,8 @@ static ct_loss_table losses_in(const judge *j, const ct_span *span, double *weig
             if ((starts_late && row == 0) ||
                 j->contest->candidates.items[c].algorithm->target != j->target)
                 table.losses[row * table.candidates + c] = INFINITY;
-    for (size_t i = 0; i < span->layouts.count; i++) {
-        colltune_layout layout = span->layouts.items[i];
-        bool extrapolated = ct_coverage_extrapolates(&j->coverage, layout);
-        ct_sizes sizes = sizes_judged(j, layout);
-        for (size_t k = 0; k < sizes.count; k++) {
-            colltune_call call = {j->contest->collective, layout, sizes.items[k]};
-            uint64_t key = key_of(j, layout, call.bytes);
-            size_t row = CT_LOWER_BOUND(table.keys, &key, ct_order_sizes);
-            double share = weight_of(j, &call);
-            add_losses(j, &call, extrapolated, share, table.losses + row * table.candidates);
-            *weight += share;
-        }
-        free(sizes.items);
-    }
+    for (size_t i = 0; i < span->layouts.count; i++)
+        *weight += add_layout(j, span, span->layouts.items[i], &table);
     return table;
 }
 
