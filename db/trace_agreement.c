@@ -48,7 +48,7 @@ colltune_status ct_actions_agree(const ct_action_reader *reader, const ct_action
     while (sure < ranks && actions[sure].unsure)
         sure++;
     bool all_unsure = sure == ranks;
-    sure %= ranks;
+    sure = all_unsure ? 0 : sure;
     *call = actions[sure];
     double sum = 0;
     double most = 0;

@@ -41,7 +41,7 @@ struct ct_trace {
 
 static stream stream_of(const char *path)
 {
-    return (stream){path ? ct_format("%s", path) : NULL, .held = ct_allocate(1, sizeof(chunk))};
+    return (stream){ct_format("%s", path), .held = ct_allocate(1, sizeof(chunk))};
 }
 
 static void free_stream(stream *s)
@@ -202,7 +202,7 @@ static colltune_status sort_line(ct_trace *trace, const stream *whole, char *lin
     CT_TRY(take_rank(whole, &line, &rank, error));
     stream *s = slot_for(trace, rank);
     if (!s->held) {
-        *s = stream_of(NULL);
+        s->held = ct_allocate(1, sizeof(chunk));
         s->first = s->offset = reserve_chunk(trace);
     }
     char label[32];
