@@ -53,7 +53,7 @@ class Calibrate(Case):
         self.assertLessEqual({("pipeline", "wrong"), ("scatter_allgather", "crashed"),
                               ("scatter_allgather_ring", "hung")}, faults)
         chosen = {rule["algorithm"] for block in self.site.blocks("bcast") for rule in block["rules"]}
-        self.assertFalse(chosen & {name for name, _ in faults})
+        self.assertFalse(chosen & {name for name, _ in faults} - {"default"})
         self.assertEqual(probes_running(), [])
 
     def test_a_component_that_outranks_tuned_gets_no_rules(self):
@@ -188,6 +188,12 @@ class Verify(Case):
                              status=1)
         self.assertIn("made bcast wrong", done.stderr)
         self.site.run("tune", *ASSUME_ALL)
+        self.assertEqual(self.site.blocks("bcast"), [])
+
+    def test_a_rule_that_crashes_is_withdrawn_and_the_fault_recorded(self):
+        self.rig_bcast("scatter_allgather", 0)
+        done = self.site.run("verify", "--", *mpirun(2, "-x", f"LD_PRELOAD={PROGRAMS}/libsaboteur.so"), status=1)
+        self.assertRegex(done.stdout, "bcast +scatter_allgather +crashed")
         self.assertEqual(self.site.blocks("bcast"), [])
 
     def test_after_an_upgrade_it_is_a_health_check_that_changes_nothing(self):

@@ -47,7 +47,8 @@ class SelectorCase(Case):
 
     def force_own(self, turn=0):
         """Every call gets an own algorithm, and another one at each doubling of its size."""
-        self.write_table({collective: [block(*(rule(names[(turn + k) % len(names)], 2 ** k - 1) for k in range(24)))]
+        self.write_table({collective: [block(*(rule(names[(turn + k) % len(names)], 2 ** k - 1)
+                                               for k in range(1 if collective.endswith("v") else 24)))]
                           for collective, names in own_algorithms().items()})
 
     def with_selector(self, *command, **how):

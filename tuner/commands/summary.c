@@ -9,7 +9,8 @@
 static char *describe(const ct_verdict *verdict, size_t rules, bool timed)
 {
     if (verdict && verdict->wrong)
-        return ct_format("WRONG RESULTS under the tuning; all of its rules are withdrawn");
+        return ct_format(
+            "WRONG RESULTS, a crash or a hang under the tuning; all of its rules are withdrawn");
     if (verdict && verdict->calls > 0)
         return ct_format(verdict->gain.low > 1
                              ? "%.2fx faster (%.2f to %.2f) in %zu tuned call%s"

@@ -18,7 +18,8 @@ static colltune_status conclude(const ct_verdicts *verdicts, size_t rules,
         raced |= verdict->calls + verdict->withdrawn > 0;
         if (verdict->wrong || verdict->harmed > 0)
             return CT_FAIL(error, COLLTUNE_ERR_RUN, "the tuning made %s %s; %s",
-                           ct_collectives[collective].name, verdict->wrong ? "wrong" : "slower",
+                           ct_collectives[collective].name,
+                           verdict->wrong ? "wrong, or crash or hang" : "slower",
                            cluster->enrolled ? "the rules at fault are withdrawn"
                                              : "uninstall it, and calibrate anew in another --dir");
     }

@@ -8,7 +8,7 @@
 static const double BUDGET_SHARE = 0.04;
 
 /* Up to this size they are timed whatever it costs: a slope needs it. */
-enum { NEEDED_BYTES = 32 << 10, MOST_BYTES = 16 << 20 };
+enum { NEEDED_BYTES = 32 << 10, MOST_CHECKED_BYTES = 256 << 10, MOST_BYTES = 16 << 20 };
 
 /* Load and placement change a link's speed by less than this. */
 static const double OTHER_NETWORK = 4;
@@ -127,7 +127,10 @@ colltune_status ct_check_network(ct_cluster *cluster, ct_probe *probe, const ct_
         return COLLTUNE_OK;
     ct_records results = {0};
     series ping_pong = {CT_HALF_ROUND_TRIP, {2, 1}};
-    colltune_status status = time_series(cluster, probe, &ping_pong, NEEDED_BYTES, &results, error);
+    uint64_t bytes = MOST_CHECKED_BYTES;
+    while (bytes > NEEDED_BYTES && !is_stored(&site->records.links, &ping_pong, bytes))
+        bytes /= 2;
+    colltune_status status = time_series(cluster, probe, &ping_pong, bytes, &results, error);
     if (status == COLLTUNE_OK)
         status = check_same_network(site, &results.links, error);
     ct_records_free(&results);

@@ -19,7 +19,9 @@ typedef struct {
 
     int rounds[CT_SIDE_COUNT]; /* each is a launch of its own */
     ct_sample samples[CT_SIDE_COUNT][CT_MAX_ROUNDS];
-    bool wrong; /* under the tuning */
+    bool wrong;          /* it failed under the tuning */
+    ct_fault_kind fault; /* how */
+    bool called_off;     /* for a failure that was not the tuning's */
 } ct_race;
 
 typedef CT_LIST(ct_race) ct_races;

@@ -5,6 +5,7 @@
 #include "tuner/progress.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Prices are estimates, so plans leave some room. */
 static const double ROOM = 0.96;
@@ -46,26 +47,30 @@ static int by_layout(const void *a, const void *b)
     return order ? order : CT_COMPARE(left->target, right->target);
 }
 
-static colltune_status complain(const ct_probe *probe, const colltune_call *call,
-                                ct_hearing hearing, bool tuned, colltune_error *error)
+/* A call that fails without the tuning proves nothing either way, so its races are called off. */
+static void record_failure(ct_race **races, size_t count, ct_side side, ct_fault_kind kind,
+                           bool by_default)
 {
-    return CT_FAIL(error, COLLTUNE_ERR_RUN, "%s %s %s the tuning%s%s", ct_say_call(call).text,
-                   hearing == CT_ANSWERED    ? "returned wrong data"
-                   : hearing == CT_TIMED_OUT ? "hung"
-                                             : "crashed",
-                   tuned ? "with" : "even without", probe->failure[0] ? ":\n" : "", probe->failure);
+    ct_note("%s %s %s the tuning", ct_say_call(&races[0]->call).text,
+            kind == CT_WRONG ? "returned wrong data" : ct_fault_names[kind],
+            by_default ? "even without" : "with");
+    for (size_t i = 0; i < count; i++) {
+        bool at_fault = side == CT_TUNED_SIDE || races[i]->target == COLLTUNE_TARGET_SELECTOR;
+        races[i]->called_off = by_default || !at_fault;
+        races[i]->wrong = !races[i]->called_off;
+        races[i]->fault = kind;
+    }
 }
 
 static void enter(ct_race *race, ct_side side, const ct_sample *sample)
 {
-    race->wrong |= !sample->right;
     race->samples[side][race->rounds[side]++] = *sample;
 }
 
 /* The `count` races are of one call. In the MPI's tuning files' launch, its collective is the tuned
  * side. In the other it is the default for all, and takes turns with the selector. */
-static colltune_status run_call(ct_cluster *cluster, ct_probe *probe, ct_side side, ct_race **races,
-                                size_t count, colltune_error *error)
+static ct_hearing run_call(ct_cluster *cluster, ct_probe *probe, ct_side side, ct_race **races,
+                           size_t count)
 {
     double began_s = ct_clock_s();
     ct_race *last = races[count - 1];
@@ -76,19 +81,41 @@ static colltune_status run_call(ct_cluster *cluster, ct_probe *probe, ct_side si
                     {last->expected_s[side], last->expected_s[CT_TUNED_SIDE]}};
     ct_sample samples[2] = {0};
     ct_hearing hearing = ct_cluster_time(cluster, probe, &step, cluster->end_s, samples);
-    CT_TRY(ct_check_interrupt(error));
-    if (hearing != CT_ANSWERED && ct_clock_s() > cluster->end_s)
-        return COLLTUNE_OK;
     if (hearing != CT_ANSWERED)
-        return complain(probe, &last->call, hearing, side == CT_TUNED_SIDE || with_selector, error);
-    if (!samples[0].right && side == CT_DEFAULT_SIDE)
-        return complain(probe, &last->call, hearing, false, error);
+        return hearing;
+    if (!samples[0].right)
+        record_failure(races, count, side, CT_WRONG, side == CT_DEFAULT_SIDE);
+    else if (with_selector && !samples[1].right)
+        record_failure(&last, 1, side, CT_WRONG, false);
     for (size_t i = 0; i < count; i++) {
         enter(races[i], side, &samples[0]);
         races[i]->price_s += (ct_clock_s() - began_s) / (double)count;
     }
     if (with_selector)
         enter(last, CT_TUNED_SIDE, &samples[1]);
+    return hearing;
+}
+
+/* As in the search, a crash or a hang counts only if it recurs in a fresh launch. */
+static colltune_status race_call(ct_cluster *cluster, const ct_launch *launch, ct_probe *probe,
+                                 ct_race **races, size_t count, colltune_error *error)
+{
+    ct_side side = strcmp(launch->mode, CT_MODE_TUNED) == 0 ? CT_TUNED_SIDE : CT_DEFAULT_SIDE;
+    ct_hearing hearing = CT_ENDED;
+    for (int tries = 0; tries < 2 && hearing != CT_ANSWERED; tries++) {
+        if (ct_clock_s() + (probe->process ? 0 : cluster->launch_s) >= cluster->end_s)
+            return COLLTUNE_OK;
+        if (!probe->process) {
+            ct_probe_close(probe);
+            CT_TRY(ct_probe_start(launch, cluster->end_s + cluster->launch_s, probe, error));
+        }
+        hearing = run_call(cluster, probe, side, races, count);
+        CT_TRY(ct_check_interrupt(error));
+    }
+    if (hearing != CT_ANSWERED && ct_clock_s() < cluster->end_s)
+        record_failure(races, count, side, hearing == CT_TIMED_OUT ? CT_HUNG : CT_CRASHED,
+                       side == CT_DEFAULT_SIDE &&
+                           races[count - 1]->target == COLLTUNE_TARGET_LIBRARY);
     return COLLTUNE_OK;
 }
 
@@ -103,12 +130,11 @@ static colltune_status launch_and_race(ct_cluster *cluster, const char *director
     colltune_status status =
         ct_probe_start(&launch, cluster->end_s + cluster->launch_s, &probe, error);
     double racing_s = ct_clock_s();
-    for (size_t first = 0, end = 0; first < order->count && !status && probe.process; first = end) {
+    for (size_t first = 0, end = 0; first < order->count && !status; first = end) {
         while (end < order->count &&
                !ct_call_compare(&order->items[first]->call, &order->items[end]->call))
             end++;
-        if (ct_clock_s() < cluster->end_s)
-            status = run_call(cluster, &probe, side, order->items + first, end - first, error);
+        status = race_call(cluster, &launch, &probe, order->items + first, end - first, error);
     }
     racing_s = ct_clock_s() - racing_s;
     ct_probe_close(&probe);
@@ -121,7 +147,8 @@ static colltune_status run_side(ct_cluster *cluster, const char *directory, ct_s
 {
     race_order order = {0};
     for (size_t i = 0; i < races->count; i++)
-        if (side == CT_DEFAULT_SIDE || races->items[i].target == COLLTUNE_TARGET_LIBRARY)
+        if ((side == CT_DEFAULT_SIDE || races->items[i].target == COLLTUNE_TARGET_LIBRARY) &&
+            !races->items[i].wrong && !races->items[i].called_off)
             CT_APPEND(order, &races->items[i]);
     CT_SORT(order, by_layout);
     bool worthwhile = order.count > 0 && ct_clock_s() + cluster->launch_s < cluster->end_s;
@@ -155,7 +182,7 @@ colltune_status ct_run_races(ct_cluster *cluster, const char *directory, ct_race
     races->count = 0;
     for (size_t i = 0; i < entered; i++) {
         const ct_race *race = &races->items[i];
-        if (race->wrong || (race->rounds[CT_DEFAULT_SIDE] >= CT_MIN_ROUNDS &&
+        if (race->wrong || (!race->called_off && race->rounds[CT_DEFAULT_SIDE] >= CT_MIN_ROUNDS &&
                             race->rounds[CT_TUNED_SIDE] >= CT_MIN_ROUNDS))
             races->items[races->count++] = *race;
     }
