@@ -1,9 +1,10 @@
 """colltune profile, on real programs."""
 import json
+import os
 import shutil
 import signal
 import subprocess
-import unittest
+import unittest.mock
 
 from harness import COLLTUNE, HAS_HOSTS, NETLAB, PROGRAMS, SANITIZED, SOURCE, Case, installed_mpi, mpirun, run
 
@@ -110,6 +111,13 @@ class WithTheSelector(ProfileCase):
 
 
 class Failures(ProfileCase):
+    def setUp(self):
+        super().setUp()
+        # With no launcher, the library is preloaded into programs that lack the sanitizer.
+        patch = unittest.mock.patch.dict(os.environ, ASAN_OPTIONS="detect_leaks=0:verify_asan_link_order=0")
+        patch.start()
+        self.addCleanup(patch.stop)
+
     def test_a_failed_run_leaves_the_old_file(self):
         self.site.dir.mkdir()
         (self.site.dir / "workload.json").write_text("old")

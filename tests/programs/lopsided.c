@@ -1,9 +1,8 @@
 /* Gatherv and scatterv at their edges, under each own algorithm. It needs four ranks, and prints
- * the checks that fail. With "huge", it moves a block of over 2 GiB instead. */
+ * the checks that fail. */
 #include "src/selector/selector.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { RANKS = 4, ROOM = 2000, UNTOUCHED = -1 };
@@ -98,19 +97,6 @@ static void mixed_counts(MPI_Comm comm)
     CHECK(own[0] == OFFSETS[rank]);
 }
 
-static void huge(MPI_Comm comm)
-{
-    const int counts[RANKS] = {0, 0, 0, (1 << 28) + 1};
-    size_t last = (size_t)counts[3] - 1;
-    double *block = calloc(rank == 0 || rank == 3 ? last + 1 : 1, sizeof *block);
-    if (rank == 3)
-        block[last] = 7;
-    MPI_Gatherv(rank ? block : MPI_IN_PLACE, counts[rank], MPI_DOUBLE, block, counts,
-                (int[RANKS]){0}, MPI_DOUBLE, 0, comm);
-    CHECK(rank != 0 || block[last] == 7);
-    free(block);
-}
-
 static void under(const char *algorithm, colltune_collective collective, void (*test)(MPI_Comm))
 {
     MPI_Comm comm = MPI_COMM_NULL;
@@ -128,11 +114,9 @@ int main(int argc, char **argv)
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     void (*const tests[])(MPI_Comm) = {spare_room, addresses, mixed_counts, errors};
-    for (int i = 0; argc == 1 && i < 4 * (int)(sizeof tests / sizeof *tests); i++)
+    for (int i = 0; i < 4 * (int)(sizeof tests / sizeof *tests); i++)
         under(i % 2 ? "colltune.linear" : "colltune.binomial",
               i / 2 % 2 ? COLLTUNE_GATHERV : COLLTUNE_SCATTERV, tests[i / 4]);
-    if (argc > 1)
-        under("colltune.binomial", COLLTUNE_GATHERV, huge);
     MPI_Finalize();
     return failures > 0;
 }

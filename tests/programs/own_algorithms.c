@@ -367,7 +367,9 @@ int main(int argc, char **argv)
     const char *nodes = getenv("PRETEND_NODES");
     int rank = 0;
     int all = 0;
-    /* MPICH's reduce by node crashes on some of these calls, so its plain one is the reference. */
+    /* MPICH's reduce by node and Open MPI's ring overrun their memory on some of these calls, so
+     * the plain algorithms are the reference. */
+    setenv("OMPI_MCA_coll_tuned_priority", "0", 1);
     setenv("MPIR_CVAR_DEVICE_COLLECTIVES", "none", 1);
     ct_selector_is_forced = true;
     MPI_Init(&argc, &argv);
