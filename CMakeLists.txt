@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.18)
-project(colltune VERSION 0.1.0 LANGUAGES C)
+project(colltune VERSION 0.1.0 LANGUAGES C
+  DESCRIPTION "Finds the fastest MPI collective algorithms for a cluster, and proves it")
 
 option(COLLTUNE_WERROR "Treat warnings as errors" OFF)
 option(COLLTUNE_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
@@ -42,7 +43,15 @@ if(MPIRUN STREQUAL MPI_C_COMPILER)
 endif()
 set(COLLTUNE_MPI "${MPI_FAMILY};${MPIRUN}" CACHE INTERNAL "For the tests")
 
-include_directories(${PROJECT_SOURCE_DIR})
+# A folder's headers can be included only by linking the target that offers them. That keeps the
+# dependencies pointing one way.
+function(offer_headers target folder)
+  set(view ${PROJECT_BINARY_DIR}/headers/${folder})
+  file(MAKE_DIRECTORY ${view})
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${view}/${folder} SYMBOLIC)
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${view}>)
+endfunction()
+
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes $<$<BOOL:${COLLTUNE_WERROR}>:-Werror>)
 if(COLLTUNE_SANITIZE)
@@ -63,6 +72,7 @@ add_subdirectory(models)
 add_subdirectory(db)
 add_subdirectory(tuner)
 add_subdirectory(configs)
+add_subdirectory(packaging)
 
 pkg_check_modules(CHECK IMPORTED_TARGET check)
 if(BUILD_TESTING AND CHECK_FOUND)

@@ -19,6 +19,7 @@ add_custom_command(OUTPUT assets.c
 file(GLOB SOURCES CONFIGURE_DEPENDS *.c dashboard/*.c)
 list(FILTER SOURCES EXCLUDE REGEX "/dashboard/server\\.c$")
 add_library(ct_db STATIC ${SOURCES} ${CMAKE_CURRENT_BINARY_DIR}/assets.c)
+offer_headers(ct_db db)
 target_link_libraries(ct_db PUBLIC ct_base PRIVATE SQLite::SQLite3 CURL::libcurl Threads::Threads)
 
 if(MICROHTTPD_FOUND)

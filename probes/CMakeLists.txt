@@ -5,6 +5,7 @@ set(VOCABULARY ../src/call.c ../src/measurement.c ../src/memory.c)
 set(OUTPUT_DIR ${PROJECT_BINARY_DIR}/${PROGRAMS_DIR})
 
 add_executable(colltune-probe ${COMMON} ${CONTROL} cvar.c own.c platform_real.c)
+offer_headers(colltune-probe probes)
 target_link_libraries(colltune-probe PRIVATE ct_selector ct_base)
 set_target_properties(colltune-probe PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${OUTPUT_DIR} INSTALL_RPATH_USE_LINK_PATH ON)

@@ -7,6 +7,7 @@ set(SELECTOR_SOURCES ${SOURCES} CACHE INTERNAL "")
 
 # The probe links the same objects, so it times the very code that jobs run.
 add_library(ct_selector OBJECT ${SOURCES} wrap_fortran.c)
+offer_headers(ct_selector src)
 set_target_properties(ct_selector PROPERTIES C_VISIBILITY_PRESET hidden)
 target_compile_options(ct_selector PRIVATE -ftls-model=initial-exec -fno-plt)
 target_link_libraries(ct_selector PUBLIC MPI::MPI_C Threads::Threads ${CMAKE_DL_LIBS})
@@ -24,5 +25,5 @@ target_link_libraries(colltune_mpi PRIVATE ct_selector ct_table)
 target_link_options(colltune_mpi PRIVATE
   -Wl,-Bsymbolic-functions -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(colltune_mpi PROPERTIES
-  VERSION ${PROJECT_VERSION} SOVERSION 0 INSTALL_RPATH_USE_LINK_PATH ON)
-install(TARGETS colltune_mpi LIBRARY DESTINATION ${LIBRARY_DIR})
+  VERSION ${PROJECT_VERSION} SOVERSION 0 EXPORT_NAME mpi INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS colltune_mpi EXPORT colltune LIBRARY DESTINATION ${LIBRARY_DIR})
