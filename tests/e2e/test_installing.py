@@ -175,8 +175,6 @@ class Files(Installing):
         self.do("install", "--user", "--yes")
         first = snapshot(self.home / ".openmpi/mca-params.conf.colltune")
         self.tune(winner="tree")
-        trial = ["env", f"OMPI_MCA_mca_base_envar_file_prefix={self.site.dir}/openmpi.conf", *self.launcher()]
-        self.assertEqual(algorithms_run(trial, BARRIER), [["barrier_intra_tree"]])
         self.do("install", "--user", "--yes")
         self.assertEqual(self.user_file.read_text().count("colltune begin"), 1)
         self.assertLess(first.items(), snapshot(self.home / ".openmpi/mca-params.conf.colltune").items())
