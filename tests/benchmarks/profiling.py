@@ -27,7 +27,7 @@ with tempfile.TemporaryDirectory() as scratch:
     sides = plain, [sys.argv[1], "profile", "--dir", scratch, "--", *plain]
     answers = {time_run(plain)[1]}
     times = [], []
-    for pair in range(int(sys.argv[3]) if len(sys.argv) > 3 else 9):
+    for pair in range(int(sys.argv[3]) if len(sys.argv) > 3 else 31):
         for side in (pair % 2, 1 - pair % 2):
             seconds, answer = time_run(sides[side])
             times[side].append(seconds)
