@@ -16,7 +16,7 @@ add_custom_command(OUTPUT assets.c
           -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake
   DEPENDS embed.cmake ${ASSETS} ${CHARTS} VERBATIM)
 
-file(GLOB SOURCES CONFIGURE_DEPENDS *.c dashboard/*.c)
+file(GLOB SOURCES CONFIGURE_DEPENDS *.c dashboard/*.c trace/*.c)
 list(FILTER SOURCES EXCLUDE REGEX "/dashboard/server\\.c$")
 add_library(ct_db STATIC ${SOURCES} ${CMAKE_CURRENT_BINARY_DIR}/assets.c)
 offer_headers(ct_db db)

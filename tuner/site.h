@@ -4,7 +4,7 @@
 
 #include "db/store.h"
 #include "models/model.h"
-#include "tuner/application.h"
+#include "tuner/applications/application.h"
 #include "tuner/mpi/adapter.h"
 
 typedef enum {

@@ -3,10 +3,10 @@
 #include "db/lines.h"
 #include "db/table_json.h"
 #include "src/file.h"
-#include "tuner/curves.h"
-#include "tuner/decide.h"
+#include "tuner/decide/curves.h"
+#include "tuner/decide/decide.h"
+#include "tuner/decide/ruleset.h"
 #include "tuner/progress.h"
-#include "tuner/ruleset.h"
 
 #include <string.h>
 

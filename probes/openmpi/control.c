@@ -62,8 +62,24 @@ static void add_tune_file(const char *directory)
     free(files);
 }
 
+/* A setting in the environment that a tune file could not override, or "". */
+static variable overriding;
+
+static void note_if_set(const char *name, const char *harmless)
+{
+    char *key = ct_format("OMPI_MCA_%s", name);
+    const char *value = getenv(key);
+    if (value && strcmp(value, harmless) != 0)
+        snprintf(overriding.text, sizeof overriding.text, "%s=%.150s", name, value);
+    free(key);
+}
+
 void ct_control_prepare(const ct_mode *mode)
 {
+    for (colltune_collective each = 0; each < CT_OPENMPI_TUNED_COUNT; each++)
+        note_if_set(variable_of(each, "").text, "0");
+    note_if_set("coll_tuned_use_dynamic_rules", "1");
+    note_if_set(RULES_FILE, "");
     /* A tuning sets each of these itself, and the environment would hide it. */
     bool tuned = mode->tuning_directory != NULL;
     for (colltune_collective each = 0; each < CT_OPENMPI_TUNED_COUNT; each++)
@@ -167,6 +183,12 @@ void ct_control_start(const ct_mode *mode)
     check_settings(mode);
     ct_own_start();
     report_transports();
+    if (*overriding.text)
+        ct_reply("fact " CT_FACT_WARNINGS
+                 " %s was shut out here, but wins over mpirun --tune. It comes "
+                 "from the environment or, on Open MPI 5, from a parameter file. Remove it, or use "
+                 "colltune install.",
+                 overriding.text);
     bool rules_take_effect = ct_components_start(mode);
     for (colltune_collective each = 0; rules_take_effect && each < CT_OPENMPI_TUNED_COUNT; each++)
         report_algorithms(each);

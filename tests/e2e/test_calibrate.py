@@ -58,11 +58,12 @@ class Calibrate(Case):
 
     def test_a_component_that_outranks_tuned_gets_no_rules(self):
         summary = self.site.json("calibrate", *BRIEF, "--budget", "5s", "--",
-                                 *mpirun(2, "--mca", "coll_basic_priority", 90))
+                                 *mpirun(2, "--mca", "coll_basic_priority", 90, "--mca", "coll_tuned_bcast_algorithm", 3))
         self.assertEqual(summary["library"]["rules"], 0)
         self.assertEqual({row["algorithm"] for row in self.site.export()
                           if row["collective"] == "bcast" and not row["algorithm"].startswith("colltune.")}, {"default"})
         self.assertRegex(" ".join(summary["warnings"]), "coll_basic_priority=90.* basic component outranks tuned")
+        self.assertIn("coll_tuned_bcast_algorithm=3 was shut out", summary["warnings"][0])
         self.assertIn('another component: "basic"', self.site.run("calibrate", "--", *mpirun(2), status=1).stderr)
 
     def test_an_interrupted_run_keeps_its_timings_and_the_next_resumes(self):

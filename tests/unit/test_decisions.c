@@ -1,7 +1,7 @@
 #include "tests/unit/suite.h"
-#include "tuner/decide.h"
-#include "tuner/ruleset.h"
-#include "tuner/thresholds.h"
+#include "tuner/decide/decide.h"
+#include "tuner/decide/ruleset.h"
+#include "tuner/decide/thresholds.h"
 
 START_TEST(thresholds_match_an_exhaustive_search)
 {

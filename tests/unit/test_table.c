@@ -1,7 +1,7 @@
 #include "db/table_json.h"
 #include "src/memory.h"
 #include "tests/unit/suite.h"
-#include "tuner/ruleset.h"
+#include "tuner/decide/ruleset.h"
 
 #include <pthread.h>
 

@@ -1,4 +1,4 @@
-#include "db/trace_workload.h"
+#include "db/trace/workload.h"
 #include "tests/unit/suite.h"
 
 #include <string.h>

@@ -1,5 +1,5 @@
 #include "tests/unit/suite.h"
-#include "tuner/ruleset.h"
+#include "tuner/decide/ruleset.h"
 #include "tuner/verify/verify.h"
 
 static ct_ruleset rules;

@@ -2,7 +2,7 @@
 
 #include "db/lines.h"
 #include "src/units.h"
-#include "tuner/grid.h"
+#include "tuner/search/grid.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 #include "src/units.h"
-#include "tuner/commands/bench_output.h"
 #include "tuner/commands/command.h"
 #include "tuner/progress.h"
 #include "tuner/sources/live.h"
+#include "tuner/views/bench_output.h"
 
 #include <string.h>
 

@@ -1,14 +1,14 @@
 #include "src/units.h"
+#include "tuner/applications/demands.h"
 #include "tuner/commands/command.h"
-#include "tuner/commands/dry_run.h"
-#include "tuner/commands/publish.h"
-#include "tuner/commands/summary.h"
-#include "tuner/demands.h"
 #include "tuner/progress.h"
-#include "tuner/search.h"
+#include "tuner/publish/publish.h"
+#include "tuner/search/search.h"
 #include "tuner/sources/links.h"
 #include "tuner/sources/live.h"
 #include "tuner/sources/recording.h"
+#include "tuner/views/dry_run.h"
+#include "tuner/views/summary.h"
 
 #include <math.h>
 

@@ -2,9 +2,9 @@
 #include "src/file.h"
 #include "src/units.h"
 #include "tuner/commands/command.h"
-#include "tuner/commands/output.h"
 #include "tuner/install/installed.h"
 #include "tuner/rules/outcome.h"
+#include "tuner/views/output.h"
 
 #include <inttypes.h>
 

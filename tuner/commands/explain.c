@@ -1,11 +1,11 @@
-#include "tuner/commands/explain.h"
+#include "tuner/views/explain_call.h"
 
 #include "db/csv.h"
-#include "tuner/commands/asides.h"
 #include "tuner/commands/command.h"
-#include "tuner/commands/parameters.h"
-#include "tuner/ruleset.h"
+#include "tuner/decide/ruleset.h"
 #include "tuner/validation.h"
+#include "tuner/views/asides.h"
+#include "tuner/views/parameters.h"
 
 #include <unistd.h>
 

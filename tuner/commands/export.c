@@ -1,9 +1,9 @@
 #include "src/openmpi.h"
 #include "tuner/commands/command.h"
-#include "tuner/commands/output.h"
+#include "tuner/decide/ruleset.h"
 #include "tuner/progress.h"
 #include "tuner/rules/write_json.h"
-#include "tuner/ruleset.h"
+#include "tuner/views/output.h"
 
 static bool as_openmpi_json;
 

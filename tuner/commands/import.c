@@ -1,8 +1,8 @@
 #include "db/lines.h"
 #include "src/file.h"
 #include "tuner/commands/command.h"
-#include "tuner/commands/parameters.h"
 #include "tuner/progress.h"
+#include "tuner/views/parameters.h"
 
 #include <limits.h>
 

@@ -1,5 +1,5 @@
 #include "src/file.h"
-#include "tuner/commands/change.h"
+#include "tuner/install/change.h"
 #include "tuner/install/readers.h"
 #include "tuner/progress.h"
 #include "tuner/tuning.h"
@@ -77,11 +77,9 @@ static colltune_status check_mpi(const installation *job, colltune_error *error)
 static colltune_status make_files(const installation *job, const char *directory,
                                   ct_text_files *files, colltune_error *error)
 {
-    ct_catalog catalog = ct_catalog_for_all_releases(job->site->adapter, &job->site->catalog);
-    colltune_status status = job->site->adapter->add_files(
-        job->tuning.table, &catalog, &job->site->records.facts, directory, files, error);
-    free(catalog.items);
-    return status;
+    const ct_site *site = job->site;
+    return site->adapter->add_files(job->tuning.table, &site->catalog, &site->records.facts,
+                                    directory, files, error);
 }
 
 /* The files name their own folder, which is named after them, so they are made twice. */

@@ -1,8 +1,8 @@
 #include "db/atomic.h"
+#include "tuner/applications/profiling.h"
 #include "tuner/commands/command.h"
-#include "tuner/commands/profile_summary.h"
-#include "tuner/profiling.h"
 #include "tuner/progress.h"
+#include "tuner/views/profile_summary.h"
 
 #include <libgen.h>
 #include <string.h>

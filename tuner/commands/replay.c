@@ -1,9 +1,9 @@
-#include "db/trace_workload.h"
+#include "db/trace/workload.h"
 #include "src/units.h"
 #include "tuner/commands/command.h"
-#include "tuner/commands/output.h"
 #include "tuner/progress.h"
 #include "tuner/replay/play.h"
+#include "tuner/views/output.h"
 
 #include <ctype.h>
 #include <math.h>

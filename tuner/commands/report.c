@@ -1,9 +1,9 @@
 #include "db/page.h"
 #include "db/result.h"
 #include "tuner/commands/command.h"
-#include "tuner/commands/output.h"
-#include "tuner/commands/sending.h"
 #include "tuner/progress.h"
+#include "tuner/publish/sending.h"
+#include "tuner/views/output.h"
 
 static const char *cluster;
 

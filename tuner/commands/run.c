@@ -1,5 +1,5 @@
+#include "tuner/applications/preload.h"
 #include "tuner/commands/command.h"
-#include "tuner/preload.h"
 
 #include <errno.h>
 #include <string.h>

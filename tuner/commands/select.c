@@ -1,6 +1,6 @@
 #include "db/csv.h"
 #include "tuner/commands/command.h"
-#include "tuner/commands/output.h"
+#include "tuner/views/output.h"
 
 #include <inttypes.h>
 #include <math.h>

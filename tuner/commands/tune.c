@@ -1,7 +1,7 @@
+#include "tuner/applications/demands.h"
 #include "tuner/commands/command.h"
-#include "tuner/commands/publish.h"
-#include "tuner/commands/summary.h"
-#include "tuner/demands.h"
+#include "tuner/publish/publish.h"
+#include "tuner/views/summary.h"
 
 static colltune_status run(const ct_options *options, ct_site *site, colltune_error *error)
 {

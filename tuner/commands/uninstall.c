@@ -1,4 +1,4 @@
-#include "tuner/commands/change.h"
+#include "tuner/install/change.h"
 #include "tuner/install/settings.h"
 #include "tuner/progress.h"
 

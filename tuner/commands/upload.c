@@ -1,7 +1,7 @@
 #include "tuner/commands/command.h"
-#include "tuner/commands/output.h"
-#include "tuner/commands/sending.h"
 #include "tuner/progress.h"
+#include "tuner/publish/sending.h"
+#include "tuner/views/output.h"
 
 enum { ATTEMPTS = 6 };
 

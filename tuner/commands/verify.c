@@ -1,10 +1,10 @@
 #include "src/mpich.h"
 #include "src/units.h"
+#include "tuner/applications/demands.h"
 #include "tuner/commands/command.h"
-#include "tuner/commands/publish.h"
-#include "tuner/commands/summary.h"
-#include "tuner/demands.h"
 #include "tuner/progress.h"
+#include "tuner/publish/publish.h"
+#include "tuner/views/summary.h"
 
 #include <string.h>
 
@@ -60,12 +60,15 @@ static colltune_status prepare_health_check(const ct_site *site, const ct_alloca
 static colltune_status meet(const ct_options *options, ct_site *site, ct_cluster *cluster,
                             ct_probe *probe, ct_tuning *tuning, colltune_error *error)
 {
+    /* What the probe finds may change what the files should be, so they are checked before. */
+    CT_TRY(ct_tuning_load(site, tuning, error));
+    CT_TRY(ct_tuning_check_files(tuning, error));
+    ct_tuning_free(tuning);
     CT_TRY(ct_cluster_start(options, cluster, probe, error));
     colltune_status status = ct_cluster_enrol(cluster, probe, site, error);
     if (status != COLLTUNE_OK && status != COLLTUNE_ERR_INPUT)
         return status;
     CT_TRY(ct_tuning_load(site, tuning, error));
-    CT_TRY(ct_tuning_check_files(tuning, error));
     CT_TRY(ct_site_load_application(site, options->workload, tuning->table->assumptions, error));
     ct_weigh_application(site, cluster->layout.ppn);
     return cluster->enrolled ? COLLTUNE_OK

@@ -41,13 +41,3 @@ colltune_status ct_check_readers(const colltune_table *table, const ct_text_file
     }
     return COLLTUNE_OK;
 }
-
-ct_catalog ct_catalog_for_all_releases(const ct_adapter *adapter, const ct_catalog *catalog)
-{
-    ct_catalog copy = {0};
-    ct_catalog_extend(&copy, catalog->items, catalog->count);
-    const ct_algorithm *bruck = ct_catalog_find(&copy, COLLTUNE_ALLGATHER, "bruck");
-    if (bruck && ct_adapter_for_mpi(adapter->name) == &ct_openmpi_adapter)
-        copy.items[bruck - copy.items].parameters |= CT_USES_FANOUT;
-    return copy;
-}

@@ -18,8 +18,4 @@ colltune_status ct_check_readers(const colltune_table *table, const ct_text_file
                                  const ct_settings *settings, ct_readers readers,
                                  colltune_error *error);
 
-/* A copy of the catalog with which allgather's bruck is written with a fan-out. Open MPI 6 needs
- * one, and earlier releases ignore it. The caller frees its items. */
-ct_catalog ct_catalog_for_all_releases(const ct_adapter *adapter, const ct_catalog *catalog);
-
 #endif

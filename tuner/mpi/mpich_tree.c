@@ -3,7 +3,7 @@
 #include "models/patterns.h"
 #include "src/mpich.h"
 #include "src/units.h"
-#include "tuner/ruleset.h"
+#include "tuner/decide/ruleset.h"
 
 #include <cjson/cJSON.h>
 #include <ctype.h>

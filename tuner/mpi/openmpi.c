@@ -70,9 +70,13 @@ static colltune_status write_rule(writer *w, colltune_collective collective, con
                        "the table's %s algorithm %s is unknown or unsafe",
                        ct_collectives[collective].name, choice->algorithm);
     int fanout = choice->fanout ? choice->fanout : CT_USUAL_FANOUT;
+    /* Open MPI 6 takes this one's fan-out for a radix, and hangs on one below 2. */
+    bool is_bruck = collective == COLLTUNE_ALLGATHER && strcmp(algorithm->name, "bruck") == 0;
     fprintf(w->out, "    %" PRIu64 " %d %d %d  # %s\n", rule->from_bytes,
             ct_han_owns(algorithm->name) ? 0 : algorithm->id,
-            algorithm->parameters & CT_USES_FANOUT ? fanout : 0,
+            algorithm->parameters & CT_USES_FANOUT ? fanout
+            : is_bruck                             ? 2
+                                                   : 0,
             algorithm->parameters & CT_USES_SEGMENT ? choice->segment_bytes : 0, algorithm->name);
     if (algorithm->parameters & CT_USES_RADIX && choice->radix)
         w->radix = choice->radix;

@@ -2,7 +2,7 @@
 #ifndef CT_TARIFF_H
 #define CT_TARIFF_H
 
-#include "db/trace_actions.h"
+#include "db/trace/actions.h"
 #include "tuner/contest.h"
 
 typedef struct {

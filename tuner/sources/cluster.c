@@ -1,7 +1,7 @@
 #include "tuner/sources/cluster.h"
 
-#include "tuner/grid.h"
 #include "tuner/progress.h"
+#include "tuner/search/grid.h"
 #include "tuner/sources/scheduler.h"
 
 #include <math.h>

@@ -1,8 +1,8 @@
 #include "tuner/sources/live.h"
 
 #include "src/units.h"
-#include "tuner/grid.h"
 #include "tuner/progress.h"
+#include "tuner/search/grid.h"
 
 #include <math.h>
 #include <string.h>

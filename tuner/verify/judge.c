@@ -1,7 +1,7 @@
 /* What the races mean for the rules. */
 #include "tuner/verify/verify.h"
 
-#include "tuner/ruleset.h"
+#include "tuner/decide/ruleset.h"
 
 typedef struct {
     ct_ruleset *ruleset;

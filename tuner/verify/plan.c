@@ -1,9 +1,9 @@
 /* Chooses the calls that prove each rule. */
 #include "tuner/verify/races.h"
 
-#include "tuner/coverage.h"
-#include "tuner/grid.h"
-#include "tuner/ruleset.h"
+#include "tuner/decide/coverage.h"
+#include "tuner/decide/ruleset.h"
+#include "tuner/search/grid.h"
 
 #include <math.h>
 

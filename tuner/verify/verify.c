@@ -1,7 +1,7 @@
 #include "tuner/verify/verify.h"
 
-#include "tuner/curves.h"
-#include "tuner/ruleset.h"
+#include "tuner/decide/curves.h"
+#include "tuner/decide/ruleset.h"
 
 #include <dirent.h>
 #include <errno.h>

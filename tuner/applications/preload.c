@@ -1,0 +1,160 @@
+#include "tuner/applications/preload.h"
+
+#include "src/table.h"
+#include "src/tally.h"
+#include "tuner/paths.h"
+
+#include <errno.h>
+#include <string.h>
+
+typedef enum { UNKNOWN, OPEN_MPI, HYDRA, SLURM } launcher_kind;
+
+static launcher_kind kind_of(const char *word)
+{
+    static const struct {
+        const char *name;
+        launcher_kind kind;
+    } launchers[] = {
+        {"mpirun", CT_BUILT_FOR_OPEN_MPI ? OPEN_MPI : HYDRA},
+        {"mpiexec", CT_BUILT_FOR_OPEN_MPI ? OPEN_MPI : HYDRA},
+        {"orterun", OPEN_MPI},
+        {"prterun", OPEN_MPI},
+        {"mpirun.openmpi", OPEN_MPI},
+        {"mpiexec.openmpi", OPEN_MPI},
+        {"mpiexec.hydra", HYDRA},
+        {"mpirun.mpich", HYDRA},
+        {"mpiexec.mpich", HYDRA},
+        {"srun", SLURM},
+    };
+    for (size_t i = 0; i < CT_LENGTH(launchers); i++)
+        if (strcmp(basename(word), launchers[i].name) == 0)
+            return launchers[i].kind;
+    return UNKNOWN;
+}
+
+typedef struct {
+    const char *name;
+    char *value;
+} setting;
+
+typedef CT_LIST(setting) settings;
+
+/* What the user has set stays: in front for a preload, since a sanitizer must come first. */
+static void extend(settings *all, const char *name, const char *addition)
+{
+    size_t i = 0;
+    while (i < all->count && strcmp(all->items[i].name, name) != 0)
+        i++;
+    const char *users = getenv(name);
+    if (i == all->count)
+        CT_APPEND(*all, (setting){name, ct_format("%s", users ? users : "")});
+    char *before = all->items[i].value;
+    all->items[i].value = ct_format("%s%s%s", before, *before ? ":" : "", addition);
+    free(before);
+}
+
+static colltune_status add_library(const char *name, settings *all, colltune_error *error)
+{
+    char *own = ct_own_path(CT_LIBRARIES, name);
+    char *library = realpath(own, NULL);
+    free(own);
+    if (!library)
+        return CT_FAIL(error, COLLTUNE_ERR_IO, "cannot find %s beside colltune: %s", name,
+                       strerror(errno));
+    /* LD_PRELOAD has no way to quote a space, but the search path has no need to. */
+    extend(all, "LD_PRELOAD", strchr(library, ' ') ? name : library);
+    if (strchr(library, ' ')) {
+        *strrchr(library, '/') = '\0';
+        extend(all, "LD_LIBRARY_PATH", library);
+    }
+    free(library);
+    return COLLTUNE_OK;
+}
+
+static colltune_status add_selector(const ct_options *options, settings *all, colltune_error *error)
+{
+    char *directory = realpath(options->directory, NULL);
+    char *table = ct_format("%s/" CT_TABLE_FILE, directory ? directory : options->directory);
+    free(directory);
+    CT_APPEND(*all, (setting){"COLLTUNE_TABLE", table});
+    if (options->summary)
+        CT_APPEND(*all, (setting){"COLLTUNE_SUMMARY", ct_format("1")});
+    if (options->host_buffers)
+        CT_APPEND(*all, (setting){"COLLTUNE_HOST_BUFFERS", ct_format("1")});
+    return add_library("libcolltune_mpi.so", all, error);
+}
+
+static void add_flags(launcher_kind kind, const settings *all, ct_strings *words)
+{
+    if (kind == SLURM)
+        CT_APPEND(*words, ct_format("--export=ALL"));
+    for (size_t i = 0; i < all->count; i++) {
+        const setting *s = &all->items[i];
+        if (kind == OPEN_MPI) {
+            CT_APPEND(*words, ct_format("-x"));
+            CT_APPEND(*words, ct_format("%s=%s", s->name, s->value));
+        } else if (kind == HYDRA) {
+            CT_APPEND(*words, ct_format("-genv"));
+            CT_APPEND(*words, ct_format("%s", s->name));
+            CT_APPEND(*words, ct_format("%s", s->value));
+        } else if (kind == SLURM) {
+            char *before = words->items[words->count - 1];
+            words->items[words->count - 1] = ct_format("%s,%s=%s", before, s->name, s->value);
+            free(before);
+        }
+    }
+}
+
+/* `word` comes after the launcher's name. */
+static bool overrides(launcher_kind kind, char *const *word)
+{
+    if (kind == SLURM)
+        return strncmp(*word, "--export", 8) == 0;
+    const char *flag = word[-1] + strspn(word[-1], "-");
+    bool sets = kind == HYDRA ? !strcmp(flag, "genv") || !strcmp(flag, "env") : !strcmp(flag, "x");
+    return sets && strncmp(*word, "LD_PRELOAD", 10) == 0;
+}
+
+/* A job in which only some ranks have a library would hang, so each program of a job gets it. */
+static colltune_status build_command(char *const *given, const settings *all, ct_strings *words,
+                                     colltune_error *error)
+{
+    launcher_kind kind = UNKNOWN;
+    for (; *given; given++) {
+        if (kind != UNKNOWN && overrides(kind, given))
+            return CT_FAIL(
+                error, COLLTUNE_ERR_USAGE,
+                "%s would keep colltune's library from the job; set the variable in the environment instead",
+                *given);
+        CT_APPEND(*words, ct_format("%s", *given));
+        bool needs_flags = kind == UNKNOWN || (kind != HYDRA && strcmp(*given, ":") == 0);
+        kind = kind == UNKNOWN ? kind_of(*given) : kind;
+        if (needs_flags)
+            add_flags(kind, all, words);
+    }
+    /* Other launchers pass their own environment on. */
+    for (size_t i = 0; kind == UNKNOWN && i < all->count; i++)
+        setenv(all->items[i].name, all->items[i].value, 1);
+    CT_APPEND(*words, NULL);
+    return COLLTUNE_OK;
+}
+
+colltune_status ct_preload(const ct_options *options, bool selector, const char *profile_directory,
+                           ct_strings *words, colltune_error *error)
+{
+    settings all = {0};
+    colltune_status status = COLLTUNE_OK;
+    /* The profiler comes first, so that it times the selector too. */
+    if (profile_directory) {
+        CT_APPEND(all, (setting){CT_PROFILE_VARIABLE, ct_format("%s", profile_directory)});
+        status = add_library("libcolltune_profile.so", &all, error);
+    }
+    if (status == COLLTUNE_OK && selector)
+        status = add_selector(options, &all, error);
+    if (status == COLLTUNE_OK)
+        status = build_command(options->launcher, &all, words, error);
+    for (size_t i = 0; i < all.count; i++)
+        free(all.items[i].value);
+    free(all.items);
+    return status;
+}

@@ -1,0 +1,12 @@
+/* What goes into result.json. */
+#ifndef CT_DOCUMENT_H
+#define CT_DOCUMENT_H
+
+#include "tuner/views/summary.h"
+
+/* Fills an empty object. The `earlier` result gives the verdicts on rules that were not raced
+ * again, and the name if `cluster` is NULL; it may be NULL too. */
+colltune_status ct_fill_result(cJSON *result, const ct_summary *summary, const cJSON *earlier,
+                               const char *cluster, colltune_error *error);
+
+#endif

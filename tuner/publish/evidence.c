@@ -1,0 +1,327 @@
+#include "tuner/publish/evidence.h"
+
+#include "db/result.h"
+#include "tuner/decide/coverage.h"
+#include "tuner/validation.h"
+#include "tuner/views/output.h"
+
+#include <math.h>
+#include <string.h>
+
+/* For each collective, or each series of links. */
+enum {
+    MOST_LAYOUTS = 40,
+    MOST_SIZES = 28,
+    MOST_PREDICTIONS = 24000,
+    MOST_MEASURED = 8000,
+    MOST_VALIDATED = 400,
+    MOST_LINK_POINTS = 200,
+};
+
+typedef struct {
+    const ct_contest *contest;
+    ct_measurements measurements; /* sorted; unlike the contest's, with those of the races */
+    ct_layouts layouts;
+    ct_sizes sizes;
+    size_t shown; /* of the measurements */
+} evidence;
+
+/* Whether an item is among `most` that are spread evenly from the first to the last. */
+static bool is_sampled(size_t index, size_t count, size_t most)
+{
+    return count <= most || index == 0 ||
+           index * (most - 1) / (count - 1) != (index - 1) * (most - 1) / (count - 1);
+}
+
+static cJSON *append_array(cJSON *array)
+{
+    cJSON *item = cJSON_CreateArray();
+    cJSON_AddItemToArray(array, item);
+    return item;
+}
+
+static void append_number(cJSON *array, double number)
+{
+    cJSON_AddItemToArray(array, cJSON_CreateNumber(number));
+}
+
+static void note_thinning(cJSON *result, const char *name, size_t shown, size_t count)
+{
+    char *sentence = ct_format("%s: an even sample of %zu of its %zu timings.", name, shown, count);
+    if (shown < count)
+        cJSON_AddItemToArray(ct_member(result, "thinned"), cJSON_CreateString(sentence));
+    free(sentence);
+}
+
+static int by_series(const ct_link_sample *a, const ct_link_sample *b)
+{
+    int order = CT_COMPARE(a->quantity, b->quantity);
+    return order ? order : ct_layout_compare(a->layout, b->layout);
+}
+
+static int by_series_then_size(const void *a, const void *b)
+{
+    const ct_link_sample *left = a;
+    const ct_link_sample *right = b;
+    int order = by_series(left, right);
+    return order ? order : CT_COMPARE(left->bytes, right->bytes);
+}
+
+static void add_links(cJSON *result, const ct_link_samples *links)
+{
+    ct_link_samples all = {0};
+    for (size_t i = 0; i < links->count; i++)
+        CT_APPEND(all, links->items[i]);
+    CT_SORT(all, by_series_then_size);
+    cJSON *rows = cJSON_AddArrayToObject(result, "links");
+    size_t shown = 0;
+    for (size_t first = 0, end = 0; first < all.count; first = end) {
+        const ct_link_sample *series = &all.items[first];
+        while (end < all.count && by_series(series, &all.items[end]) == 0)
+            end++;
+        cJSON *row = ct_json_append_object(rows);
+        cJSON_AddStringToObject(row, "quantity", ct_quantity_names[series->quantity]);
+        cJSON_AddNumberToObject(row, "nodes", series->layout.nodes);
+        cJSON_AddNumberToObject(row, "ppn", series->layout.ppn);
+        cJSON *points = cJSON_AddArrayToObject(row, "bytes_us");
+        for (size_t i = 0; i < end - first; i++) {
+            if (!is_sampled(i, end - first, MOST_LINK_POINTS))
+                continue;
+            cJSON *point = append_array(points);
+            append_number(point, (double)series[i].bytes);
+            cJSON_AddItemToArray(point, ct_json_time_us(series[i].time_s));
+            shown++;
+        }
+    }
+    note_thinning(result, CT_POINT_TO_POINT, shown, all.count);
+    free(all.items);
+}
+
+/* Both ends, and the powers of two between. */
+static ct_sizes sizes_over(const ct_sizes *lattice)
+{
+    ct_sizes all = {0};
+    uint64_t most = lattice->items[lattice->count - 1];
+    CT_APPEND(all, lattice->items[0]);
+    for (uint64_t bytes = 1; bytes < most; bytes *= 2)
+        if (bytes > lattice->items[0])
+            CT_APPEND(all, bytes);
+    if (most > lattice->items[0])
+        CT_APPEND(all, most);
+    size_t kept = 0;
+    for (size_t i = 0; i < all.count; i++)
+        if (is_sampled(i, all.count, MOST_SIZES))
+            all.items[kept++] = all.items[i];
+    all.count = kept;
+    return all;
+}
+
+static void add_sample(ct_layouts *to, ct_layouts *all, size_t most)
+{
+    CT_SORT_UNIQUE(*all, ct_order_layouts);
+    for (size_t i = 0; most >= 2 && i < all->count; i++)
+        if (is_sampled(i, all->count, most))
+            CT_APPEND(*to, all->items[i]);
+    CT_SORT_UNIQUE(*to, ct_order_layouts);
+}
+
+/* The layouts that were measured or in scope come first. Room that is left goes to the round ones
+ * among those that were only decided, as for --max-nodes. */
+static void lay_out(evidence *e, const ct_tuning *tuning)
+{
+    ct_coverage coverage = ct_coverage_of(e->contest);
+    e->sizes = sizes_over(&coverage.lattice);
+    for (size_t i = 0; i < e->measurements.count; i++)
+        if (i == 0 || ct_layout_compare(e->measurements.items[i].call.layout,
+                                        e->measurements.items[i - 1].call.layout) != 0)
+            CT_APPEND(coverage.layouts, e->measurements.items[i].call.layout);
+    ct_layouts decided = {0};
+    for (colltune_target target = 0; target < COLLTUNE_TARGET_COUNT; target++) {
+        const ct_ruleset *rules = ct_tuning_rules(tuning, target, e->contest->collective);
+        for (size_t i = 0; i < rules->curve_count; i++)
+            if (ct_is_power_of_two(rules->curves[i].layout.nodes) || i + 1 == rules->curve_count)
+                CT_APPEND(decided, rules->curves[i].layout);
+    }
+    double affordable = MOST_PREDICTIONS / (double)(e->contest->candidates.count * e->sizes.count);
+    size_t most = (size_t)fmin(MOST_LAYOUTS, fmax(2, affordable));
+    add_sample(&e->layouts, &coverage.layouts, most);
+    add_sample(&e->layouts, &decided, most - e->layouts.count);
+    free(decided.items);
+    ct_coverage_free(&coverage);
+}
+
+/* Each point is [candidate, bytes, microseconds, timings], with their geometric mean. */
+static void add_measured(evidence *e, colltune_layout layout, cJSON *points)
+{
+    const ct_measurement *all = e->measurements.items;
+    ct_measurement key = {.call = {e->contest->collective, layout, 0}};
+    size_t start = CT_LOWER_BOUND(e->measurements, &key, ct_order_measurements);
+    key.call.bytes = UINT64_MAX;
+    size_t stop = CT_LOWER_BOUND(e->measurements, &key, ct_order_measurements);
+    size_t distinct = 0;
+    for (size_t i = start; i < stop; i++)
+        distinct += i == start || ct_order_measurements(&all[i - 1], &all[i]) != 0;
+    /* Whole sizes are passed over, so that the algorithms can still be compared. */
+    size_t stride = 1 + distinct * e->layouts.count / MOST_MEASURED;
+    size_t size_number = 0;
+    for (size_t first = start, end = start; first < stop; first = end) {
+        double sum = 0;
+        for (; end < stop && ct_order_measurements(&all[first], &all[end]) == 0; end++)
+            sum += log(all[end].time_s);
+        size_number += first > start && all[first].call.bytes != all[first - 1].call.bytes;
+        const ct_candidate *candidate = ct_contest_find(e->contest, &all[first].choice);
+        if (!candidate || size_number % stride != 0)
+            continue;
+        cJSON *point = append_array(points);
+        append_number(point, (double)(candidate - e->contest->candidates.items));
+        append_number(point, (double)all[first].call.bytes);
+        cJSON_AddItemToArray(point, ct_json_time_us(exp(sum / (double)(end - first))));
+        append_number(point, (double)(end - first));
+        e->shown += end - first;
+    }
+}
+
+/* A curve for each candidate, with null where it would not run or was never timed. */
+static void add_predicted(const evidence *e, colltune_layout layout, cJSON *curves)
+{
+    const ct_contest *contest = e->contest;
+    for (size_t c = 0; c < contest->candidates.count; c++)
+        append_array(curves);
+    ct_forecast forecast = {0};
+    for (size_t i = 0; i < e->sizes.count; i++) {
+        colltune_call call = {contest->collective, layout, e->sizes.items[i]};
+        ct_contest_forecast(contest, &call, &forecast);
+        size_t c = 0;
+        for (cJSON *curve = curves->child; curve; curve = curve->next, c++) {
+            const ct_candidate *candidate = &contest->candidates.items[c];
+            bool runs = candidate->timings > 0 && ct_contest_can_run(contest, candidate, &call);
+            cJSON_AddItemToArray(curve, ct_json_time_us(runs ? exp(forecast.times[c].mean) : NAN));
+        }
+    }
+    free(forecast.times);
+}
+
+/* The sample is of whole calls, spread by the golden ratio, which avoids a grid's periods. */
+static void add_errors(const ct_contest *contest, cJSON *errors)
+{
+    const ct_measurements *all = &contest->measurements;
+    ct_contest sample = *contest;
+    sample.measurements = (ct_measurements){0};
+    double share = MOST_VALIDATED / (double)all->count;
+    double calls = 0;
+    for (size_t i = 0; i < all->count && sample.measurements.count < (size_t)2 * MOST_VALIDATED;
+         i++) {
+        calls += i > 0 && ct_call_compare(&all->items[i - 1].call, &all->items[i].call) != 0;
+        if (fmod(calls * 0.6180339887498949, 1) < share)
+            CT_APPEND(sample.measurements, all->items[i]);
+    }
+    ct_model_errors found = ct_cross_validate(&sample);
+    cJSON_AddNumberToObject(errors, "timings", (double)sample.measurements.count);
+    ct_json_add_figure(errors, "hockney", found.hockney);
+    ct_json_add_figure(errors, "loggp", found.loggp);
+    ct_json_add_figure(errors, "refitted", found.refitted);
+    ct_json_add_figure(errors, "with_residual", found.with_residual);
+    free(sample.measurements.items);
+}
+
+static void leave_out(cJSON *rows, const ct_algorithm *algorithm, const char *reason,
+                      unsigned lacking)
+{
+    cJSON *row = ct_json_append_object(rows);
+    cJSON_AddStringToObject(row, "algorithm", algorithm->name);
+    cJSON_AddStringToObject(row, "reason", reason);
+    ct_json_add_assumptions(row, lacking);
+}
+
+static void add_left_out(const ct_contest *contest, unsigned assumptions, cJSON *rows)
+{
+    const ct_site *site = contest->site;
+    for (size_t i = 0; i < site->catalog.count; i++) {
+        const ct_algorithm *algorithm = &site->catalog.items[i];
+        if (algorithm->collective != contest->collective || !strcmp(algorithm->name, CT_DEFAULT))
+            continue;
+        bool timed = false;
+        bool faulty = false;
+        bool admitted = false;
+        for (size_t c = 0; c < contest->candidates.count; c++) {
+            const ct_candidate *candidate = &contest->candidates.items[c];
+            timed |= candidate->algorithm == algorithm && candidate->timings > 0;
+            faulty |= candidate->algorithm == algorithm && candidate->faulty;
+            admitted |= candidate->algorithm == algorithm && candidate->admitted;
+        }
+        for (size_t f = 0; f < contest->faults.count; f++)
+            faulty |= contest->faults.items[f].kind != CT_ABSENT &&
+                      strcmp(contest->faults.items[f].choice.algorithm, algorithm->name) == 0;
+        bool writable = algorithm->id != 0 || !site->adapter->add_files;
+        if (faulty || !ct_contest_has_timed(contest, algorithm->target) || (!writable && !timed))
+            continue;
+        if (algorithm->hazards & ~assumptions)
+            leave_out(rows, algorithm, "unsafe", algorithm->hazards & ~assumptions);
+        else if (!timed)
+            leave_out(rows, algorithm, "untimed", 0);
+        else if (!writable)
+            leave_out(rows, algorithm, "unknown", 0);
+        else if (algorithm->segment_hazards & ~assumptions)
+            leave_out(rows, algorithm, admitted ? "unsafe_in_segments" : "unsafe",
+                      algorithm->segment_hazards & ~assumptions);
+    }
+}
+
+static void add_collective(cJSON *result, const ct_tuning *tuning, evidence *e)
+{
+    const ct_contest *contest = e->contest;
+    const char *name = ct_collectives[contest->collective].name;
+    lay_out(e, tuning);
+    cJSON *json = ct_json_append_object(ct_member(result, "collectives"));
+    cJSON_AddStringToObject(json, "name", name);
+    cJSON_AddBoolToObject(json, "sized_by_block",
+                          ct_collectives[contest->collective].sized_by_block);
+    cJSON_AddNumberToObject(json, "timings", (double)e->measurements.count);
+    add_errors(contest, cJSON_AddObjectToObject(json, "errors"));
+    add_left_out(contest, tuning->table->assumptions, cJSON_AddArrayToObject(json, "left_out"));
+    cJSON *candidates = cJSON_AddArrayToObject(json, "candidates");
+    for (size_t c = 0; c < contest->candidates.count; c++) {
+        const ct_candidate *candidate = &contest->candidates.items[c];
+        cJSON *row = ct_json_append_object(candidates);
+        ct_json_add_choice(row, &candidate->choice);
+        cJSON_AddStringToObject(row, "target", ct_target_names[candidate->algorithm->target]);
+        cJSON_AddBoolToObject(row, "admitted", candidate->admitted);
+    }
+    cJSON *sizes = cJSON_AddArrayToObject(json, "sizes");
+    for (size_t i = 0; i < e->sizes.count; i++)
+        append_number(sizes, (double)e->sizes.items[i]);
+    cJSON *layouts = cJSON_AddArrayToObject(json, "layouts");
+    for (size_t i = 0; i < e->layouts.count; i++) {
+        cJSON *row = ct_json_append_object(layouts);
+        cJSON_AddNumberToObject(row, "nodes", e->layouts.items[i].nodes);
+        cJSON_AddNumberToObject(row, "ppn", e->layouts.items[i].ppn);
+        add_measured(e, e->layouts.items[i], cJSON_AddArrayToObject(row, "measured"));
+        add_predicted(e, e->layouts.items[i], cJSON_AddArrayToObject(row, "predicted_us"));
+    }
+    note_thinning(result, name, e->shown, e->measurements.count);
+}
+
+void ct_add_evidence(cJSON *result, const ct_tuning *tuning)
+{
+    const ct_records *records = &tuning->site->records;
+    add_links(result, &records->links);
+    cJSON_AddArrayToObject(result, "collectives");
+    for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++) {
+        evidence e = {.contest = &tuning->contests[each]};
+        for (size_t i = 0; i < records->measurements.count; i++)
+            if (records->measurements.items[i].call.collective == each)
+                CT_APPEND(e.measurements, records->measurements.items[i]);
+        CT_SORT(e.measurements, ct_order_measurements);
+        ct_contest own = {0};
+        if (!e.contest->model && e.measurements.count > 0) {
+            own = ct_contest_make(tuning->site, each, tuning->table->assumptions, NULL);
+            e.contest = &own;
+        }
+        if (e.contest->measurements.count > 0)
+            add_collective(result, tuning, &e);
+        ct_contest_free(&own);
+        free(e.measurements.items);
+        free(e.layouts.items);
+        free(e.sizes.items);
+    }
+}

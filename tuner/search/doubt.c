@@ -1,0 +1,222 @@
+#include "tuner/search/doubt.h"
+
+#include "tuner/search/grid.h"
+
+#include <math.h>
+
+/* A measurement that promises less than this, in log time, is not made. */
+static const double LEAST_GAIN = 3e-4;
+
+/* A small price counts by its square root, since a slow call has few quick stand-ins. Above this
+ * share of the budget it counts in full, so that the quick calls are done before a slow one can
+ * spring a surprise. */
+static const double DEAR_SHARE = 0.003;
+
+/* Every algorithm is timed a few times, however poor its formula looks, and a winner at least once
+ * with about as many ranks on a node, since some fail only there. */
+enum { FIRST_LOOKS = 2 };
+static const double FIRST_LOOK_GAIN = 0.3;
+
+/* In log time, what it is worth to find out that a choice does harm. */
+static const double WORTH_OF_NO_HARM = 0.3;
+
+static const double NOT_FAR_BEHIND = 1;
+static const double WORTH_BEYOND = 0.1;
+
+enum { MOST_REPEATS = 3 };
+static const double LEAST_NOISE = 0.02;
+static const double CAUTIOUS_DEVIATIONS = 2;
+
+/* A threshold is looked at more closely if missing it would cost this much. */
+static const double WORTH_REFINING = 0.1;
+
+/* How one target's candidates stand for a call. */
+typedef struct {
+    const ct_forecast *forecast;
+    size_t leader, second; /* the fastest two apart from the default; 0 for none */
+    size_t winner;         /* the leader, if it is worth leaving the default for */
+} standing;
+
+typedef struct {
+    colltune_call call;
+    ct_forecast forecast;
+    standing standings[COLLTUNE_TARGET_COUNT];
+} assessment;
+
+static void assess(const ct_contest *contest, const ct_source *source, assessment *a)
+{
+    ct_contest_forecast(contest, &a->call, &a->forecast);
+    const ct_gaussian *times = a->forecast.times;
+    for (int target = 0; target < COLLTUNE_TARGET_COUNT; target++)
+        a->standings[target] = (standing){.forecast = &a->forecast};
+    for (size_t i = 1; i < contest->candidates.count; i++) {
+        const ct_candidate *candidate = &contest->candidates.items[i];
+        standing *s = &a->standings[candidate->algorithm->target];
+        if (!candidate->admitted || !source->offers(source, &a->call, candidate))
+            continue;
+        if (!s->leader || times[i].mean < times[s->leader].mean) {
+            s->second = s->leader;
+            s->leader = i;
+        } else if (!s->second || times[i].mean < times[s->second].mean) {
+            s->second = i;
+        }
+    }
+    for (standing *s = a->standings; s < a->standings + COLLTUNE_TARGET_COUNT; s++)
+        s->winner = s->leader && ct_contest_loss(contest, &a->forecast, s->leader, false) < 0
+                        ? s->leader
+                        : 0;
+}
+
+/* The part of the doubt about a comparison that one timing of one side would remove. */
+static double share_removed(double own, double other, double noise)
+{
+    return own * own / ((own + noise * noise) * (own + other) + 1e-30);
+}
+
+/* What is lost on average if the slower-looking of two algorithms is really the faster. */
+static double regret_between(const standing *s, size_t timed, size_t other, double noise)
+{
+    ct_gaussian a = s->forecast->times[timed];
+    ct_gaussian b = s->forecast->times[other];
+    return ct_expected_excess((ct_gaussian){-fabs(a.mean - b.mean), a.variance + b.variance}) *
+           share_removed(a.variance, b.variance, noise);
+}
+
+/* The same between an algorithm and the default, with the risk of harm if the algorithm wins. */
+static double regret_with_default(const standing *s, size_t algorithm, bool times_default,
+                                  double noise)
+{
+    const ct_forecast *f = s->forecast;
+    bool wins = algorithm == s->winner;
+    double regret = ct_standard_excess(&f->standard, f->times[algorithm], wins) +
+                    (wins ? WORTH_OF_NO_HARM * ct_chance_of_harm(f, algorithm) : 0);
+    double own = ct_standard_unshared(&f->standard, f->times[algorithm]);
+    double standard = f->times[0].variance;
+    return regret * (times_default ? share_removed(standard, own, noise)
+                                   : share_removed(own, standard, noise));
+}
+
+/* The leader can be overtaken by either rival; another algorithm has to overtake both. */
+static double expected_gain(const standing *s, size_t i, double noise)
+{
+    if (i == 0)
+        return regret_with_default(s, s->leader, true, noise);
+    double with_default = regret_with_default(s, i, false, noise);
+    if (i != s->leader)
+        return s->winner ? regret_between(s, i, s->leader, noise)
+                         : fmin(with_default, regret_between(s, i, s->leader, noise));
+    return with_default + (s->second && s->winner ? regret_between(s, i, s->second, noise) : 0);
+}
+
+/* Predictions for larger layouts start from the calls that count most, where an algorithm that is
+ * not far behind is therefore worth knowing even though it will not win. */
+static double gain_beyond(const standing *s, size_t i, double weight, double noise)
+{
+    const ct_gaussian *times = s->forecast->times;
+    bool near = times[i].mean - times[s->leader].mean < NOT_FAR_BEHIND;
+    return weight > 1 && near
+               ? WORTH_BEYOND * times[i].variance * share_removed(times[i].variance, 0, noise)
+               : 0;
+}
+
+static size_t algorithm_timings(const ct_contest *contest, const ct_algorithm *algorithm)
+{
+    size_t timings = 0;
+    for (size_t i = 0; i < contest->candidates.count; i++)
+        if (contest->candidates.items[i].algorithm == algorithm)
+            timings += contest->candidates.items[i].timings;
+    return timings;
+}
+
+/* A timing of the default helps every target. */
+static double gain_of(const assessment *a, const ct_candidate *candidate, size_t i, double weight,
+                      double noise)
+{
+    double gain = 0;
+    for (colltune_target target = 0; target < COLLTUNE_TARGET_COUNT; target++) {
+        const standing *s = &a->standings[target];
+        if (!s->leader || !candidate->admitted || (i > 0 && candidate->algorithm->target != target))
+            continue;
+        gain += expected_gain(s, i, noise) + gain_beyond(s, i, weight, noise);
+        if (i > 0 && i == s->winner && !(candidate->timed_ppns & ct_ppn_bit(a->call.layout)))
+            gain += FIRST_LOOK_GAIN;
+    }
+    return gain;
+}
+
+static void propose_for_call(const ct_contest *contest, const ct_source *source,
+                             const assessment *a, const bool *unfamiliar, ct_proposals *proposals)
+{
+    const colltune_call *call = &a->call;
+    double noise = source->exact ? 0 : fmax(LEAST_NOISE, contest->noise);
+    double weight = source->weight(source, call);
+    for (size_t i = 0; i < contest->candidates.count; i++) {
+        const ct_candidate *candidate = &contest->candidates.items[i];
+        if (!source->offers(source, call, candidate))
+            continue;
+        double gain = weight * (gain_of(a, candidate, i, weight, noise) +
+                                (unfamiliar[i] ? FIRST_LOOK_GAIN : 0));
+        if (gain < LEAST_GAIN || ct_contest_lacks(contest, &candidate->choice, call) ||
+            ct_contest_timings(contest, &candidate->choice, call, NULL) >=
+                (source->exact ? 1 : MOST_REPEATS))
+            continue;
+        ct_gaussian time = a->forecast.times[i];
+        double price_s = source->price_s(source, call, exp(time.mean + time.variance / 2));
+        double dearness = 1 + price_s / (DEAR_SHARE * fmax(price_s, source->left_s(source)));
+        CT_APPEND(*proposals,
+                  (ct_proposal){*call, candidate, exp(time.mean),
+                                exp(time.mean + CAUTIOUS_DEVIATIONS * sqrt(time.variance)),
+                                gain / sqrt(price_s * dearness)});
+    }
+}
+
+static bool is_worth_refining(const ct_contest *contest, const assessment *low,
+                              const assessment *high, int target)
+{
+    size_t below = low->standings[target].winner;
+    size_t above = high->standings[target].winner;
+    double cost_below = low->forecast.times[above].mean - low->forecast.times[below].mean;
+    double cost_above = high->forecast.times[below].mean - high->forecast.times[above].mean;
+    return !contest->sizings[target].one_rule && fmin(cost_below, cost_above) > WORTH_REFINING &&
+           ct_contest_timings(contest, &contest->candidates.items[below].choice, &low->call,
+                              NULL) &&
+           ct_contest_timings(contest, &contest->candidates.items[above].choice, &high->call, NULL);
+}
+
+static void refine(const ct_contest *contest, const assessment *low, const assessment *high,
+                   ct_calls *finer)
+{
+    colltune_call between = ct_call_between(&low->call, &high->call);
+    bool wanted = false;
+    for (int target = 0; target < COLLTUNE_TARGET_COUNT; target++)
+        wanted |= is_worth_refining(contest, low, high, target);
+    if (wanted && ct_layout_compare(low->call.layout, high->call.layout) == 0 &&
+        between.bytes > low->call.bytes && between.bytes < high->call.bytes)
+        CT_APPEND(*finer, between);
+}
+
+void ct_propose(const ct_contest *contest, const ct_source *source, const ct_calls *calls,
+                ct_proposals *proposals, ct_calls *finer)
+{
+    size_t count = contest->candidates.count;
+    bool *unfamiliar = ct_allocate(count, sizeof *unfamiliar);
+    for (size_t i = 0; i < count; i++) {
+        const ct_candidate *candidate = &contest->candidates.items[i];
+        unfamiliar[i] =
+            !candidate->faulty && algorithm_timings(contest, candidate->algorithm) < FIRST_LOOKS;
+    }
+    assessment pair[2] = {0};
+    for (int i = 0; i < 2; i++)
+        pair[i].forecast.times = ct_allocate(count, sizeof(ct_gaussian));
+    for (size_t i = 0; i < calls->count; i++) {
+        assessment *now = &pair[i % 2];
+        now->call = calls->items[i];
+        assess(contest, source, now);
+        propose_for_call(contest, source, now, unfamiliar, proposals);
+        if (i > 0 && source->any_size)
+            refine(contest, &pair[1 - i % 2], now, finer);
+    }
+    free(pair[0].forecast.times);
+    free(pair[1].forecast.times);
+    free(unfamiliar);
+}
