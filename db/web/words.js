@@ -98,4 +98,5 @@ function sayParameter(key, value) {
 }
 
 /** @param {string} key */
-const sayParameterTable = key => capitalised(wordFor({loggp: 'LogGP', rates: 'Other costs'}, key));
+const sayParameterTable = key =>
+  capitalised(wordFor({loggp: 'LogGP', rates: 'Other costs', asides: 'Uneven blocks and other timing methods'}, key));

@@ -139,6 +139,8 @@ class AwkwardCalls(Case):
             with self.subTest(turn=turn):
                 self.assertEqual(self.awkward(site).stdout.splitlines(),
                                  [f"done with {ranks} ranks" for ranks in range(2, 10)])
+                # This compares Open MPI's results with others, for operations that commute too.
+                run(*mpirun(7, "--tune", site.dir / "openmpi.conf"), PROGRAMS / "own_algorithms", turn, 4, 3)
         safe = {(collective, name) for collective, names in SAFE.items() for name in names}
         self.assertEqual(safe - used, set(), "safe algorithms that were never put to the test")
 

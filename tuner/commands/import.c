@@ -13,7 +13,7 @@ static colltune_status read_file(const char *path, const ct_options *options, ct
 {
     ct_import_hints hints = options->said;
     snprintf(hints.choice.algorithm, sizeof hints.choice.algorithm, "%s", options->algorithm);
-    size_t before = batch->measurements.count + batch->links.count;
+    size_t before = batch->measurements.count + batch->links.count + batch->asides.count;
     int passed_over = 0;
     char *text = NULL;
     CT_TRY(ct_file_read(path, CT_MAX_INPUT_BYTES, &text, error));
@@ -23,7 +23,7 @@ static colltune_status read_file(const char *path, const ct_options *options, ct
             : ct_read_measurement_csv(path, text, batch, error);
     free(text);
     CT_TRY(status);
-    if (batch->measurements.count + batch->links.count == before)
+    if (batch->measurements.count + batch->links.count + batch->asides.count == before)
         return CT_FAIL(error, COLLTUNE_ERR_INPUT,
                        "%s holds no timings of ping-pongs or of blocking collectives", path);
     if (passed_over > 0)

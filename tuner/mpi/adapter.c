@@ -38,7 +38,7 @@ ct_sizing ct_adapter_sizing(const ct_adapter *adapter, colltune_target target,
     ct_sizing sizing = adapter->sizing && target == COLLTUNE_TARGET_LIBRARY
                            ? adapter->sizing(collective, assumptions)
                            : (ct_sizing){.sees_layout = true};
-    sizing.one_rule |= collective == COLLTUNE_BARRIER;
+    sizing.one_rule |= collective == COLLTUNE_BARRIER || ct_collectives[collective].sized_at_root;
     return sizing;
 }
 

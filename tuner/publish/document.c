@@ -2,6 +2,7 @@
 
 #include "db/result.h"
 #include "tuner/publish/evidence.h"
+#include "tuner/views/asides.h"
 #include "tuner/views/parameters.h"
 
 #include <math.h>
@@ -320,6 +321,8 @@ colltune_status ct_fill_result(cJSON *result, const ct_summary *summary, const c
     keep_latest(result, "provenance", MOST_RUNS);
     keep_latest(result, "faults", MOST_FAULTS);
     fill_headline(result, site);
-    ct_json_add_parameters(cJSON_AddObjectToObject(result, "parameters"), &site->common.machine);
+    cJSON *parameters = cJSON_AddObjectToObject(result, "parameters");
+    ct_json_add_parameters(parameters, &site->common.machine);
+    ct_json_add_asides(parameters, site, CT_ALL_COLLECTIVES);
     return COLLTUNE_OK;
 }

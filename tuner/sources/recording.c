@@ -133,7 +133,7 @@ static void buy_links(recording *r, ct_link_samples *links, ct_records *batch)
     double keep_s = (1 - LINK_SHARE) * r->left_s;
     CT_SORT(*links, by_size);
     for (size_t i = 0; i < links->count && r->left_s > keep_s; i++)
-        if (pay(r, links->items[i].time_s))
+        if (links->items[i].quantity < CT_COMM_DUP && pay(r, links->items[i].time_s))
             CT_APPEND(batch->links, links->items[i]);
 }
 

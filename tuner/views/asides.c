@@ -86,8 +86,8 @@ static void add_series(cJSON *row, const ct_site *site, const ct_aside *series, 
     ct_json_add_figure(row, "at_least_bytes_us", 1e6 * series[0].time_s);
     cJSON_AddNumberToObject(row, "most_bytes", (double)series[count - 1].bytes);
     ct_json_add_figure(row, "at_most_bytes_us", 1e6 * series[count - 1].time_s);
-    ct_json_add_figure(row, "hockney", median_error(site, CT_HOCKNEY, series, count));
-    ct_json_add_figure(row, "loggp", median_error(site, CT_LOGGP, series, count));
+    ct_json_add_figure(row, "hockney_error", median_error(site, CT_HOCKNEY, series, count));
+    ct_json_add_figure(row, "loggp_error", median_error(site, CT_LOGGP, series, count));
 }
 
 void ct_json_add_asides(cJSON *document, const ct_site *site, unsigned collectives)
@@ -123,8 +123,8 @@ void ct_print_asides(const cJSON *document)
         {"at_least_bytes_us", "takes", CT_AS_MICROSECONDS},
         {"most_bytes", "to", CT_AS_BYTES},
         {"at_most_bytes_us", "takes", CT_AS_MICROSECONDS},
-        {"hockney", "Hockney", CT_AS_PERCENT},
-        {"loggp", "LogGP", CT_AS_PERCENT},
+        {"hockney_error", "Hockney", CT_AS_PERCENT},
+        {"loggp_error", "LogGP", CT_AS_PERCENT},
         {0},
     };
     ct_print_table("Timings that no decision rests on, with the plain models' median error",
