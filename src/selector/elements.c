@@ -19,24 +19,31 @@ void ct_elements_stop(void)
     PMPI_Comm_free(&trial_comm);
 }
 
-bool ct_can_reduce(MPI_Datatype type, MPI_Op op)
-{
-    char in = 0;
-    char out = 0;
-    pthread_mutex_lock(&trial_lock);
-    int error = PMPI_Allreduce(&in, &out, 0, type, op, trial_comm);
-    pthread_mutex_unlock(&trial_lock);
-    return error == MPI_SUCCESS;
-}
-
+/* MPI_UNDEFINED for a type that was made with large counts, on which the older queries fail. */
 static int combiner_of(MPI_Datatype type)
 {
-    int integers = 0;
-    int addresses = 0;
-    int types = 0;
     int combiner = MPI_UNDEFINED;
-    PMPI_Type_get_envelope(type, &integers, &addresses, &types, &combiner);
+#if MPI_VERSION >= 4
+    MPI_Count large_counts = 0;
+    PMPI_Type_get_envelope_c(type, &(MPI_Count){0}, &(MPI_Count){0}, &large_counts, &(MPI_Count){0},
+                             &combiner);
+    return large_counts > 0 ? MPI_UNDEFINED : combiner;
+#else
+    PMPI_Type_get_envelope(type, &(int){0}, &(int){0}, &(int){0}, &combiner);
     return combiner;
+#endif
+}
+
+bool ct_can_reduce(MPI_Datatype type, MPI_Op op)
+{
+    /* MPICH 5 checks nothing in an empty call. Only a predefined type is sure to fit in here. */
+    long double in[4] = {0};
+    long double out[4] = {0};
+    int count = combiner_of(type) == MPI_COMBINER_NAMED;
+    pthread_mutex_lock(&trial_lock);
+    int error = PMPI_Allreduce(in, out, count, type, op, trial_comm);
+    pthread_mutex_unlock(&trial_lock);
+    return error == MPI_SUCCESS;
 }
 
 /* A type without gaps may still list its bytes in another order, unless it only repeats a

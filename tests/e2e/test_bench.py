@@ -40,7 +40,7 @@ class Collectives(BenchCase):
         self.assertGreaterEqual(min(counts), 3)
         asides = self.site.json("explain")["asides"]
         self.assertEqual(len(asides), 2 + sum(counts))
-        self.assertTrue(all("loggp" in row for row in asides if row["algorithm"] != "default"))
+        self.assertTrue(all("loggp_error" in row for row in asides if row["algorithm"] != "default"))
         self.assertRegex(self.site.run("explain").stdout, r"gatherv +colltune.linear +1 +5 +clock +1 0 6.5 ")
         copy = Site(self.scratch / "copy")
         copy.run("import", self.write("all.csv", self.site.run("export").stdout))

@@ -181,9 +181,11 @@ class OtherPrograms(SelectorCase):
     @unittest.skipUnless(shutil.which("gfortran"), "needs gfortran")
     def test_fortran(self):
         self.force_own()
-        for binding in "MPIF_H", "MPI", "MPI_F08":
+        # Modules can be read only by the compiler that made them.
+        for binding in ("MPIF_H", "MPI", "MPI_F08") if MPIRUN.startswith("/usr/bin/") else ("MPIF_H",):
             with self.subTest(binding):
                 run(MPIRUN.replace("mpirun", "mpifort"), f"-DWITH_{binding}", "-fallow-argument-mismatch", "-w",
+                    f"-Wl,-rpath,{pathlib.Path(MPIRUN).parents[1]}/lib",
                     SOURCE / "tests/programs/collectives.F90", "-o", self.scratch / "fortran")
                 self.assert_served(self.with_selector(*mpirun(5), self.scratch / "fortran"), *own_algorithms())
 

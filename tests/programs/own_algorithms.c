@@ -84,7 +84,11 @@ static void make_types(void)
 {
     MPI_Datatype spaced = MPI_DATATYPE_NULL;
     types[PLAIN] = MPI_UNSIGNED;
+#if MPI_VERSION >= 4
+    MPI_Type_contiguous_c(2, MPI_UNSIGNED, &types[CONTIGUOUS]);
+#else
     MPI_Type_contiguous(2, MPI_UNSIGNED, &types[CONTIGUOUS]);
+#endif
     MPI_Type_indexed(2, (int[]){1, 1}, (int[]){1, 3}, MPI_UNSIGNED, &spaced);
     MPI_Type_create_resized(spaced, 0, WIDEST_BYTES, &types[SPACED]);
     MPI_Type_indexed(2, (int[]){1, 1}, (int[]){1, 0}, MPI_UNSIGNED, &types[SWAPPED]);

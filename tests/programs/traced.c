@@ -29,7 +29,7 @@ static void stencil(void)
                       &requests[i]);
         for (int i = 0; i < 4; i++)
             MPI_Isend(in, edge, MPI_DOUBLE, peers[i], i, WORLD, &requests[4 + i]);
-        MPI_Waitall(8, requests, MPI_STATUSES_IGNORE);
+        MPI_Waitall(8, requests, (MPI_Status[8]){0});
         if (step % 4 == 3)
             MPI_Allreduce(in, out, 1, MPI_DOUBLE, MPI_MAX, WORLD);
     }
@@ -124,7 +124,7 @@ static void oddities(void)
         MPI_Irecv(out + i, 1, MPI_INT, peers[i], 0, WORLD, &requests[i]);
     for (int i = 0; i < 2; i++)
         MPI_Send(in, 1, MPI_INT, peers[i], 0, WORLD);
-    MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
+    MPI_Waitall(2, requests, (MPI_Status[2]){0});
     int at_root = rank == 2;
     MPI_Gather(in, 2, MPI_DOUBLE, out, 2 * at_root, MPI_DOUBLE, 2, WORLD);
     MPI_Scatter(in, 3 * at_root, MPI_INT, out, 3, MPI_INT, 2, WORLD);
