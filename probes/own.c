@@ -26,6 +26,10 @@ void ct_own_start(void)
     char mpi[COLLTUNE_NAME_SIZE];
     ct_mpi_name(mpi);
     ct_reply("fact mpi %s", mpi);
+    if (ct_may_have_gpu_buffers())
+        ct_reply("fact " CT_FACT_WARNINGS
+                 " These nodes have GPUs, so the selector gains nothing unless "
+                 "colltune run is given --host-buffers.");
     const ct_own_algorithm *algorithm = NULL;
     for (int index = 0; (algorithm = ct_own_algorithm_at(index)); index++)
         ct_reply("algorithm %s %s 1", ct_collectives[algorithm->collective].name, algorithm->name);

@@ -78,8 +78,7 @@ void ct_report_slow_links(const ct_tree *leaders, char (*host_of)[MPI_MAX_PROCES
         if (times_s[i] <= limit_s || (!slow_before && times_s[next] > limit_s))
             continue;
         named++;
-        ct_reply("fact " CT_FACT_WARNINGS
-                 " The link %s%s%s %s is %.1f times slower than its peers, "
+        ct_reply("fact " CT_FACT_CAVEATS " The link %s%s%s %s is %.1f times slower than its peers, "
                  "which skews this tuning. Mend it or leave it out, and use a new --dir.",
                  slow_before ? "of" : "between ", slow_before ? "" : host_of[i],
                  slow_before ? "" : " and", host_of[slow_before ? i : next], times_s[i] / peers_s);

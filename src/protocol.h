@@ -20,8 +20,10 @@
 /* Marks a reply, since launchers add their own lines and prefixes. */
 #define CT_REPLY_TAG "@colltune1 "
 
-/* A fact's lines add up. These are sentences for the user. */
+/* A fact's lines add up. These are sentences for the user: about this launch, and about its
+ * timings for as long as they are stored. */
 #define CT_FACT_WARNINGS "warnings"
+#define CT_FACT_CAVEATS "caveats"
 
 /* The probe's first argument. */
 #define CT_MODE_SEARCH "search"   /* any algorithm can be asked for */

@@ -33,11 +33,9 @@ static colltune_status load_table(const ct_site *site, colltune_table **table,
     return status;
 }
 
-static void keep_earlier_rules(ct_tuning *tuning, unsigned collectives)
+static void keep_earlier_rules(ct_tuning *tuning, colltune_table *earlier, unsigned collectives)
 {
-    colltune_table *earlier = NULL;
-    bool found = load_table(tuning->site, &earlier, NULL) == COLLTUNE_OK;
-    for (colltune_collective each = 0; found && each < COLLTUNE_COLLECTIVE_COUNT; each++) {
+    for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++) {
         for (colltune_target target = 0;
              !(collectives >> each & 1) && target < COLLTUNE_TARGET_COUNT; target++) {
             ct_ruleset *rules = &earlier->rulesets[target][each];
@@ -51,7 +49,6 @@ static void keep_earlier_rules(ct_tuning *tuning, unsigned collectives)
             }
         }
     }
-    colltune_table_free(earlier);
 }
 
 ct_tuning ct_tuning_decide(const ct_site *site, unsigned collectives, unsigned assumptions,
@@ -60,7 +57,10 @@ ct_tuning ct_tuning_decide(const ct_site *site, unsigned collectives, unsigned a
     ct_tuning tuning = {site, ct_allocate(1, sizeof(colltune_table)), .contests = {{0}}};
     memcpy(tuning.table->mpi, site->records.mpi, sizeof tuning.table->mpi);
     tuning.table->assumptions = assumptions;
-    keep_earlier_rules(&tuning, collectives);
+    colltune_table *earlier = NULL;
+    bool has_earlier = load_table(site, &earlier, NULL) == COLLTUNE_OK;
+    if (has_earlier)
+        keep_earlier_rules(&tuning, earlier, collectives);
     for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++) {
         if (!(collectives >> each & 1))
             continue;
@@ -69,10 +69,13 @@ ct_tuning ct_tuning_decide(const ct_site *site, unsigned collectives, unsigned a
         for (colltune_target target = 0; target < COLLTUNE_TARGET_COUNT; target++) {
             ct_ruleset *rules = ct_tuning_rules(&tuning, target, each);
             *rules = ct_decide(contest, target, max_nodes);
+            if (has_earlier)
+                ct_ruleset_inherit_proof(rules, &earlier->rulesets[target][each]);
             ct_lay_out_curves(contest, target, max_nodes, rules);
             ct_predict_curves(contest, rules);
         }
     }
+    colltune_table_free(earlier);
     return tuning;
 }
 

@@ -96,7 +96,7 @@ static void report_passing_settings(void)
                        (strncmp(*entry, "OMPI_MCA_coll_", 14) == 0 &&
                         (strstr(*entry, "_priority=") || strstr(*entry, "_enable=")));
         if (selects)
-            ct_reply("fact " CT_FACT_WARNINGS " All this was measured with %s. A job without that "
+            ct_reply("fact " CT_FACT_CAVEATS " Timings were taken with %s. A job without that "
                      "setting may gain nothing.",
                      *entry);
     }

@@ -6,6 +6,10 @@
 
 enum { USUAL_BRANCHES = 4 };
 
+/* An MPI has room for only so many communicators, MPICH for about 2,000. */
+enum { MOST_CONNECTED = 100 };
+static atomic_int connected;
+
 _Thread_local ct_recent ct_last_used;
 atomic_ulong ct_communicators_freed = 1; /* so that a zeroed ct_recent is stale */
 
@@ -58,8 +62,10 @@ static int forget(MPI_Comm comm, int key, void *attribute, void *unused)
     (void)unused;
     ct_communicator *state = attribute;
     atomic_fetch_add_explicit(&ct_communicators_freed, 1, memory_order_release);
-    if (state->wire.comm != MPI_COMM_NULL)
+    if (state->wire.comm != MPI_COMM_NULL) {
         PMPI_Comm_free(&state->wire.comm);
+        connected--;
+    }
     free_state(state);
     return MPI_SUCCESS;
 }
@@ -116,16 +122,25 @@ ct_communicator *ct_communicator_find(MPI_Comm comm)
 }
 
 /* MPI_Comm_dup would run the copy callbacks of the program's own attributes. */
-int ct_communicator_connect(ct_communicator *state)
+bool ct_communicator_connect(ct_communicator *state)
 {
+    if (state->must_not_connect)
+        return false;
+    int crowded = connected >= MOST_CONNECTED;
+    PMPI_Allreduce(MPI_IN_PLACE, &crowded, 1, MPI_INT, MPI_MAX, state->comm);
     MPI_Group group = MPI_GROUP_NULL;
     PMPI_Comm_group(state->comm, &group);
-    int error = PMPI_Comm_create(state->comm, group, &state->wire.comm);
+    state->must_not_connect =
+        crowded || PMPI_Comm_create(state->comm, group, &state->wire.comm) != MPI_SUCCESS;
     PMPI_Group_free(&group);
-    state->wire.rank = state->rank;
-    if (error != MPI_SUCCESS)
+    if (state->must_not_connect) {
         state->wire.comm = MPI_COMM_NULL;
-    return error ? error : PMPI_Comm_set_errhandler(state->wire.comm, MPI_ERRORS_RETURN);
+        return false;
+    }
+    connected++;
+    state->wire.rank = state->rank;
+    PMPI_Comm_set_errhandler(state->wire.comm, MPI_ERRORS_RETURN);
+    return true;
 }
 
 bool ct_selector_force(MPI_Comm comm, colltune_collective collective, const colltune_choice *choice)
@@ -145,6 +160,9 @@ bool ct_selector_force(MPI_Comm comm, colltune_collective collective, const coll
 void ct_communicators_start(void)
 {
     PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, forget, &keyval, NULL);
+    /* Now, before the program can do anything that would rule it out. */
+    if (ct_selector.table)
+        ct_communicator_connect(ct_communicator_find(MPI_COMM_WORLD));
 }
 
 void ct_communicators_stop(void)

@@ -23,7 +23,8 @@ typedef struct {
     /* By ascending size, and then one from UINT64_MAX. NULL where all calls go to the MPI. */
     ct_plan *plans[COLLTUNE_COLLECTIVE_COUNT];
     ct_placement placement;
-    ct_wire wire; /* its communicator is made by the first call that needs it */
+    ct_wire wire;          /* its communicator is made by the first call that needs it */
+    bool must_not_connect; /* the same on every rank */
     MPI_Comm comm;
     /* The last pair that a reduction was allowed with. */
     MPI_Datatype checked_type;
@@ -60,7 +61,12 @@ static inline ct_communicator *ct_communicator_of(MPI_Comm comm)
     return fresh ? recent->state : ct_communicator_find(comm);
 }
 
-/* Makes the private communicator. Collective. Returns an MPI error code. */
-int ct_communicator_connect(ct_communicator *state);
+/* Makes the private communicator. Collective. False if its calls must go to the MPI instead. */
+bool ct_communicator_connect(ct_communicator *state);
+
+static inline bool ct_communicator_is_ready(ct_communicator *state)
+{
+    return state->wire.comm != MPI_COMM_NULL || ct_communicator_connect(state);
+}
 
 #endif

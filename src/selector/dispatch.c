@@ -43,11 +43,10 @@ int ct_finish(const ct_dispatch *call)
 {
     ct_wire *wire = &call->state->wire;
     int error = wire->error;
-    /* After a failure, a message may still be on its way into the scratch memory. A failure to
-     * connect has been through the handler already. */
+    /* After a failure, a message may still be on its way into the scratch memory. */
     if (error == MPI_SUCCESS)
         ct_arena_reset(&wire->arena);
-    else if (wire->comm != MPI_COMM_NULL)
+    else
         PMPI_Comm_call_errhandler(call->state->comm, error);
     return error;
 }

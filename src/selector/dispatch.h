@@ -44,7 +44,8 @@ static inline ct_dispatch ct_choose(ct_communicator *state, colltune_collective 
         plan++;
     bool fits =
         !ct_collectives[collective].sized_by_block || (int64_t)call.bytes * state->size <= INT_MAX;
-    if (plan->algorithm && fits && (call.bytes > 0 || collective == COLLTUNE_BARRIER))
+    if (plan->algorithm && fits && (call.bytes > 0 || collective == COLLTUNE_BARRIER) &&
+        ct_communicator_is_ready(state))
         call.plan = plan;
     return call;
 }
@@ -77,8 +78,7 @@ __attribute__((always_inline)) static inline ct_task ct_begin(const ct_dispatch 
 {
     ct_communicator *state = call->state;
     const ct_plan *plan = call->plan;
-    state->wire.error =
-        state->wire.comm == MPI_COMM_NULL ? ct_communicator_connect(state) : MPI_SUCCESS;
+    state->wire.error = MPI_SUCCESS;
     state->wire.tag = (int)plan->algorithm->collective;
     if (ct_selector.counting && state->rank == 0)
         ct_summary_count(plan->algorithm->collective, plan->index);

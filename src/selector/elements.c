@@ -19,7 +19,8 @@ void ct_elements_stop(void)
     PMPI_Comm_free(&trial_comm);
 }
 
-/* MPI_UNDEFINED for a type that was made with large counts, on which the older queries fail. */
+/* MPI_UNDEFINED for a type that was made with large counts, on which the older queries fail.
+ * Fortran's parameterised types are predefined in all but name. */
 static int combiner_of(MPI_Datatype type)
 {
     int combiner = MPI_UNDEFINED;
@@ -27,11 +28,13 @@ static int combiner_of(MPI_Datatype type)
     MPI_Count large_counts = 0;
     PMPI_Type_get_envelope_c(type, &(MPI_Count){0}, &(MPI_Count){0}, &large_counts, &(MPI_Count){0},
                              &combiner);
-    return large_counts > 0 ? MPI_UNDEFINED : combiner;
+    combiner = large_counts > 0 ? MPI_UNDEFINED : combiner;
 #else
     PMPI_Type_get_envelope(type, &(int){0}, &(int){0}, &(int){0}, &combiner);
-    return combiner;
 #endif
+    bool predefined = combiner == MPI_COMBINER_F90_REAL || combiner == MPI_COMBINER_F90_COMPLEX ||
+                      combiner == MPI_COMBINER_F90_INTEGER;
+    return predefined ? MPI_COMBINER_NAMED : combiner;
 }
 
 bool ct_can_reduce(MPI_Datatype type, MPI_Op op)

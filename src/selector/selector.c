@@ -36,7 +36,7 @@ static bool is_set(const char *variable)
 
 /* One rank's buffer can be on a GPU while another's is not, and asking each call would cost a
  * message. So where there is a GPU at all, every buffer may be on it. */
-static bool may_have_gpu_buffers(void)
+bool ct_may_have_gpu_buffers(void)
 {
     int (*intel_gpus_work)(void) = NULL;
     *(void **)&intel_gpus_work = dlsym(RTLD_DEFAULT, "MPIX_Query_ze_support");
@@ -90,7 +90,7 @@ static colltune_status prepare(uint64_t *hash, colltune_error *error)
     if (strcmp(mpi, ct_selector.table->mpi) != 0)
         return CT_FAIL(error, COLLTUNE_ERR_INPUT, "%s is for %s, but this is %s", path,
                        ct_selector.table->mpi, mpi);
-    if (!ct_selector_is_forced && !is_set("COLLTUNE_HOST_BUFFERS") && may_have_gpu_buffers())
+    if (!ct_selector_is_forced && !is_set("COLLTUNE_HOST_BUFFERS") && ct_may_have_gpu_buffers())
         return CT_FAIL(error, COLLTUNE_ERR_USAGE,
                        "buffers may be on a GPU (set COLLTUNE_HOST_BUFFERS=1 if they never are)");
     return digest(ct_selector.table, hash, error);

@@ -42,7 +42,7 @@ static bool serve(colltune_collective collective, own_side own, roots_side all, 
     bool is_root = ct_is_root(&call, root);
     bool in_place = is_root && own.buffer == MPI_IN_PLACE;
     if (!call.plan || !ct_is_rank(&call, root) || (!in_place && !is_sound(own)) ||
-        (is_root && !are_sound(all, state->size))) {
+        (is_root && !are_sound(all, state->size)) || !ct_communicator_is_ready(state)) {
         ct_count_passed_on(&call, collective);
         return false;
     }

@@ -62,7 +62,7 @@ class Calibrate(Case):
         self.assertEqual(summary["library"]["rules"], 0)
         self.assertEqual({row["algorithm"] for row in self.site.export()
                           if row["collective"] == "bcast" and not row["algorithm"].startswith("colltune.")}, {"default"})
-        self.assertRegex(" ".join(summary["warnings"]), "coll_basic_priority=90.* basic component outranks tuned")
+        self.assertRegex(" ".join(summary["warnings"]), "basic component outranks tuned.*coll_basic_priority=90")
         self.assertIn("coll_tuned_bcast_algorithm=3 was shut out", summary["warnings"][0])
         self.assertIn('another component: "basic"', self.site.run("calibrate", "--", *mpirun(2), status=1).stderr)
 
@@ -197,6 +197,15 @@ class Verify(Case):
         self.assertRegex(done.stdout, "bcast +scatter_allgather +crashed")
         self.assertEqual(self.site.blocks("bcast"), [])
 
+    def test_a_race_says_nothing_about_more_ranks_than_it_had(self):
+        rows = [("bcast", name, 1, ranks, size, us, part) for size in (1 << 18, 1 << 20) for ranks in (2, 4, 8)
+                for name, us, part in [("default", 900, 0), ("pipeline", 100, 16)]]
+        self.rig(rows, *ASSUME_ALL)
+        self.site.run("verify", "--budget", "8s", "--", *mpirun(2), status=1)
+        self.assertEqual([self.site.choice("bcast", 1, ranks, 1 << 20) for ranks in (2, 3, 8)],
+                         ["default", "pipeline", "pipeline"])
+        self.assertFalse(any(rule["verified"] for block in self.site.blocks("bcast") for rule in block["rules"]))
+
     def test_after_an_upgrade_it_is_a_health_check_that_changes_nothing(self):
         rows = [f"openmpi-4.0.1,bcast,{name},1,2,{size},{us},{part},0" for size in (1 << 18, 1 << 20)
                 for name, us, part in [("default", 900, 0), ("pipeline", 100, 16)]]
@@ -232,12 +241,16 @@ class AcrossHosts(Case):
         self.assertAlmostEqual(self.site.json("explain")["hockney"][-1]["beta_ns_per_byte"], 40, delta=10)
         self.assertIn("another network",
                       self.on_hosts(["-n", "4", "-r", "10gbit"], *words, status=1).stderr)
+        before = self.site.outputs(), self.site.export()
+        self.assertIn("only a health check",
+                      self.on_hosts(["-n", "4", "-r", "10gbit"], "verify", "--budget", "3s", status=None).stderr)
+        self.assertEqual((self.site.outputs(), self.site.export()), before)
 
     def test_a_slow_link_is_named(self):
         def warnings(rate):
             slow = '$NETLAB_ENTER host2 tc qdisc change dev eth0 root tbf rate $0 burst 3200 limit 16m && exec "$@"'
             out = run(NETLAB, "-n", 5, "--", "sh", "-c", slow, rate, *mpirun(5, "--map-by", "node"), PROBE, "search")
-            return [line for line in out.stdout.splitlines() if "fact warnings" in line]
+            return [line for line in out.stdout.splitlines() if "fact caveats" in line]
         self.assertEqual(warnings("200mbit"), [])
         named, = warnings("40mbit")
         self.assertRegex(named, r"The link of host2 is [23]\.\d times slower than its peers")

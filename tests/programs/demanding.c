@@ -177,6 +177,46 @@ static void huge(void)
     free(data);
 }
 
+/* Each of these needs a communicator that the selector cannot make. */
+static void crowds(void)
+{
+    enum { MANY = 1200 };
+    static MPI_Comm copies_made[MANY];
+    for (int i = 0; i < MANY; i++) {
+        MPI_Comm_dup(MPI_COMM_WORLD, &copies_made[i]);
+        require_sum(copies_made[i], 1);
+    }
+    for (int i = 0; i < MANY; i++)
+        MPI_Comm_free(&copies_made[i]);
+
+    MPI_Comm parent = MPI_COMM_NULL;
+    MPI_Comm child = MPI_COMM_NULL;
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Comm_dup(MPI_COMM_WORLD, &parent);
+    MPI_Comm_idup(parent, &child, &request);
+    for (int i = 0, done = 0; rank == 1 && i < 100; i++)
+        MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+    require_sum(parent, 2);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    require_sum(child, 3);
+}
+
+static void fortran_types(void)
+{
+    MPI_Datatype real = MPI_DATATYPE_NULL;
+    MPI_Datatype pair = MPI_DATATYPE_NULL;
+    MPI_Type_create_f90_real(15, MPI_UNDEFINED, &real);
+    MPI_Type_contiguous(2, real, &pair);
+    MPI_Type_commit(&pair);
+    for (int root = 0; root < 2; root++) {
+        double values[2] = {rank, rank};
+        MPI_Bcast(values, 1, pair, root, MPI_COMM_WORLD);
+        REQUIRE(values[1] == root);
+    }
+    MPI_Type_free(&pair);
+    require_sum(MPI_COMM_WORLD, 1);
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
@@ -186,6 +226,8 @@ int main(int argc, char **argv)
                  {"errors", errors},
                  {"communicators", communicators},
                  {"addresses", addresses},
+                 {"crowds", crowds},
+                 {"fortran-types", fortran_types},
                  {"huge", huge}};
     int level = 0;
     MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &level);

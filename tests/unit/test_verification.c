@@ -115,10 +115,33 @@ START_TEST(intervals_cover_the_truth_and_noise_rarely_passes_for_a_gain)
     ck_assert_double_lt((double)passed / TRIALS, 0.05);
 }
 
+START_TEST(proof_passes_only_to_a_rule_that_lies_within_a_proved_one)
+{
+    static const struct {
+        const char *algorithm;
+        int from_ranks, end_ranks;
+        bool proved;
+    } cases[] = {{"chain", 4, 9, true},
+                 {"chain", 5, 7, true},
+                 {"chain", 3, 9, false},
+                 {"chain", 4, 10, false},
+                 {"pipeline", 4, 9, false}};
+    start_with(ct_choice_named("chain"), true);
+    ct_ruleset fresh = {0};
+    ct_ruleset_add_block(&fresh, 1, 1);
+    ct_block_add_rule(ct_ruleset_add_block(&fresh, 1, cases[_i].from_ranks), 64,
+                      &(colltune_decision){.choice = ct_choice_named(cases[_i].algorithm)});
+    ct_ruleset_add_block(&fresh, 1, cases[_i].end_ranks);
+    ct_ruleset_inherit_proof(&fresh, &rules);
+    ck_assert_int_eq(ct_ruleset_count_rules(&fresh, true), !cases[_i].proved);
+    ct_ruleset_clear(&fresh);
+}
+
 void ct_add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_rule_that_holds_is_verified_with_its_gain);
     tcase_add_loop_test(tests, a_slow_call_loses_its_part_of_the_rule, 0, 2);
+    tcase_add_loop_test(tests, proof_passes_only_to_a_rule_that_lies_within_a_proved_one, 0, 5);
     tcase_add_test(tests, wrong_data_or_no_race_withdraws_a_rule);
     tcase_add_loop_test(tests, a_radix_that_slows_the_default_is_withdrawn, 0, 2);
     tcase_add_test(tests, intervals_cover_the_truth_and_noise_rarely_passes_for_a_gain);

@@ -109,10 +109,27 @@ static void add_flags(launcher_kind kind, const settings *all, ct_strings *words
 static bool overrides(launcher_kind kind, char *const *word)
 {
     if (kind == SLURM)
-        return strncmp(*word, "--export", 8) == 0;
+        return !strcmp(*word, "--export") || !strncmp(*word, "--export=", 9) ||
+               !strncmp(*word, "--export-file", 13);
     const char *flag = word[-1] + strspn(word[-1], "-");
     bool sets = kind == HYDRA ? !strcmp(flag, "genv") || !strcmp(flag, "env") : !strcmp(flag, "x");
     return sets && strncmp(*word, "LD_PRELOAD", 10) == 0;
+}
+
+/* Other launchers pass their own environment on. A script may call Open MPI's mpirun, which passes
+ * on only what is listed. */
+static void export_all(const settings *all)
+{
+    static const char list[] = "OMPI_MCA_mca_base_env_list";
+    for (size_t i = 0; i < all->count; i++) {
+        setenv(all->items[i].name, all->items[i].value, 1);
+        const char *before = getenv(list);
+        char *longer =
+            ct_format("%s%s%s", before ? before : "", before ? ";" : "", all->items[i].name);
+        if (CT_BUILT_FOR_OPEN_MPI)
+            setenv(list, longer, 1);
+        free(longer);
+    }
 }
 
 /* A job in which only some ranks have a library would hang, so each program of a job gets it. */
@@ -132,9 +149,8 @@ static colltune_status build_command(char *const *given, const settings *all, ct
         if (needs_flags)
             add_flags(kind, all, words);
     }
-    /* Other launchers pass their own environment on. */
-    for (size_t i = 0; kind == UNKNOWN && i < all->count; i++)
-        setenv(all->items[i].name, all->items[i].value, 1);
+    if (kind == UNKNOWN)
+        export_all(all);
     CT_APPEND(*words, NULL);
     return COLLTUNE_OK;
 }

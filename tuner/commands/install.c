@@ -1,4 +1,5 @@
 #include "src/file.h"
+#include "src/protocol.h"
 #include "tuner/install/change.h"
 #include "tuner/install/readers.h"
 #include "tuner/progress.h"
@@ -155,6 +156,9 @@ static ct_strings remarks_on(const installation *job)
 {
     ct_strings remarks = {0};
     CT_APPEND(remarks, ct_format("The tuning's files are copied to %s.", job->folder));
+    const char *caveats = ct_fact_text(&job->site->records.facts, CT_FACT_CAVEATS);
+    if (*caveats)
+        CT_APPEND(remarks, ct_format("%.*s", (int)strlen(caveats) - 1, caveats));
     ct_settings others = ct_settings_of(asked.module ? "" : job->place.split.rest);
     for (size_t i = 0; i < others.count; i++)
         if (rival_of(job, &others.items[i]))

@@ -29,7 +29,7 @@ const ct_command ct_tune_command = {
     .name = "tune",
     .synopsis = "",
     .purpose = "Decide and write a tuning from the store, measuring nothing",
-    .details = "Its rules have no proof until colltune verify has raced them.\n",
+    .details = "Rules that change have no proof until colltune verify has raced them.\n",
     .examples = "  colltune tune --assume commutative-ops\n"
                 "  colltune tune --max-nodes 256\n",
     .groups = CT_TAKES_JSON | CT_TAKES_DECISION | CT_TAKES_WORKLOAD,

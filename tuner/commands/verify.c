@@ -4,6 +4,7 @@
 #include "tuner/commands/command.h"
 #include "tuner/progress.h"
 #include "tuner/publish/publish.h"
+#include "tuner/sources/links.h"
 #include "tuner/views/summary.h"
 
 #include <string.h>
@@ -45,8 +46,9 @@ static colltune_status prepare_health_check(const ct_site *site, const ct_alloca
                            "the tuning is built on the decision tree of %s, and can break jobs "
                            "under %s. Uninstall it, and calibrate anew in another --dir",
                            site->records.mpi, found->mpi);
-    ct_note("the MPI or the machine has changed since the calibration, so this is only a health "
-            "check: no file is changed");
+    ct_note(
+        "the MPI, the processor or the network has changed since the calibration, so this is only a health "
+        "check: no file is changed");
     if (strcmp(found->mpi, site->records.mpi) == 0)
         return COLLTUNE_OK;
     if (ct_tuning_count_rules(tuning, COLLTUNE_TARGET_SELECTOR, false) > 0)
@@ -65,7 +67,9 @@ static colltune_status meet(const ct_options *options, ct_site *site, ct_cluster
     CT_TRY(ct_tuning_check_files(tuning, error));
     ct_tuning_free(tuning);
     CT_TRY(ct_cluster_start(options, cluster, probe, error));
-    colltune_status status = ct_cluster_enrol(cluster, probe, site, error);
+    colltune_status status = ct_check_network(cluster, probe, site, error);
+    if (status == COLLTUNE_OK)
+        status = ct_cluster_enrol(cluster, probe, site, error);
     if (status != COLLTUNE_OK && status != COLLTUNE_ERR_INPUT)
         return status;
     CT_TRY(ct_tuning_load(site, tuning, error));

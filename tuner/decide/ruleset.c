@@ -2,6 +2,8 @@
 
 #include "src/memory.h"
 
+#include <string.h>
+
 void ct_block_add_rule(ct_block *block, uint64_t from_bytes, const colltune_decision *decision)
 {
     ct_rule rule = {from_bytes, *decision};
@@ -68,6 +70,55 @@ void ct_ruleset_paint(ct_ruleset *ruleset, const ct_region *region,
         }
     }
     replace_blocks(ruleset, &painted);
+}
+
+void ct_ruleset_split(ct_ruleset *ruleset, size_t block, int ranks)
+{
+    ct_region region = ct_rule_region(ruleset, block, 0);
+    if (ranks <= region.from_ranks || ranks > region.to_ranks)
+        return;
+    ct_block upper = *ct_ruleset_add_block(ruleset, region.from_ppn, ranks);
+    ct_block *lower = &ruleset->blocks[block];
+    copy_rules(&upper, lower, 0, UINT64_MAX);
+    memmove(lower + 2, lower + 1, (ruleset->block_count - block - 2) * sizeof *lower);
+    lower[1] = upper;
+}
+
+/* The first ppn of the band after the block's. */
+static int next_band(const ct_ruleset *ruleset, size_t block)
+{
+    for (size_t b = block; b < ruleset->block_count; b++)
+        if (ruleset->blocks[b].from_ppn != ruleset->blocks[block].from_ppn)
+            return ruleset->blocks[b].from_ppn;
+    return CT_MAX_RANKS;
+}
+
+static bool is_proved(const ct_ruleset *earlier, const ct_region *region, int end_ppn,
+                      const colltune_choice *choice)
+{
+    for (size_t b = 0; b < earlier->block_count; b++) {
+        const ct_block *block = &earlier->blocks[b];
+        const ct_rule *rule = ct_block_rule(block, region->from_key);
+        ct_region proved = ct_rule_region(earlier, b, (size_t)(rule - block->rules));
+        if (proved.from_ppn <= region->from_ppn && next_band(earlier, b) >= end_ppn &&
+            proved.from_ranks <= region->from_ranks && proved.to_ranks >= region->to_ranks &&
+            proved.to_key >= region->to_key)
+            return rule->decision.verified && !ct_choice_compare(&rule->decision.choice, choice);
+    }
+    return false;
+}
+
+void ct_ruleset_inherit_proof(ct_ruleset *ruleset, const ct_ruleset *earlier)
+{
+    for (size_t b = 0; b < ruleset->block_count; b++) {
+        for (size_t r = 0; r < ruleset->blocks[b].rule_count; r++) {
+            colltune_decision *decision = &ruleset->blocks[b].rules[r].decision;
+            ct_region region = ct_rule_region(ruleset, b, r);
+            decision->verified =
+                !ct_choice_is_default(&decision->choice) &&
+                is_proved(earlier, &region, next_band(ruleset, b), &decision->choice);
+        }
+    }
 }
 
 /* A measured rule and an interpolated one join as measured; an extrapolated one stays apart. */

@@ -24,6 +24,12 @@ ct_region ct_rule_region(const ct_ruleset *ruleset, size_t block, size_t rule);
 void ct_ruleset_paint(ct_ruleset *ruleset, const ct_region *region,
                       const colltune_decision *decision);
 
+/* Makes a second block with the same rules from `ranks` up, if that count lies inside the block. */
+void ct_ruleset_split(ct_ruleset *ruleset, size_t block, int ranks);
+
+/* Marks as verified each rule that lies within a verified one of the same choice in `earlier`. */
+void ct_ruleset_inherit_proof(ct_ruleset *ruleset, const ct_ruleset *earlier);
+
 /* Joins equal neighbours, and drops the blocks if they say nothing but "default". */
 void ct_ruleset_tidy(ct_ruleset *ruleset);
 

@@ -56,7 +56,7 @@ struct ct_adapter {
                                  colltune_error *error);
 
     /* A command that runs a program with those files. */
-    char *(*switch_on)(const char *directory);
+    char *(*switch_on)(const char *mpi, const char *directory);
 };
 
 extern const ct_adapter ct_openmpi_adapter;

@@ -41,8 +41,9 @@ static colltune_status add_files(const colltune_table *table, const ct_catalog *
 }
 
 /* MPICH's launcher and srun both pass the environment on. */
-static char *switch_on(const char *directory)
+static char *switch_on(const char *mpi, const char *directory)
 {
+    (void)mpi;
     char *word = ct_shell_word(directory);
     char *command = ct_format("env %s=%s/%s %s=%s/%s mpirun", TREES[0].variable, word,
                               TREES[0].file, TREES[1].variable, word, TREES[1].file);

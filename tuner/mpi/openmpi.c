@@ -188,25 +188,16 @@ static colltune_status add_files(const colltune_table *table, const ct_catalog *
     return status;
 }
 
-static char *switch_on(const char *directory)
+/* From version 5, mpirun rejects a tune file with a space in a value, but the ranks can read it. */
+static char *switch_on(const char *mpi, const char *directory)
 {
     char *path = ct_format("%s/" CT_OPENMPI_CONF, directory);
     char *word = ct_shell_word(path);
-    char *command = ct_format("mpirun --tune %s", word);
+    char *command = strchr(path, ' ') && strverscmp(mpi, "openmpi-5") >= 0
+                        ? ct_format("env OMPI_MCA_" CT_OPENMPI_TUNE_FILES "=%s mpirun", word)
+                        : ct_format("mpirun --tune %s", word);
     free(word);
     free(path);
-    return command;
-}
-
-/* From version 5, mpirun rejects a tune file with a space in a value, but the ranks can read it. */
-static char *switch_on_since_5(const char *directory)
-{
-    if (!strchr(directory, ' '))
-        return switch_on(directory);
-    char *word = ct_shell_word(directory);
-    char *command =
-        ct_format("env OMPI_MCA_" CT_OPENMPI_TUNE_FILES "=%s/" CT_OPENMPI_CONF " mpirun", word);
-    free(word);
     return command;
 }
 
@@ -227,7 +218,7 @@ static const ct_adapter UNDER_HAN = {
     .add_algorithms = add_algorithms_with_han,
     .sizing = sizing_under_han,
     .add_files = add_files,
-    .switch_on = switch_on_since_5,
+    .switch_on = switch_on,
 };
 
 static const ct_adapter *refine(const ct_facts *facts)

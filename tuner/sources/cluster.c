@@ -81,7 +81,26 @@ colltune_status ct_cluster_start(const ct_options *options, ct_cluster *cluster,
     return COLLTUNE_OK;
 }
 
-/* Adds the facts that the site lacks. Warnings come and go; the rest describe the install. */
+/* Sentences that are alike up to their "is" differ only in a figure. */
+static void add_caveats(const char *found, const char *known, ct_facts *news)
+{
+    char *all = NULL;
+    FILE *out = ct_text_stream(&all);
+    fputs(known, out);
+    for (size_t length = 0; *found; found += length + (found[length] == '\n')) {
+        length = strcspn(found, "\n");
+        const char *figure = memmem(found, length, " is ", 4);
+        if (!memmem(known, strlen(known), found, figure ? (size_t)(figure - found) : length))
+            fprintf(out, "%.*s\n", (int)length, found);
+    }
+    fclose(out);
+    if (strcmp(all, known) != 0)
+        ct_facts_add(news, CT_FACT_CAVEATS, all);
+    free(all);
+}
+
+/* Adds the facts that the site lacks. Warnings come and go, caveats add up, and the rest describe
+ * the install. */
 static colltune_status compare_facts(const ct_facts *found, const ct_site *site, ct_facts *news,
                                      colltune_error *error)
 {
@@ -89,9 +108,11 @@ static colltune_status compare_facts(const ct_facts *found, const ct_site *site,
     const char *warnings = ct_fact_text(found, CT_FACT_WARNINGS);
     if (strcmp(warnings, ct_fact_text(known, CT_FACT_WARNINGS)) != 0)
         ct_facts_add(news, CT_FACT_WARNINGS, warnings);
+    add_caveats(ct_fact_text(found, CT_FACT_CAVEATS), ct_fact_text(known, CT_FACT_CAVEATS), news);
     for (const ct_fact *fact = found->items; fact < found->items + found->count; fact++) {
         const char *before = ct_fact_text(known, fact->name);
-        if (!strcmp(fact->name, CT_FACT_WARNINGS) || !strcmp(before, fact->text))
+        if (!strcmp(fact->name, CT_FACT_WARNINGS) || !strcmp(fact->name, CT_FACT_CAVEATS) ||
+            !strcmp(before, fact->text))
             continue;
         if (*before)
             return CT_FAIL(

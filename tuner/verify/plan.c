@@ -3,6 +3,7 @@
 
 #include "tuner/decide/coverage.h"
 #include "tuner/decide/ruleset.h"
+#include "tuner/progress.h"
 #include "tuner/search/grid.h"
 
 #include <math.h>
@@ -10,6 +11,9 @@
 /* An application's own calls come first. A rule's largest layout comes before its smallest and its
  * others; its middle size before the grid's sizes, and those before the sizes at its thresholds. */
 enum { DEMANDED, ESSENTIAL, LARGEST_LAYOUT, SMALLEST_LAYOUT, THRESHOLDS, OTHER_LAYOUTS, REST };
+
+/* The sizes at which a collective with no timings is raced. */
+enum { UNMEASURED_FROM_BYTES = 4 << 10, UNMEASURED_TO_BYTES = 64 << 10 };
 
 typedef struct {
     const ct_cluster *cluster;
@@ -160,7 +164,9 @@ static bool has_rules_for_parts(const ct_tuning *tuning, colltune_layout layout)
 static void plan_nested_defaults(const planner *p)
 {
     const ct_sizes *lattice = &p->coverage.lattice;
-    ct_sizes grid = ct_grid_sizes(lattice->items[0], lattice->items[lattice->count - 1]);
+    ct_sizes grid = p->coverage.calls.count > 0
+                        ? ct_grid_sizes(lattice->items[0], lattice->items[lattice->count - 1])
+                        : ct_grid_sizes(UNMEASURED_FROM_BYTES, UNMEASURED_TO_BYTES);
     for (size_t i = 0; i < grid.count; i++) {
         colltune_call call =
             ct_call_snapped(p->contest->collective, p->cluster->layout, grid.items[i]);
@@ -216,18 +222,21 @@ static int by_need(const void *a, const void *b)
 ct_races ct_plan_races(const ct_tuning *tuning, unsigned collectives, const ct_cluster *cluster)
 {
     ct_races races = {0};
+    bool unraced_default = false;
     colltune_layout all = cluster->layout;
     bool parts_are_tuned = all.nodes > 1 && all.ppn > 1 && has_rules_for_parts(tuning, all);
     for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++) {
-        if (!(collectives >> each & 1))
+        if (!(collectives >> each & 1)) {
+            unraced_default |= parts_are_tuned && ct_tuning_nests(tuning, each);
             continue;
+        }
         const ct_contest *contest = &tuning->contests[each];
         planner p = {cluster, contest, .coverage = ct_coverage_of(contest), .races = &races};
         for (p.target = 0; p.target < COLLTUNE_TARGET_COUNT; p.target++) {
             p.ruleset = ct_tuning_rules(tuning, p.target, each);
             plan_collective(&p);
             plan_demands(&p);
-            if (parts_are_tuned && contest->sizings[p.target].nests && p.coverage.calls.count > 0)
+            if (parts_are_tuned && contest->sizings[p.target].nests)
                 plan_nested_defaults(&p);
         }
         ct_coverage_free(&p.coverage);
@@ -236,6 +245,9 @@ ct_races ct_plan_races(const ct_tuning *tuning, unsigned collectives, const ct_c
         if (ct_layout_compare(races.items[i].call.layout, cluster->layout) == 0 &&
             races.items[i].tier == LARGEST_LAYOUT)
             races.items[i].tier = ESSENTIAL;
+    if (unraced_default)
+        ct_note("this MPI builds other collectives from those that are tuned here; colltune verify "
+                "races those too");
     drop_repeats(&races);
     CT_SORT(races, by_need);
     return races;

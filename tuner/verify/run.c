@@ -162,12 +162,11 @@ colltune_status ct_run_races(ct_cluster *cluster, const char *directory, ct_race
                              colltune_error *error)
 {
     int rounds = rounds_for(cluster, races);
-    size_t entered = 0;
+    size_t planned = races->count;
     for (int round = 0; round < CT_MAX_ROUNDS; round++) {
         /* Later rounds go by what the last one really took. Extra ones narrow the intervals. */
         size_t count = affordable(cluster, races, round < rounds ? rounds - round : 1,
                                   round == 0 ? FIRST_GUESS : 1);
-        entered = round < CT_MIN_ROUNDS ? count : entered;
         if (count == 0 || (round >= rounds && count < races->count))
             break;
         races->count = count;
@@ -180,7 +179,7 @@ colltune_status ct_run_races(ct_cluster *cluster, const char *directory, ct_race
                             error));
     }
     races->count = 0;
-    for (size_t i = 0; i < entered; i++) {
+    for (size_t i = 0; i < planned; i++) {
         const ct_race *race = &races->items[i];
         if (race->wrong || (!race->called_off && race->rounds[CT_DEFAULT_SIDE] >= CT_MIN_ROUNDS &&
                             race->rounds[CT_TUNED_SIDE] >= CT_MIN_ROUNDS))

@@ -107,6 +107,21 @@ static void protect_nested_defaults(ct_tuning *tuning, const ct_races *races, ct
     }
 }
 
+/* Races prove nothing about more ranks than they can have, so rules are cut there. */
+static void split_at_reach(ct_ruleset *ruleset, colltune_layout allocation)
+{
+    for (size_t b = 0; b < ruleset->block_count; b++) {
+        size_t next = b;
+        while (next < ruleset->block_count &&
+               ruleset->blocks[next].from_ppn == ruleset->blocks[b].from_ppn)
+            next++;
+        int ppn = next < ruleset->block_count && ruleset->blocks[next].from_ppn <= allocation.ppn
+                      ? ruleset->blocks[next].from_ppn - 1
+                      : allocation.ppn;
+        ct_ruleset_split(ruleset, b, allocation.nodes * ppn + 1);
+    }
+}
+
 colltune_status ct_verify(ct_site *site, ct_tuning *tuning, unsigned collectives,
                           ct_cluster *cluster, bool needs_proof, ct_verdicts *verdicts,
                           colltune_error *error)
@@ -126,6 +141,7 @@ colltune_status ct_verify(ct_site *site, ct_tuning *tuning, unsigned collectives
              target++) {
             ct_ruleset *rules = ct_tuning_rules(tuning, target, each);
             size_t harmed_defaults = verdicts->of[target][each].harmed;
+            split_at_reach(rules, cluster->layout);
             verdicts->of[target][each] = ct_judge(
                 rules, target, each, contest->sizings[target].one_rule, &races, unprovable_ranks);
             verdicts->of[target][each].harmed += harmed_defaults;

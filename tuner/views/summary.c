@@ -78,8 +78,9 @@ static void add_faults(const ct_faults *faults, cJSON *rows)
     }
 }
 
-static char *run_command(const char *directory)
+static char *run_command(const char *mpi, const char *directory)
 {
+    (void)mpi;
     char *word = ct_shell_word(directory);
     char *command = ct_format("colltune run --dir %s -- mpirun", word);
     free(word);
@@ -97,15 +98,16 @@ static void add_target(const ct_summary *s, colltune_target target, cJSON *objec
     cJSON_AddNumberToObject(object, "unverified_rules",
                             (double)ct_tuning_count_rules(s->tuning, target, true));
     ct_json_add_application(object, s, target);
-    char *(*switch_on)(const char *) =
+    char *(*switch_on)(const char *, const char *) =
         target == COLLTUNE_TARGET_SELECTOR ? run_command : site->adapter->switch_on;
     if (switch_on && rules > 0)
-        ct_json_add_text(object, "switch_on", switch_on(site->directory));
+        ct_json_add_text(object, "switch_on", switch_on(site->records.mpi, site->directory));
 }
 
 static void add_warnings(const ct_facts *facts, cJSON *warnings)
 {
-    char *text = ct_format("%s", ct_fact_text(facts, CT_FACT_WARNINGS));
+    char *text = ct_format("%s\n%s", ct_fact_text(facts, CT_FACT_WARNINGS),
+                           ct_fact_text(facts, CT_FACT_CAVEATS));
     ct_lines lines = ct_lines_of("warnings", text);
     for (char *line; (line = ct_lines_next(&lines));)
         if (*line)
