@@ -16,6 +16,7 @@ typedef struct {
     CT_LIST(ct_team) teams;
     ct_team *team; /* the current one, or NULL */
     ct_style style;
+    bool verifying;
 } probe;
 
 static const char *next_word(char **rest)
@@ -83,13 +84,15 @@ static ct_operation find_operation(const char *name, bool uneven, colltune_colle
                                       : ct_link_operations[quantity];
 }
 
-static void time_operation(ct_team *team, const ct_style *style, char *arguments)
+static void time_operation(const probe *p, char *arguments)
 {
+    ct_team *team = p->team;
+    const ct_style *style = &p->style;
     colltune_collective collective = 0;
     ct_operation operation =
         find_operation(next_word(&arguments), style->factors.count > 0, &collective);
     uint64_t bytes = (uint64_t)next_int(&arguments, 0, INT32_MAX);
-    ct_patience patience = {.style = *style};
+    ct_patience patience = {.style = *style, .odd_repeats = p->verifying};
     patience.min_repeats = next_int(&arguments, 1, CT_MAX_REPEATS);
     patience.max_repeats = next_int(&arguments, 1, CT_MAX_REPEATS);
     patience.precision = next_number(&arguments, 0, 1);
@@ -148,7 +151,7 @@ static void serve(probe *p)
         else if (strncmp(command, "style ", 6) == 0)
             choose_style(p, command + 6);
         else if (is_timing(command) && p->team)
-            time_operation(p->team, &p->style, command + 5);
+            time_operation(p, command + 5);
         else
             ct_give_up("unexpected command: %s", command);
     }
@@ -167,7 +170,7 @@ int main(int argc, char **argv)
     ct_control_prepare(&mode);
     MPI_Init(&argc, &argv);
     ct_control_start(&mode);
-    probe p = {.world = ct_tree_over(MPI_COMM_WORLD)};
+    probe p = {.world = ct_tree_over(MPI_COMM_WORLD), .verifying = !mode.searching};
     /* srun sends the input to every rank, and stalls once one has left too much unread. */
     if (p.world.rank != 0 && !ct_simulated)
         fclose(stdin);

@@ -174,6 +174,8 @@ static bool is_settled(const record *r, const ct_patience *patience, double best
         return false;
     if (ct_simulated || r->count >= patience->max_repeats)
         return true;
+    if (patience->odd_repeats && (r->count % 2 == 0 || r->count == 1))
+        return false;
     bool out_of_time = r->spent_s >= patience->seconds_each;
     bool hopeless = patience->style.confidence == 0 && r->times_s[0] > HOPELESS * best_s;
     if (hopeless && (r->count >= 3 || out_of_time))

@@ -20,6 +20,7 @@ typedef struct {
     double precision;    /* the relative half-width of the median's interval that will do */
     double seconds_each; /* after which two repeats will do */
     ct_style style;
+    bool odd_repeats; /* so that the median favours no contestant whose times vary */
 } ct_patience;
 
 /* Meaningful on rank 0. */
