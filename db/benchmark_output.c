@@ -3,16 +3,18 @@
 #include "db/exchange.h"
 
 #include "db/lines.h"
+#include "db/measurement_csv.h"
 #include "src/units.h"
 
-#include <ctype.h>
 #include <string.h>
 #include <strings.h>
 
 #define BAD(error, ...) CT_FAIL(error, COLLTUNE_ERR_INPUT, __VA_ARGS__)
 
 #define OSU_TITLE "OSU MPI"
+#define OSU_LATENCY "Latency Test"
 #define IMB_TITLE "Benchmarking "
+#define OPEN_MPI_TAG "]<stdout>:"
 
 enum { MAX_FIELDS = 32 };
 
@@ -43,15 +45,22 @@ static void begin_table(reader *r, table_kind kind)
     r->passed_over += kind == OUTSIDE;
 }
 
-/* As in "OSU MPI-CUDA All-to-All Personalized Exchange Latency Test v5.6". */
+/* As in "OSU MPI-CUDA All-to-All Personalized Exchange Latency Test v5.6". One-sided, persistent
+ * and non-blocking calls have latency tests too, which time something else. */
 static void read_osu_title(reader *r, char *title)
 {
+    bool is_plain_mpi = starts_with(title, OSU_TITLE " ") || starts_with(title, OSU_TITLE "-");
     strsep(&title, " ");
     strsep(&title, " ");
-    bool is_latency = title && strcasestr(title, "Latency Test");
-    char *name = is_latency ? strsep(&title, " ") : NULL;
-    if (!name || starts_with(name, "Latency")) {
-        begin_table(r, name ? PING_PONG : OUTSIDE);
+    if (is_plain_mpi && title && starts_with(title, OSU_LATENCY)) {
+        begin_table(r, PING_PONG);
+        return;
+    }
+    const char *name = strsep(&title, " ");
+    if (!is_plain_mpi || !name || !title ||
+        !(starts_with(title, OSU_LATENCY) ||
+          starts_with(title, "Personalized Exchange " OSU_LATENCY))) {
+        begin_table(r, OUTSIDE);
         return;
     }
     const char *collective = strcasecmp(name, "Broadcast") == 0     ? "bcast"
@@ -105,7 +114,7 @@ static colltune_status read_comment(reader *r, char *text, colltune_error *error
 {
     text = ct_trim(text + strspn(text, "# \t"));
     const char *equals = strchr(text, '=');
-    if (starts_with(text, OSU_TITLE))
+    if (starts_with(text, "OSU ") && strcasestr(text, " Test"))
         read_osu_title(r, text);
     else if (starts_with(text, IMB_TITLE))
         read_imb_title(r, ct_trim(text + strlen(IMB_TITLE)));
@@ -169,13 +178,32 @@ static colltune_status read_row(reader *r, char *line, colltune_error *error)
     return COLLTUNE_OK;
 }
 
-/* Lines that start with a word are IMB's headings or a launcher's messages. */
+/* A launcher may put the rank before each line: "0: ", "[0] " or "[1,0]<stdout>:". */
+static char *after_label(char *line)
+{
+    char *tag = *line == '[' ? strstr(line, OPEN_MPI_TAG) : NULL;
+    if (tag)
+        return tag + strlen(OPEN_MPI_TAG);
+    char *rank = line + (*line == '[');
+    char *end = rank + strspn(rank, "0123456789");
+    bool labelled = end > rank && *end == (rank > line ? ']' : ':') && (!end[1] || end[1] == ' ');
+    return labelled ? end + 1 : line;
+}
+
+/* Lines that start with a word, a date or a time of day are IMB's headings or a job's messages. */
+static bool is_row(const char *line)
+{
+    line += *line == '-';
+    size_t digits = strspn(line, "0123456789");
+    return digits > 0 && !(line[digits] && strchr("-/:", line[digits]));
+}
+
 static colltune_status read_line(reader *r, char *line, colltune_error *error)
 {
-    line = ct_trim(line);
+    line = ct_trim(after_label(ct_trim(line)));
     if (line[0] == '#')
         return read_comment(r, line, error);
-    if (r->kind == OUTSIDE || !isdigit((unsigned char)line[line[0] == '-']))
+    if (r->kind == OUTSIDE || !is_row(line))
         return COLLTUNE_OK;
     if (r->time_column < 0)
         return BAD(error, "a row comes before any heading that names a time in microseconds");
@@ -184,7 +212,8 @@ static colltune_status read_line(reader *r, char *line, colltune_error *error)
 
 bool ct_is_benchmark_output(const char *text)
 {
-    return strcasestr(text, "# " OSU_TITLE) || strcasestr(text, "# " IMB_TITLE);
+    return !ct_is_measurement_csv(text) &&
+           (strcasestr(text, "# " OSU_TITLE) || strcasestr(text, "# " IMB_TITLE));
 }
 
 colltune_status ct_read_benchmark_output(const char *name, char *text, const ct_import_hints *hints,

@@ -8,19 +8,21 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MAX_LINES_ABOVE_HEADER = 100 };
+enum { MAX_LINES_ABOVE_HEADER = 100, MAX_SNIFFED_BYTES = 1 << 16 };
 
+#define DIGITS "0123456789"
 #define BAD(error, ...) CT_FAIL(error, COLLTUNE_ERR_INPUT, __VA_ARGS__)
 
-/* Cuts off one field, undoing its quotes. Returns NULL if they do not close. */
-static char *next_field(char **rest, char separator)
+/* Cuts off one field, undoing its quotes. Returns NULL if they do not close. They may span
+ * lines, unless `lines` is NULL. */
+static char *next_field(char **rest, char separator, ct_lines *lines)
 {
     char *field = *rest + strspn(*rest, " ");
     char *in = field;
     if (*in == '"') {
         char *out = field;
         for (in++; *in != '"' || in[1] == '"'; *out++ = *in++) {
-            if (!*in)
+            if (!*in && !(lines && ct_lines_join(lines, in)))
                 return NULL;
             in += *in == '"';
         }
@@ -37,19 +39,19 @@ static char *next_field(char **rest, char separator)
 }
 
 /* Empty fields at the end, which spreadsheets add freely, are not counted. */
-static colltune_status split(ct_csv *csv, char *line, colltune_error *error)
+static colltune_status split(ct_csv *csv, char *line, ct_lines *lines, colltune_error *error)
 {
     csv->field_count = 0;
     for (int i = 0; line; i++) {
-        char *field = next_field(&line, csv->separator);
+        char *field = next_field(&line, csv->separator, lines);
         if (!field)
             return BAD(error, "a quoted field does not end where it should");
-        if (i >= CT_CSV_MAX_FIELDS && *field)
-            return BAD(error, "more than %d columns", CT_CSV_MAX_FIELDS);
         if (i < CT_CSV_MAX_FIELDS)
             csv->fields[i] = field;
         if (*field)
             csv->field_count = i + 1;
+        if (csv->field_count > CT_CSV_MAX_FIELDS)
+            return BAD(error, "more than %d columns", CT_CSV_MAX_FIELDS);
     }
     return COLLTUNE_OK;
 }
@@ -101,8 +103,11 @@ static colltune_status find_header(ct_csv *csv, colltune_error *error)
         for (const char *separator = ",;\t|"; *separator; separator++) {
             csv->separator = *separator;
             char *copy = ct_format("%s", line);
-            match tried = split(csv, copy, NULL) == COLLTUNE_OK ? match_header(csv) : best;
+            match tried = split(csv, copy, NULL, NULL) == COLLTUNE_OK ? match_header(csv) : best;
             free(copy);
+            if (csv->field_count > CT_CSV_MAX_FIELDS)
+                return BAD(error, "%s:%zu: more than %d columns", csv->lines.name,
+                           csv->lines.number, CT_CSV_MAX_FIELDS);
             if (!tried.missing && tried.repeated)
                 return BAD(error, "%s:%zu: two columns are called \"%s\"", csv->lines.name,
                            csv->lines.number, tried.repeated);
@@ -111,7 +116,18 @@ static colltune_status find_header(ct_csv *csv, colltune_error *error)
             best = tried.found > best.found ? tried : best;
         }
     }
-    return BAD(error, "%s: no header row with a \"%s\" column", csv->lines.name, best.missing);
+    return BAD(error, "%s: no header row with a \"%s\" column in the first %d lines",
+               csv->lines.name, best.missing, MAX_LINES_ABOVE_HEADER);
+}
+
+/* Files that were joined each bring a header, and need not agree on its order. */
+static colltune_status read_later_header(ct_csv *csv, colltune_error *error)
+{
+    match header = match_header(csv);
+    if (header.missing)
+        return BAD(error, "this header has no \"%s\" column", header.missing);
+    return header.repeated ? BAD(error, "two columns are called \"%s\"", header.repeated)
+                           : COLLTUNE_OK;
 }
 
 static colltune_status read_row(ct_csv *csv, char *line, ct_csv_row_reader read, void *context,
@@ -119,24 +135,43 @@ static colltune_status read_row(ct_csv *csv, char *line, ct_csv_row_reader read,
 {
     if (line[strspn(line, " \t")] == '#')
         return COLLTUNE_OK;
-    CT_TRY(split(csv, line, error));
-    /* Files that were joined repeat their header. */
-    if (csv->field_count == 0 || same_heading(ct_csv_text(csv, 0), csv->columns[0].name))
+    CT_TRY(split(csv, line, &csv->lines, error));
+    if (csv->field_count == 0)
         return COLLTUNE_OK;
+    if (same_heading(ct_csv_text(csv, 0), csv->columns[0].name))
+        return read_later_header(csv, error);
     if (csv->field_count > csv->width)
         return BAD(error, "%d fields, but the header has %d", csv->field_count, csv->width);
     return read(csv, context, error);
+}
+
+static colltune_status begin(const char *name, char *text, const ct_csv_column *columns,
+                             int column_count, ct_csv *csv, colltune_error *error)
+{
+    ct_make_spaces_plain(text);
+    *csv = (ct_csv){ct_lines_of(name, text), .columns = columns, .column_count = column_count};
+    return find_header(csv, error);
+}
+
+bool ct_csv_has_header(const char *text, const ct_csv_column *columns, int column_count)
+{
+    char *start = ct_format("%.*s", MAX_SNIFFED_BYTES, text);
+    ct_csv csv;
+    bool found = begin("", start, columns, column_count, &csv, NULL) == COLLTUNE_OK;
+    free(start);
+    return found;
 }
 
 colltune_status ct_csv_read(const char *name, char *text, const ct_csv_column *columns,
                             int column_count, ct_csv_row_reader read, void *context,
                             colltune_error *error)
 {
-    ct_csv csv = {
-        .lines = ct_lines_of(name, text), .columns = columns, .column_count = column_count};
-    CT_TRY(find_header(&csv, error));
-    for (char *line; (line = ct_lines_next(&csv.lines));)
-        CT_TRY(ct_lines_locate(&csv.lines, read_row(&csv, line, read, context, error), error));
+    ct_csv csv;
+    CT_TRY(begin(name, text, columns, column_count, &csv, error));
+    for (char *line; (line = ct_lines_next(&csv.lines));) {
+        ct_lines start = csv.lines;
+        CT_TRY(ct_lines_locate(&start, read_row(&csv, line, read, context, error), error));
+    }
     return COLLTUNE_OK;
 }
 
@@ -146,13 +181,24 @@ const char *ct_csv_text(const ct_csv *row, int column)
     return position >= 0 && position < row->field_count ? row->fields[position] : "";
 }
 
-/* As in 1,024 or 1.024. */
-static bool could_group_thousands(const char *text)
+/* Takes out the marks between thousands, as in 1 024 or 1,024.5, unless they could be a decimal
+ * mark. `decimal_mark` is 0 where it is not to be relied on. */
+static void ungroup(char *text, char decimal_mark)
 {
-    size_t before = strspn(text, "0123456789");
-    return before >= 1 && before <= 3 && text[0] != '0' && text[before] &&
-           strchr(".,", text[before]) && strspn(text + before + 1, "0123456789") == 3 &&
-           !strpbrk(text, "eE");
+    size_t before = strspn(text, DIGITS);
+    char mark = text[before];
+    if (before < 1 || before > 3 || *text == '0' || !mark || !strchr(".,' ", mark))
+        return;
+    const char *end = text + before;
+    int groups = 0;
+    for (; *end == mark && strspn(end + 1, DIGITS) == 3; end += 4)
+        groups++;
+    bool has_decimals = *end && *end != mark && strchr(".,", *end);
+    bool certain = groups > 1 || has_decimals || !strchr(".,", mark) || decimal_mark;
+    if (groups == 0 || (*end && !has_decimals) || mark == decimal_mark || !certain)
+        return;
+    for (char *at = text + before; groups-- > 0; at += 3)
+        memmove(at, at + 1, strlen(at));
 }
 
 colltune_status ct_csv_number(ct_csv *row, int column, double *number, colltune_error *error)
@@ -164,9 +210,10 @@ colltune_status ct_csv_number(ct_csv *row, int column, double *number, colltune_
         return COLLTUNE_OK;
     ct_words plain;
     bool fits = snprintf(plain.text, sizeof plain.text, "%s", text) < (int)sizeof plain.text;
+    ungroup(plain.text, 0);
     char *mark = strpbrk(plain.text, ".,");
     if (mark) {
-        bool unclear = *mark == ',' && row->separator == ',' && could_group_thousands(text);
+        bool unclear = *mark == ',' && row->separator == ',' && ct_could_group_thousands(text);
         if (unclear || (row->decimal_mark && row->decimal_mark != *mark))
             return BAD(error, "%s \"%s\" is ambiguous; use one decimal mark and no digit grouping",
                        name, text);
@@ -186,10 +233,11 @@ colltune_status ct_csv_count(const ct_csv *row, int column, uint64_t least, uint
     *count = 0;
     if (!*text && row->columns[column].optional)
         return COLLTUNE_OK;
-    if (could_group_thousands(text))
-        return BAD(error, "%s \"%s\" is ambiguous; write it with digits only", name, text);
     ct_words plain;
     bool fits = snprintf(plain.text, sizeof plain.text, "%s", text) < (int)sizeof plain.text;
+    ungroup(plain.text, row->decimal_mark);
+    if (ct_could_group_thousands(plain.text))
+        return BAD(error, "%s \"%s\" is ambiguous; write it with digits only", name, text);
     char *comma = strchr(plain.text, ',');
     if (comma)
         *comma = '.';

@@ -40,6 +40,8 @@ colltune_status ct_csv_read(const char *name, char *text, const ct_csv_column *c
                             int column_count, ct_csv_row_reader read, void *context,
                             colltune_error *error);
 
+bool ct_csv_has_header(const char *text, const ct_csv_column *columns, int column_count);
+
 /* "" for a cell or an optional column that is missing. */
 const char *ct_csv_text(const ct_csv *row, int column);
 

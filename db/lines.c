@@ -3,9 +3,11 @@
 #include <ctype.h>
 #include <string.h>
 
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
 ct_lines ct_lines_of(const char *name, char *text)
 {
-    bool marked = strncmp(text, "\xEF\xBB\xBF", 3) == 0;
+    bool marked = strncmp(text, BYTE_ORDER_MARK, 3) == 0;
     return (ct_lines){name, marked ? text + 3 : text, 0};
 }
 
@@ -21,12 +23,40 @@ char *ct_lines_next(ct_lines *lines)
     return line;
 }
 
+bool ct_lines_join(ct_lines *lines, char *end)
+{
+    if (!*lines->rest)
+        return false;
+    memset(end, ' ', (size_t)(lines->rest - end));
+    return ct_lines_next(lines);
+}
+
 colltune_status ct_lines_locate(const ct_lines *lines, colltune_status status,
                                 colltune_error *error)
 {
     if (status != COLLTUNE_OK)
         ct_error_locate(error, "%s:%zu", lines->name, lines->number);
     return status;
+}
+
+static size_t odd_space_length(const char *text)
+{
+    static const char *const spaces[] = {"\xC2\xA0", "\xE2\x80\xAF", BYTE_ORDER_MARK};
+    for (size_t i = 0; i < CT_LENGTH(spaces); i++)
+        if (*text == *spaces[i] && strncmp(text, spaces[i], strlen(spaces[i])) == 0)
+            return strlen(spaces[i]);
+    return 0;
+}
+
+void ct_make_spaces_plain(char *text)
+{
+    char *out = text;
+    for (; *text; out++) {
+        size_t length = odd_space_length(text);
+        *out = (char)(length ? ' ' : *text);
+        text += length ? length : 1;
+    }
+    *out = '\0';
 }
 
 char *ct_trim(char *text)

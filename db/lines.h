@@ -20,9 +20,16 @@ ct_lines ct_lines_of(const char *name, char *text);
 /* The next line without its end, whether LF, CRLF or CR, or NULL after the last. */
 char *ct_lines_next(ct_lines *lines);
 
+/* Makes the next line part of the one last returned, which ends at `end`. False after the last. */
+bool ct_lines_join(ct_lines *lines, char *end);
+
 /* If `status` is a failure, puts the file and line before the message. Returns `status`. */
 colltune_status ct_lines_locate(const ct_lines *lines, colltune_status status,
                                 colltune_error *error);
+
+/* Turns no-break spaces, which come with text from a page or a spreadsheet, into plain ones. So too
+ * the byte-order marks within files that were joined. */
+void ct_make_spaces_plain(char *text);
 
 /* Cuts white space from both ends. */
 char *ct_trim(char *text);

@@ -121,6 +121,11 @@ static colltune_status read_row(ct_csv *row, void *context, colltune_error *erro
     return COLLTUNE_OK;
 }
 
+bool ct_is_measurement_csv(const char *text)
+{
+    return ct_csv_has_header(text, COLUMNS, CT_LENGTH(COLUMNS));
+}
+
 colltune_status ct_read_measurement_csv(const char *name, char *text, ct_records *records,
                                         colltune_error *error)
 {

@@ -11,4 +11,6 @@
 /* The cells under CT_STYLED_HEADER, with no end of line. */
 void ct_write_timing_cells(FILE *out, const char *mpi, const ct_aside *timing);
 
+bool ct_is_measurement_csv(const char *text);
+
 #endif

@@ -24,10 +24,12 @@ colltune_status ct_token_parse(const char *text, const char *origin, ct_token *t
     if (sound)
         memcpy(token->text, word, length);
     free(copy);
-    return sound ? COLLTUNE_OK
-                 : CT_FAIL(error, COLLTUNE_ERR_INPUT,
-                           "%s must hold a token, which is one word of ASCII, and nothing else",
-                           origin);
+    return sound
+               ? COLLTUNE_OK
+               : CT_FAIL(
+                     error, COLLTUNE_ERR_INPUT,
+                     "%s must hold a token, which is one word of ASCII, of up to %d letters, and nothing else",
+                     origin, CT_TOKEN_SIZE - 1);
 }
 
 colltune_status ct_token_read(const char *path, ct_token *token, colltune_error *error)

@@ -1,43 +1,76 @@
 #include "src/file.h"
 
 #include <errno.h>
-#include <stdio.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
-static colltune_status read_all(FILE *file, size_t max_bytes, char **text, colltune_error *error)
+enum { CHUNK_BYTES = 1 << 16 };
+
+static colltune_status too_large(size_t max_bytes, colltune_error *error)
 {
-    struct stat facts;
-    if (fstat(fileno(file), &facts) != 0 || !S_ISREG(facts.st_mode))
-        return CT_FAIL(error, COLLTUNE_ERR_IO, "not a regular file");
-    size_t size = (size_t)facts.st_size;
-    if (size > max_bytes)
-        return CT_FAIL(error, COLLTUNE_ERR_INPUT, "larger than the limit of %zu MiB",
-                       max_bytes >> 20);
-    *text = calloc(size + 1, 1);
-    if (!*text)
-        return CT_FAIL(error, COLLTUNE_ERR_MEMORY, "out of memory");
-    if (fread(*text, 1, size, file) != size)
-        return CT_FAIL(error, COLLTUNE_ERR_IO, "cannot be read to its end");
-    if (strlen(*text) != size)
-        return CT_FAIL(error, COLLTUNE_ERR_INPUT, "holds NUL bytes; it must be UTF-8 text");
-    return COLLTUNE_OK;
+    return CT_FAIL(error, COLLTUNE_ERR_INPUT, "larger than the limit of %zu MiB", max_bytes >> 20);
 }
 
-colltune_status ct_file_read(const char *path, size_t max_bytes, char **text, colltune_error *error)
+/* Leaves *text to be freed, also on failure. */
+static colltune_status read_all(int file, size_t max_bytes, char **text, colltune_error *error)
 {
-    FILE *file = fopen(path, "rbe");
-    if (!file)
-        return CT_FAIL(error, COLLTUNE_ERR_IO, "cannot read %s: %s", path, strerror(errno));
+    struct stat facts = {0};
+    if (fstat(file, &facts) == 0 && (size_t)facts.st_size > max_bytes)
+        return too_large(max_bytes, error);
+    for (size_t size = 0, room = 0; size <= max_bytes;) {
+        if (room <= size + CHUNK_BYTES) {
+            room = (room ? 2 * room : (size_t)facts.st_size) + CHUNK_BYTES + 1;
+            char *larger = realloc(*text, room);
+            if (!larger)
+                return CT_FAIL(error, COLLTUNE_ERR_MEMORY, "out of memory");
+            *text = larger;
+        }
+        ssize_t count = TEMP_FAILURE_RETRY(read(file, *text + size, CHUNK_BYTES));
+        if (count < 0)
+            return CT_FAIL(error, COLLTUNE_ERR_IO, "cannot be read: %s", strerror(errno));
+        if (memchr(*text + size, '\0', (size_t)count))
+            return CT_FAIL(error, COLLTUNE_ERR_INPUT, "holds NUL bytes; it must be UTF-8 text");
+        size += (size_t)count;
+        (*text)[size] = '\0';
+        if (count == 0)
+            return COLLTUNE_OK;
+    }
+    return too_large(max_bytes, error);
+}
+
+colltune_status ct_descriptor_read(int file, const char *name, size_t max_bytes, char **text,
+                                   colltune_error *error)
+{
     char *content = NULL;
     colltune_status status = read_all(file, max_bytes, &content, error);
-    fclose(file);
     if (status != COLLTUNE_OK) {
         free(content);
-        ct_error_locate(error, "%s", path);
+        ct_error_locate(error, "%s", name);
         return status;
     }
     *text = content;
     return COLLTUNE_OK;
+}
+
+colltune_status ct_input_read(const char *path, size_t max_bytes, char **text,
+                              colltune_error *error)
+{
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return CT_FAIL(error, COLLTUNE_ERR_IO, "cannot read %s: %s", path, strerror(errno));
+    colltune_status status = ct_descriptor_read(file, path, max_bytes, text, error);
+    close(file);
+    return status;
+}
+
+colltune_status ct_file_read(const char *path, size_t max_bytes, char **text, colltune_error *error)
+{
+    /* Opening a pipe would wait for its writer. */
+    struct stat facts;
+    if (stat(path, &facts) == 0 && !S_ISREG(facts.st_mode))
+        return CT_FAIL(error, COLLTUNE_ERR_IO, "%s: not a regular file", path);
+    return ct_input_read(path, max_bytes, text, error);
 }

@@ -9,4 +9,10 @@
 colltune_status ct_file_read(const char *path, size_t max_bytes, char **text,
                              colltune_error *error);
 
+/* The same for what a user hands to a command, which may be a pipe. */
+colltune_status ct_input_read(const char *path, size_t max_bytes, char **text,
+                              colltune_error *error);
+colltune_status ct_descriptor_read(int file, const char *name, size_t max_bytes, char **text,
+                                   colltune_error *error);
+
 #endif

@@ -9,6 +9,8 @@
 #include <string.h>
 #include <strings.h>
 
+#define DIGITS "0123456789"
+
 static const double MAX_DURATION_S = 1e9;
 
 /* Returns what follows the number and any spaces, or NULL if the text starts with none. */
@@ -26,9 +28,27 @@ bool ct_parse_number(const char *text, double *number)
     return rest && !*rest;
 }
 
+bool ct_could_group_thousands(const char *text)
+{
+    size_t before = strspn(text, DIGITS);
+    return before >= 1 && before <= 3 && text[0] != '0' && text[before] &&
+           strchr(".,", text[before]) && strspn(text + before + 1, DIGITS) == 3 &&
+           !strpbrk(text, "eE");
+}
+
+static colltune_status check_ungrouped(const char *text, colltune_error *error)
+{
+    bool has_unit = text[strspn(text, DIGITS "., ")];
+    return ct_could_group_thousands(text) && !has_unit
+               ? CT_FAIL(error, COLLTUNE_ERR_INPUT,
+                         "\"%s\" is ambiguous; write it with digits only", text)
+               : COLLTUNE_OK;
+}
+
 colltune_status ct_parse_int(const char *text, int least, int most, int *value,
                              colltune_error *error)
 {
+    CT_TRY(check_ungrouped(text, error));
     double number = 0;
     if (!ct_parse_number(text, &number) || number != floor(number) || number < least ||
         number > most)
@@ -41,6 +61,7 @@ colltune_status ct_parse_int(const char *text, int least, int most, int *value,
 colltune_status ct_parse_bytes(const char *text, uint64_t *bytes, colltune_error *error)
 {
     static const char prefixes[] = "KMGT";
+    CT_TRY(check_ungrouped(text, error));
     double number = 0;
     const char *unit = leading_number(text, &number);
     const char *prefix = unit && *unit ? strchr(prefixes, toupper((unsigned char)*unit)) : NULL;

@@ -12,6 +12,9 @@ typedef struct {
 /* A finite decimal number, and nothing else. */
 bool ct_parse_number(const char *text, double *number);
 
+/* As in 1,024 or 1.024. */
+bool ct_could_group_thousands(const char *text);
+
 colltune_status ct_parse_int(const char *text, int least, int most, int *value,
                              colltune_error *error);
 

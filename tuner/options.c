@@ -146,6 +146,7 @@ static int read_setting(void *context, const char *section, const char *key, con
 static colltune_status read_config_line(char *line, ct_options *options, colltune_error *error)
 {
     line[strcspn(line, "#")] = '\0';
+    ct_make_spaces_plain(line);
     line = ct_trim(line);
     if (strlen(line) > INI_MAX_LINE - 3)
         return CT_FAIL(error, COLLTUNE_ERR_INPUT, "longer than %d letters", INI_MAX_LINE - 3);
@@ -162,7 +163,7 @@ static colltune_status read_config(const char *name, ct_options *options, colltu
     bool is_preset = !strchr(name, '/') && access(preset, F_OK) == 0;
     const char *path = is_preset ? preset : name;
     char *text = NULL;
-    colltune_status status = ct_file_read(path, MAX_CONFIG_BYTES, &text, error);
+    colltune_status status = ct_input_read(path, MAX_CONFIG_BYTES, &text, error);
     ct_lines lines = ct_lines_of(path, text ? text : file + strlen(file));
     for (char *line; status == COLLTUNE_OK && (line = ct_lines_next(&lines));)
         status = ct_lines_locate(&lines, read_config_line(line, options, error), error);

@@ -37,6 +37,7 @@ struct ct_trace {
     int sorted; /* the temporary file, or -1 */
     off_t sorted_bytes;
     char *joined; /* a line that spans chunks */
+    size_t joined_room;
 };
 
 static stream stream_of(const char *path)
@@ -84,6 +85,13 @@ static colltune_status refill(const ct_trace *trace, stream *s, colltune_error *
     return COLLTUNE_OK;
 }
 
+static void join(ct_trace *trace, size_t at, const char *text, size_t length)
+{
+    for (; trace->joined_room <= at + length; trace->joined_room *= 2)
+        trace->joined = ct_grow(trace->joined, trace->joined_room, 1);
+    memcpy(trace->joined + at, text, length + 1);
+}
+
 /* A line ends in LF, CRLF or CR. */
 static colltune_status read_line(ct_trace *trace, stream *s, char **line, colltune_error *error)
 {
@@ -105,7 +113,7 @@ static colltune_status read_line(ct_trace *trace, stream *s, char **line, colltu
             return BAD(error, "%s:%zu: longer than the limit of %d MiB",
                        s->path ? s->path : trace->path, s->line + 1, CT_MAX_TRACE_LINE >> 20);
         if (joined || !ends)
-            memcpy(trace->joined + joined, start, length + 1);
+            join(trace, joined, start, length);
         *line = joined ? trace->joined : start;
         joined += length;
         if (ends)
@@ -328,7 +336,8 @@ static ct_trace *new_trace(void)
 {
     ct_trace *trace = ct_allocate(1, sizeof *trace);
     trace->sorted = -1;
-    trace->joined = ct_allocate(CT_MAX_TRACE_LINE + 1, 1);
+    trace->joined = ct_grow(NULL, 0, 1);
+    trace->joined_room = 1;
     return trace;
 }
 

@@ -1,6 +1,10 @@
 #include "db/exchange.h"
+#include "db/token.h"
 #include "src/units.h"
 #include "tests/unit/suite.h"
+#include "tuner/install/block.h"
+
+#include <unistd.h>
 
 #define HEADER "mpi,collective,algorithm,nodes,ppn,bytes,time_us\n"
 
@@ -34,6 +38,20 @@ static const char *const SAME[] = {
     "# Benchmarking Allreduce\n# #processes = 8\n# ( 8 additional processes waiting in MPI_Barrier)\n"
     " #bytes #repetitions t_min[usec] t_max[usec] t_avg[usec]\n 0 1000 0.03 0.04 0.03\n"
     " 2048 1000 9.0 12.5 11.0\n 4096 out-of-mem.; needed X= 1 GB\n",
+    "# Benchmarking March's sweep\nnote," HEADER
+    "\"one\r\n\"\"two\"\"\n\",x,allreduce,ring,4,2,2048,12.5",
+    HEADER
+    "\xEF\xBB\xBFmpi,collective,algorithm,ppn,nodes,time_us,bytes\nx,allreduce,ring,2,4,12.5,2048",
+    HEADER "x,allreduce,ring,4,2,\"2,048\",12.5",
+    HEADER "x,allreduce,ring\xC2\xA0,4,2,2\xE2\x80\xAF"
+           "048,12.5",
+    " 0: # OSU MPI Allreduce Latency Test v5\n 0: # Size Avg Latency(us)\n 0: 2048 12.5\n2026-03-01 12:00 done\n",
+    "[1,0]<stdout>:# OSU MPI Allreduce Latency Test v5\n[0] # Size Avg Latency(us)\n[1,0]<stdout>:2048 12.5\n"
+    "[node1:77] 3 more processes have sent help message\n",
+    "# OSU MPI_Put Latency Test v5\n# Size Latency (us)\n8 1\n"
+    "# OSU MPI Allreduce Persistent Latency Test v7\n# Size Avg Latency(us)\n8 1\n"
+    "# OSU MPI Allreduce Latency Test v7\n# Size Avg Latency(us)\n2048 12.5\n"
+    "# OSU NCCL-CUDA Allreduce Latency Test v7\n# Size Avg Latency(us)\n8 1\n",
 };
 
 START_TEST(every_spelling_gives_the_same_timing)
@@ -42,6 +60,7 @@ START_TEST(every_spelling_gives_the_same_timing)
     colltune_error error;
     ASSERT_OK(read_text(SAME[_i], (colltune_layout){4, 2}, &records, &error), error);
     ck_assert_uint_eq(records.measurements.count, 1);
+    ck_assert_uint_eq(records.links.count, 0);
     ct_measurement expected = {{COLLTUNE_ALLREDUCE, {4, 2}, 2048}, ct_choice_named("ring"), 0, 0};
     ck_assert_int_eq(ct_order_measurements(records.measurements.items, &expected), 0);
     ck_assert_double_eq_tol(records.measurements.items[0].time_s, 12.5e-6, 1e-15);
@@ -85,7 +104,9 @@ static const char *const REFUSED[][2] = {
     {HEADER "x,bcast,ring,1,1,8,1\n", "at least two ranks"},
     {HEADER "x,bcast,ring,100000,100000,8,1\n", "above the limit"},
     {HEADER "x,bcast,=1+1,4,2,8,1\n", "algorithm \"=1+1\""},
-    {HEADER "x,bcast,\"ring,4,2,8,1\n", "quoted field"},
+    {HEADER "x,bcast,\"ring,4,2,8,1\nx,bcast,ring,4,2,8,1\n", "f:2: a quoted field"},
+    {HEADER "x,bcast,ring,4,2,1.000,1.5\n", "bytes \"1.000\" is ambiguous"},
+    {HEADER "mpi,collective,algorithm,nodes,bytes,time_us\n", "f:2: this header has no \"ppn\""},
     {HEADER "x,bcast,ring,4,2,8,1\ny,bcast,ring,4,2,8,1\n", "one directory holds one MPI"},
     {"# OSU MPI Allreduce Latency Test v5\n# Size Avg Latency(us)\n4 1\n",
      "f:3: the file does not say where"},
@@ -143,11 +164,67 @@ START_TEST(sizes_and_durations_are_read_as_typed)
                       "%s", neither[i]);
 }
 
+START_TEST(grouped_digits_are_read_where_they_can_mean_only_one_thing)
+{
+    static const char *const rows[] = {"1,048,576;5,042.5", "1.048.576;5.042,5",
+                                       "1 048 576;5 042,5", "1'048'576;5'042.5"};
+    for (size_t i = 0; i < CT_LENGTH(rows); i++) {
+        char *text = ct_format(
+            "mpi;collective;algorithm;nodes;ppn;bytes;time_us\nx;scan;ring;4;2;%s", rows[i]);
+        ct_records records = {0};
+        colltune_error error;
+        ASSERT_OK(read_text(text, (colltune_layout){0}, &records, &error), error);
+        ck_assert_uint_eq(records.measurements.items[0].call.bytes, 1 << 20);
+        ck_assert_double_eq_tol(records.measurements.items[0].time_s, 5042.5e-6, 1e-15);
+        ct_records_free(&records);
+        free(text);
+    }
+}
+
+START_TEST(a_block_leaves_no_trace_after_an_editor_has_changed_the_line_ends)
+{
+    char *installed = ct_block_append("a=1\nb=2", "c=3\n", (ct_made){0});
+    char *saved = NULL;
+    FILE *out = ct_text_stream(&saved);
+    for (const char *letter = installed; *letter; letter++)
+        fprintf(out, "%s%c", *letter == '\n' ? "\r" : "", *letter);
+    fclose(out);
+    ct_split_text split;
+    colltune_error error;
+    ASSERT_OK(ct_block_split(saved, &split, &error), error);
+    ck_assert(!split.edited);
+    ck_assert_str_eq(split.rest, "a=1\r\nb=2");
+    ct_split_text_free(&split);
+    free(saved);
+    free(installed);
+}
+
+START_TEST(a_token_is_one_word_of_limited_length)
+{
+    ct_token token;
+    colltune_error error;
+    ASSERT_OK(ct_token_read(ct_temporary_file("\xEF\xBB\xBF secret \r\n\r\n"), &token, &error),
+              error);
+    ck_assert_str_eq(token.text, "secret");
+    char *word = ct_format("%0*d", CT_TOKEN_SIZE, 0);
+    ASSERT_OK(ct_token_parse(word + 1, "f", &token, &error), error);
+    ck_assert_int_eq(ct_token_parse(word, "f", &token, &error), COLLTUNE_ERR_INPUT);
+    ASSERT_SAYS(error, "4095");
+    free(word);
+    const char *path = ct_temporary_file("");
+    ck_assert_int_eq(truncate(path, (1 << 20) + 1), 0);
+    ck_assert_int_eq(ct_token_read(path, &token, &error), COLLTUNE_ERR_INPUT);
+    ASSERT_SAYS(error, "limit of 1 MiB");
+}
+
 void ct_add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, every_spelling_gives_the_same_timing, 0, CT_LENGTH(SAME));
     tcase_add_test(tests, barriers_and_ping_pongs_have_their_own_columns);
     tcase_add_loop_test(tests, a_bad_row_is_named_with_its_cause, 0, CT_LENGTH(REFUSED));
     tcase_add_loop_test(tests, mangled_text_is_refused_or_gives_sound_timings, 0, CT_LENGTH(SAME));
+    tcase_add_test(tests, grouped_digits_are_read_where_they_can_mean_only_one_thing);
+    tcase_add_test(tests, a_block_leaves_no_trace_after_an_editor_has_changed_the_line_ends);
+    tcase_add_test(tests, a_token_is_one_word_of_limited_length);
     tcase_add_test(tests, sizes_and_durations_are_read_as_typed);
 }

@@ -152,7 +152,7 @@ static colltune_status check(const ct_options *options, const ct_release *releas
 {
     const char *path = options->operands[0];
     char *text = NULL;
-    CT_TRY(ct_file_read(path, CT_MAX_RULES_BYTES, &text, error));
+    CT_TRY(ct_input_read(path, CT_MAX_RULES_BYTES, &text, error));
     ct_reading reading;
     colltune_status status = ct_rules_read(text, release, asked.assumptions, &reading, error);
     const ct_finding *fault = ct_reading_fault(&reading);

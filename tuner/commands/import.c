@@ -16,7 +16,8 @@ static colltune_status read_file(const char *path, const ct_options *options, ct
     size_t before = batch->measurements.count + batch->links.count + batch->asides.count;
     int passed_over = 0;
     char *text = NULL;
-    CT_TRY(ct_file_read(path, CT_MAX_INPUT_BYTES, &text, error));
+    CT_TRY(ct_input_read(path, CT_MAX_INPUT_BYTES, &text, error));
+    ct_make_spaces_plain(text);
     colltune_status status =
         ct_is_benchmark_output(text)
             ? ct_read_benchmark_output(path, text, &hints, batch, &passed_over, error)

@@ -1,25 +1,13 @@
 #include "db/csv.h"
+#include "src/file.h"
 #include "tuner/commands/command.h"
 #include "tuner/views/output.h"
 
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
+#include <unistd.h>
 
-static colltune_status read_input(char **text, colltune_error *error)
-{
-    FILE *all = ct_text_stream(text);
-    char chunk[BUFSIZ];
-    size_t total = 0;
-    for (size_t count;
-         total <= CT_MAX_INPUT_BYTES && (count = fread(chunk, 1, sizeof chunk, stdin));)
-        total += fwrite(chunk, 1, count, all);
-    fclose(all);
-    if (total > CT_MAX_INPUT_BYTES || ferror(stdin) || strlen(*text) != total)
-        return CT_FAIL(error, COLLTUNE_ERR_INPUT,
-                       "standard input must be UTF-8 text of at most 1 GiB");
-    return COLLTUNE_OK;
-}
+#define INPUT_NAME "standard input"
 
 static colltune_status read_call(ct_csv *row, void *context, colltune_error *error)
 {
@@ -76,10 +64,10 @@ static colltune_status run(const ct_options *options, ct_site *site, colltune_er
     ct_calls calls = {0};
     colltune_status status = colltune_table_load(path, &table, error);
     if (status == COLLTUNE_OK)
-        status = read_input(&text, error);
+        status = ct_descriptor_read(STDIN_FILENO, INPUT_NAME, CT_MAX_INPUT_BYTES, &text, error);
     if (status == COLLTUNE_OK)
-        status = ct_csv_read("standard input", text, columns, CT_LENGTH(columns), read_call, &calls,
-                             error);
+        status =
+            ct_csv_read(INPUT_NAME, text, columns, CT_LENGTH(columns), read_call, &calls, error);
     if (status == COLLTUNE_OK)
         answer(table, options, &calls);
     free(calls.items);

@@ -56,7 +56,8 @@ colltune_status ct_block_split(const char *text, ct_split_text *split, colltune_
     if (format > FORMAT)
         return CT_FAIL(error, COLLTUNE_ERR_INPUT, "its tuning was installed by a newer colltune");
     if (fields != 5 || !end || end < begin || find_line(after_line(begin), BEGIN) ||
-        find_line(after_line(end), END) || split->made.directories > MOST_DIRECTORIES)
+        find_line(after_line(end), END) || split->made.directories < 0 ||
+        split->made.directories > MOST_DIRECTORIES)
         return CT_FAIL(error, COLLTUNE_ERR_INPUT,
                        "the lines \"" BEGIN "\" and \"" END "\" were changed, repeated or lost; "
                        "take colltune's lines out by hand");
@@ -66,7 +67,10 @@ colltune_status ct_block_split(const char *text, ct_split_text *split, colltune_
     split->block = ct_format("%.*s", (int)(after - begin), begin);
     /* Lines that were added after the block still need that line end. */
     bool drops_line_end = made_line_end && !*after && begin > text && begin[-1] == '\n';
-    split->rest = ct_format("%.*s%s", (int)(begin - text) - drops_line_end, text, after);
+    int kept = (int)(begin - text) - drops_line_end;
+    /* An editor may since have changed every line end to CRLF. */
+    kept -= drops_line_end && kept > 0 && text[kept - 1] == '\r' && end[-2] == '\r';
+    split->rest = ct_format("%.*s%s", kept, text, after);
     return COLLTUNE_OK;
 }
 
