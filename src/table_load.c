@@ -3,6 +3,7 @@
 #include "src/table.h"
 
 #include <cjson/cJSON.h>
+#include <locale.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -209,7 +210,7 @@ static colltune_status read_table(const cJSON *json, colltune_table *table, coll
     return COLLTUNE_OK;
 }
 
-colltune_status colltune_table_load(const char *path, colltune_table **table, colltune_error *error)
+static colltune_status load(const char *path, colltune_table **table, colltune_error *error)
 {
     char *text = NULL;
     CT_TRY(ct_file_read(path, MAX_TABLE_BYTES, &text, error));
@@ -232,4 +233,17 @@ colltune_status colltune_table_load(const char *path, colltune_table **table, co
     }
     *table = loaded;
     return COLLTUNE_OK;
+}
+
+/* The program may have set a locale, by which numbers and letter case would be read otherwise. */
+colltune_status colltune_table_load(const char *path, colltune_table **table, colltune_error *error)
+{
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!plain)
+        return CT_FAIL(error, COLLTUNE_ERR_MEMORY, "out of memory");
+    locale_t theirs = uselocale(plain);
+    colltune_status status = load(path, table, error);
+    uselocale(theirs);
+    freelocale(plain);
+    return status;
 }

@@ -20,7 +20,8 @@ set(TIMED bench calibrate faults han mpich pages slurm workload)
 # Labels say which scripts are worth another run. The rest spend their time inside one MPI.
 set(FOR_mpich mpich selector)
 set(FOR_openmpi5 han selector)
-set(FOR_sanitizer bench check installing profile recordings replay result selector serve upload workload)
+set(FOR_sanitizer bench check inputs installing profile recordings replay result selector serve upload
+  workload)
 
 file(GLOB SCRIPTS CONFIGURE_DEPENDS e2e/test_*.py)
 foreach(script IN LISTS SCRIPTS)
@@ -51,3 +52,11 @@ add_library(ucx_shim MODULE testbed/ucx_shim.c)
 target_link_libraries(ucx_shim PRIVATE ${CMAKE_DL_LIBS})
 add_executable(overhead benchmarks/overhead.c)
 target_link_libraries(overhead PRIVATE ct_base MPI::MPI_C)
+
+# .ci/fuzz links and runs these. Here they only meet the compiler's warnings and the linters.
+file(GLOB FUZZERS CONFIGURE_DEPENDS fuzz/*.c)
+add_library(fuzzers OBJECT ${FUZZERS})
+target_link_libraries(fuzzers PRIVATE ct_tuner)
+
+add_executable(localised programs/localised.c)
+target_link_libraries(localised PRIVATE libcolltune MPI::MPI_C)

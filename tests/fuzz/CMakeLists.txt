@@ -1,0 +1,39 @@
+# A project of its own, for Clang, so that it needs no MPI and compiles little but the parsers.
+cmake_minimum_required(VERSION 3.18)
+project(colltune_fuzz LANGUAGES C)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libcjson inih)
+
+get_filename_component(ROOT ../.. ABSOLUTE)
+include_directories(${ROOT})
+add_compile_definitions(_GNU_SOURCE CT_BIN_TO_PROGRAMS="" CT_BIN_TO_PRESETS="" CT_BIN_TO_LIBRARIES=""
+  CT_MPIRUN="" CT_MPI_FAMILY="" CT_BUILT_FOR_OPEN_MPI=1 CT_VERSION="")
+add_compile_options(-std=c11 -gline-tables-only)
+set(SANITIZE -fsanitize=address,undefined -fno-sanitize-recover=all)
+
+function(add_sources target)
+  list(TRANSFORM ARGN PREPEND ${ROOT}/)
+  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
+  add_library(${target} STATIC ${sources})
+  target_link_libraries(${target} PUBLIC PkgConfig::LIBRARIES m)
+endfunction()
+
+add_sources(parsers tests/fuzz/fuzz.c src/*.c db/address.c db/benchmark_output.c db/csv.c db/lines.c
+  db/measurement_csv.c db/profile.c db/records.c db/result*.c db/token.c db/workload.c db/trace/*.c
+  tuner/options.c tuner/values.c tuner/rules/*.c tuner/install/block.c tuner/install/settings.c
+  tuner/sources/probe.c tuner/sources/scheduler.c)
+target_compile_options(parsers PUBLIC ${SANITIZE} -fsanitize=fuzzer-no-link)
+
+# What the parsers need in order to link, such as the adapters' lists of algorithms.
+add_sources(support db/atomic.c tuner/paths.c tuner/progress.c tuner/mpi/*.c models/algorithm.c
+  models/blocks.c models/cost.c models/exchanges.c models/trees.c models/uneven.c)
+target_link_libraries(parsers PUBLIC support)
+target_link_libraries(support PUBLIC parsers)
+
+file(GLOB FUZZERS CONFIGURE_DEPENDS fuzz_*.c)
+foreach(source IN LISTS FUZZERS)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE parsers)
+  target_link_options(${name} PRIVATE ${SANITIZE} -fsanitize=fuzzer)
+endforeach()
