@@ -32,7 +32,7 @@ static void cut_ending(char *text, const char *ending)
 }
 
 /* The messages do not quote the URL, which may hold a secret. */
-static colltune_status locate(ct_destination *destination, CURLU *url, colltune_error *error)
+static colltune_status locate(ct_endpoint *destination, CURLU *url, colltune_error *error)
 {
     if (has_part(url, CURLUPART_USER) || has_part(url, CURLUPART_PASSWORD) ||
         has_part(url, CURLUPART_QUERY) || has_part(url, CURLUPART_FRAGMENT))
@@ -58,8 +58,7 @@ static colltune_status locate(ct_destination *destination, CURLU *url, colltune_
     return COLLTUNE_OK;
 }
 
-colltune_status ct_destination_locate(ct_destination *destination, const char *url,
-                                      colltune_error *error)
+colltune_status ct_endpoint_locate(ct_endpoint *destination, const char *url, colltune_error *error)
 {
     CURLU *parts = curl_url();
     colltune_status status =
@@ -178,7 +177,7 @@ static colltune_status insist(transfer *t, const ct_patience *patience, ct_recei
     }
 }
 
-colltune_status ct_upload(const ct_destination *destination, const ct_patience *patience,
+colltune_status ct_upload(const ct_endpoint *destination, const ct_patience *patience,
                           const char *result, ct_receipt *receipt, colltune_error *error)
 {
     transfer t = {.curl = curl_easy_init()};

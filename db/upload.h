@@ -11,7 +11,7 @@ typedef struct {
     bool plain;            /* no TLS, and so loopback */
     const char *ca_file;   /* NULL for the system's authorities */
     ct_token token;
-} ct_destination;
+} ct_endpoint;
 
 typedef struct {
     int attempts;
@@ -25,10 +25,10 @@ typedef struct {
 } ct_receipt;
 
 /* Sets `url` and `plain`. Refuses a URL that would give a token away. */
-colltune_status ct_destination_locate(ct_destination *destination, const char *url,
-                                      colltune_error *error);
+colltune_status ct_endpoint_locate(ct_endpoint *destination, const char *url,
+                                   colltune_error *error);
 
-colltune_status ct_upload(const ct_destination *destination, const ct_patience *patience,
+colltune_status ct_upload(const ct_endpoint *destination, const ct_patience *patience,
                           const char *result, ct_receipt *receipt, colltune_error *error);
 
 #endif

@@ -8,6 +8,9 @@
 /* Longer series are binned, which keeps the search over switch points quick. */
 enum { MAX_BINS = 512, MIN_BINS_PER_PIECE = 3 };
 
+/* A narrower range of sizes is noise, not a protocol. */
+static const double LEAST_WIDTH = 1.5;
+
 /* No timing repeats more closely than this, so a closer fit earns no further piece. */
 static const double LEAST_ERROR = 0.02;
 
@@ -97,7 +100,8 @@ static void find_cuts(const bin *bins, int count, cuts *best)
             double error = absorb(sums, &bins[start]);
             if (start == 0)
                 best->error[0][end] = error;
-            if (start < MIN_BINS_PER_PIECE || end - start < MIN_BINS_PER_PIECE)
+            if (start < MIN_BINS_PER_PIECE || end - start < MIN_BINS_PER_PIECE ||
+                (end < count && bins[end].from_bytes < LEAST_WIDTH * bins[start].from_bytes))
                 continue;
             for (int k = 1; k < CT_MAX_PIECES; k++) {
                 if (best->error[k - 1][start] + error < best->error[k][end]) {

@@ -2,7 +2,6 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
 const ct_collective ct_collectives[COLLTUNE_COLLECTIVE_COUNT] = {
     [COLLTUNE_ALLGATHER] = {"allgather", .sized_by_block = true},
@@ -30,12 +29,21 @@ const char *colltune_collective_name(colltune_collective collective)
                                                             : NULL;
 }
 
+/* Unlike strcasecmp, this is the same in a Turkish locale. Returns what follows, or NULL. */
+static const char *after(const char *text, const char *lower_case)
+{
+    for (; *lower_case; text++, lower_case++)
+        if ((*text >= 'A' && *text <= 'Z' ? *text - 'A' + 'a' : *text) != *lower_case)
+            return NULL;
+    return text;
+}
+
 bool colltune_collective_find(const char *name, colltune_collective *collective)
 {
-    if (strncasecmp(name, "mpi_", 4) == 0)
-        name += 4;
+    name = after(name, "mpi_") ? name + 4 : name;
     for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++) {
-        if (strcasecmp(name, ct_collectives[each].name) == 0) {
+        const char *rest = after(name, ct_collectives[each].name);
+        if (rest && !*rest) {
             *collective = each;
             return true;
         }

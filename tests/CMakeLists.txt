@@ -15,10 +15,10 @@ endforeach()
 add_subdirectory(programs)
 
 # These calibrate within a budget, so they need the cores to themselves.
-set(TIMED bench calibrate faults han mpich pages slurm workload)
+set(TIMED bench calibrate faults han manual mpich pages slurm workload)
 
 # Labels say which scripts are worth another run. The rest spend their time inside one MPI.
-set(FOR_mpich mpich selector)
+set(FOR_mpich installing_mpich mpich selector)
 set(FOR_openmpi5 han selector)
 set(FOR_sanitizer bench check inputs installing profile recordings replay result selector serve upload
   workload)

@@ -29,13 +29,13 @@ START_TEST(plain_http_is_for_loopback_only)
                                           "ftp://127.0.0.1",
                                           "example.org:8470",
                                           ""};
-    ct_destination destination;
+    ct_endpoint destination;
     colltune_error error;
     for (size_t i = 0; i < CT_LENGTH(allowed); i++)
-        ASSERT_OK(ct_destination_locate(&destination, allowed[i], &error), error);
+        ASSERT_OK(ct_endpoint_locate(&destination, allowed[i], &error), error);
     ck_assert_str_eq(destination.url, "https://example.org/a");
     for (size_t i = 0; i < CT_LENGTH(refused); i++)
-        ck_assert_msg(ct_destination_locate(&destination, refused[i], &error) == COLLTUNE_ERR_USAGE,
+        ck_assert_msg(ct_endpoint_locate(&destination, refused[i], &error) == COLLTUNE_ERR_USAGE,
                       "%s was taken", refused[i]);
 }
 END_TEST

@@ -18,7 +18,7 @@ static colltune_status run(const ct_options *options, ct_site *site, colltune_er
 {
     (void)site;
     asked.url = options->operands[0];
-    ct_destination destination = {0};
+    ct_endpoint destination = {0};
     ct_receipt receipt = {0};
     CT_TRY(ct_sending_destination(&asked, &destination, error));
     CT_TRY(ct_send_result(&destination, &(ct_patience){ATTEMPTS, timeout_s, ct_note_retry},

@@ -2,8 +2,6 @@
 
 #include "src/memory.h"
 
-#include <string.h>
-
 void ct_block_add_rule(ct_block *block, uint64_t from_bytes, const colltune_decision *decision)
 {
     ct_rule rule = {from_bytes, *decision};
@@ -77,11 +75,15 @@ void ct_ruleset_split(ct_ruleset *ruleset, size_t block, int ranks)
     ct_region region = ct_rule_region(ruleset, block, 0);
     if (ranks <= region.from_ranks || ranks > region.to_ranks)
         return;
-    ct_block upper = *ct_ruleset_add_block(ruleset, region.from_ppn, ranks);
-    ct_block *lower = &ruleset->blocks[block];
-    copy_rules(&upper, lower, 0, UINT64_MAX);
-    memmove(lower + 2, lower + 1, (ruleset->block_count - block - 2) * sizeof *lower);
-    lower[1] = upper;
+    ct_ruleset split = {0};
+    for (size_t i = 0; i < ruleset->block_count; i++) {
+        const ct_block *old = &ruleset->blocks[i];
+        copy_rules(ct_ruleset_add_block(&split, old->from_ppn, old->from_ranks), old, 0,
+                   UINT64_MAX);
+        if (i == block)
+            copy_rules(ct_ruleset_add_block(&split, old->from_ppn, ranks), old, 0, UINT64_MAX);
+    }
+    replace_blocks(ruleset, &split);
 }
 
 /* The first ppn of the band after the block's. */

@@ -10,7 +10,7 @@
 enum { ATTEMPTS = 3, TIMEOUT_S = 10 };
 
 static ct_sending asked;
-static ct_destination destination;
+static ct_endpoint destination;
 
 const ct_option ct_publish_options[] = {
     {"upload", "URL", &asked.url, ct_read_text, NULL, "also send the result to this dashboard"},

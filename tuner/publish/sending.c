@@ -38,10 +38,10 @@ static colltune_status find_token(const char *file, ct_token *token, colltune_er
     return ct_token_read(file, token, error);
 }
 
-colltune_status ct_sending_destination(const ct_sending *asked, ct_destination *destination,
+colltune_status ct_sending_destination(const ct_sending *asked, ct_endpoint *destination,
                                        colltune_error *error)
 {
-    CT_TRY(ct_destination_locate(destination, asked->url, error));
+    CT_TRY(ct_endpoint_locate(destination, asked->url, error));
     CT_TRY(find_token(asked->token_file, &destination->token, error));
     const char *ca_file =
         or_variable(or_variable(asked->ca_file, "CURL_CA_BUNDLE"), "SSL_CERT_FILE");
@@ -52,7 +52,7 @@ colltune_status ct_sending_destination(const ct_sending *asked, ct_destination *
     return COLLTUNE_OK;
 }
 
-colltune_status ct_send_result(const ct_destination *destination, const ct_patience *patience,
+colltune_status ct_send_result(const ct_endpoint *destination, const ct_patience *patience,
                                const char *directory, const char *cluster, ct_receipt *receipt,
                                colltune_error *error)
 {

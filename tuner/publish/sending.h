@@ -32,11 +32,11 @@ ct_value_reader ct_read_label; /* const char *, which is not copied */
      "the site's certificate authority (PEM), for the dashboard"}
 /* clang-format on */
 
-colltune_status ct_sending_destination(const ct_sending *asked, ct_destination *destination,
+colltune_status ct_sending_destination(const ct_sending *asked, ct_endpoint *destination,
                                        colltune_error *error);
 
 /* Uploads the directory's result, as that of `cluster` unless this is NULL. */
-colltune_status ct_send_result(const ct_destination *destination, const ct_patience *patience,
+colltune_status ct_send_result(const ct_endpoint *destination, const ct_patience *patience,
                                const char *directory, const char *cluster, ct_receipt *receipt,
                                colltune_error *error);
 

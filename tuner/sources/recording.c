@@ -141,7 +141,7 @@ static colltune_status load(recording *r, const ct_options *options, ct_site *si
                             ct_records *file, ct_records *batch, colltune_error *error)
 {
     char *text = NULL;
-    CT_TRY(ct_file_read(options->recording, CT_MAX_INPUT_BYTES, &text, error));
+    CT_TRY(ct_input_read(options->recording, CT_MAX_INPUT_BYTES, &text, error));
     colltune_status status = ct_read_measurement_csv(options->recording, text, file, error);
     free(text);
     CT_TRY(status);

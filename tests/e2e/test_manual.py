@@ -1,0 +1,90 @@
+"""Runs the commands of the README and the manual, on two ranks and with stand-ins for their files."""
+import os
+import pathlib
+import re
+import shutil
+import socket
+import unittest
+
+from dashboard import HAS_SERVER, make_certificate
+from harness import BUILD, COLLTUNE, MPIRUN, PROGRAMS, SOURCE, Case, installed_mpi, run
+
+# Other tests run these, or they fetch something, or they are benchmarks.
+ELSEWHERE = re.compile(r"\./bootstrap|cmake |cpack |spack |npm |sbatch |tests/|build/tests/|export PATH")
+
+PRELUDE = """
+set -eo pipefail
+trap 'kill $(jobs -p) 2>/dev/null || true' EXIT
+colltune() {
+    case $1 in
+    calibrate) "$COLLTUNE" calibrate --budget 4s --collectives bcast --max-bytes 1K "${@:2}" ;;
+    install | uninstall) "$COLLTUNE" "$@" --yes ;;
+    check) "$COLLTUNE" "$@" 2>&1 | grep hazard: || [[ ${PIPESTATUS[*]} == "1 0" ]] ;;
+    serve)
+        kill $(jobs -p) 2>/dev/null && wait || true
+        rm -f link && mkfifo link
+        "$COLLTUNE" "$@" --port "$PORT" >link &
+        exec 9<link && read -r -u 9 _
+        ;;
+    *) "$COLLTUNE" "$@" ;;
+    esac
+}
+curl() { command curl --fail --silent --noproxy '*' "$@"; }
+"""
+
+
+def commands_of(page):
+    for kind, block in re.findall(r"^```(sh|console)\n(.*?)^```", (SOURCE / page).read_text(), re.M | re.S):
+        for line in block.replace("\\\n", " ").splitlines():
+            if kind == "sh" or line.startswith("$ "):
+                yield line.removeprefix("$ ")
+
+
+@unittest.skipUnless(HAS_SERVER and shutil.which("smpirun") and shutil.which("curl"),
+                     "needs the dashboard, SimGrid and curl")
+class Manual(Case):
+    def stand_ins(self, port):
+        prefix = pathlib.Path(MPIRUN).parents[1]
+        return [(r"-np \d+", "-np 2"), (r"\bsrun\b", "mpirun -np 2"), ("--budget 5m", ""), ("--max-bytes 4M", ""),
+                ("--factors 1,1,1,8", "--factors 1,8"), ("--max-nodes 256", "--max-nodes 4"),
+                ("/opt/modulefiles", "modulefiles"), ("/opt/openmpi-4.1.6", str(prefix)),
+                ("--mpi openmpi-4.1.6", f"--mpi {installed_mpi()}"), ("/var/lib/colltune", "served"),
+                ("0.0.0.0", "127.0.0.1"), ("https://dashboard.example.org", "http://127.0.0.1"), (":8470", f":{port}"),
+                ("~/upload.token", "colltune-out/dashboard/upload.token"), ("PREFIX", f'"{BUILD}"'),
+                ("DIR", "colltune-out"), (r"\./program", f'"{PROGRAMS}/caller" bcast:2:64'),
+                (r"\./solver", "./traced solver"), (r"^(colltune serve --dir .*)", r"\1; colltune serve")]
+
+    def lay_out_files(self):
+        shutil.copytree(SOURCE / "configs", self.scratch / "configs")
+        (self.scratch / "etc").mkdir()
+        for made, name in zip(make_certificate(self.scratch), ("chain.pem", "key.pem")):
+            made.rename(self.scratch / name)
+        self.write("site.rules", "1\n2\n1\n1\n2\n0 0 0 0\n4096 4 0 0\n")
+        self.write("sweep.csv", f"mpi,collective,algorithm,nodes,ppn,bytes,time_us\n"
+                                f"{installed_mpi()},allreduce,default,4,32,8,9\n")
+        for name, title in ("latency", "Latency"), ("allreduce", "Allreduce Latency"):
+            self.write(f"osu_{name}.txt", f"# OSU MPI {title} Test v5.6\n# Size  Avg Latency(us)\n8 1.5\n4096 4.5\n")
+        run("smpicc", SOURCE / "tests/programs/traced.c", "-o", self.scratch / "traced")
+
+    def test_every_command_succeeds(self):
+        self.lay_out_files()
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            port = free.getsockname()[1]
+        pages = sorted(path.relative_to(SOURCE) for path in SOURCE.glob("docs/*.md"))
+        # The first of these leave a verified tuning, which later ones change.
+        order = sorted(["README.md", *map(str, pages)], key=lambda page: (page != "README.md", "install" not in page))
+        lines = [line for page in order for line in commands_of(page) if not ELSEWHERE.match(line)]
+        self.assertGreater(len(lines), 30)
+        for pattern, replacement in self.stand_ins(port):
+            lines = [re.sub(pattern, replacement, line) for line in lines]
+        run("bash", "-c", PRELUDE + "set -x\n" + "\n".join(lines), cwd=self.scratch,
+            env={"COLLTUNE": str(COLLTUNE), "PORT": str(port), "HOME": str(self.scratch),
+                 "OPAL_SYSCONFDIR": str(self.scratch / "etc"), "OMPI_MCA_rmaps_base_oversubscribe": "1",
+                 "OMPI_MCA_osc": "pt2pt", "no_proxy": "127.0.0.1"})
+
+
+class Links(unittest.TestCase):
+    def test_every_link_leads_to_a_file(self):
+        for page in [SOURCE / "README.md", *SOURCE.glob("docs/*.md")]:
+            for target in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text()):
+                self.assertTrue(os.path.exists(page.parent / target), f"{page.name} links to {target}")
