@@ -18,7 +18,7 @@ trap 'kill $(jobs -p) 2>/dev/null || true' EXIT
 colltune() {
     case $1 in
     calibrate) "$COLLTUNE" calibrate --budget 4s --collectives bcast --max-bytes 1K "${@:2}" ;;
-    install | uninstall) "$COLLTUNE" "$@" --yes ;;
+    install | uninstall) "$COLLTUNE" "$@" --yes --dir out ;;
     check) "$COLLTUNE" "$@" 2>&1 | grep hazard: || [[ ${PIPESTATUS[*]} == "1 0" ]] ;;
     serve)
         kill $(jobs -p) 2>/dev/null && wait || true
@@ -34,7 +34,7 @@ curl() { command curl --fail --silent --noproxy '*' "$@"; }
 
 
 def commands_of(page):
-    for kind, block in re.findall(r"^```(sh|console)\n(.*?)^```", (SOURCE / page).read_text(), re.M | re.S):
+    for kind, block in re.findall(r"^```(sh|console)\n(.*?)^```", page.read_text(), re.M | re.S):
         for line in block.replace("\\\n", " ").splitlines():
             if kind == "sh" or line.startswith("$ "):
                 yield line.removeprefix("$ ")
@@ -64,15 +64,17 @@ class Manual(Case):
                                 f"{installed_mpi()},allreduce,default,4,32,8,9\n")
         for name, title in ("latency", "Latency"), ("allreduce", "Allreduce Latency"):
             self.write(f"osu_{name}.txt", f"# OSU MPI {title} Test v5.6\n# Size  Avg Latency(us)\n8 1.5\n4096 4.5\n")
+        # A real calibration may find nothing to install.
+        self.rig([("barrier", name, 2, 1, 0, time) for name, time in [("default", 100), ("tree", 10)]])
+        table = self.site.dir / "table.json"
+        table.write_text(re.sub(r'("verified":\s*)false', r"\1true", table.read_text()))
         run("smpicc", SOURCE / "tests/programs/traced.c", "-o", self.scratch / "traced")
 
     def test_every_command_succeeds(self):
         self.lay_out_files()
         with socket.create_server(("127.0.0.1", 0)) as free:
             port = free.getsockname()[1]
-        pages = sorted(path.relative_to(SOURCE) for path in SOURCE.glob("docs/*.md"))
-        # The first of these leave a verified tuning, which later ones change.
-        order = sorted(["README.md", *map(str, pages)], key=lambda page: (page != "README.md", "install" not in page))
+        order = [SOURCE / "README.md", *sorted(SOURCE.glob("docs/*.md"))]
         lines = [line for page in order for line in commands_of(page) if not ELSEWHERE.match(line)]
         self.assertGreater(len(lines), 30)
         for pattern, replacement in self.stand_ins(port):
