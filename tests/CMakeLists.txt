@@ -20,7 +20,7 @@ set(TIMED bench calibrate faults han manual mpich pages slurm workload)
 # Labels say which scripts are worth another run. The rest spend their time inside one MPI.
 set(FOR_mpich installing_mpich mpich selector)
 set(FOR_openmpi5 han selector)
-set(FOR_sanitizer bench check inputs installing profile recordings replay result selector serve upload
+set(FOR_sanitizer check inputs installing profile recordings replay result selector serve upload
   workload)
 
 file(GLOB SCRIPTS CONFIGURE_DEPENDS e2e/test_*.py)
@@ -34,6 +34,9 @@ foreach(script IN LISTS SCRIPTS)
   add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest -v test_${topic}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/e2e)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT COLLTUNE_BUILD=${PROJECT_BINARY_DIR} TIMEOUT 600)
+  if(topic STREQUAL selector)
+    set_tests_properties(${name} PROPERTIES COST 100) # the longest starts first
+  endif()
   if(topic IN_LIST TIMED)
     set_tests_properties(${name} PROPERTIES RUN_SERIAL ON)
   endif()

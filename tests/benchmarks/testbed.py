@@ -31,8 +31,9 @@ with tempfile.TemporaryDirectory() as site:
     output_of(COLLTUNE, "calibrate", "--dir", site, "--budget", "40s", "--collectives", "bcast,reduce,allreduce",
               "--max-bytes", "256K", *sys.argv[3:], *LAUNCHER)
     print(f"calibrated in {time.monotonic() - began:.1f} s")
+    library = COLLTUNE.parents[1] / "lib/libcolltune_mpi.so"
     ways = {"library": f"--tune {site}/openmpi.conf",
-            "selector": f"-x LD_PRELOAD={COLLTUNE.parents[1]}/lib/libcolltune_mpi.so -x COLLTUNE_TABLE={site}/table.json"}
+            "selector": f"-x LD_PRELOAD={library} -x COLLTUNE_TABLE={site}/table.json"}
     raced = {}
     for target in (name for name in ways if name in sys.argv[2]):
         out = output_of(RACE, "-np", "8", f"--tuned={ways[target]}")

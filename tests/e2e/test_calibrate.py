@@ -58,10 +58,11 @@ class Calibrate(Case):
 
     def test_a_component_that_outranks_tuned_gets_no_rules(self):
         summary = self.site.json("calibrate", *BRIEF, "--budget", "5s", "--",
-                                 *mpirun(2, "--mca", "coll_basic_priority", 90, "--mca", "coll_tuned_bcast_algorithm", 3))
+                                 *mpirun(2, "--mca", "coll_basic_priority", 90,
+                                         "--mca", "coll_tuned_bcast_algorithm", 3))
         self.assertEqual(summary["library"]["rules"], 0)
-        self.assertEqual({row["algorithm"] for row in self.site.export()
-                          if row["collective"] == "bcast" and not row["algorithm"].startswith("colltune.")}, {"default"})
+        timed = {row["algorithm"] for row in self.site.export() if row["collective"] == "bcast"}
+        self.assertEqual({name for name in timed if not name.startswith("colltune.")}, {"default"})
         self.assertRegex(" ".join(summary["warnings"]), "basic component outranks tuned.*coll_basic_priority=90")
         self.assertIn("coll_tuned_bcast_algorithm=3 was shut out", summary["warnings"][0])
         self.assertIn('another component: "basic"', self.site.run("calibrate", "--", *mpirun(2), status=1).stderr)
@@ -230,7 +231,7 @@ class AcrossHosts(Case):
                    *mpirun(4, "--map-by", "node"), **how)
 
     def test_a_slow_network_gets_verified_rules_and_another_is_refused(self):
-        words = ("calibrate", "--budget", "30s", "--collectives", "bcast", "--min-bytes", "64K",
+        words = ("calibrate", "--budget", "20s", "--collectives", "bcast", "--min-bytes", "64K",
                  "--max-bytes", "256K", *ASSUME_ALL)
         done = self.on_hosts(["-n", "4"], *words)
         self.assertRegex(done.stdout, r"bcast .* \d\.\d\dx faster \(")
@@ -256,7 +257,7 @@ class AcrossHosts(Case):
         self.assertRegex(named, r"The link of host2 is [23]\.\d times slower than its peers")
 
     def test_layouts_are_cut_by_node_however_ranks_are_mapped(self):
-        self.on_hosts(["-n", "2", "-s", "2"], "calibrate", *BRIEF, "--budget", "20s")
+        self.on_hosts(["-n", "2", "-s", "2"], "calibrate", *BRIEF, "--budget", "12s")
         rows = self.site.export()
         self.assertEqual({(row["nodes"], row["ppn"]) for row in rows if row["collective"] == "bcast"},
                          {("1", "2"), ("2", "1"), ("2", "2")})

@@ -94,10 +94,11 @@ class Mpich(Case):
             winners = {collective: names[turn % len(names)] for collective, names in self.listed.items()}
             site = self.rigged(f"turn {turn}", winning(winners, [(ranks, 1) for ranks in range(2, 10)]))
             calls = [(collective, 8, 0 if collective == "barrier" else 2048) for collective in winners]
-            forced = {"MPIR_CVAR_DEVICE_COLLECTIVES": "none", "MPIR_CVAR_BCAST_TREE_PIPELINE_CHUNK_SIZE": "0"}
+            forced = {"MPIR_CVAR_DEVICE_COLLECTIVES": "none", "MPIR_CVAR_BCAST_TREE_PIPELINE_CHUNK_SIZE": "0",
+                      "MPIR_CVAR_ALLREDUCE_TREE_KVAL": "4"}
             for collective, name in winners.items():
                 forced[f"MPIR_CVAR_{collective.upper()}_INTRA_ALGORITHM"] = name
-                for kind in "BRUCKS", "RECEXCH", "DISSEM", "RECURSIVE_MULTIPLYING", "TREE"[:4 * (collective != "bcast")]:
+                for kind in "BRUCKS", "RECEXCH", "DISSEM", "RECURSIVE_MULTIPLYING":
                     forced[f"MPIR_CVAR_{collective.upper()}_{kind}_KVAL"] = "4"
             tuned = {**OWN_NODES, **settings(site)}
             with self.subTest(winners):
@@ -107,4 +108,4 @@ class Mpich(Case):
                 self.assertEqual(run(*mpirun(9), *AWKWARD, env=tuned).stdout.splitlines(),
                                  [f"done with {ranks} ranks" for ranks in range(2, 10)])
                 # This one compares the MPI's results with others, for predefined operations too.
-                run(*mpirun(7), PROGRAMS / "own_algorithms", turn, 6, env=tuned)
+                run(*mpirun(7), PROGRAMS / "own_algorithms", turn, 4, 6, env=tuned)

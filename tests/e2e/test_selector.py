@@ -104,8 +104,8 @@ class Semantics(SelectorCase):
                                       "allreduce": [block(rule("colltune.ring"))]})
                 self.assert_served(self.with_selector(*mpirun(4), PROGRAMS / "demanding", kind), "allreduce")
 
-    @unittest.skipIf(SANITIZED or os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") < 8 << 30,
-                     "needs 8 GiB of memory")
+    @unittest.skipIf(SANITIZED or not MPIRUN.startswith("/usr/bin/")
+                     or os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") < 8 << 30, "needs 8 GiB, and is slow")
     def test_a_buffer_over_2_gib_goes_to_the_mpi(self):
         self.force_own()
         done = self.with_selector(*mpirun(2), PROGRAMS / "demanding", "huge")

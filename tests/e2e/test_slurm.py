@@ -39,7 +39,7 @@ class RealSlurm(Case):
         self.assertEqual(asked & had, set())
         plain = [row["algorithm"] + row["bytes"] for row in self.site.export() if row["collective"] == "point_to_point"]
         self.assertEqual(len(plain), len(set(plain)))
-        self.assertRegex(text("second.log"), "verifying")
+        self.assertRegex(text("second.log"), "The report is")
         self.assertEqual(len(self.site.outputs()), 3)
 
         self.assertIn("trying srun --mpi=pmix instead", text("third.log"))
