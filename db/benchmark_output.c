@@ -157,7 +157,7 @@ static colltune_status read_row(reader *r, char *line, colltune_error *error)
     /* IMB prints why it left a size out. */
     if (strstr(line, "time-out") || strstr(line, "out-of-mem") || strstr(line, "int-overflow"))
         return COLLTUNE_OK;
-    char *words[MAX_FIELDS];
+    char *words[MAX_FIELDS] = {line};
     int count = split_words(line, words);
     ct_measurement m = {.call.collective = r->collective, .choice = r->hints->choice};
     double time_us = 0;
