@@ -10,7 +10,7 @@ from dashboard import HAS_SERVER, make_certificate
 from harness import BUILD, COLLTUNE, MPIRUN, PROGRAMS, SOURCE, Case, installed_mpi, run
 
 # Other tests run these, or they fetch something, or they are benchmarks.
-ELSEWHERE = re.compile(r"\./bootstrap|cmake |cpack |spack |npm |sbatch |tests/|build/tests/|export PATH")
+ELSEWHERE = re.compile(r"\./bootstrap|cmake |spack |npm |sbatch |tests/|build/tests/|export PATH")
 
 PRELUDE = """
 set -eo pipefail

@@ -6,6 +6,8 @@
 #include "tuner/views/gains.h"
 #include "tuner/views/parameters.h"
 
+#include <string.h>
+
 static char *describe(const ct_verdict *verdict, size_t rules, bool timed)
 {
     if (verdict && verdict->wrong)
@@ -26,10 +28,12 @@ static char *describe(const ct_verdict *verdict, size_t rules, bool timed)
     return ct_format(timed ? "no gain: the default is kept" : "not measured");
 }
 
-static bool has_algorithms(const ct_catalog *catalog, colltune_collective collective)
+static bool has_algorithms(const ct_catalog *catalog, colltune_target target,
+                           colltune_collective collective)
 {
     for (const ct_algorithm *each = catalog->items; each < catalog->items + catalog->count; each++)
-        if (each->collective == collective && each->target == COLLTUNE_TARGET_LIBRARY && each->id)
+        if (each->collective == collective && each->target == target &&
+            strcmp(each->name, CT_DEFAULT) != 0)
             return true;
     return false;
 }
@@ -40,10 +44,10 @@ static void add_collective(const ct_summary *s, colltune_target target,
     size_t rules = ct_ruleset_count_rules(ct_tuning_rules(s->tuning, target, collective), false);
     bool dealt_with = s->collectives >> collective & 1;
     bool timed = dealt_with && ct_contest_has_timed(&s->tuning->contests[collective], target);
-    bool was_asked_for = dealt_with && s->verdicts && s->remark &&
-                         target == COLLTUNE_TARGET_LIBRARY &&
-                         has_algorithms(&s->tuning->site->catalog, collective);
-    if (rules == 0 && !timed && !was_asked_for)
+    bool was_asked_for =
+        dealt_with && s->verdicts && s->remark && target == COLLTUNE_TARGET_LIBRARY;
+    if ((rules == 0 && !timed && !was_asked_for) ||
+        !has_algorithms(&s->tuning->site->catalog, target, collective))
         return;
     const ct_verdict *verdict =
         s->verdicts && dealt_with ? &s->verdicts->of[target][collective] : NULL;
