@@ -1,4 +1,5 @@
 """What the end-to-end tests and the benchmarks share: the programs, and ways to run them."""
+import atexit
 import csv
 import io
 import json
@@ -14,7 +15,11 @@ SOURCE = pathlib.Path(__file__).resolve().parents[2]
 BUILD = pathlib.Path(os.environ.get("COLLTUNE_BUILD", SOURCE / "build")).resolve()
 COLLTUNE = BUILD / "bin/colltune"
 PROBE = BUILD / "libexec/colltune/colltune-probe"
-PROGRAMS = BUILD / "tests"
+# LD_PRELOAD cannot name a path with a space, which the build's may have.
+ALIAS = pathlib.Path(tempfile.mkdtemp(prefix="colltune-")) / "build"
+ALIAS.symlink_to(BUILD)
+atexit.register(shutil.rmtree, ALIAS.parent)
+PROGRAMS = ALIAS / "tests"
 NETLAB = SOURCE / "tests/testbed/netlab"
 CACHE = (BUILD / "CMakeCache.txt").read_text()
 SANITIZED = "COLLTUNE_SANITIZE:BOOL=ON" in CACHE
@@ -134,4 +139,4 @@ def algorithms_run(launcher, *calls):
 
 def probes_running():
     """The probes of this build that are alive."""
-    return run("pgrep", "-f", f"^{PROBE} ", status=None).stdout.split()
+    return run("pgrep", "-f", f"^{re.escape(str(BUILD))}/.*colltune-probe ", status=None).stdout.split()

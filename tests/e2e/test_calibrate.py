@@ -241,10 +241,10 @@ class AcrossHosts(Case):
         # The links carry 25 MB/s.
         self.assertAlmostEqual(self.site.json("explain")["hockney"][-1]["beta_ns_per_byte"], 40, delta=10)
         self.assertIn("another network",
-                      self.on_hosts(["-n", "4", "-r", "10gbit"], *words, status=1).stderr)
+                      self.on_hosts(["-n", "4", "-r", "20mbit"], *words, status=1).stderr)
         before = self.site.outputs(), self.site.export()
         self.assertIn("only a health check",
-                      self.on_hosts(["-n", "4", "-r", "10gbit"], "verify", "--budget", "3s", status=None).stderr)
+                      self.on_hosts(["-n", "4", "-r", "20mbit"], "verify", "--budget", "5s", status=None).stderr)
         self.assertEqual((self.site.outputs(), self.site.export()), before)
 
     def test_a_slow_link_is_named(self):

@@ -67,6 +67,7 @@ class Faults(Case):
         with self.start(("--budget", "8s", "--", *mpirun(2))) as calibration:
             while "searching" not in calibration.stderr.readline():
                 self.assertIsNone(calibration.poll())
+            self.assertEqual(len(probes_running()), 2)
             launcher, = run("pgrep", "-P", calibration.pid).stdout.split()
             os.kill(int(run("pgrep", "-P", launcher).stdout.split()[0]), signal.SIGKILL)
             self.assertNotIn("crashed", calibration.stderr.read())

@@ -7,7 +7,7 @@ import socket
 import unittest
 
 from dashboard import HAS_SERVER, make_certificate
-from harness import BUILD, COLLTUNE, MPIRUN, PROGRAMS, SOURCE, Case, installed_mpi, run
+from harness import ALIAS, COLLTUNE, MPIRUN, PROGRAMS, SOURCE, Case, installed_mpi, run
 
 # Other tests run these, or they fetch something, or they are benchmarks.
 ELSEWHERE = re.compile(r"\./bootstrap|cmake |spack |npm |sbatch |tests/|build/tests/|export PATH")
@@ -50,7 +50,7 @@ class Manual(Case):
                 ("/opt/modulefiles", "modulefiles"), ("/opt/openmpi-4.1.6", str(prefix)),
                 ("--mpi openmpi-4.1.6", f"--mpi {installed_mpi()}"), ("/var/lib/colltune", "served"),
                 ("0.0.0.0", "127.0.0.1"), ("https://dashboard.example.org", "http://127.0.0.1"), (":8470", f":{port}"),
-                ("~/upload.token", "colltune-out/dashboard/upload.token"), ("PREFIX", f'"{BUILD}"'),
+                ("~/upload.token", "colltune-out/dashboard/upload.token"), ("PREFIX", str(ALIAS)),
                 ("DIR", "colltune-out"), (r"\./program", f'"{PROGRAMS}/caller" bcast:2:64'),
                 (r"\./solver", "./traced solver"), (r"^(colltune serve --dir .*)", r"\1; colltune serve")]
 

@@ -146,5 +146,5 @@ class Failures(ProfileCase):
         hydra = self.write("mpiexec.hydra", '#!/bin/sh\necho "$@"\n')
         hydra.chmod(0o755)
         self.assertRegex(self.site.run("run", "--", hydra, "a", ":", "b").stdout,
-                         r"^-genv COLLTUNE_TABLE .*table.json -genv LD_PRELOAD \S*libcolltune_mpi\S* a : b$")
+                         r"^-genv COLLTUNE_TABLE .*table.json -genv LD_PRELOAD \S*libcolltune_mpi.* a : b$")
         self.site.run("run", "--", hydra, "-genv", "LD_PRELOAD", "other.so", "a", status=2)

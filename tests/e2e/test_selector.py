@@ -8,11 +8,11 @@ import re
 import shutil
 import unittest
 
-from harness import (AWKWARD, BUILD, COLLTUNE, HAS_HOSTS, MPICH, MPIRUN, NETLAB, PROBE, PROGRAMS, SANITIZED, SOURCE,
+from harness import (ALIAS, AWKWARD, COLLTUNE, HAS_HOSTS, MPICH, MPIRUN, NETLAB, PROBE, PROGRAMS, SANITIZED, SOURCE,
                      Case, context, installed_mpi, mpirun, run)
 
 DEBIANS_OPEN_MPI = not MPICH and MPIRUN.startswith("/usr/bin/")
-LIBRARY = BUILD / "lib/libcolltune_mpi.so"
+LIBRARY = ALIAS / "lib/libcolltune_mpi.so"
 PYTHON = "/usr/bin/python3"
 
 

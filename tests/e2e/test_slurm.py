@@ -4,7 +4,7 @@ import os
 import shutil
 import unittest
 
-from harness import COLLTUNE, HAS_HOSTS, NETLAB, PROBE, SANITIZED, SOURCE, Case, mpirun, rows_of, run
+from harness import BUILD, COLLTUNE, HAS_HOSTS, NETLAB, SANITIZED, SOURCE, Case, mpirun, rows_of, run
 
 
 def timings_asked_for(commands):
@@ -25,7 +25,7 @@ class RealSlurm(Case):
         def text(name):
             return (self.scratch / name).read_text()
         self.assertRegex(text("first.log"), r"job 1 has .* left, so the budget is 4\d s")
-        self.assertNotIn(str(PROBE), text("left-behind"))
+        self.assertNotIn(str(BUILD), text("left-behind"))
         self.assertNotIn("crashed", text("first.log"))
 
         self.site.dir = self.scratch / "colltune-out"
