@@ -46,7 +46,7 @@ const ct_rule *ct_block_rule(const ct_block *block, uint64_t key)
 
 uint64_t ct_ruleset_key(const ct_ruleset *ruleset, const colltune_call *call)
 {
-    uint64_t factor = ruleset->times_ranks ? (uint64_t)ct_layout_ranks(call->layout) : 1;
+    uint64_t factor = 1 + ruleset->times_ranks * (uint64_t)(ct_layout_ranks(call->layout) - 1);
     uint64_t key = 0;
     return __builtin_mul_overflow(call->bytes, factor, &key) ? UINT64_MAX : key;
 }
@@ -57,6 +57,62 @@ const colltune_decision *ct_ruleset_lookup(const ct_ruleset *ruleset, const coll
         return &ct_default_decision;
     const ct_block *block = ct_ruleset_block(ruleset, call->layout);
     return &ct_block_rule(block, ct_ruleset_key(ruleset, call))->decision;
+}
+
+/* A search's length varies, and so mispredicts. Usual layouts and all sizes are looked up directly.
+ */
+enum {
+    INDEXED_PPN = 257,
+    INDEXED_RANKS = 1025,
+    KEY_LENGTHS = 64,
+    MOST_BANDS = 32,
+    MOST_BLOCKS = 1024
+};
+
+struct ct_index {
+    uint8_t band_of[INDEXED_PPN];
+    uint16_t (*block_of)[INDEXED_RANKS]; /* for each band */
+    uint16_t rule_of[][KEY_LENGTHS];     /* for each block, the rule at each power of two */
+};
+
+static ct_index *index_of(const ct_ruleset *ruleset)
+{
+    int bands[MOST_BANDS];
+    int band_count = 0;
+    for (size_t b = 0; b < ruleset->block_count; b++) {
+        const ct_block *block = &ruleset->blocks[b];
+        if (b == MOST_BLOCKS || band_count == MOST_BANDS || block->rule_count > UINT16_MAX)
+            return NULL;
+        if (b == 0 || block->from_ppn != block[-1].from_ppn)
+            bands[band_count++] = block->from_ppn;
+    }
+    ct_index *index = calloc(1, sizeof *index + ruleset->block_count * sizeof *index->rule_of +
+                                    (size_t)band_count * sizeof *index->block_of);
+    if (!index)
+        return NULL;
+    index->block_of = (void *)(index->rule_of + ruleset->block_count);
+    for (int band = 0; band < band_count; band++) {
+        for (int ppn = bands[band]; ppn < INDEXED_PPN; ppn++)
+            index->band_of[ppn] = (uint8_t)band;
+        for (int ranks = 1; ranks < INDEXED_RANKS; ranks++)
+            index->block_of[band][ranks] =
+                (uint16_t)(last_block_up_to(ruleset, position(bands[band], ranks)) -
+                           ruleset->blocks);
+    }
+    for (size_t b = 0; b < ruleset->block_count; b++)
+        for (int bit = 1; bit < KEY_LENGTHS; bit++)
+            index->rule_of[b][bit] =
+                (uint16_t)(ct_block_rule(&ruleset->blocks[b], UINT64_C(1) << bit) -
+                           ruleset->blocks[b].rules);
+    return index;
+}
+
+void ct_table_index(colltune_table *table)
+{
+    for (int target = 0; target < COLLTUNE_TARGET_COUNT; target++)
+        for (int each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++)
+            if (table->rulesets[target][each].block_count > 0)
+                table->indexes[target][each] = index_of(&table->rulesets[target][each]);
 }
 
 static bool makes_sense(colltune_target target, const colltune_call *call)
@@ -71,7 +127,21 @@ const colltune_decision *colltune_table_lookup(const colltune_table *table, coll
 {
     if (!makes_sense(target, call))
         return &ct_default_decision;
-    return ct_ruleset_lookup(&table->rulesets[target][call->collective], call);
+    const ct_ruleset *ruleset = &table->rulesets[target][call->collective];
+    const ct_index *index = table->indexes[target][call->collective];
+    int ranks = ct_layout_ranks(call->layout);
+    if (!index || call->layout.ppn >= INDEXED_PPN || ranks >= INDEXED_RANKS)
+        return ct_ruleset_lookup(ruleset, call);
+    size_t b = index->block_of[index->band_of[call->layout.ppn]][ranks];
+    const ct_block *block = &ruleset->blocks[b];
+    uint64_t key = ct_ruleset_key(ruleset, call);
+    size_t r = index->rule_of[b][63 - __builtin_clzll(key | 1)];
+    for (;;) {
+        size_t next = r + (r + 1 < block->rule_count);
+        if ((next == r) | (block->rules[next].from_bytes > key))
+            return &block->rules[r].decision;
+        r = next;
+    }
 }
 
 /* A curve says little about a layout that is more than half as large again. */
@@ -132,8 +202,11 @@ void colltune_table_free(colltune_table *table)
 {
     if (!table)
         return;
-    for (int target = 0; target < COLLTUNE_TARGET_COUNT; target++)
-        for (int collective = 0; collective < COLLTUNE_COLLECTIVE_COUNT; collective++)
+    for (int target = 0; target < COLLTUNE_TARGET_COUNT; target++) {
+        for (int collective = 0; collective < COLLTUNE_COLLECTIVE_COUNT; collective++) {
             ct_ruleset_clear(&table->rulesets[target][collective]);
+            free(table->indexes[target][collective]);
+        }
+    }
     free(table);
 }

@@ -55,11 +55,18 @@ typedef struct {
     ct_curve *curves;
 } ct_ruleset;
 
+/* Shortcuts through one ruleset as it was loaded, for the public lookup alone. */
+typedef struct ct_index ct_index;
+
 struct colltune_table {
     char mpi[COLLTUNE_NAME_SIZE];
     unsigned assumptions;
     ct_ruleset rulesets[COLLTUNE_TARGET_COUNT][COLLTUNE_COLLECTIVE_COUNT];
+    ct_index *indexes[COLLTUNE_TARGET_COUNT][COLLTUNE_COLLECTIVE_COUNT]; /* NULL for none */
 };
+
+/* A ruleset that is very large, or for which memory lacks, goes without. */
+void ct_table_index(colltune_table *table);
 
 /* Both need a ruleset that has blocks. */
 const ct_block *ct_ruleset_block(const ct_ruleset *ruleset, colltune_layout layout);

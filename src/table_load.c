@@ -231,6 +231,7 @@ static colltune_status load(const char *path, colltune_table **table, colltune_e
         ct_error_locate(error, "%s", path);
         return status;
     }
+    ct_table_index(loaded);
     *table = loaded;
     return COLLTUNE_OK;
 }
