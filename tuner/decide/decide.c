@@ -9,7 +9,7 @@
 
 /* In log time, summed over calls: what a threshold must gain, and more as timings get noisier. */
 static const double RULE_PRICE = 0.02;
-static const double RULE_PRICE_PER_NOISE = 2.5;
+static const double RULE_PRICE_PER_NOISE = 1.5;
 
 /* A size between those of the records counts for this much of one. */
 static const double IN_BETWEEN = 0.2;

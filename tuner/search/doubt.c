@@ -21,7 +21,7 @@ static const double FIRST_LOOK_GAIN = 0.3;
 static const double WORTH_OF_NO_HARM = 0.3;
 
 /* A model is far off more often than its variance says, so even a sure winner is worth a cheap
- * timing. */
+ * timing. On a real cluster, verification takes that timing. */
 static const double SURPRISE = 0.002;
 
 static const double NOT_FAR_BEHIND = 1;
@@ -144,7 +144,7 @@ static double gain_of(const assessment *a, const ct_candidate *candidate, size_t
         gain += expected_gain(s, i, noise) + gain_beyond(s, i, weight, noise);
         if (i > 0 && i == s->winner && !(candidate->timed_ppns & ct_ppn_bit(a->call.layout)))
             gain += FIRST_LOOK_GAIN;
-        if (i > 0 && i == s->winner)
+        if (i > 0 && i == s->winner && noise == 0)
             gain += SURPRISE * share_removed(a->forecast.times[i].variance, 0, noise);
     }
     return gain;

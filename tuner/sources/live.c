@@ -10,7 +10,7 @@
 enum { USUAL_MAX_BYTES = 1 << 20, MOST_SEGMENTS = 4096 };
 
 /* Jobs mostly fill their nodes, and the whole allocation is the nearest thing to a large job. */
-static const double WHOLE_ALLOCATION_WEIGHT = 8;
+static const double WHOLE_ALLOCATION_WEIGHT = 12;
 static const double FULL_NODES_WEIGHT = 1;
 static const double OTHER_WEIGHT = 0.5;
 
