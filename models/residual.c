@@ -14,6 +14,10 @@ static const double HEADER_BYTES = 64;
 
 static const double JITTER = 1e-9;
 
+/* In standard errors: how far its neighbours may pull an observation. A narrow step is rare, but
+ * far less so than a Gaussian process believes. */
+static const double MOST_PULL = 0.5;
+
 /* A split of the space, or with no halves a tile. */
 struct ct_residual {
     ct_kernel kernel;
@@ -25,7 +29,7 @@ struct ct_residual {
 
     int count;
     double mean_nodes; /* on their axis */
-    ct_place *places;
+    ct_observation *seen;
     double *factor;  /* the packed Cholesky factor U of the covariance */
     double *weights; /* U^-T times the values */
     double scale;    /* of the variance, by how surprising the values were */
@@ -101,7 +105,7 @@ static void fit_tile(ct_residual *tile, const member *members, size_t count)
 {
     double expected = tile->amplitude * tile->amplitude;
     tile->count = (int)count;
-    tile->places = ct_allocate(count, sizeof *tile->places);
+    tile->seen = ct_allocate(count, sizeof *tile->seen);
     tile->weights = ct_allocate(count, sizeof *tile->weights);
     tile->factor = ct_allocate(count * (count + 1) / 2, sizeof *tile->factor);
     for (size_t i = 0; i < count; i++)
@@ -109,10 +113,10 @@ static void fit_tile(ct_residual *tile, const member *members, size_t count)
     double *entry = tile->factor;
     for (size_t column = 0; column < count; column++) {
         const ct_observation *observation = members[column].observation;
-        tile->places[column] = observation->place;
+        tile->seen[column] = *observation;
         tile->weights[column] = observation->value;
         for (size_t row = 0; row <= column; row++)
-            *entry++ = covariance(tile, &tile->places[row], &tile->places[column]);
+            *entry++ = covariance(tile, &tile->seen[row].place, &observation->place);
         entry[-1] += observation->noise_variance / expected + JITTER;
     }
     if (LAPACKE_dpptrf_work(LAPACK_COL_MAJOR, 'U', tile->count, tile->factor) != 0)
@@ -227,7 +231,6 @@ static int by_place(const void *a, const void *b)
 /* Repeats are averaged. Their scatter shows noise that no single one of them could report. */
 static ct_observation merge(const ct_observation *repeats, size_t count)
 {
-    double n = (double)count;
     double total_weight = 0;
     double mean = 0;
     for (size_t i = 0; i < count; i++) {
@@ -238,8 +241,8 @@ static ct_observation merge(const ct_observation *repeats, size_t count)
     mean /= total_weight;
     double scatter = 0;
     for (size_t i = 0; i < count; i++)
-        scatter += (repeats[i].value - mean) * (repeats[i].value - mean);
-    double variance = fmax(1 / total_weight, count > 1 ? scatter / (n * (n - 1)) : 0);
+        scatter += pow(repeats[i].value - mean, 2) / (repeats[i].noise_variance + JITTER);
+    double variance = fmax(1, count > 1 ? scatter / (double)(count - 1) : 0) / total_weight;
     return (ct_observation){repeats[0].place, mean, variance};
 }
 
@@ -271,7 +274,7 @@ ct_gaussian ct_residual_at(const ct_residual *residual, const ct_place *place, d
         tile = here.axes[tile->axis] < tile->boundary ? tile->below : tile->above;
     double related[TILE_MOST];
     for (int i = 0; i < tile->count; i++)
-        related[i] = covariance(tile, &here, &tile->places[i]);
+        related[i] = covariance(tile, &here, &tile->seen[i].place);
     double prior = covariance(tile, &here, &here);
     double known = fmin(prior, whiten(tile, related));
     if (explained)
@@ -279,6 +282,13 @@ ct_gaussian ct_residual_at(const ct_residual *residual, const ct_place *place, d
     ct_gaussian result = {.variance = tile->scale * (prior - known)};
     for (int i = 0; i < tile->count; i++)
         result.mean += related[i] * tile->weights[i];
+    ct_observation asked = {.place = here};
+    for (const ct_observation *seen = tile->seen; seen < tile->seen + tile->count; seen++) {
+        if (by_place(seen, &asked) != 0)
+            continue;
+        double pull = MOST_PULL * sqrt(seen->noise_variance);
+        result.mean = fmax(seen->value - pull, fmin(seen->value + pull, result.mean));
+    }
     return result;
 }
 
@@ -288,7 +298,7 @@ void ct_residual_free(ct_residual *residual)
         return;
     ct_residual_free(residual->below);
     ct_residual_free(residual->above);
-    free(residual->places);
+    free(residual->seen);
     free(residual->factor);
     free(residual->weights);
     free(residual);

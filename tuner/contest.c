@@ -1,7 +1,5 @@
 #include "tuner/contest.h"
 
-#include "models/drift.h"
-
 #include <math.h>
 #include <string.h>
 
@@ -143,7 +141,7 @@ ct_contest ct_contest_make(const ct_site *site, colltune_collective collective,
         if (records->faults.items[i].call.collective == collective)
             CT_APPEND(contest.faults, records->faults.items[i]);
     CT_SORT(contest.measurements, ct_order_measurements);
-    ct_add_drift(&contest.measurements);
+    contest.drift = ct_add_drift(&contest.measurements);
     CT_SORT(contest.faults, ct_order_faults);
     for (size_t i = 0; i < contest.candidates.count; i++)
         judge(&contest, assumptions, &contest.candidates.items[i]);
@@ -223,9 +221,9 @@ bool ct_candidate_stands_aside(const ct_candidate *candidate, const colltune_cal
            !ct_algorithm_applies(algorithm, &candidate->choice, call);
 }
 
-double ct_chance_of_harm(const ct_forecast *forecast, size_t candidate)
+double ct_chance_of_harm(const ct_forecast *forecast, ct_gaussian time)
 {
-    return ct_standard_chance_beyond(&forecast->standard, forecast->times[candidate], HARM);
+    return ct_standard_chance_beyond(&forecast->standard, time, HARM);
 }
 
 double ct_contest_loss(const ct_contest *contest, const ct_forecast *forecast, size_t candidate,
@@ -239,7 +237,7 @@ double ct_contest_loss(const ct_contest *contest, const ct_forecast *forecast, s
     double doubt =
         sqrt(ct_standard_unshared(&forecast->standard, time) + forecast->times[0].variance);
     return ct_standard_mean_change(&forecast->standard, time) + MARGIN + caution * doubt +
-           distrust + PRICE_OF_HARM * ct_chance_of_harm(forecast, candidate);
+           distrust + PRICE_OF_HARM * ct_chance_of_harm(forecast, time);
 }
 
 bool ct_contest_has_timed(const ct_contest *contest, colltune_target target)

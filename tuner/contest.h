@@ -2,6 +2,7 @@
 #ifndef CT_CONTEST_H
 #define CT_CONTEST_H
 
+#include "models/drift.h"
 #include "models/standard.h"
 #include "tuner/site.h"
 
@@ -29,6 +30,7 @@ typedef struct {
     ct_measurements measurements;     /* sorted */
     ct_faults faults;                 /* sorted */
     double noise;                     /* the lower quartile of the spreads; 0 for exact timings */
+    ct_drift drift;
     ct_sizing sizings[COLLTUNE_TARGET_COUNT];
     ct_model *model;
     ct_standard_model standard;
@@ -76,8 +78,9 @@ bool ct_contest_can_run(const ct_contest *contest, const ct_candidate *candidate
 /* Whether a rule that names the candidate would leave this call to the default all the same. */
 bool ct_candidate_stands_aside(const ct_candidate *candidate, const colltune_call *call);
 
-/* The chance that leaving the default for a candidate makes the call clearly slower. */
-double ct_chance_of_harm(const ct_forecast *forecast, size_t candidate);
+/* The chance that leaving the default for a choice of this log time makes the call clearly slower.
+ */
+double ct_chance_of_harm(const ct_forecast *forecast, ct_gaussian time);
 
 /* What leaving the default is expected to cost, in log time, with the risks counted in. It is
  * negative where that is worth doing. */

@@ -124,10 +124,25 @@ START_TEST(an_algorithm_that_failed_or_is_unknown_gets_no_rule)
     ck_assert_str_eq(at(8, 1, 1024)->choice.algorithm, "binary_tree");
 }
 
+START_TEST(a_few_disturbed_timings_hide_no_gain)
+{
+    ct_seed(_i);
+    for (int repeat = 0; repeat < 2; repeat++) {
+        time_all_sizes((colltune_layout){8, 1}, CT_DEFAULT, 1, 0.02);
+        time_all_sizes((colltune_layout){8, 1}, "binomial", 0.85, 0.02);
+    }
+    for (size_t i = 6; i < 12; i += 2)
+        timings.measurements.items[i].time_s *= 10;
+    decide("openmpi-4.1.4", 0);
+    for (uint64_t bytes = 64; bytes <= 65536; bytes *= 4)
+        ck_assert_str_eq(at(8, 1, bytes)->choice.algorithm, "binomial");
+}
+
 void ct_add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, thresholds_match_an_exhaustive_search, 0, 30);
     tcase_add_loop_test(tests, a_gain_within_the_noise_keeps_the_default, 0, 10);
+    tcase_add_loop_test(tests, a_few_disturbed_timings_hide_no_gain, 0, 5);
     tcase_add_test(tests, a_steady_gain_needs_one_rule_and_says_what_it_rests_on);
     tcase_add_test(tests, a_rule_for_a_rank_count_harms_none_of_its_layouts);
     tcase_add_test(tests, an_algorithm_that_failed_or_is_unknown_gets_no_rule);

@@ -11,6 +11,9 @@
 static const double RULE_PRICE = 0.02;
 static const double RULE_PRICE_PER_NOISE = 1.5;
 
+/* The largest layouts are timed most, and raced first, so noise misleads less there. */
+static const double LARGEST_PRICE_PER_NOISE = 0.5;
+
 /* A size between those of the records counts for this much of one. */
 static const double IN_BETWEEN = 0.2;
 
@@ -36,7 +39,6 @@ typedef struct {
     ct_coverage coverage;
     ct_sizing sizing;
     int radix; /* the only one that rules may use, or 0 for any */
-    double rule_price;
 } judge;
 
 typedef struct {
@@ -82,7 +84,7 @@ static void find_losses(const judge *j, const colltune_call *call, bool extrapol
         /* No gain elsewhere makes up for a call that is likely to be harmed. */
         if (eligible && ct_candidate_stands_aside(candidate, call))
             losses[c] = MISNOMER;
-        else if (eligible && ct_chance_of_harm(&forecast, c) < LIKELY)
+        else if (eligible && ct_chance_of_harm(&forecast, forecast.times[c]) < LIKELY)
             losses[c] = ct_contest_loss(contest, &forecast, c, extrapolated);
         else
             losses[c] = INFINITY;
@@ -209,10 +211,12 @@ static ct_loss_table losses_in(const judge *j, const ct_span *span, double *weig
 static ct_picks pick_for(const judge *j, const ct_loss_table *table, const ct_picks *larger,
                          double *loss)
 {
-    ct_picks own = ct_best_picks(table, j->sizing.one_rule ? INFINITY : j->rule_price);
+    double rule_price =
+        RULE_PRICE + (larger ? RULE_PRICE_PER_NOISE : LARGEST_PRICE_PER_NOISE) * j->contest->noise;
+    ct_picks own = ct_best_picks(table, j->sizing.one_rule ? INFINITY : rule_price);
     double own_loss = ct_picks_loss(&own, table);
     double shared_loss = larger ? ct_picks_loss(larger, table) : INFINITY;
-    bool share = shared_loss <= fmin(0, own_loss + j->rule_price * (double)(own.count + 1) *
+    bool share = shared_loss <= fmin(0, own_loss + rule_price * (double)(own.count + 1) *
                                                        (j->contest->noise > 0 ? 2 : 1));
     *loss += share ? shared_loss : own_loss;
     if (!share || !larger)
@@ -336,8 +340,7 @@ ct_ruleset ct_decide(const ct_contest *contest, colltune_target target, int max_
                .coverage = ct_coverage_of(contest),
                .target = target,
                .sizing = sizing,
-               .radix = sizing.one_radix ? CT_USUAL_RADIX : 0,
-               .rule_price = RULE_PRICE + RULE_PRICE_PER_NOISE * contest->noise};
+               .radix = sizing.one_radix ? CT_USUAL_RADIX : 0};
     ct_spans spans = ct_spans_of(&j.coverage.layouts, sizing.sees_layout, max_nodes);
     verdict best = decide_spans(&j, &spans);
     best.mean_loss -= WORTH_ANOTHER_RADIX;

@@ -20,9 +20,13 @@ static const double FIRST_LOOK_GAIN = 0.3;
 /* In log time, what it is worth to find out that a choice does harm. */
 static const double WORTH_OF_NO_HARM = 0.3;
 
-/* A model is far off more often than its variance says, so even a sure winner is worth a cheap
- * timing. On a real cluster, verification takes that timing. */
-static const double SURPRISE = 0.002;
+/* A model is far off more often than its variance says, at a protocol switch for example. With
+ * this chance, a choice that was not timed for a call has this many times the variance. */
+static const double CHANCE_OF_SURPRISE = 0.1;
+static const double SURPRISE_VARIANCE = 9;
+
+/* In log time, what it is worth to see a winner win, however sure the model is. */
+static const double WORTH_SEEING = 0.002;
 
 static const double NOT_FAR_BEHIND = 1;
 static const double WORTH_BEYOND = 0.1;
@@ -77,39 +81,56 @@ static double share_removed(double own, double other, double noise)
     return own * own / ((own + noise * noise) * (own + other) + 1e-30);
 }
 
+/* A timing that could be made next. */
+typedef struct {
+    size_t candidate;
+    ct_gaussian time; /* as it is expected */
+    double noise;
+} look;
+
 /* What is lost on average if the slower-looking of two algorithms is really the faster. */
-static double regret_between(const standing *s, size_t timed, size_t other, double noise)
+static double regret_between(const standing *s, look next, size_t other)
 {
-    ct_gaussian a = s->forecast->times[timed];
+    ct_gaussian a = next.time;
     ct_gaussian b = s->forecast->times[other];
     return ct_expected_excess((ct_gaussian){-fabs(a.mean - b.mean), a.variance + b.variance}) *
-           share_removed(a.variance, b.variance, noise);
+           share_removed(a.variance, b.variance, next.noise);
 }
 
-/* The same between an algorithm and the default, with the risk of harm if the algorithm wins. */
-static double regret_with_default(const standing *s, size_t algorithm, bool times_default,
-                                  double noise)
+/* The same between an algorithm and the default, with the risk of harm if the algorithm wins.
+ * A look at the default sets it against the leader. */
+static double regret_with_default(const standing *s, look next)
 {
     const ct_forecast *f = s->forecast;
-    bool wins = algorithm == s->winner;
-    double regret = ct_standard_excess(&f->standard, f->times[algorithm], wins) +
-                    (wins ? WORTH_OF_NO_HARM * ct_chance_of_harm(f, algorithm) : 0);
-    double own = ct_standard_unshared(&f->standard, f->times[algorithm]);
+    ct_gaussian time = next.candidate ? next.time : f->times[s->leader];
+    bool wins = (next.candidate ? next.candidate : s->leader) == s->winner;
+    double regret = ct_standard_excess(&f->standard, time, wins) +
+                    (wins ? WORTH_OF_NO_HARM * ct_chance_of_harm(f, time) : 0);
+    double own = ct_standard_unshared(&f->standard, time);
     double standard = f->times[0].variance;
-    return regret * (times_default ? share_removed(standard, own, noise)
-                                   : share_removed(own, standard, noise));
+    return regret * (next.candidate ? share_removed(own, standard, next.noise)
+                                    : share_removed(standard, own, next.noise));
 }
 
 /* The leader can be overtaken by either rival; another algorithm has to overtake both. */
-static double expected_gain(const standing *s, size_t i, double noise)
+static double regret_removed(const standing *s, look next)
 {
-    if (i == 0)
-        return regret_with_default(s, s->leader, true, noise);
-    double with_default = regret_with_default(s, i, false, noise);
-    if (i != s->leader)
-        return s->winner ? regret_between(s, i, s->leader, noise)
-                         : fmin(with_default, regret_between(s, i, s->leader, noise));
-    return with_default + (s->second && s->winner ? regret_between(s, i, s->second, noise) : 0);
+    if (next.candidate == 0)
+        return regret_with_default(s, next);
+    if (next.candidate == s->leader)
+        return regret_with_default(s, next) +
+               (s->second && s->winner ? regret_between(s, next, s->second) : 0);
+    double with_leader = regret_between(s, next, s->leader);
+    return s->winner ? with_leader : fmin(regret_with_default(s, next), with_leader);
+}
+
+static double expected_gain(const standing *s, look next, bool timed)
+{
+    double usual = regret_removed(s, next);
+    if (timed || next.candidate == 0)
+        return usual;
+    next.time.variance *= SURPRISE_VARIANCE;
+    return usual + CHANCE_OF_SURPRISE * (regret_removed(s, next) - usual);
 }
 
 /* Predictions for larger layouts start from the calls that count most, where an algorithm that is
@@ -133,19 +154,21 @@ static size_t algorithm_timings(const ct_contest *contest, const ct_algorithm *a
 }
 
 /* A timing of the default helps every target. */
-static double gain_of(const assessment *a, const ct_candidate *candidate, size_t i, double weight,
-                      double noise)
+static double gain_of(const assessment *a, const ct_candidate *candidate, look next, double weight,
+                      bool timed)
 {
+    size_t i = next.candidate;
+    double noise = next.noise;
     double gain = 0;
     for (colltune_target target = 0; target < COLLTUNE_TARGET_COUNT; target++) {
         const standing *s = &a->standings[target];
         if (!s->leader || !candidate->admitted || (i > 0 && candidate->algorithm->target != target))
             continue;
-        gain += expected_gain(s, i, noise) + gain_beyond(s, i, weight, noise);
+        gain += expected_gain(s, next, timed) + gain_beyond(s, i, weight, noise);
         if (i > 0 && i == s->winner && !(candidate->timed_ppns & ct_ppn_bit(a->call.layout)))
             gain += FIRST_LOOK_GAIN;
-        if (i > 0 && i == s->winner && noise == 0)
-            gain += SURPRISE * share_removed(a->forecast.times[i].variance, 0, noise);
+        if (i > 0 && i == s->winner && !timed)
+            gain += WORTH_SEEING;
     }
     return gain;
 }
@@ -154,19 +177,22 @@ static void propose_for_call(const ct_contest *contest, const ct_source *source,
                              const assessment *a, const bool *unfamiliar, ct_proposals *proposals)
 {
     const colltune_call *call = &a->call;
-    double noise = source->exact ? 0 : fmax(LEAST_NOISE, contest->noise);
     double weight = source->weight(source, call);
     for (size_t i = 0; i < contest->candidates.count; i++) {
         const ct_candidate *candidate = &contest->candidates.items[i];
         if (!source->offers(source, call, candidate))
             continue;
-        double gain = weight * (gain_of(a, candidate, i, weight, noise) +
-                                (unfamiliar[i] ? FIRST_LOOK_GAIN : 0));
-        if (gain < LEAST_GAIN || ct_contest_lacks(contest, &candidate->choice, call) ||
-            ct_contest_timings(contest, &candidate->choice, call, NULL) >=
-                (source->exact ? 1 : MOST_REPEATS))
+        size_t timings = ct_contest_timings(contest, &candidate->choice, call, NULL);
+        if (timings >= (source->exact ? 1 : MOST_REPEATS))
             continue;
         ct_gaussian time = a->forecast.times[i];
+        look next = {i, time,
+                     source->exact ? 0
+                                   : ct_drift_widen(&contest->drift, exp(time.mean), LEAST_NOISE)};
+        double gain = weight * (gain_of(a, candidate, next, weight, timings > 0) +
+                                (unfamiliar[i] ? FIRST_LOOK_GAIN : 0));
+        if (gain < LEAST_GAIN || ct_contest_lacks(contest, &candidate->choice, call))
+            continue;
         double price_s = source->price_s(source, call, exp(time.mean + time.variance / 2));
         double dearness = 1 + price_s / (DEAR_SHARE * fmax(price_s, source->left_s(source)));
         CT_APPEND(*proposals,
