@@ -310,3 +310,8 @@ void ct_live_adopt(ct_source *source, ct_probe *probe)
     ((live *)source)->stations.items[0].probe = *probe;
     *probe = (ct_probe){0};
 }
+
+void ct_live_extend(ct_source *source, double seconds)
+{
+    ((live *)source)->end_s += seconds;
+}

@@ -7,6 +7,9 @@
 /* The search must end at `end_s`. */
 ct_source *ct_live_open(ct_cluster *cluster, const ct_site *site, double end_s);
 
+/* Lets the source go on for that much longer. */
+void ct_live_extend(ct_source *source, double seconds);
+
 /* Fails if no collective that was asked for reaches --max-bytes. */
 colltune_status ct_live_check_memory(const ct_cluster *cluster, const ct_site *site,
                                      colltune_error *error);
