@@ -1,5 +1,6 @@
 #include "tests/unit/suite.h"
 #include "tuner/decide/ruleset.h"
+#include "tuner/verify/rounds.h"
 #include "tuner/verify/verify.h"
 
 static ct_ruleset rules;
@@ -28,8 +29,10 @@ static const colltune_decision *at(int ranks, uint64_t bytes)
 
 static void race(int ranks, uint64_t bytes, double gain, double noise)
 {
-    ct_race added = {
-        {COLLTUNE_BCAST, {ranks, 1}, bytes}, at(ranks, bytes)->choice, .rounds = {3, 3}};
+    ct_race added = {{COLLTUNE_BCAST, {ranks, 1}, bytes},
+                     at(ranks, bytes)->choice,
+                     .expected_s = {bytes == 64 ? 2 : 1, 1},
+                     .rounds = {3, 3}};
     for (int round = 0; round < 3; round++) {
         added.samples[CT_DEFAULT_SIDE][round].time_s = gain * exp(noise * normal());
         added.samples[CT_TUNED_SIDE][round].time_s = exp(noise * normal());
@@ -70,6 +73,18 @@ START_TEST(a_slow_call_loses_its_part_of_the_rule)
     ck_assert_str_eq(at(8, 4096)->choice.algorithm, one_rule ? CT_DEFAULT : "chain");
 }
 
+START_TEST(a_narrow_gain_that_was_expected_outlives_the_rest_of_its_rule)
+{
+    uint64_t lucky_bytes = _i ? 64 : 1024;
+    ct_seed(1);
+    start_with(ct_choice_named("chain"), false);
+    for (uint64_t bytes = 64; bytes <= 1 << 20; bytes *= 4)
+        race(8, bytes, bytes == lucky_bytes ? 1.5 : 0.96, 0.08);
+    ck_assert_uint_eq(judge(false).calls, _i);
+    ck_assert_int_eq(at(8, 64)->verified, _i);
+    ck_assert_str_eq(at(8, 1024)->choice.algorithm, CT_DEFAULT);
+}
+
 START_TEST(wrong_data_or_no_race_withdraws_a_rule)
 {
     start_with(ct_choice_named("chain"), true);
@@ -106,13 +121,31 @@ START_TEST(intervals_cover_the_truth_and_noise_rarely_passes_for_a_gain)
         start_with(ct_choice_named("chain"), false);
         for (uint64_t bytes = 64; bytes <= 4096; bytes *= 4)
             race(8, bytes, 1, 0.1);
+        if (_i)
+            races.items[0].rounds[CT_TUNED_SIDE] = 2;
         ct_gain gain =
             ct_gain_of(&(ct_race_set){(const ct_race *[]){races.items, races.items + 1}, 2});
         covered += gain.low <= 1 && gain.high >= 1;
         passed += judge(false).calls > 0;
     }
-    ck_assert_double_eq_tol((double)covered / TRIALS, 0.95, 0.02);
+    ck_assert_double_gt((double)covered / TRIALS, 0.93);
+    ck_assert_double_lt((double)covered / TRIALS, _i ? 0.99 : 0.97);
     ck_assert_double_lt((double)passed / TRIALS, 0.05);
+}
+
+START_TEST(spare_time_goes_to_the_undecided_races)
+{
+    start_with(ct_choice_named("chain"), false);
+    race(8, 64, 2, 0);
+    race(8, 256, 1, 0);
+    race(8, 1024, 1.6, 0);
+    races.items[2].samples[CT_TUNED_SIDE][1].time_s *= 2;
+    for (size_t i = 0; i < races.count; i++)
+        races.items[i].price_s = 1 + (double)i;
+    ck_assert_uint_eq(ct_pick_for_round(&races, 3, 3, (ct_purse){9, 1}), 1);
+    ck_assert_uint_eq(races.items[0].call.bytes, 1024);
+    ck_assert_uint_eq(ct_pick_for_round(&races, 3, 3, (ct_purse){20, 1}), 3);
+    ck_assert_uint_eq(ct_pick_for_round(&races, 3, 3, (ct_purse){1, 1}), 0);
 }
 
 START_TEST(proof_passes_only_to_a_rule_that_lies_within_a_proved_one)
@@ -142,7 +175,9 @@ void ct_add_tests(TCase *tests)
     tcase_add_test(tests, a_rule_that_holds_is_verified_with_its_gain);
     tcase_add_loop_test(tests, a_slow_call_loses_its_part_of_the_rule, 0, 2);
     tcase_add_loop_test(tests, proof_passes_only_to_a_rule_that_lies_within_a_proved_one, 0, 5);
+    tcase_add_loop_test(tests, a_narrow_gain_that_was_expected_outlives_the_rest_of_its_rule, 0, 2);
     tcase_add_test(tests, wrong_data_or_no_race_withdraws_a_rule);
     tcase_add_loop_test(tests, a_radix_that_slows_the_default_is_withdrawn, 0, 2);
-    tcase_add_test(tests, intervals_cover_the_truth_and_noise_rarely_passes_for_a_gain);
+    tcase_add_loop_test(tests, intervals_cover_the_truth_and_noise_rarely_passes_for_a_gain, 0, 2);
+    tcase_add_test(tests, spare_time_goes_to_the_undecided_races);
 }

@@ -3,6 +3,8 @@
 
 #include "tuner/decide/ruleset.h"
 
+#include <math.h>
+
 typedef struct {
     ct_ruleset *ruleset;
     bool one_rule;
@@ -10,11 +12,6 @@ typedef struct {
     CT_LIST(ct_region) withdrawals; /* carried out once all rules have been read */
     ct_verdict verdict;
 } court;
-
-static ct_gain gain_of_one(const ct_race *race)
-{
-    return ct_gain_of(&(ct_race_set){&race, 1});
-}
 
 static ct_race_set races_in(const court *c, const ct_region *region)
 {
@@ -59,36 +56,69 @@ static void withdraw(court *c, ct_region region)
     CT_APPEND(c->withdrawals, region);
 }
 
-/* A new rule must show its gain. One that has been proved before must only not contradict it. */
+/* A new rule must show its gain. One that has been proved before must only not contradict it.
+ * Only calls that are surely slower are left out: dropping the unlucky ones would let noise pass
+ * for a gain. */
+static bool holds(const ct_race_set *races, bool proved_before)
+{
+    ct_race_set counted = {0};
+    for (size_t i = 0; i < races->count; i++)
+        if (ct_gain_of_one(races->items[i]).high >= 1)
+            CT_APPEND(counted, races->items[i]);
+    ct_gain gain = counted.count ? ct_gain_of(&counted) : (ct_gain){0};
+    free(counted.items);
+    return (proved_before ? gain.mean : gain.low) > 1;
+}
+
+/* A narrow gain drowns among the calls that a rule covers only to save a threshold. The calls that
+ * it was made for are picked by what was expected before the races, and so not by their luck. */
+static ct_race_set core_of(const ct_race_set *races)
+{
+    double most = 0;
+    for (size_t i = 0; i < races->count; i++)
+        most = fmax(most, ct_race_promise(races->items[i]));
+    ct_race_set core = {0};
+    for (size_t i = 0; i < races->count; i++)
+        if (ct_race_promise(races->items[i]) >= most / 2)
+            CT_APPEND(core, races->items[i]);
+    return core;
+}
+
+static bool has_race(const ct_race_set *set, const ct_race *race)
+{
+    for (size_t i = 0; i < set->count; i++)
+        if (set->items[i] == race)
+            return true;
+    return false;
+}
+
 static void judge_rule(court *c, const ct_region *region, colltune_decision *decision,
                        const ct_race_set *races)
 {
+    ct_race_set core = core_of(races);
+    bool whole_holds = holds(races, decision->verified);
+    bool core_holds = holds(&core, decision->verified);
     ct_race_set good = {0};
-    ct_race_set slow = {0};
+    ct_race_set failed = {0};
     for (size_t i = 0; i < races->count; i++) {
-        ct_gain gain = gain_of_one(races->items[i]);
+        const ct_race *race = races->items[i];
+        ct_gain gain = ct_gain_of_one(race);
         c->verdict.harmed += gain.high < CT_TOLERABLE_GAIN;
-        if ((decision->verified ? gain.high : gain.mean) < CT_TOLERABLE_GAIN)
-            CT_APPEND(slow, races->items[i]);
+        if ((decision->verified ? gain.high : gain.mean) >= CT_TOLERABLE_GAIN &&
+            (whole_holds || (core_holds && has_race(&core, race))))
+            CT_APPEND(good, race);
         else
-            CT_APPEND(good, races->items[i]);
+            CT_APPEND(failed, race);
     }
-    /* Judged on all of its calls unless the slow ones surely are: dropping the unlucky ones
-     * first would let noise pass for a gain. */
-    ct_race_set counted = {0};
-    for (size_t i = 0; i < races->count; i++)
-        if (gain_of_one(races->items[i]).high >= 1)
-            CT_APPEND(counted, races->items[i]);
-    ct_gain gain = good.count && counted.count ? ct_gain_of(&counted) : (ct_gain){0};
-    decision->verified = (decision->verified ? gain.mean : gain.low) > 1;
+    decision->verified = good.count > 0;
     if (!decision->verified)
         withdraw(c, *region);
-    for (size_t i = 0; decision->verified && i < slow.count; i++)
-        withdraw(c, around(c, *region, slow.items[i], &good));
-    c->verdict.withdrawn += !decision->verified || slow.count > 0;
+    for (size_t i = 0; decision->verified && i < failed.count; i++)
+        withdraw(c, around(c, *region, failed.items[i], &good));
+    c->verdict.withdrawn += failed.count > 0;
+    free(core.items);
     free(good.items);
-    free(slow.items);
-    free(counted.items);
+    free(failed.items);
 }
 
 /* The calls left to the MPI are raced only where another radix changes them. */
@@ -96,7 +126,7 @@ static bool radix_does_harm(const court *c)
 {
     for (size_t i = 0; i < c->races.count; i++)
         if (ct_choice_is_default(&c->races.items[i]->choice) &&
-            gain_of_one(c->races.items[i]).high < CT_TOLERABLE_GAIN)
+            ct_gain_of_one(c->races.items[i]).high < CT_TOLERABLE_GAIN)
             return true;
     return false;
 }

@@ -9,8 +9,11 @@
 #include <math.h>
 
 /* An application's own calls come first. A rule's largest layout comes before its smallest and its
- * others; its middle size before the grid's sizes, and those before the sizes at its thresholds. */
+ * others; its best size before the grid's sizes, and those before the sizes at its thresholds. */
 enum { DEMANDED, ESSENTIAL, LARGEST_LAYOUT, SMALLEST_LAYOUT, THRESHOLDS, OTHER_LAYOUTS, REST };
+
+/* A size of the grid is raced anyway, so another must promise this much more to show a rule off. */
+static const double GRID_FAVOUR = 1.3;
 
 /* The sizes at which a collective with no timings is raced. */
 enum { UNMEASURED_FROM_BYTES = 4 << 10, UNMEASURED_TO_BYTES = 64 << 10 };
@@ -68,19 +71,25 @@ static ct_calls calls_in(const planner *p, const ct_region *region, colltune_lay
     return calls;
 }
 
-static void add_race(const planner *p, const colltune_call *call, int tier)
+static ct_race race_at(const planner *p, const colltune_call *call, int tier)
 {
     ct_race race = {*call, ct_ruleset_lookup(p->ruleset, call)->choice, p->target, .tier = tier};
     const ct_candidate *standard = &p->contest->candidates.items[0];
     const ct_candidate *chosen = ct_contest_find(p->contest, &race.choice);
-    if (chosen && ct_candidate_stands_aside(chosen, call))
-        return;
     const ct_candidate *sides[CT_SIDE_COUNT] = {standard, chosen ? chosen : standard};
     for (int side = 0; side < CT_SIDE_COUNT; side++) {
         race.expected_s[side] = exp(ct_contest_predict(p->contest, sides[side], call).mean);
         race.price_s += ct_cluster_price_s(p->cluster, call->layout, race.expected_s[side]);
     }
-    CT_APPEND(*p->races, race);
+    return race;
+}
+
+static void add_race(const planner *p, const colltune_call *call, int tier)
+{
+    ct_race race = race_at(p, call, tier);
+    const ct_candidate *chosen = ct_contest_find(p->contest, &race.choice);
+    if (!chosen || !ct_candidate_stands_aside(chosen, call))
+        CT_APPEND(*p->races, race);
 }
 
 static bool is_grid_size(const ct_sizes *grid, const colltune_call *call)
@@ -91,20 +100,30 @@ static bool is_grid_size(const ct_sizes *grid, const colltune_call *call)
     return false;
 }
 
+/* Where the rule should gain most. */
+static size_t showcase(const planner *p, const ct_calls *calls, const ct_sizes *grid)
+{
+    size_t best = calls->count / 2;
+    double most = 0;
+    for (size_t i = 0; i < calls->count; i++) {
+        ct_race race = race_at(p, &calls->items[i], REST);
+        double promise = ct_race_promise(&race) * (is_grid_size(grid, &race.call) ? GRID_FAVOUR : 1);
+        best = promise > most ? i : best;
+        most = fmax(most, promise);
+    }
+    return best;
+}
+
 static void plan_layout(const planner *p, const ct_calls *calls, int tier, bool is_control)
 {
     const ct_sizes *lattice = &p->coverage.lattice;
     ct_sizes grid = ct_grid_sizes(lattice->items[0], lattice->items[lattice->count - 1]);
-    size_t middle = calls->count / 2;
-    for (size_t i = calls->count; i-- > 0;)
-        if (is_grid_size(&grid, &calls->items[i]) &&
-            (2 * i + 4 >= calls->count || middle == calls->count / 2))
-            middle = i;
+    size_t best = showcase(p, calls, &grid);
     for (size_t i = 0; i < calls->count; i++) {
         bool at_threshold = i == 0 || i + 1 == calls->count;
         bool largest = tier == LARGEST_LAYOUT;
-        if (i == middle || is_grid_size(&grid, &calls->items[i]))
-            add_race(p, &calls->items[i], i == middle && largest ? ESSENTIAL : tier);
+        if (i == best || is_grid_size(&grid, &calls->items[i]))
+            add_race(p, &calls->items[i], i == best && largest ? ESSENTIAL : tier);
         else if (at_threshold && !is_control)
             add_race(p, &calls->items[i], largest ? THRESHOLDS : REST);
     }

@@ -43,7 +43,14 @@ colltune_status ct_run_races(ct_cluster *cluster, const char *directory, ct_race
 /* The geometric mean over the rounds. */
 double ct_race_time_s(const ct_race *race, ct_side side);
 
+/* The gain that the models expected, in log time. */
+double ct_race_promise(const ct_race *race);
+
 /* The set is not empty. */
 ct_gain ct_gain_of(const ct_race_set *set);
+ct_gain ct_gain_of_one(const ct_race *race);
+
+/* Whether it has been raced often enough to have a gain. */
+bool ct_race_counts(const ct_race *race);
 
 #endif

@@ -3,37 +3,9 @@
 
 #include "src/units.h"
 #include "tuner/progress.h"
+#include "tuner/verify/rounds.h"
 
-#include <math.h>
 #include <string.h>
-
-/* Prices are estimates, so plans leave some room. */
-static const double ROOM = 0.96;
-
-/* Estimates run high, since the races of one call share their default. */
-static const double FIRST_GUESS = 0.7;
-
-/* How many of the most needed races fit into each of `rounds` more rounds. */
-static size_t affordable(const ct_cluster *cluster, const ct_races *races, int rounds,
-                         double price_factor)
-{
-    double left_s =
-        ROOM * (cluster->end_s - ct_clock_s()) / rounds - CT_SIDE_COUNT * cluster->launch_s;
-    size_t count = 0;
-    while (count < races->count && (left_s -= price_factor * races->items[count].price_s) >= 0)
-        count++;
-    return count;
-}
-
-/* Two rounds prove only large gains, so they are for when a third would leave time for few races.
- */
-static int rounds_for(const ct_cluster *cluster, const ct_races *races)
-{
-    return 3 * affordable(cluster, races, CT_USUAL_ROUNDS, FIRST_GUESS) >=
-                   affordable(cluster, races, CT_MIN_ROUNDS, FIRST_GUESS)
-               ? CT_USUAL_ROUNDS
-               : CT_MIN_ROUNDS;
-}
 
 typedef CT_LIST(ct_race *) race_order;
 
@@ -158,19 +130,21 @@ static colltune_status run_side(ct_cluster *cluster, const char *directory, ct_s
     return status;
 }
 
+static ct_purse purse_of(const ct_cluster *cluster)
+{
+    return (ct_purse){cluster->end_s - ct_clock_s(), CT_SIDE_COUNT * cluster->launch_s};
+}
+
 colltune_status ct_run_races(ct_cluster *cluster, const char *directory, ct_races *races,
                              colltune_error *error)
 {
-    int rounds = rounds_for(cluster, races);
     size_t planned = races->count;
+    int rounds = ct_rounds_for(races, purse_of(cluster));
     for (int round = 0; round < CT_MAX_ROUNDS; round++) {
-        /* Later rounds go by what the last one really took. Extra ones narrow the intervals. */
-        size_t count = affordable(cluster, races, round < rounds ? rounds - round : 1,
-                                  round == 0 ? FIRST_GUESS : 1);
-        if (count == 0 || (round >= rounds && count < races->count))
+        races->count = ct_pick_for_round(races, round, rounds, purse_of(cluster));
+        if (races->count == 0)
             break;
-        races->count = count;
-        ct_progress("verifying %zu calls, round %d", count, round + 1);
+        ct_progress("verifying %zu calls, round %d", races->count, round + 1);
         for (size_t i = 0; i < races->count; i++)
             races->items[i].price_s = 0;
         /* The sides swap places each round, so that drift favours neither. */
@@ -179,11 +153,8 @@ colltune_status ct_run_races(ct_cluster *cluster, const char *directory, ct_race
                             error));
     }
     races->count = 0;
-    for (size_t i = 0; i < planned; i++) {
-        const ct_race *race = &races->items[i];
-        if (race->wrong || (!race->called_off && race->rounds[CT_DEFAULT_SIDE] >= CT_MIN_ROUNDS &&
-                            race->rounds[CT_TUNED_SIDE] >= CT_MIN_ROUNDS))
-            races->items[races->count++] = *race;
-    }
+    for (size_t i = 0; i < planned; i++)
+        if (races->items[i].wrong || ct_race_counts(&races->items[i]))
+            races->items[races->count++] = races->items[i];
     return COLLTUNE_OK;
 }

@@ -93,8 +93,7 @@ static void protect_nested_defaults(ct_tuning *tuning, const ct_races *races, ct
         colltune_layout layout = race->call.layout;
         if (race->target != COLLTUNE_TARGET_LIBRARY || !ct_choice_is_default(&race->choice) ||
             !ct_tuning_nests(tuning, race->call.collective) || layout.nodes == 1 ||
-            layout.ppn == 1 ||
-            (!race->wrong && ct_gain_of(&(ct_race_set){&race, 1}).high >= CT_TOLERABLE_GAIN))
+            layout.ppn == 1 || (!race->wrong && ct_gain_of_one(race).high >= CT_TOLERABLE_GAIN))
             continue;
         verdicts->of[race->target][race->call.collective].harmed++;
         for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++) {
