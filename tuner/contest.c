@@ -15,6 +15,14 @@ static const double NOISY_CAUTION = 0.7;
 /* In standard deviations: the least of several uncertain times tends to be too low. */
 static const double WINNERS_CURSE = 0.3;
 
+uint64_t ct_district_bit(const colltune_call *call)
+{
+    enum { SIZES = 12, NODES = 5, SHORT_BYTES = 64, DOUBLINGS = 3 };
+    int size = (int)fmin(SIZES - 1, log2(fmax(1, (double)call->bytes / SHORT_BYTES)) / DOUBLINGS);
+    int nodes = (int)fmin(NODES - 1, log2(call->layout.nodes) / DOUBLINGS);
+    return UINT64_C(1) << (size * NODES + nodes);
+}
+
 static int by_choice(const void *a, const void *b)
 {
     const colltune_choice *left = &((const ct_candidate *)a)->choice;
@@ -134,6 +142,7 @@ ct_contest ct_contest_make(const ct_site *site, colltune_collective collective,
         ct_candidate *candidate = enter(&contest, &m->choice);
         candidate->timings++;
         candidate->timed_ppns |= ct_ppn_bit(m->call.layout);
+        candidate->timed_districts |= ct_district_bit(&m->call);
         candidate->timed_falling_back |=
             !ct_algorithm_applies(candidate->algorithm, &m->choice, &m->call);
     }

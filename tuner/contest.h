@@ -9,12 +9,16 @@
 typedef struct {
     colltune_choice choice;
     const ct_algorithm *algorithm;
-    size_t timings;          /* of this very choice */
-    unsigned timed_ppns;     /* ct_ppn_bit of each of those */
-    bool timed_falling_back; /* where the MPI ran another algorithm in its place */
-    bool faulty;             /* its algorithm crashed, hung or returned wrong data */
-    bool admitted;           /* sound, safe under the assumptions, and fit for the tuning file */
+    size_t timings;           /* of this very choice */
+    unsigned timed_ppns;      /* ct_ppn_bit of each of those */
+    uint64_t timed_districts; /* and ct_district_bit */
+    bool timed_falling_back;  /* where the MPI ran another algorithm in its place */
+    bool faulty;              /* its algorithm crashed, hung or returned wrong data */
+    bool admitted;            /* sound, safe under the assumptions, and fit for the tuning file */
 } ct_candidate;
+
+/* A district spans a factor of eight in size and in nodes. */
+uint64_t ct_district_bit(const colltune_call *call);
 
 static inline unsigned ct_ppn_bit(colltune_layout layout)
 {

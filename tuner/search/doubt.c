@@ -25,7 +25,9 @@ static const double WORTH_OF_NO_HARM = 0.3;
 static const double CHANCE_OF_SURPRISE = 0.1;
 static const double SURPRISE_VARIANCE = 9;
 
-/* In log time, what it is worth to see a winner win, however sure the model is. */
+/* In log time, what it is worth to see a winner win, however sure the model is: somewhere in the
+ * call's district, and at the call itself. A formula can fit small calls and miss large ones. */
+static const double WORTH_SEEING_NEARBY = 0.03;
 static const double WORTH_SEEING = 0.002;
 
 static const double NOT_FAR_BEHIND = 1;
@@ -153,6 +155,13 @@ static size_t algorithm_timings(const ct_contest *contest, const ct_algorithm *a
     return timings;
 }
 
+static double worth_of_seeing(const ct_candidate *winner, const colltune_call *call, bool timed)
+{
+    return (winner->timed_ppns & ct_ppn_bit(call->layout) ? 0 : FIRST_LOOK_GAIN) +
+           (winner->timed_districts & ct_district_bit(call) ? 0 : WORTH_SEEING_NEARBY) +
+           (timed ? 0 : WORTH_SEEING);
+}
+
 /* A timing of the default helps every target. */
 static double gain_of(const assessment *a, const ct_candidate *candidate, look next, double weight,
                       bool timed)
@@ -165,10 +174,8 @@ static double gain_of(const assessment *a, const ct_candidate *candidate, look n
         if (!s->leader || !candidate->admitted || (i > 0 && candidate->algorithm->target != target))
             continue;
         gain += expected_gain(s, next, timed) + gain_beyond(s, i, weight, noise);
-        if (i > 0 && i == s->winner && !(candidate->timed_ppns & ct_ppn_bit(a->call.layout)))
-            gain += FIRST_LOOK_GAIN;
-        if (i > 0 && i == s->winner && !timed)
-            gain += WORTH_SEEING;
+        if (i > 0 && i == s->winner)
+            gain += worth_of_seeing(candidate, &a->call, timed);
     }
     return gain;
 }
