@@ -1,24 +1,47 @@
 #include "db/atomic.h"
 
+#include "db/directory.h"
+
 #include <errno.h>
-#include <stdio.h>
+#include <fcntl.h>
+#include <linux/limits.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
-/* A file that is replaced keeps its permissions, since other people's jobs may read it. */
+#define ACCESS_LIST "system.posix_acl_access"
+
+/* Only root can give a file away. The group may change only where no reader depends on it. */
+static bool copy_permissions(const char *path, const struct stat *old, int draft)
+{
+    char list[XATTR_SIZE_MAX];
+    ssize_t size = getxattr(path, ACCESS_LIST, list, sizeof list);
+    if (size <= 0)
+        fremovexattr(draft, ACCESS_LIST);
+    bool any_group_will_do = !(old->st_mode & S_IRGRP) == !(old->st_mode & S_IROTH);
+    return (fchown(draft, old->st_uid, old->st_gid) == 0 ||
+            fchown(draft, (uid_t)-1, old->st_gid) == 0 || any_group_will_do) &&
+           fchmod(draft, old->st_mode) == 0 &&
+           (size <= 0 || fsetxattr(draft, ACCESS_LIST, list, (size_t)size, 0) == 0);
+}
+
 static bool write_draft(const char *draft, const char *path, const char *text)
 {
-    unlink(draft);
-    FILE *file = fopen(draft, "wxe");
-    if (!file)
-        return false;
     struct stat old;
-    if (stat(path, &old) == 0)
-        fchmod(fileno(file), old.st_mode);
-    bool written = fputs(text, file) >= 0 && fflush(file) == 0 && fsync(fileno(file)) == 0;
+    bool replaces = stat(path, &old) == 0;
+    if (replaces && !S_ISREG(old.st_mode)) {
+        errno = S_ISDIR(old.st_mode) ? EISDIR : ENOTSUP;
+        return false;
+    }
+    unlink(draft);
+    int file = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, replaces ? 0600 : 0666);
+    if (file < 0)
+        return false;
+    bool written = (!replaces || copy_permissions(path, &old, file)) &&
+                   dprintf(file, "%s", text) >= 0 && fsync(file) == 0;
     int cause = errno;
-    bool closed = fclose(file) == 0;
+    bool closed = close(file) == 0;
     errno = written ? errno : cause;
     return written && closed;
 }
@@ -43,6 +66,15 @@ colltune_status ct_replace_files(const char *directory, const ct_text_files *fil
             free(path);
         }
     }
+    return status;
+}
+
+colltune_status ct_replace_file(const char *path, const char *text, colltune_error *error)
+{
+    char *parent = ct_parent_of(path);
+    ct_text_file file = {basename(path), (char *)text};
+    colltune_status status = ct_replace_files(parent, &(ct_text_files){&file, 1}, error);
+    free(parent);
     return status;
 }
 

@@ -5,10 +5,19 @@
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
+size_t ct_mark_length(const char *text)
+{
+    return ct_starts_with(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+}
+
+bool ct_starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
 ct_lines ct_lines_of(const char *name, char *text)
 {
-    bool marked = strncmp(text, BYTE_ORDER_MARK, 3) == 0;
-    return (ct_lines){name, marked ? text + 3 : text, 0};
+    return (ct_lines){name, text + ct_mark_length(text), 0};
 }
 
 char *ct_lines_next(ct_lines *lines)
@@ -67,4 +76,14 @@ char *ct_trim(char *text)
     while (end > text && isspace((unsigned char)end[-1]))
         *--end = '\0';
     return text;
+}
+
+/* FNV-1a. */
+uint64_t ct_text_digest(uint64_t digest, const char *text, const char *end)
+{
+    digest = digest ? digest : UINT64_C(14695981039346656037);
+    for (; text < end; text++)
+        if (*text != '\r')
+            digest = (digest ^ (unsigned char)*text) * UINT64_C(1099511628211);
+    return digest;
 }

@@ -15,6 +15,11 @@ typedef struct {
     size_t number; /* of the line last returned */
 } ct_lines;
 
+/* Of the byte-order mark that the text starts with, or 0. */
+size_t ct_mark_length(const char *text);
+
+bool ct_starts_with(const char *text, const char *start);
+
 ct_lines ct_lines_of(const char *name, char *text);
 
 /* The next line without its end, whether LF, CRLF or CR, or NULL after the last. */
@@ -33,5 +38,8 @@ void ct_make_spaces_plain(char *text);
 
 /* Cuts white space from both ends. */
 char *ct_trim(char *text);
+
+/* A checksum that does not change with the kind of line end. Start it from 0. */
+uint64_t ct_text_digest(uint64_t digest, const char *text, const char *end);
 
 #endif

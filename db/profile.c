@@ -1,8 +1,9 @@
 #include "db/profile.h"
 
 #include "db/csv.h"
-#include "db/table_json.h"
+#include "db/json.h"
 #include "src/file.h"
+#include "src/table.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -58,9 +59,7 @@ char *ct_profile_text(const ct_profile *profile)
         cJSON_AddItemToArray(calls, cJSON_CreateRaw(line));
         free(line);
     }
-    char *printed = cJSON_Print(json);
-    char *text = ct_format("%s\n", printed);
-    cJSON_free(printed);
+    char *text = ct_json_text(json);
     cJSON_Delete(json);
     return text;
 }

@@ -11,31 +11,6 @@
 
 #define BAD(error, ...) CT_FAIL(error, COLLTUNE_ERR_INPUT, __VA_ARGS__)
 
-cJSON *ct_member(const cJSON *object, const char *key)
-{
-    return cJSON_GetObjectItemCaseSensitive(object, key);
-}
-
-const char *ct_member_text(const cJSON *object, const char *key)
-{
-    const char *text = cJSON_GetStringValue(ct_member(object, key));
-    return text ? text : "";
-}
-
-double ct_member_number(const cJSON *object, const char *key)
-{
-    const cJSON *member = ct_member(object, key);
-    return cJSON_IsNumber(member) ? member->valuedouble : NAN;
-}
-
-cJSON *ct_find_row(const cJSON *rows, const char *key, const char *text)
-{
-    cJSON *row = rows ? rows->child : NULL;
-    while (row && strcmp(ct_member_text(row, key), text) != 0)
-        row = row->next;
-    return row;
-}
-
 bool ct_is_label(const char *text)
 {
     size_t left = strlen(text);
@@ -128,14 +103,6 @@ colltune_status ct_result_load(const char *directory, cJSON **result, colltune_e
     free(text);
     free(path);
     return status;
-}
-
-char *ct_result_text(const cJSON *result)
-{
-    char *printed = cJSON_PrintUnformatted(result);
-    char *text = ct_format("%s", printed);
-    cJSON_free(printed);
-    return text;
 }
 
 void ct_result_rename(cJSON *result, const char *cluster)

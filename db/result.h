@@ -2,9 +2,8 @@
 #ifndef CT_RESULT_H
 #define CT_RESULT_H
 
+#include "db/json.h"
 #include "src/status.h"
-
-#include <cjson/cJSON.h>
 
 #define CT_RESULT_FILE "result.json"
 #define CT_RESULT_FORMAT "colltune-result"
@@ -24,21 +23,10 @@ colltune_status ct_result_parse(const char *text, size_t length, cJSON **result,
 /* The same for the result.json in a directory. */
 colltune_status ct_result_load(const char *directory, cJSON **result, colltune_error *error);
 
-/* One line with no end. The caller frees it. */
-char *ct_result_text(const cJSON *result);
-
 /* Does nothing if `cluster` is NULL. */
 void ct_result_rename(cJSON *result, const char *cluster);
 
 /* Whether the text can name a cluster: one short line of UTF-8. */
 bool ct_is_label(const char *text);
-
-/* These give NULL, "" and NAN for a member that is missing or of another type. */
-cJSON *ct_member(const cJSON *object, const char *key);
-const char *ct_member_text(const cJSON *object, const char *key);
-double ct_member_number(const cJSON *object, const char *key);
-
-/* The first object of an array whose `key` is `text`, or NULL. */
-cJSON *ct_find_row(const cJSON *rows, const char *key, const char *text);
 
 #endif

@@ -4,13 +4,6 @@
 
 #include <math.h>
 
-cJSON *ct_json_append_object(cJSON *array)
-{
-    cJSON *object = cJSON_CreateObject();
-    cJSON_AddItemToArray(array, object);
-    return object;
-}
-
 void ct_json_add_choice(cJSON *object, const colltune_choice *choice)
 {
     cJSON_AddStringToObject(object, "algorithm", choice->algorithm);
@@ -27,7 +20,7 @@ void ct_json_add_assumptions(cJSON *object, unsigned assumptions)
     cJSON *names = cJSON_AddArrayToObject(object, "assumptions");
     for (int bit = 0; bit < CT_ASSUMPTION_COUNT; bit++)
         if (assumptions >> bit & 1)
-            cJSON_AddItemToArray(names, cJSON_CreateString(ct_assumption_names[bit]));
+            ct_json_append_text(names, ct_assumption_names[bit]);
 }
 
 /* Keeps a small value on one line, so that the file reads as a table. */
@@ -97,9 +90,7 @@ char *ct_table_text(const colltune_table *table)
                 add_ruleset(rulesets, ct_collectives[each].name, ruleset);
         }
     }
-    char *printed = cJSON_Print(json);
-    char *text = ct_format("%s\n", printed);
-    cJSON_free(printed);
+    char *text = ct_json_text(json);
     cJSON_Delete(json);
     return text;
 }

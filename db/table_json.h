@@ -1,9 +1,8 @@
 #ifndef CT_TABLE_JSON_H
 #define CT_TABLE_JSON_H
 
+#include "db/json.h"
 #include "src/table.h"
-
-#include <cjson/cJSON.h>
 
 /* The text of table.json. The caller frees it. */
 char *ct_table_text(const colltune_table *table);
@@ -12,8 +11,5 @@ char *ct_table_text(const colltune_table *table);
 void ct_json_add_choice(cJSON *object, const colltune_choice *choice);
 
 void ct_json_add_assumptions(cJSON *object, unsigned assumptions);
-
-/* A new object at the end of an array. */
-cJSON *ct_json_append_object(cJSON *array);
 
 #endif

@@ -15,7 +15,7 @@ colltune_status ct_token_parse(const char *text, const char *origin, ct_token *t
                                colltune_error *error)
 {
     char *copy = ct_format("%s", text);
-    const char *word = ct_trim(ct_lines_of(origin, copy).rest);
+    const char *word = ct_trim(copy + ct_mark_length(copy));
     size_t length = strlen(word);
     bool sound = length > 0 && length < CT_TOKEN_SIZE;
     for (size_t i = 0; i < length; i++)
@@ -41,7 +41,7 @@ colltune_status ct_token_read(const char *path, ct_token *token, colltune_error 
     return status;
 }
 
-static colltune_status make(const char *directory, const char *name, colltune_error *error)
+static colltune_status make(const char *path, colltune_error *error)
 {
     unsigned char secret[RANDOM_BYTES];
     if (getentropy(secret, sizeof secret) != 0)
@@ -50,8 +50,7 @@ static colltune_status make(const char *directory, const char *name, colltune_er
     for (size_t i = 0; i < sizeof secret; i++)
         snprintf(text + 2 * i, sizeof text - 2 * i, "%02x\n", secret[i]);
     mode_t mask = umask(S_IRWXG | S_IRWXO);
-    colltune_status status =
-        ct_replace_files(directory, &(ct_text_files){&(ct_text_file){name, text}, 1}, error);
+    colltune_status status = ct_replace_file(path, text, error);
     umask(mask);
     return status;
 }
@@ -61,7 +60,7 @@ colltune_status ct_token_provide(const char *directory, const char *name, ct_tok
 {
     char *path = ct_format("%s/%s", directory, name);
     *made = access(path, F_OK) != 0;
-    colltune_status status = *made ? make(directory, name, error) : COLLTUNE_OK;
+    colltune_status status = *made ? make(path, error) : COLLTUNE_OK;
     if (status == COLLTUNE_OK)
         status = ct_token_read(path, token, error);
     if (status == COLLTUNE_OK && strlen(token->text) < FEWEST_LETTERS)

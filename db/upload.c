@@ -1,7 +1,8 @@
 #include "db/upload.h"
 
 #include "db/address.h"
-#include "db/result.h"
+#include "db/json.h"
+#include "db/lines.h"
 #include "src/memory.h"
 
 #include <curl/curl.h>
@@ -46,8 +47,8 @@ static colltune_status locate(ct_endpoint *destination, CURLU *url, colltune_err
     bool local = host && ct_host_is_loopback(host);
     curl_free(whole);
     curl_free(host);
-    destination->plain = strncmp(destination->url, "http://", strlen("http://")) == 0;
-    if (!destination->plain && strncmp(destination->url, "https://", strlen("https://")) != 0)
+    destination->plain = ct_starts_with(destination->url, "http://");
+    if (!destination->plain && !ct_starts_with(destination->url, "https://"))
         return MISUSE(error, "the URL must start with https://");
     if (!fits)
         return MISUSE(error, "the URL is longer than %d letters", CT_URL_SIZE - 1);

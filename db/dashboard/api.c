@@ -1,5 +1,7 @@
 #include "db/dashboard/api.h"
 
+#include "db/directory.h"
+#include "db/lines.h"
 #include "db/page.h"
 #include "db/result.h"
 #include "src/memory.h"
@@ -23,8 +25,8 @@ colltune_status ct_dashboard_open(const char *parent, ct_dashboard *dashboard,
 {
     *dashboard = (ct_dashboard){.directory = ct_format("%s/dashboard", parent)};
     const char *directory = dashboard->directory;
-    if ((mkdir(parent, 0777) != 0 && errno != EEXIST) ||
-        (mkdir(directory, S_IRWXU) != 0 && errno != EEXIST))
+    CT_TRY(ct_make_directories(parent, error));
+    if (mkdir(directory, S_IRWXU) != 0 && errno != EEXIST)
         return CT_FAIL(error, COLLTUNE_ERR_IO, "cannot create the directory %s: %s", directory,
                        strerror(errno));
     char *path = ct_format("%s/dashboard.db", directory);
@@ -67,11 +69,6 @@ static ct_reply store_failure(const colltune_error *error)
     return ct_refusal(503, "the dashboard's store failed; its log has the cause");
 }
 
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 static bool is_upload(const ct_request *request)
 {
     return strcmp(request->method, "POST") == 0 && strcmp(request->path, RUNS) == 0;
@@ -82,7 +79,7 @@ ct_reply ct_dashboard_admit(const ct_dashboard *dashboard, const ct_request *req
     bool uploads = is_upload(request);
     if (!uploads && strcmp(request->method, "GET") != 0 && strcmp(request->method, "HEAD") != 0)
         return ct_refusal(405, "the dashboard takes GET, and POST to " RUNS);
-    if (!starts_with(request->path, API))
+    if (!ct_starts_with(request->path, API))
         return (ct_reply){0};
     const char *offered = request->authorization;
     if (!offered || strncasecmp(offered, BEARER, strlen(BEARER)) != 0)
@@ -177,7 +174,7 @@ static ct_reply show_run(ct_archive *archive, const char *path)
     ct_reply reply;
     if (strcmp(part, "/" CT_REPORT_FILE) == 0)
         reply = (ct_reply){200, HTML, ct_report_page(text), true};
-    else if (starts_with(part, "/files/"))
+    else if (ct_starts_with(part, "/files/"))
         reply = tuning_file(text, part + strlen("/files/"));
     else
         reply = ct_refusal(404, "a run has only " CT_REPORT_FILE " and files/NAME");
@@ -206,7 +203,7 @@ ct_reply ct_dashboard_answer(const ct_dashboard *dashboard, const ct_request *re
         return list_runs(dashboard->archive, request);
     if (strcmp(request->path, API "clusters") == 0)
         return list_clusters(dashboard->archive);
-    if (starts_with(request->path, RUNS "/"))
+    if (ct_starts_with(request->path, RUNS "/"))
         return show_run(dashboard->archive, request->path + strlen(RUNS "/"));
     return asset(request->path);
 }

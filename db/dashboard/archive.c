@@ -1,24 +1,18 @@
 #include "db/dashboard/archive.h"
 
 #include "db/dashboard/drift.h"
+#include "db/lines.h"
 #include "db/result.h"
-#include "db/table_json.h"
+#include "db/sql.h"
 #include "src/memory.h"
 
 #include <math.h>
 #include <pthread.h>
-#include <sqlite3.h>
 #include <string.h>
-
-#define VERSION "1"
-#define APPLICATION_ID "1129270340"
-
-enum { BUSY_TIMEOUT_MS = 5000 };
 
 /* Documents lie apart, so that a listing reads only small rows. `network` and `scope` say which
  * runs are alike enough for their links, and for their gains, to be compared. */
 static const char SCHEMA[] =
-    "BEGIN; PRAGMA application_id = " APPLICATION_ID "; PRAGMA user_version = " VERSION ";"
     "CREATE TABLE runs (id INTEGER PRIMARY KEY AUTOINCREMENT, cluster TEXT NOT NULL,"
     " mpi TEXT NOT NULL, created TEXT NOT NULL,"
     " received TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ', 'now')),"
@@ -37,7 +31,10 @@ static const char SCHEMA[] =
     " UPDATE clusters SET runs = runs + 1 WHERE name = new.cluster; END;"
     "CREATE TRIGGER removed AFTER DELETE ON runs BEGIN DELETE FROM documents WHERE run = old.id;"
     " UPDATE clusters SET runs = runs - 1 WHERE name = old.cluster;"
-    " DELETE FROM clusters WHERE runs = 0; END; COMMIT";
+    " DELETE FROM clusters WHERE runs = 0; END;";
+
+static const ct_sql_format FORMAT = {"a dashboard's store", .application_id = 0x434F4C44,
+                                     .version = 1, .schema = SCHEMA, .busy_timeout_ms = 5000};
 
 #define LISTED                                                                   \
     "id, cluster, mpi, created, received, nodes, ppn, timings, warnings, path, " \
@@ -59,78 +56,26 @@ static const struct {
 enum { FIGURES_PER_BASELINE = 2 };
 
 struct ct_archive {
-    sqlite3 *db;
-    char *path;
+    ct_sql db;
     pthread_mutex_t lock;
     sqlite3_stmt *baselines[CT_LENGTH(BASELINES)];
 };
 
-static colltune_status check(const ct_archive *archive, int code, colltune_error *error)
+static colltune_status set_up(ct_archive *archive, const char *path, colltune_error *error)
 {
-    if (code == SQLITE_OK || code == SQLITE_DONE || code == SQLITE_ROW)
-        return COLLTUNE_OK;
-    return CT_FAIL(error, COLLTUNE_ERR_IO, "%s: %s", archive->path, sqlite3_errmsg(archive->db));
-}
-
-static colltune_status execute(const ct_archive *archive, const char *sql, colltune_error *error)
-{
-    return check(archive, sqlite3_exec(archive->db, sql, NULL, NULL, NULL), error);
-}
-
-static colltune_status prepare(const ct_archive *archive, const char *sql, sqlite3_stmt **statement,
-                               colltune_error *error)
-{
-    return check(archive, sqlite3_prepare_v2(archive->db, sql, -1, statement, NULL), error);
-}
-
-/* Runs a statement once and frees it. *number, unless NULL, gets its first value or 0. */
-static colltune_status finish(const ct_archive *archive, sqlite3_stmt *statement, int64_t *number,
-                              colltune_error *error)
-{
-    int code = sqlite3_step(statement);
-    if (number)
-        *number = code == SQLITE_ROW ? sqlite3_column_int64(statement, 0) : 0;
-    colltune_status status = check(archive, code, error);
-    sqlite3_finalize(statement);
-    return status;
-}
-
-static colltune_status ask(const ct_archive *archive, const char *sql, int64_t *number,
-                           colltune_error *error)
-{
-    sqlite3_stmt *statement = NULL;
-    CT_TRY(prepare(archive, sql, &statement, error));
-    return finish(archive, statement, number, error);
-}
-
-static colltune_status set_up(ct_archive *archive, colltune_error *error)
-{
-    CT_TRY(check(archive, sqlite3_open(archive->path, &archive->db), error));
-    sqlite3_busy_timeout(archive->db, BUSY_TIMEOUT_MS);
-    int64_t tables = 0;
-    int64_t ours = 0;
-    CT_TRY(ask(archive, "SELECT count(*) FROM sqlite_master", &tables, error));
-    if (tables == 0)
-        CT_TRY(execute(archive, SCHEMA, error));
-    CT_TRY(ask(archive,
-               "SELECT application_id = " APPLICATION_ID " AND user_version = " VERSION
-               " FROM pragma_application_id, pragma_user_version",
-               &ours, error));
-    if (!ours)
-        return CT_FAIL(error, COLLTUNE_ERR_INPUT,
-                       "%s is not a dashboard's store of version " VERSION, archive->path);
-    CT_TRY(execute(archive, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL", error));
+    CT_TRY(ct_sql_open(path, &FORMAT, &archive->db, error));
+    CT_TRY(ct_sql_execute(&archive->db, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL",
+                          error));
     for (size_t i = 0; i < CT_LENGTH(BASELINES); i++)
-        CT_TRY(prepare(archive, BASELINES[i].query, &archive->baselines[i], error));
+        CT_TRY(ct_sql_prepare(&archive->db, BASELINES[i].query, &archive->baselines[i], error));
     return COLLTUNE_OK;
 }
 
 colltune_status ct_archive_open(const char *path, ct_archive **archive, colltune_error *error)
 {
     ct_archive *opened = ct_allocate(1, sizeof *opened);
-    opened->path = ct_format("%s", path);
     pthread_mutex_init(&opened->lock, NULL);
-    colltune_status status = set_up(opened, error);
+    colltune_status status = set_up(opened, path, error);
     if (status == COLLTUNE_OK)
         *archive = opened;
     else
@@ -144,19 +89,9 @@ void ct_archive_close(ct_archive *archive)
         return;
     for (size_t i = 0; i < CT_LENGTH(BASELINES); i++)
         sqlite3_finalize(archive->baselines[i]);
-    sqlite3_close(archive->db);
+    ct_sql_close(&archive->db);
     pthread_mutex_destroy(&archive->lock);
-    free(archive->path);
     free(archive);
-}
-
-/* FNV-1a. It only narrows the search: two documents are the same if their texts are. */
-static int64_t digest_of(const char *text)
-{
-    uint64_t digest = UINT64_C(14695981039346656037);
-    for (; *text; text++)
-        digest = (digest ^ (unsigned char)*text) * UINT64_C(1099511628211);
-    return (int64_t)(digest >> 1);
 }
 
 /* Another version of an MPI counts as alike, since what an upgrade changes is worth a flag. */
@@ -181,11 +116,12 @@ static colltune_status insert_run(ct_archive *archive, const cJSON *result, int6
         "nodes", "ppn", "latency_us", "bandwidth_mb_per_s", "library_gain", "selector_gain"};
     const cJSON *headline = ct_member(result, "headline");
     sqlite3_stmt *s = NULL;
-    CT_TRY(prepare(archive,
-                   "INSERT INTO runs (cluster, mpi, created, nodes, ppn, latency_us,"
-                   " bandwidth_mb_per_s, library_gain, selector_gain, path, timings, warnings,"
-                   " network, scope, digest) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                   &s, error));
+    CT_TRY(ct_sql_prepare(
+        &archive->db,
+        "INSERT INTO runs (cluster, mpi, created, nodes, ppn, latency_us,"
+        " bandwidth_mb_per_s, library_gain, selector_gain, path, timings, warnings,"
+        " network, scope, digest) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        &s, error));
     int column = 0;
     for (size_t i = 0; i < CT_LENGTH(texts); i++)
         sqlite3_bind_text(s, ++column, ct_member_text(result, texts[i]), -1, SQLITE_STATIC);
@@ -199,43 +135,44 @@ static colltune_status insert_run(ct_archive *archive, const cJSON *result, int6
     sqlite3_bind_text(s, ++column, likeness(result, false), -1, free);
     sqlite3_bind_text(s, ++column, likeness(result, true), -1, free);
     sqlite3_bind_int64(s, ++column, digest);
-    return finish(archive, s, NULL, error);
+    return ct_sql_finish(&archive->db, s, NULL, error);
 }
 
 static colltune_status add(ct_archive *archive, const cJSON *result, const char *text, int64_t *run,
                            bool *is_new, colltune_error *error)
 {
-    int64_t digest = digest_of(text);
+    /* It only narrows the search: two documents are the same if their texts are. */
+    int64_t digest = (int64_t)(ct_text_digest(0, text, strchr(text, '\0')) >> 1);
     sqlite3_stmt *s = NULL;
-    CT_TRY(execute(archive, "BEGIN IMMEDIATE", error));
-    CT_TRY(prepare(
-        archive,
+    CT_TRY(ct_sql_execute(&archive->db, "BEGIN IMMEDIATE", error));
+    CT_TRY(ct_sql_prepare(
+        &archive->db,
         "SELECT id FROM runs CROSS JOIN documents ON run = id WHERE digest = ? AND text = ?", &s,
         error));
     sqlite3_bind_int64(s, 1, digest);
     sqlite3_bind_text(s, 2, text, -1, SQLITE_STATIC);
-    CT_TRY(finish(archive, s, run, error));
+    CT_TRY(ct_sql_finish(&archive->db, s, run, error));
     *is_new = *run == 0;
     if (*is_new) {
         CT_TRY(insert_run(archive, result, digest, error));
-        *run = sqlite3_last_insert_rowid(archive->db);
-        CT_TRY(prepare(archive, "INSERT INTO documents VALUES (?, ?)", &s, error));
+        *run = sqlite3_last_insert_rowid(archive->db.handle);
+        CT_TRY(ct_sql_prepare(&archive->db, "INSERT INTO documents VALUES (?, ?)", &s, error));
         sqlite3_bind_int64(s, 1, *run);
         sqlite3_bind_text(s, 2, text, -1, SQLITE_STATIC);
-        CT_TRY(finish(archive, s, NULL, error));
+        CT_TRY(ct_sql_finish(&archive->db, s, NULL, error));
     }
-    return execute(archive, "COMMIT", error);
+    return ct_sql_execute(&archive->db, "COMMIT", error);
 }
 
 colltune_status ct_archive_add(ct_archive *archive, const cJSON *result, int64_t *run, bool *is_new,
                                colltune_error *error)
 {
     /* Printed afresh, so that white space and line ends make no difference. */
-    char *text = ct_result_text(result);
+    char *text = ct_json_line(result);
     pthread_mutex_lock(&archive->lock);
     colltune_status status = add(archive, result, text, run, is_new, error);
     if (status != COLLTUNE_OK)
-        execute(archive, "ROLLBACK", NULL);
+        ct_sql_execute(&archive->db, "ROLLBACK", NULL);
     pthread_mutex_unlock(&archive->lock);
     free(text);
     return status;
@@ -247,12 +184,12 @@ colltune_status ct_archive_fetch(ct_archive *archive, int64_t run, char **text,
     pthread_mutex_lock(&archive->lock);
     sqlite3_stmt *s = NULL;
     colltune_status status =
-        prepare(archive, "SELECT text FROM documents WHERE run = ?", &s, error);
+        ct_sql_prepare(&archive->db, "SELECT text FROM documents WHERE run = ?", &s, error);
     if (status == COLLTUNE_OK) {
         sqlite3_bind_int64(s, 1, run);
         int code = sqlite3_step(s);
-        *text = code == SQLITE_ROW ? ct_format("%s", sqlite3_column_text(s, 0)) : NULL;
-        status = check(archive, code, error);
+        *text = code == SQLITE_ROW ? ct_format("%s", ct_sql_text(s, 0)) : NULL;
+        status = ct_sql_check(&archive->db, code, error);
     }
     sqlite3_finalize(s);
     pthread_mutex_unlock(&archive->lock);
@@ -273,7 +210,7 @@ static colltune_status add_drift(const ct_archive *archive, size_t baseline, cJS
         for (int k = 0; k < FIGURES_PER_BASELINE; k++)
             if (sqlite3_column_double(s, k) > 0)
                 earlier[k][counts[k]++] = sqlite3_column_double(s, k);
-    CT_TRY(check(archive, sqlite3_reset(s), error));
+    CT_TRY(ct_sql_check(&archive->db, sqlite3_reset(s), error));
     for (int k = 0; k < FIGURES_PER_BASELINE; k++) {
         const char *figure = sqlite3_column_name(s, k);
         double value = ct_member_number(run, figure);
@@ -294,7 +231,7 @@ static colltune_status read_run(const ct_archive *archive, sqlite3_stmt *s, cJSO
     for (int k = 0; k < sqlite3_column_count(s); k++) {
         const char *name = sqlite3_column_name(s, k);
         if (sqlite3_column_type(s, k) == SQLITE_TEXT)
-            cJSON_AddStringToObject(run, name, (const char *)sqlite3_column_text(s, k));
+            cJSON_AddStringToObject(run, name, ct_sql_text(s, k));
         else if (sqlite3_column_type(s, k) != SQLITE_NULL)
             cJSON_AddNumberToObject(run, name, sqlite3_column_double(s, k));
     }
@@ -309,7 +246,7 @@ static colltune_status list(ct_archive *archive, const char *sql, const ct_run_f
 {
     pthread_mutex_lock(&archive->lock);
     sqlite3_stmt *s = NULL;
-    colltune_status status = prepare(archive, sql, &s, error);
+    colltune_status status = ct_sql_prepare(&archive->db, sql, &s, error);
     if (status == COLLTUNE_OK && filter) {
         sqlite3_bind_text(s, 1, filter->cluster, -1, SQLITE_STATIC);
         sqlite3_bind_int64(s, 2, filter->before);
@@ -317,7 +254,7 @@ static colltune_status list(ct_archive *archive, const char *sql, const ct_run_f
     }
     for (int code = 0; status == COLLTUNE_OK && (code = sqlite3_step(s)) != SQLITE_DONE;)
         status = code == SQLITE_ROW ? read_run(archive, s, ct_json_append_object(rows), error)
-                                    : check(archive, code, error);
+                                    : ct_sql_check(&archive->db, code, error);
     sqlite3_finalize(s);
     pthread_mutex_unlock(&archive->lock);
     return status;

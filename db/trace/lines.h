@@ -6,7 +6,7 @@
 
 #include <stddef.h>
 
-enum { CT_MAX_TRACE_RANKS = 1 << 16, CT_MAX_TRACE_LINE = 16 << 20 };
+enum { CT_MAX_TRACE_RANKS = 1 << 16 };
 
 typedef struct ct_trace ct_trace;
 

@@ -170,4 +170,4 @@ class Serve(DashboardCase):
         with contextlib.closing(sqlite3.connect(self.server.dir / "dashboard/dashboard.db")) as store:
             store.execute("PRAGMA user_version = 2")
         done = run(COLLTUNE, "serve", "--dir", self.server.dir, "--port", 0, status=1, timeout=20)
-        self.assertIn("version 1", done.stderr)
+        self.assertIn("needs a newer colltune", done.stderr)

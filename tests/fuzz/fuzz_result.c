@@ -8,7 +8,7 @@ void ct_fuzz(char *text)
     colltune_error error = {""};
     if (!ct_accepted(ct_result_parse(text, strlen(text), &result, &error), &error))
         return;
-    char *written = ct_result_text(result);
+    char *written = ct_json_line(result);
     cJSON_Delete(result);
     REQUIRE(ct_result_parse(written, strlen(written), &result, &error) == COLLTUNE_OK);
     cJSON_Delete(result);

@@ -55,7 +55,7 @@ START_TEST(a_damaged_result_is_refused_or_reads_back_the_same)
         cJSON *again = NULL;
         colltune_error error = {""};
         if (ct_result_parse(text, length, &result, &error) == COLLTUNE_OK) {
-            char *printed = ct_result_text(result);
+            char *printed = ct_json_line(result);
             ASSERT_OK(ct_result_parse(printed, strlen(printed), &again, &error), error);
             ck_assert(cJSON_Compare(result, again, true));
             free(printed);

@@ -18,7 +18,7 @@ static colltune_status run(const ct_options *options, ct_site *site, colltune_er
     cJSON *result = NULL;
     CT_TRY(ct_result_load(options->directory, &result, error));
     ct_result_rename(result, cluster);
-    char *text = ct_result_text(result);
+    char *text = ct_json_line(result);
     ct_text_file page = {CT_REPORT_FILE, ct_report_page(text)};
     colltune_status status =
         ct_replace_files(options->directory, &(ct_text_files){&page, 1}, error);

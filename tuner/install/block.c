@@ -1,5 +1,6 @@
 #include "tuner/install/block.h"
 
+#include "db/lines.h"
 #include "src/memory.h"
 
 #include <inttypes.h>
@@ -11,16 +12,6 @@
 
 enum { FORMAT = 1, MOST_DIRECTORIES = 64 };
 
-/* FNV-1a. */
-uint64_t ct_text_digest(uint64_t digest, const char *text, const char *end)
-{
-    digest = digest ? digest : UINT64_C(14695981039346656037);
-    for (; text < end; text++)
-        if (*text != '\r')
-            digest = (digest ^ (unsigned char)*text) * UINT64_C(1099511628211);
-    return digest;
-}
-
 static const char *after_line(const char *line)
 {
     line += strcspn(line, "\n");
@@ -30,9 +21,9 @@ static const char *after_line(const char *line)
 /* An editor may have put a byte-order mark before the first line. */
 static const char *find_line(const char *text, const char *start)
 {
-    text += strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    text += ct_mark_length(text);
     for (; *text; text = after_line(text))
-        if (strncmp(text, start, strlen(start)) == 0)
+        if (ct_starts_with(text, start))
             return text;
     return NULL;
 }

@@ -25,7 +25,4 @@ void ct_split_text_free(ct_split_text *split);
 /* `rest` with a block of `body`, whole lines, at its end, where it wins. The caller frees it. */
 char *ct_block_append(const char *rest, const char *body, ct_made made);
 
-/* A checksum that does not change with the kind of line end. Start it from 0. */
-uint64_t ct_text_digest(uint64_t digest, const char *text, const char *end);
-
 #endif

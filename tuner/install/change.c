@@ -45,7 +45,7 @@ static void add_lines(cJSON *document, const char *key, const char *text)
     char *copy = ct_format("%s", text ? text : "");
     ct_lines lines = ct_lines_of(key, copy);
     for (const char *line; (line = ct_lines_next(&lines));)
-        cJSON_AddItemToArray(array, cJSON_CreateString(line));
+        ct_json_append_text(array, line);
     free(copy);
 }
 
@@ -66,7 +66,7 @@ static cJSON *describe(const ct_change *change)
     add_lines(document, "added", same ? NULL : place->text ? after.block : change->text);
     cJSON *remarks = cJSON_AddArrayToObject(document, "remarks");
     for (size_t i = 0; i < change->remarks.count; i++)
-        cJSON_AddItemToArray(remarks, cJSON_CreateString(change->remarks.items[i]));
+        ct_json_append_text(remarks, change->remarks.items[i]);
     ct_split_text_free(&after);
     return document;
 }

@@ -1,5 +1,7 @@
 #include "tuner/install/destination.h"
 
+#include "db/directory.h"
+#include "db/lines.h"
 #include "src/file.h"
 
 #include <dirent.h>
@@ -9,21 +11,12 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
-#include <sys/xattr.h>
 #include <unistd.h>
 
-#define ACCESS_LIST "system.posix_acl_access"
-
-enum { MAX_SETTINGS_BYTES = 1 << 20, DIGEST_LETTERS = 16, MAX_ATTRIBUTE_BYTES = 1 << 16 };
+enum { MAX_SETTINGS_BYTES = 1 << 20, DIGEST_LETTERS = 16 };
 
 /* Whatever the installer's umask, everyone's jobs must be able to read what is made here. */
 enum { PUBLIC_UMASK = 022 };
-
-static char *parent_of(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? ct_format("%.*s", (int)(slash - path) + (slash == path), path) : ct_format(".");
-}
 
 /* Like realpath, for a path whose last parts, which *missing counts, need not exist. */
 static char *resolve(const char *path, int *missing)
@@ -33,7 +26,7 @@ static char *resolve(const char *path, int *missing)
     const char *name = basename(path);
     if (real || errno != ENOENT || lstat(path, &link) == 0 || !strcmp(name, ".."))
         return real;
-    char *parent = parent_of(path);
+    char *parent = ct_parent_of(path);
     char *above = strcmp(parent, path) == 0 ? NULL : resolve(parent, missing);
     free(parent);
     if (!above || !*name || strcmp(name, ".") == 0)
@@ -88,41 +81,6 @@ char *ct_destination_folder_for(const ct_destination *place, const ct_text_files
     return ct_format("%s/%0*" PRIx64, place->copies, DIGEST_LETTERS, digest);
 }
 
-/* Only root can give a file away, but its group decides who else can read it. */
-static bool copy_permissions(const char *path, int draft)
-{
-    struct stat old;
-    if (stat(path, &old) != 0)
-        return fchmod(draft, 0666 & ~PUBLIC_UMASK) == 0;
-    char list[MAX_ATTRIBUTE_BYTES];
-    ssize_t size = getxattr(path, ACCESS_LIST, list, sizeof list);
-    if (size <= 0)
-        fremovexattr(draft, ACCESS_LIST);
-    return (fchown(draft, old.st_uid, old.st_gid) == 0 ||
-            fchown(draft, (uid_t)-1, old.st_gid) == 0) &&
-           fchmod(draft, old.st_mode) == 0 &&
-           (size <= 0 || fsetxattr(draft, ACCESS_LIST, list, (size_t)size, 0) == 0);
-}
-
-static colltune_status replace(const char *path, const char *text, colltune_error *error)
-{
-    const char *name = basename(path);
-    char *draft = ct_format("%.*s.%s.XXXXXX", (int)(name - path), path, name);
-    int file = mkostemp(draft, O_CLOEXEC);
-    bool done = file >= 0 && copy_permissions(path, file) &&
-                dprintf(file, "%s", text) == (int)strlen(text) && fsync(file) == 0 &&
-                rename(draft, path) == 0;
-    colltune_status status =
-        done ? COLLTUNE_OK
-             : CT_FAIL(error, COLLTUNE_ERR_IO, "cannot write %s: %s", path, strerror(errno));
-    if (file >= 0)
-        close(file);
-    if (file >= 0 && !done)
-        unlink(draft);
-    free(draft);
-    return status;
-}
-
 static colltune_status check_replaceable(const ct_destination *place, colltune_error *error)
 {
     char *now = NULL;
@@ -147,14 +105,14 @@ static colltune_status check_replaceable(const ct_destination *place, colltune_e
 colltune_status ct_destination_restore(const ct_destination *place, const char *text,
                                        colltune_error *error)
 {
-    char *parent = parent_of(place->path);
+    char *parent = ct_parent_of(place->path);
     int lock = open(parent, O_RDONLY | O_CLOEXEC);
     free(parent);
     if (lock >= 0)
         flock(lock, LOCK_EX);
     colltune_status status = check_replaceable(place, error);
     if (status == COLLTUNE_OK && text)
-        status = replace(place->path, text, error);
+        status = ct_replace_file(place->path, text, error);
     else if (status == COLLTUNE_OK && unlink(place->path) != 0)
         status =
             CT_FAIL(error, COLLTUNE_ERR_IO, "cannot remove %s: %s", place->path, strerror(errno));
@@ -163,37 +121,11 @@ colltune_status ct_destination_restore(const ct_destination *place, const char *
     return status;
 }
 
-static colltune_status make_directories(const char *path, colltune_error *error)
-{
-    if (access(path, F_OK) == 0)
-        return COLLTUNE_OK;
-    char *parent = parent_of(path);
-    colltune_status status = make_directories(parent, error);
-    free(parent);
-    if (status == COLLTUNE_OK && mkdir(path, 0777) != 0 && errno != EEXIST)
-        status = CT_FAIL(error, COLLTUNE_ERR_IO, "cannot create the directory %s: %s", path,
-                         strerror(errno));
-    return status;
-}
-
-/* One tuning's files, and then their folder. */
-static void remove_folder(const char *path)
-{
-    int descriptor = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-    DIR *folder = descriptor < 0 ? NULL : fdopendir(descriptor);
-    if (!folder)
-        return;
-    for (const struct dirent *entry; (entry = readdir(folder));)
-        unlinkat(descriptor, entry->d_name, 0);
-    closedir(folder);
-    rmdir(path);
-}
-
 /* The directory itself and `levels` above it, as far as they are empty. */
 static void remove_empty(const char *path, int levels)
 {
     rmdir(path);
-    char *parent = parent_of(path);
+    char *parent = ct_parent_of(path);
     if (levels > 0)
         remove_empty(parent, levels - 1);
     free(parent);
@@ -206,18 +138,18 @@ colltune_status ct_destination_install(const ct_destination *place, const char *
     CT_TRY(check_replaceable(place, error));
     bool is_new = access(folder, F_OK) != 0;
     mode_t own_umask = umask(PUBLIC_UMASK);
-    colltune_status status = make_directories(folder, error);
+    colltune_status status = ct_make_directories(folder, error);
     if (status == COLLTUNE_OK)
         status = ct_replace_files(folder, copies, error);
-    umask(own_umask);
     if (status == COLLTUNE_OK)
         status = ct_destination_restore(place, text, error);
+    umask(own_umask);
     /* Another colltune may just have installed the same tuning. */
     char *now = NULL;
     if (status != COLLTUNE_OK && is_new &&
         read_if_present(place->path, &now, NULL) == COLLTUNE_OK &&
         !(now && strstr(now, basename(folder)))) {
-        remove_folder(folder);
+        ct_remove_folder(folder);
         remove_empty(place->copies, place->missing_directories);
     }
     free(now);
@@ -231,7 +163,7 @@ void ct_destination_remove_copies(const ct_destination *place)
         char *folder = ct_format("%s/%s", place->copies, entry->d_name);
         if (strlen(entry->d_name) == DIGEST_LETTERS &&
             strspn(entry->d_name, "0123456789abcdef") == DIGEST_LETTERS)
-            remove_folder(folder);
+            ct_remove_folder(folder);
         free(folder);
     }
     if (copies)

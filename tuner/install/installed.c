@@ -25,7 +25,7 @@ static colltune_status ask(const char *prefix, const char *program, char **words
     bool started = ct_process_start(words, &process, NULL) == COLLTUNE_OK;
     double deadline_s = ct_clock_s() + PATIENCE_S;
     for (char *line; started && ct_process_listen(process, deadline_s, &line) == CT_ANSWERED;)
-        if (!*answer && strncmp(line, label, strlen(label)) == 0)
+        if (!*answer && ct_starts_with(line, label))
             *answer = ct_format("%s", ct_trim(line + strlen(label)));
     if (!started)
         ct_error_set(error, "cannot run %s%s", words[0], prefix ? "" : "; is the MPI on the PATH?");
@@ -87,7 +87,7 @@ static colltune_status find_mpich_file(const char *prefix, char **path, colltune
     const char *named = NULL;
     for (char *rest = options; rest;) {
         const char *word = strsep(&rest, " \t'");
-        named = strncmp(word, option, strlen(option)) == 0 ? word + strlen(option) : named;
+        named = ct_starts_with(word, option) ? word + strlen(option) : named;
     }
     char mpi[COLLTUNE_NAME_SIZE] = "";
     colltune_status status = ct_installed_mpi(&ct_flavours[CT_MPICH_FLAVOUR], prefix, mpi, error);
@@ -117,7 +117,7 @@ const ct_flavour ct_flavours[CT_FLAVOUR_COUNT] = {
 const ct_flavour *ct_flavour_of(const char *mpi)
 {
     for (int i = 0; i < CT_FLAVOUR_COUNT; i++)
-        if (strncmp(mpi, ct_flavours[i].name, strlen(ct_flavours[i].name)) == 0)
+        if (ct_starts_with(mpi, ct_flavours[i].name))
             return &ct_flavours[i];
     return NULL;
 }

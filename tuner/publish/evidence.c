@@ -1,21 +1,20 @@
 #include "tuner/publish/evidence.h"
 
-#include "db/result.h"
 #include "tuner/decide/coverage.h"
+#include "tuner/publish/thinning.h"
 #include "tuner/validation.h"
 #include "tuner/views/output.h"
 
 #include <math.h>
 #include <string.h>
 
-/* For each collective, or each series of links. */
+/* For each collective. */
 enum {
     MOST_LAYOUTS = 40,
     MOST_SIZES = 28,
     MOST_PREDICTIONS = 24000,
     MOST_MEASURED = 8000,
     MOST_VALIDATED = 400,
-    MOST_LINK_POINTS = 200,
 };
 
 typedef struct {
@@ -25,77 +24,6 @@ typedef struct {
     ct_sizes sizes;
     size_t shown; /* of the measurements */
 } evidence;
-
-/* Whether an item is among `most` that are spread evenly from the first to the last. */
-static bool is_sampled(size_t index, size_t count, size_t most)
-{
-    return count <= most || index == 0 ||
-           index * (most - 1) / (count - 1) != (index - 1) * (most - 1) / (count - 1);
-}
-
-static cJSON *append_array(cJSON *array)
-{
-    cJSON *item = cJSON_CreateArray();
-    cJSON_AddItemToArray(array, item);
-    return item;
-}
-
-static void append_number(cJSON *array, double number)
-{
-    cJSON_AddItemToArray(array, cJSON_CreateNumber(number));
-}
-
-static void note_thinning(cJSON *result, const char *name, size_t shown, size_t count)
-{
-    char *sentence = ct_format("%s: an even sample of %zu of its %zu timings.", name, shown, count);
-    if (shown < count)
-        cJSON_AddItemToArray(ct_member(result, "thinned"), cJSON_CreateString(sentence));
-    free(sentence);
-}
-
-static int by_series(const ct_link_sample *a, const ct_link_sample *b)
-{
-    int order = CT_COMPARE(a->quantity, b->quantity);
-    return order ? order : ct_layout_compare(a->layout, b->layout);
-}
-
-static int by_series_then_size(const void *a, const void *b)
-{
-    const ct_link_sample *left = a;
-    const ct_link_sample *right = b;
-    int order = by_series(left, right);
-    return order ? order : CT_COMPARE(left->bytes, right->bytes);
-}
-
-static void add_links(cJSON *result, const ct_link_samples *links)
-{
-    ct_link_samples all = {0};
-    for (size_t i = 0; i < links->count; i++)
-        CT_APPEND(all, links->items[i]);
-    CT_SORT(all, by_series_then_size);
-    cJSON *rows = cJSON_AddArrayToObject(result, "links");
-    size_t shown = 0;
-    for (size_t first = 0, end = 0; first < all.count; first = end) {
-        const ct_link_sample *series = &all.items[first];
-        while (end < all.count && by_series(series, &all.items[end]) == 0)
-            end++;
-        cJSON *row = ct_json_append_object(rows);
-        cJSON_AddStringToObject(row, "quantity", ct_quantity_names[series->quantity]);
-        cJSON_AddNumberToObject(row, "nodes", series->layout.nodes);
-        cJSON_AddNumberToObject(row, "ppn", series->layout.ppn);
-        cJSON *points = cJSON_AddArrayToObject(row, "bytes_us");
-        for (size_t i = 0; i < end - first; i++) {
-            if (!is_sampled(i, end - first, MOST_LINK_POINTS))
-                continue;
-            cJSON *point = append_array(points);
-            append_number(point, (double)series[i].bytes);
-            cJSON_AddItemToArray(point, ct_json_time_us(series[i].time_s));
-            shown++;
-        }
-    }
-    note_thinning(result, CT_POINT_TO_POINT, shown, all.count);
-    free(all.items);
-}
 
 /* Both ends, and the powers of two between. */
 static ct_sizes sizes_over(const ct_sizes *lattice)
@@ -110,7 +38,7 @@ static ct_sizes sizes_over(const ct_sizes *lattice)
         CT_APPEND(all, most);
     size_t kept = 0;
     for (size_t i = 0; i < all.count; i++)
-        if (is_sampled(i, all.count, MOST_SIZES))
+        if (ct_is_sampled(i, all.count, MOST_SIZES))
             all.items[kept++] = all.items[i];
     all.count = kept;
     return all;
@@ -120,7 +48,7 @@ static void add_sample(ct_layouts *to, ct_layouts *all, size_t most)
 {
     CT_SORT_UNIQUE(*all, ct_order_layouts);
     for (size_t i = 0; most >= 2 && i < all->count; i++)
-        if (is_sampled(i, all->count, most))
+        if (ct_is_sampled(i, all->count, most))
             CT_APPEND(*to, all->items[i]);
     CT_SORT_UNIQUE(*to, ct_order_layouts);
 }
@@ -172,11 +100,11 @@ static void add_measured(evidence *e, colltune_layout layout, cJSON *points)
         const ct_candidate *candidate = ct_contest_find(e->contest, &all[first].choice);
         if (!candidate || size_number % stride != 0)
             continue;
-        cJSON *point = append_array(points);
-        append_number(point, (double)(candidate - e->contest->candidates.items));
-        append_number(point, (double)all[first].call.bytes);
+        cJSON *point = ct_json_append_array(points);
+        ct_json_append_number(point, (double)(candidate - e->contest->candidates.items));
+        ct_json_append_number(point, (double)all[first].call.bytes);
         cJSON_AddItemToArray(point, ct_json_time_us(exp(sum / (double)(end - first))));
-        append_number(point, (double)(end - first));
+        ct_json_append_number(point, (double)(end - first));
         e->shown += end - first;
     }
 }
@@ -186,7 +114,7 @@ static void add_predicted(const evidence *e, colltune_layout layout, cJSON *curv
 {
     const ct_contest *contest = e->contest;
     for (size_t c = 0; c < contest->candidates.count; c++)
-        append_array(curves);
+        ct_json_append_array(curves);
     ct_forecast forecast = {0};
     for (size_t i = 0; i < e->sizes.count; i++) {
         colltune_call call = {contest->collective, layout, e->sizes.items[i]};
@@ -289,7 +217,7 @@ static void add_collective(cJSON *result, const ct_tuning *tuning, evidence *e)
     }
     cJSON *sizes = cJSON_AddArrayToObject(json, "sizes");
     for (size_t i = 0; i < e->sizes.count; i++)
-        append_number(sizes, (double)e->sizes.items[i]);
+        ct_json_append_number(sizes, (double)e->sizes.items[i]);
     cJSON *layouts = cJSON_AddArrayToObject(json, "layouts");
     for (size_t i = 0; i < e->layouts.count; i++) {
         cJSON *row = ct_json_append_object(layouts);
@@ -298,13 +226,12 @@ static void add_collective(cJSON *result, const ct_tuning *tuning, evidence *e)
         add_measured(e, e->layouts.items[i], cJSON_AddArrayToObject(row, "measured"));
         add_predicted(e, e->layouts.items[i], cJSON_AddArrayToObject(row, "predicted_us"));
     }
-    note_thinning(result, name, e->shown, e->measurements.count);
+    ct_note_sample(result, name, e->shown, e->measurements.count);
 }
 
 void ct_add_evidence(cJSON *result, const ct_tuning *tuning)
 {
     const ct_records *records = &tuning->site->records;
-    add_links(result, &records->links);
     cJSON_AddArrayToObject(result, "collectives");
     for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++) {
         evidence e = {.contest = &tuning->contests[each]};

@@ -35,7 +35,7 @@ colltune_status ct_publish(const ct_summary *summary, colltune_error *error)
     cJSON *result = cJSON_CreateObject();
     colltune_status status = ct_fill_result(result, summary, earlier, asked.cluster, error);
     if (status == COLLTUNE_OK) {
-        char *text = ct_result_text(result);
+        char *text = ct_json_line(result);
         ct_text_files files = {0};
         CT_APPEND(files, (ct_text_file){CT_RESULT_FILE, ct_format("%s\n", text)});
         CT_APPEND(files, (ct_text_file){CT_REPORT_FILE, ct_report_page(text)});

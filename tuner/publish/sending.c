@@ -59,7 +59,7 @@ colltune_status ct_send_result(const ct_endpoint *destination, const ct_patience
     cJSON *result = NULL;
     CT_TRY(ct_result_load(directory, &result, error));
     ct_result_rename(result, cluster);
-    char *text = ct_result_text(result);
+    char *text = ct_json_line(result);
     cJSON_Delete(result);
     colltune_status status = ct_upload(destination, patience, text, receipt, error);
     free(text);

@@ -115,7 +115,7 @@ static void add_warnings(const ct_facts *facts, cJSON *warnings)
     ct_lines lines = ct_lines_of("warnings", text);
     for (char *line; (line = ct_lines_next(&lines));)
         if (*line)
-            cJSON_AddItemToArray(warnings, cJSON_CreateString(line));
+            ct_json_append_text(warnings, line);
     free(text);
 }
 

@@ -1,0 +1,11 @@
+/* The point-to-point timings in result.json. */
+#ifndef CT_PUBLISH_LINKS_H
+#define CT_PUBLISH_LINKS_H
+
+#include "db/json.h"
+#include "src/measurement.h"
+
+/* Adds "links". */
+void ct_add_links(cJSON *result, const ct_link_samples *links);
+
+#endif
