@@ -2,7 +2,32 @@
 
 #include "src/memory.h"
 
+#include <errno.h>
 #include <math.h>
+#include <unistd.h>
+
+colltune_status ct_table_load_if_any(const char *directory, colltune_table **table,
+                                     colltune_error *error)
+{
+    char *path = ct_format("%s/" CT_TABLE_FILE, directory);
+    *table = NULL;
+    colltune_status status = access(path, F_OK) != 0 && errno == ENOENT
+                                 ? COLLTUNE_OK
+                                 : colltune_table_load(path, table, error);
+    free(path);
+    return status;
+}
+
+colltune_status ct_table_load_from(const char *directory, colltune_table **table,
+                                   colltune_error *error)
+{
+    CT_TRY(ct_table_load_if_any(directory, table, error));
+    return *table ? COLLTUNE_OK
+                  : CT_FAIL(error, COLLTUNE_ERR_IO,
+                            "there is no %s/" CT_TABLE_FILE
+                            ". Run colltune calibrate or tune first, or give --dir",
+                            directory);
+}
 
 void ct_json_add_choice(cJSON *object, const colltune_choice *choice)
 {

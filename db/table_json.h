@@ -2,7 +2,16 @@
 #define CT_TABLE_JSON_H
 
 #include "db/json.h"
+#include "src/status.h"
 #include "src/table.h"
+
+/* Loads the table.json in a directory. If there is none, the message says how to get one. */
+colltune_status ct_table_load_from(const char *directory, colltune_table **table,
+                                   colltune_error *error);
+
+/* The same, but with no table it sets *table to NULL and succeeds. */
+colltune_status ct_table_load_if_any(const char *directory, colltune_table **table,
+                                     colltune_error *error);
 
 /* The text of table.json. The caller frees it. */
 char *ct_table_text(const colltune_table *table);

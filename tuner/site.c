@@ -1,29 +1,14 @@
 #include "tuner/site.h"
 
+#include "db/directory.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define STORE_FILE "colltune.db"
-
-/* Like mkdir -p. */
-static colltune_status make_directory(const char *directory, colltune_error *error)
-{
-    char *path = ct_format("%s/", directory);
-    int cause = 0;
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        cause = mkdir(path, 0777) == 0 || errno == EEXIST ? 0 : errno;
-        *slash = '/';
-    }
-    free(path);
-    return cause ? CT_FAIL(error, COLLTUNE_ERR_IO, "cannot create the directory %s: %s", directory,
-                           strerror(cause))
-                 : COLLTUNE_OK;
-}
 
 /* The kernel drops the lock with the process. A file system without locks goes unguarded. */
 static colltune_status lock(ct_site *site, colltune_error *error)
@@ -45,7 +30,7 @@ static colltune_status open_store(const char *directory, ct_access wanted, ct_si
                                   colltune_error *error)
 {
     if (wanted == CT_CREATE)
-        CT_TRY(make_directory(directory, error));
+        CT_TRY(ct_make_directories(directory, error));
     site->directory = realpath(directory, NULL);
     char *path = ct_format("%s/" STORE_FILE, site->directory ? site->directory : directory);
     colltune_status status = COLLTUNE_OK;

@@ -53,13 +53,12 @@ static void note_conditions(const colltune_table *table)
 
 static colltune_status print_openmpi_json(const char *directory, colltune_error *error)
 {
-    char *path = ct_format("%s/" CT_TABLE_FILE, directory);
     colltune_table *table = NULL;
     char *text = NULL;
-    colltune_status status = colltune_table_load(path, &table, error);
+    colltune_status status = ct_table_load_from(directory, &table, error);
     if (status == COLLTUNE_OK && ct_adapter_for_mpi(table->mpi) != &ct_openmpi_adapter)
-        status =
-            CT_FAIL(error, COLLTUNE_ERR_INPUT, "%s is for %s, not for Open MPI", path, table->mpi);
+        status = CT_FAIL(error, COLLTUNE_ERR_INPUT, "%s is for %s, not for Open MPI", directory,
+                         table->mpi);
     if (status == COLLTUNE_OK)
         status = ct_openmpi_json_of(table, &text, error);
     if (status == COLLTUNE_OK) {
@@ -68,7 +67,6 @@ static colltune_status print_openmpi_json(const char *directory, colltune_error 
     }
     free(text);
     colltune_table_free(table);
-    free(path);
     return status;
 }
 

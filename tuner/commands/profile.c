@@ -1,10 +1,11 @@
 #include "db/atomic.h"
+#include "db/directory.h"
+#include "db/table_json.h"
 #include "tuner/applications/profiling.h"
 #include "tuner/commands/command.h"
 #include "tuner/progress.h"
 #include "tuner/views/profile_summary.h"
 
-#include <libgen.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -25,27 +26,13 @@ static const ct_option OPTIONS[] = {
     {0},
 };
 
-/* Like mkdir -p. A failure shows when the first file is made. */
-static void make_directories(const char *directory)
-{
-    char *path = ct_format("%s/", directory);
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        mkdir(path, 0777);
-        *slash = '/';
-    }
-    free(path);
-}
-
 static colltune_status check_table(const char *directory, colltune_error *error)
 {
-    char *path = ct_format("%s/" CT_TABLE_FILE, directory);
     colltune_table *table = NULL;
-    colltune_status status = colltune_table_load(path, &table, error);
+    colltune_status status = ct_table_load_from(directory, &table, error);
     if (status != COLLTUNE_OK)
         ct_error_locate(error, "--selector needs the table of a calibration");
     colltune_table_free(table);
-    free(path);
     return status;
 }
 
@@ -73,17 +60,19 @@ static colltune_status prepare(const ct_options *options, const char *path, ct_p
 static colltune_status record(const ct_options *options, const char *path, ct_profile *profile,
                               colltune_error *error)
 {
-    char *copies[] = {ct_format("%s", path), ct_format("%s", path)};
-    const char *directory = dirname(copies[0]);
-    make_directories(directory);
-    colltune_status status = ct_profile_job(options, own.selector, directory, profile, error);
+    /* A symbolic link stays, and the file that it leads to is replaced. */
+    char *real = realpath(path, NULL);
+    char *directory = ct_parent_of(real ? real : path);
+    colltune_status status = ct_make_directories(directory, error);
+    if (status == COLLTUNE_OK)
+        status = ct_profile_job(options, own.selector, directory, profile, error);
     if (status == COLLTUNE_OK) {
-        ct_text_file file = {basename(copies[1]), ct_profile_text(profile)};
-        status = ct_replace_files(directory, &(ct_text_files){&file, 1}, error);
-        free(file.text);
+        char *text = ct_profile_text(profile);
+        status = ct_replace_file(real ? real : path, text, error);
+        free(text);
     }
-    free(copies[0]);
-    free(copies[1]);
+    free(directory);
+    free(real);
     return status;
 }
 

@@ -9,7 +9,6 @@
 #include <math.h>
 #include <string.h>
 #include <strings.h>
-#include <unistd.h>
 
 /* Above this, in log time, the user is told to measure more. */
 static const double NOTABLE_DOUBT = 0.15;
@@ -44,7 +43,7 @@ static const ct_option OPTIONS[] = {
      "of one rank; inf leaves computation out"},
     {"eager-limit", "SIZE", &asked.eager_bytes, ct_read_size, "64K",
      "from which a send waits for its receive"},
-    {"derived-bytes", "N", &asked.derived_bytes, ct_read_count, NULL,
+    {"derived-bytes", "SIZE", &asked.derived_bytes, ct_read_type_size, NULL,
      "the size of derived datatypes, which a trace lacks"},
     {0},
 };
@@ -143,20 +142,10 @@ static void note_limits(const replay *r, colltune_layout extent)
             "the models are unsure of this trace's collectives; calibrate further to narrow that");
 }
 
-static colltune_status load_table(const ct_site *site, colltune_table **table,
-                                  colltune_error *error)
-{
-    char *path = ct_format("%s/" CT_TABLE_FILE, site->directory);
-    colltune_status status =
-        access(path, F_OK) == 0 ? colltune_table_load(path, table, error) : COLLTUNE_OK;
-    free(path);
-    return status;
-}
-
 static colltune_status predict(const ct_options *options, const ct_site *site, replay *r,
                                colltune_error *error)
 {
-    CT_TRY(load_table(site, &r->table, error));
+    CT_TRY(ct_table_load_if_any(site->directory, &r->table, error));
     CT_TRY(ct_actions_open(options->operands[0], asked.derived_bytes, &r->reader, error));
     colltune_layout extent = measured_extent(&site->records);
     r->layout =
