@@ -61,6 +61,11 @@ void ct_records_free(ct_records *records)
     *records = (ct_records){0};
 }
 
+size_t ct_records_count_timings(const ct_records *records)
+{
+    return records->measurements.count + records->links.count + records->asides.count;
+}
+
 /* Further pairs of ranks would compete for the link, which only the shared gap is meant to show. */
 static bool is_usual_layout(ct_quantity quantity, colltune_layout layout)
 {
@@ -87,7 +92,7 @@ colltune_status ct_records_name_mpi(ct_records *records, const char *typed, coll
     char name[COLLTUNE_NAME_SIZE + 1];
     snprintf(name, sizeof name, "%s", typed);
     for (char *letter = name; *letter; letter++)
-        *letter = (char)(*letter == ' ' ? '-' : tolower((unsigned char)*letter));
+        *letter = (char)(strchr(" /", *letter) ? '-' : tolower((unsigned char)*letter));
     if (!ct_name_is_plain(name))
         return CT_FAIL(error, COLLTUNE_ERR_INPUT, "\"%s\" is not an MPI's name like openmpi-4.1.6",
                        typed);

@@ -53,6 +53,9 @@ typedef struct {
 void ct_records_append(ct_records *records, const ct_records *more);
 void ct_records_free(ct_records *records);
 
+/* Measurements, links and asides. */
+size_t ct_records_count_timings(const ct_records *records);
+
 /* Adds a timing to the measurements or the links if a calibration could have taken it, and to the
  * asides otherwise. Its probe is a known name. */
 void ct_records_file(ct_records *records, const ct_aside *timing);
@@ -63,8 +66,8 @@ const char *ct_fact_text(const ct_facts *facts, const char *name);
 void ct_facts_add(ct_facts *facts, const char *name, const char *text);
 void ct_facts_free(ct_facts *facts);
 
-/* Sets records->mpi from a name as typed, such as "Open MPI 4.1.6". Fails if that is no name, or
- * if the records are of another MPI. */
+/* Sets records->mpi from a name as typed, such as "Open MPI 4.1.6" or "openmpi/4.1.6". Fails if
+ * that is no name, or if the records are of another MPI. */
 colltune_status ct_records_name_mpi(ct_records *records, const char *typed, colltune_error *error);
 
 /* By call, then by choice. */

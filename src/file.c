@@ -41,8 +41,8 @@ static colltune_status read_all(int file, size_t max_bytes, char **text, colltun
     return too_large(max_bytes, error);
 }
 
-colltune_status ct_descriptor_read(int file, const char *name, size_t max_bytes, char **text,
-                                   colltune_error *error)
+static colltune_status read_descriptor(int file, const char *name, size_t max_bytes, char **text,
+                                       colltune_error *error)
 {
     char *content = NULL;
     colltune_status status = read_all(file, max_bytes, &content, error);
@@ -55,13 +55,13 @@ colltune_status ct_descriptor_read(int file, const char *name, size_t max_bytes,
     return COLLTUNE_OK;
 }
 
-colltune_status ct_input_read(const char *path, size_t max_bytes, char **text,
-                              colltune_error *error)
+static colltune_status read_path(const char *path, size_t max_bytes, char **text,
+                                 colltune_error *error)
 {
     int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0)
         return CT_FAIL(error, COLLTUNE_ERR_IO, "cannot read %s: %s", path, strerror(errno));
-    colltune_status status = ct_descriptor_read(file, path, max_bytes, text, error);
+    colltune_status status = read_descriptor(file, path, max_bytes, text, error);
     close(file);
     return status;
 }
@@ -72,5 +72,26 @@ colltune_status ct_file_read(const char *path, size_t max_bytes, char **text, co
     struct stat facts;
     if (stat(path, &facts) == 0 && !S_ISREG(facts.st_mode))
         return CT_FAIL(error, COLLTUNE_ERR_IO, "%s: not a regular file", path);
-    return ct_input_read(path, max_bytes, text, error);
+    return read_path(path, max_bytes, text, error);
+}
+
+colltune_status ct_input_read(const char *path, size_t max_bytes, char **text,
+                              colltune_error *error)
+{
+    return strcmp(path, "-") == 0
+               ? read_descriptor(STDIN_FILENO, ct_input_name(path), max_bytes, text, error)
+               : read_path(path, max_bytes, text, error);
+}
+
+const char *ct_input_name(const char *path)
+{
+    return strcmp(path, "-") == 0 ? "standard input" : path;
+}
+
+int ct_line_at(const char *text, const char *at)
+{
+    int line = 1;
+    for (; text < at; text++)
+        line += *text == '\n';
+    return line;
 }

@@ -9,10 +9,14 @@
 colltune_status ct_file_read(const char *path, size_t max_bytes, char **text,
                              colltune_error *error);
 
-/* The same for what a user hands to a command, which may be a pipe. */
+/* The same for what a user hands to a command, which may be a pipe, or "-" for standard input. */
 colltune_status ct_input_read(const char *path, size_t max_bytes, char **text,
                               colltune_error *error);
-colltune_status ct_descriptor_read(int file, const char *name, size_t max_bytes, char **text,
-                                   colltune_error *error);
+
+/* What messages call such a path. */
+const char *ct_input_name(const char *path);
+
+/* The number of the line of `text` that `at` is in. */
+int ct_line_at(const char *text, const char *at);
 
 #endif

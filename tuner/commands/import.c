@@ -1,35 +1,72 @@
 #include "db/lines.h"
+#include "db/repeats.h"
 #include "src/file.h"
 #include "tuner/commands/command.h"
 #include "tuner/progress.h"
 #include "tuner/views/parameters.h"
 
 #include <limits.h>
+#include <string.h>
 
 #define UNKNOWN_MPI "unknown"
 
-static colltune_status read_file(const char *path, const ct_options *options, ct_records *batch,
+static colltune_status read_file(const char *given, const ct_options *options, ct_records *file,
                                  colltune_error *error)
 {
+    const char *path = ct_input_name(given);
     ct_import_hints hints = options->said;
     snprintf(hints.choice.algorithm, sizeof hints.choice.algorithm, "%s", options->algorithm);
-    size_t before = batch->measurements.count + batch->links.count + batch->asides.count;
     int passed_over = 0;
     char *text = NULL;
-    CT_TRY(ct_input_read(path, CT_MAX_INPUT_BYTES, &text, error));
+    CT_TRY(ct_input_read(given, CT_MAX_INPUT_BYTES, &text, error));
     ct_make_spaces_plain(text);
     colltune_status status =
         ct_is_benchmark_output(text)
-            ? ct_read_benchmark_output(path, text, &hints, batch, &passed_over, error)
-            : ct_read_measurement_csv(path, text, batch, error);
+            ? ct_read_benchmark_output(path, text, &hints, file, &passed_over, error)
+            : ct_read_measurement_csv(path, text, file, error);
     free(text);
     CT_TRY(status);
-    if (batch->measurements.count + batch->links.count + batch->asides.count == before)
+    if (ct_records_count_timings(file) == 0)
         return CT_FAIL(error, COLLTUNE_ERR_INPUT,
                        "%s holds no timings of ping-pongs or of blocking collectives", path);
     if (passed_over > 0)
         ct_note("%s: tables of other benchmarks passed over: %d", path, passed_over);
     return COLLTUNE_OK;
+}
+
+/* Fills `files`, one for each operand, and names their MPI in `batch`. */
+static colltune_status read_files(const ct_options *options, ct_records *files, ct_records *batch,
+                                  colltune_error *error)
+{
+    if (!ct_name_is_plain(options->algorithm))
+        return CT_FAIL(error, COLLTUNE_ERR_USAGE, "--algorithm must be letters, digits and _-.+");
+    if (options->mpi)
+        CT_TRY(ct_records_name_mpi(batch, options->mpi, error));
+    for (int i = 0; i < options->operand_count; i++) {
+        memcpy(files[i].mpi, batch->mpi, sizeof batch->mpi);
+        CT_TRY(read_file(options->operands[i], options, &files[i], error));
+        memcpy(batch->mpi, files[i].mpi, sizeof batch->mpi);
+    }
+    return COLLTUNE_OK;
+}
+
+static colltune_status join_files(const ct_options *options, const ct_site *site, ct_records *files,
+                                  ct_records *batch, colltune_error *error)
+{
+    for (int i = 0; i < options->operand_count; i++)
+        CT_TRY(ct_respell_algorithms(&site->catalog, &files[i], error));
+    ct_records known = ct_known_timings(&site->records);
+    for (int i = 0; i < options->operand_count; i++) {
+        size_t repeats = ct_drop_repeats(&files[i], &known);
+        if (repeats > 0)
+            ct_note("%s: timings that the store has already, and that are not added again: %zu",
+                    ct_input_name(options->operands[i]), repeats);
+        ct_records_append(batch, &files[i]);
+        ct_records_free(&files[i]);
+    }
+    ct_records_free(&known);
+    /* The files must also agree with each other. */
+    return ct_respell_algorithms(&site->catalog, batch, error);
 }
 
 static void print_outcome(const ct_options *options, const ct_site *site, const ct_records *batch)
@@ -52,22 +89,22 @@ static void print_outcome(const ct_options *options, const ct_site *site, const 
 }
 
 /* Every file is read before the store is touched. */
-static colltune_status import(const ct_options *options, ct_site *site, ct_records *batch,
-                              colltune_error *error)
+static colltune_status import(const ct_options *options, ct_site *site, ct_records *files,
+                              ct_records *batch, colltune_error *error)
 {
-    if (!ct_name_is_plain(options->algorithm))
-        return CT_FAIL(error, COLLTUNE_ERR_USAGE, "--algorithm must be letters, digits and _-.+");
-    if (options->mpi)
-        CT_TRY(ct_records_name_mpi(batch, options->mpi, error));
-    for (int i = 0; i < options->operand_count; i++)
-        CT_TRY(read_file(options->operands[i], options, batch, error));
+    CT_TRY(read_files(options, files, batch, error));
     CT_TRY(ct_site_open(options->directory, CT_CREATE, site, error));
     if (!batch->mpi[0])
         CT_TRY(ct_records_name_mpi(batch, site->records.mpi[0] ? site->records.mpi : UNKNOWN_MPI,
                                    error));
     CT_TRY(ct_site_begin_run(site, &(ct_provenance){.source = "import", .mpi = batch->mpi}, error));
-    CT_TRY(ct_respell_algorithms(&site->catalog, batch, error));
-    CT_TRY(ct_site_add(site, batch, error));
+    CT_TRY(join_files(options, site, files, batch, error));
+    if (ct_records_count_timings(batch) > 0)
+        CT_TRY(ct_site_add(site, batch, error));
+    if (site->adapter == &ct_other_adapter)
+        ct_note("an MPI called \"%s\" gets a table but no tuning file; for that, start a new --dir "
+                "with a name such as --mpi openmpi-4.1.6",
+                batch->mpi);
     ct_site_refresh(site);
     print_outcome(options, site, batch);
     return COLLTUNE_OK;
@@ -76,7 +113,11 @@ static colltune_status import(const ct_options *options, ct_site *site, ct_recor
 static colltune_status run(const ct_options *options, ct_site *site, colltune_error *error)
 {
     ct_records batch = {0};
-    colltune_status status = import(options, site, &batch, error);
+    ct_records *files = ct_allocate((size_t)options->operand_count, sizeof *files);
+    colltune_status status = import(options, site, files, &batch, error);
+    for (int i = 0; i < options->operand_count; i++)
+        ct_records_free(&files[i]);
+    free(files);
     ct_records_free(&batch);
     return status;
 }
@@ -87,7 +128,8 @@ const ct_command ct_import_command = {
     .purpose = "Add measurements from a CSV file, or from OSU or Intel MPI Benchmarks",
     .details =
         "All files are imported, or none. The options say what a benchmark's output does not.\n"
-        "A ping-pong counts as between nodes unless --nodes is 1.\n",
+        "A ping-pong counts as between nodes unless --nodes is 1. FILE may be - for standard\n"
+        "input. A file that was imported before adds nothing.\n",
     .examples = "  colltune import sweep.csv\n"
                 "  colltune import --mpi openmpi-4.1.6 osu_latency.txt\n"
                 "  colltune import --nodes 4 --ppn 32 --algorithm ring osu_allreduce.txt\n",

@@ -5,9 +5,6 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <unistd.h>
-
-#define INPUT_NAME "standard input"
 
 static colltune_status read_call(ct_csv *row, void *context, colltune_error *error)
 {
@@ -58,33 +55,34 @@ static colltune_status run(const ct_options *options, ct_site *site, colltune_er
 {
     static const ct_csv_column columns[] = {CT_CSV_CALL_COLUMNS};
     (void)site;
-    char *path = ct_format("%s/" CT_TABLE_FILE, options->directory);
+    const char *path = options->operand_count ? options->operands[0] : "-";
     colltune_table *table = NULL;
     char *text = NULL;
     ct_calls calls = {0};
-    colltune_status status = colltune_table_load(path, &table, error);
+    colltune_status status = ct_table_load_from(options->directory, &table, error);
     if (status == COLLTUNE_OK)
-        status = ct_descriptor_read(STDIN_FILENO, INPUT_NAME, CT_MAX_INPUT_BYTES, &text, error);
+        status = ct_input_read(path, CT_MAX_INPUT_BYTES, &text, error);
     if (status == COLLTUNE_OK)
-        status =
-            ct_csv_read(INPUT_NAME, text, columns, CT_LENGTH(columns), read_call, &calls, error);
+        status = ct_csv_read(ct_input_name(path), text, columns, CT_LENGTH(columns), read_call,
+                             &calls, error);
     if (status == COLLTUNE_OK)
         answer(table, options, &calls);
     free(calls.items);
     free(text);
     colltune_table_free(table);
-    free(path);
     return status;
 }
 
 const ct_command ct_select_command = {
     .name = "select",
-    .synopsis = " < CALLS.csv",
+    .synopsis = " [CALLS.csv]",
     .purpose = "Look up the table's choice for each call",
     .details =
-        "Reads CSV with the columns collective,nodes,ppn,bytes, and adds the algorithm, its\n"
-        "predicted time and its parameters.\n",
-    .examples = "  printf 'collective,nodes,ppn,bytes\\nbcast,8,1,65536\\n' | colltune select\n",
+        "Reads CSV with the columns collective,nodes,ppn,bytes, from the file or standard input,\n"
+        "and adds the algorithm, its predicted time and its parameters.\n",
+    .examples = "  colltune select --target selector calls.csv\n"
+                "  printf 'collective,nodes,ppn,bytes\\nbcast,8,1,65536\\n' | colltune select\n",
     .groups = CT_TAKES_JSON | CT_TAKES_TARGET,
+    .max_operands = 1,
     .run = run,
 };
