@@ -95,6 +95,17 @@ static match match_header(ct_csv *csv)
     return result;
 }
 
+static colltune_status lacks_header(const ct_csv *csv, match best, colltune_error *error)
+{
+    ct_words needed = {""};
+    for (int i = 0, used = 0; i < csv->column_count; i++)
+        if (!csv->columns[i].optional)
+            used += snprintf(needed.text + used, sizeof needed.text - (size_t)used, "%s%s",
+                             used ? "," : "", csv->columns[i].name);
+    return BAD(error, "%s: no header row with the column \"%s\" in the first %d lines; it needs %s",
+               csv->lines.name, best.missing, MAX_LINES_ABOVE_HEADER, needed.text);
+}
+
 static colltune_status find_header(ct_csv *csv, colltune_error *error)
 {
     match best = {.missing = csv->columns[0].name};
@@ -116,8 +127,7 @@ static colltune_status find_header(ct_csv *csv, colltune_error *error)
             best = tried.found > best.found ? tried : best;
         }
     }
-    return BAD(error, "%s: no header row with a \"%s\" column in the first %d lines",
-               csv->lines.name, best.missing, MAX_LINES_ABOVE_HEADER);
+    return lacks_header(csv, best, error);
 }
 
 /* Files that were joined each bring a header, and need not agree on its order. */

@@ -130,7 +130,10 @@ static outcome attempt(transfer *t, double timeout_s, ct_receipt *receipt, collt
         return read_answer(t, receipt, error);
     bool untrusted = code == CURLE_PEER_FAILED_VERIFICATION;
     ct_error_set(error, "%s%s", *t->cause ? t->cause : curl_easy_strerror(code),
-                 untrusted ? ". If the site has its own authority, give --ca-file" : "");
+                 untrusted ? ". If the site has its own authority, give --ca-file"
+                 : code == CURLE_SSL_CONNECT_ERROR
+                     ? ". A dashboard without --tls-cert speaks only http://"
+                     : "");
     return untrusted || code == CURLE_SSL_CACERT_BADFILE ? REFUSED : TRY_AGAIN;
 }
 

@@ -10,6 +10,7 @@ _colltune() {
     1:*) choices=$("$1" --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]*\) .*/\1/p') ;;
     *:--assume:*) choices='commutative-ops matching-types full-arguments' ;;
     *:--config:*) choices='quick standard thorough' ;;
+    *:--method:*) choices='clock slowest root' ;;
     *:--target:*) choices='library selector' ;;
     *:--collectives:*)
         choices='allgather allgatherv allreduce alltoall alltoallv barrier bcast exscan gather gatherv

@@ -1,9 +1,10 @@
 #include "tuner/options.h"
 
-#include "db/lines.h"
+#include "db/csv.h"
 #include "src/file.h"
 #include "tuner/paths.h"
 
+#include <ctype.h>
 #include <getopt.h>
 #include <ini.h>
 #include <string.h>
@@ -63,14 +64,15 @@ static const option OPTIONS[] = {
      "say what would be measured, and write nothing"},
     {"target", "NAME", CT_TAKES_TARGET, AT(target), ct_read_target, "library",
      "library (the MPI's tuning file) or selector"},
-    {"nodes", "N", CT_TAKES_LAYOUT, AT(said.layout.nodes), ct_read_count, NULL, "nodes"},
+    {"nodes", "N", CT_TAKES_LAYOUT, AT(said.layout.nodes), ct_read_count, NULL,
+     "the number of nodes"},
     {"ppn", "N", CT_TAKES_LAYOUT, AT(said.layout.ppn), ct_read_count, NULL, "ranks per node"},
     {"bytes", "SIZE", CT_TAKES_CALL, AT(bytes), ct_read_size, NULL,
      "the vector, or for gathers, scatters and alltoalls one block"},
     {"mpi", "NAME", CT_TAKES_ORIGIN, AT(mpi), ct_read_text, NULL,
      "the MPI that was measured, such as openmpi-4.1.6"},
     {"algorithm", "NAME", CT_TAKES_ORIGIN, AT(algorithm), ct_read_text, CT_DEFAULT,
-     "the algorithm that was forced"},
+     "the algorithm that was forced; default is the MPI's own choice\n"},
     {"segment", "SIZE", CT_TAKES_ORIGIN, AT(said.choice.segment_bytes), ct_read_segment, NULL,
      "its segment size"},
     {"fanout", "N", CT_TAKES_ORIGIN, AT(said.choice.fanout), ct_read_count, NULL, "its fan-out"},
@@ -129,8 +131,12 @@ static int read_setting(void *context, const char *section, const char *key, con
     const option *o = OPTIONS;
     while (o < OPTIONS + OPTION_COUNT && !ct_same_word(key + strspn(key, "-"), o->name))
         o++;
-    if (o == OPTIONS + OPTION_COUNT || !is_configurable(o)) {
-        reader->status = CT_FAIL(reader->error, COLLTUNE_ERR_INPUT, "unknown setting \"%s\"", key);
+    bool known = o < OPTIONS + OPTION_COUNT;
+    if (!known || !is_configurable(o)) {
+        reader->status = CT_FAIL(reader->error, COLLTUNE_ERR_INPUT,
+                                 known ? "\"%s\" goes on the command line, not in this file"
+                                       : "unknown setting \"%s\"",
+                                 key);
         return 0;
     }
     bool quoted = strlen(value) >= 2 && strchr("\"'", *value) && strchr(value, 0)[-1] == *value;
@@ -159,12 +165,18 @@ static colltune_status read_config_line(char *line, ct_options *options, colltun
 static colltune_status read_config(const char *name, ct_options *options, colltune_error *error)
 {
     char *file = ct_format("%s.conf", name);
+    for (char *letter = file; *letter; letter++)
+        *letter = (char)tolower((unsigned char)*letter);
     char *preset = ct_own_path(CT_PRESETS, file);
     bool is_preset = !strchr(name, '/') && access(preset, F_OK) == 0;
     const char *path = is_preset ? preset : name;
     char *text = NULL;
     colltune_status status = ct_input_read(path, MAX_CONFIG_BYTES, &text, error);
-    ct_lines lines = ct_lines_of(path, text ? text : file + strlen(file));
+    if (status == COLLTUNE_ERR_IO && !strpbrk(name, "/.") && access(name, F_OK) != 0)
+        ct_error_set(
+            error, "--config takes a file, or quick, standard or thorough; \"%s\" is none of them",
+            name);
+    ct_lines lines = ct_lines_of(ct_input_name(path), text ? text : file + strlen(file));
     for (char *line; status == COLLTUNE_OK && (line = ct_lines_next(&lines));)
         status = ct_lines_locate(&lines, read_config_line(line, options, error), error);
     free(text);
@@ -188,7 +200,9 @@ static colltune_status read_flags(int argc, char **argv, unsigned groups,
             return CT_FAIL(error, COLLTUNE_ERR_USAGE, "%s needs a value", argv[optind - 1]);
         if (code == '?' && optopt > 0 && optopt < FIRST_CODE)
             return CT_FAIL(error, COLLTUNE_ERR_USAGE, "unknown option -%c%s", optopt,
-                           groups & CT_TAKES_LAUNCHER ? "; a launcher goes after --" : "");
+                           groups & CT_TAKES_LAUNCHER
+                               ? "; a launcher goes after --, as in -- mpirun -np 8"
+                               : "");
         if (code == '?')
             return CT_FAIL(error, COLLTUNE_ERR_USAGE, "unknown option %s", argv[optind - 1]);
         const ct_option *o = &taken->items[code == 'h' ? taken->count - 1 : code - FIRST_CODE];
@@ -228,9 +242,9 @@ colltune_status ct_options_parse(int argc, char **argv, unsigned groups, const c
     if (options->launcher && !options->launcher[0])
         return CT_FAIL(error, COLLTUNE_ERR_USAGE, "no launcher follows --; try -- mpirun -np 8");
     if (options->max_bytes && options->min_bytes > options->max_bytes)
-        return CT_FAIL(error, COLLTUNE_ERR_USAGE, "min-bytes is above max-bytes");
+        return CT_FAIL(error, COLLTUNE_ERR_USAGE, "--min-bytes is above --max-bytes");
     if (options->min_repeats > options->max_repeats)
-        return CT_FAIL(error, COLLTUNE_ERR_USAGE, "min-repeats is above max-repeats");
+        return CT_FAIL(error, COLLTUNE_ERR_USAGE, "--min-repeats is above --max-repeats");
     return COLLTUNE_OK;
 }
 
@@ -246,6 +260,27 @@ void ct_options_print_help(FILE *out, unsigned groups, const ct_option *own)
             fprintf(out, "%s(default %s)", strchr(o->help, '\n') ? "" : " ", o->standard);
         fputc('\n', out);
     }
+}
+
+colltune_status ct_options_call(const ct_options *options, const char *collective,
+                                colltune_call *call, colltune_error *error)
+{
+    colltune_layout said = options->said.layout;
+    *call = (colltune_call){.bytes = options->bytes};
+    if (collective && ct_parse_collective(collective, &call->collective, error) != COLLTUNE_OK)
+        return COLLTUNE_ERR_USAGE;
+    if (!said.nodes && !said.ppn && !call->bytes)
+        return COLLTUNE_OK;
+    if (!collective)
+        return CT_FAIL(error, COLLTUNE_ERR_USAGE, "a call needs a collective, such as allreduce");
+    call->layout = (colltune_layout){said.nodes ? said.nodes : 1, said.ppn ? said.ppn : 1};
+    int64_t ranks = (int64_t)call->layout.nodes * call->layout.ppn;
+    if (ranks < 2 || ranks > CT_MAX_RANKS)
+        return CT_FAIL(error, COLLTUNE_ERR_USAGE,
+                       "a call needs --nodes and --ppn that make from 2 to %d ranks", CT_MAX_RANKS);
+    if (!call->bytes && call->collective != COLLTUNE_BARRIER)
+        return CT_FAIL(error, COLLTUNE_ERR_USAGE, "a call of %s needs --bytes", collective);
+    return COLLTUNE_OK;
 }
 
 bool ct_options_cover(const ct_options *options, const colltune_call *call)

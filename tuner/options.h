@@ -77,6 +77,11 @@ colltune_status ct_options_parse(int argc, char **argv, unsigned groups, const c
 
 void ct_options_print_help(FILE *out, unsigned groups, const ct_option *own);
 
+/* The call that --nodes, --ppn and --bytes describe. With none of them, its layout is 0 x 0.
+ * `collective` is its name as typed, or NULL. */
+colltune_status ct_options_call(const ct_options *options, const char *collective,
+                                colltune_call *call, colltune_error *error);
+
 /* Whether the call is among the collectives and sizes that were asked for. */
 bool ct_options_cover(const ct_options *options, const colltune_call *call);
 

@@ -14,6 +14,8 @@
 /* Open MPI's widest tree. */
 enum { MOST_BRANCHES = 32 };
 
+enum { MOST_TYPE_BYTES = 16 << 20 };
+
 bool ct_same_word(const char *a, const char *b)
 {
     for (; *a && *b; a++, b++)
@@ -35,6 +37,9 @@ colltune_status ct_read_text(const char *text, void *field, colltune_error *erro
 {
     if (!*text)
         return BAD(error, "the value is empty");
+    /* Taken as it is, this would make a directory called "~". */
+    if (ct_starts_with(text, "~/"))
+        return BAD(error, "the shell has not expanded the ~ in \"%s\"; write $HOME", text);
     *(const char **)field = text;
     return COLLTUNE_OK;
 }
@@ -72,6 +77,16 @@ colltune_status ct_read_segment(const char *text, void *field, colltune_error *e
     CT_TRY(ct_parse_bytes(text, &bytes, error));
     if (bytes > INT32_MAX)
         return BAD(error, "a segment must be smaller than 2G");
+    *(int *)field = (int)bytes;
+    return COLLTUNE_OK;
+}
+
+colltune_status ct_read_type_size(const char *text, void *field, colltune_error *error)
+{
+    uint64_t bytes = 0;
+    CT_TRY(ct_read_size(text, &bytes, error));
+    if (bytes > MOST_TYPE_BYTES)
+        return BAD(error, "a datatype may have up to %s", ct_say_bytes(MOST_TYPE_BYTES).text);
     *(int *)field = (int)bytes;
     return COLLTUNE_OK;
 }

@@ -12,6 +12,7 @@ ct_value_reader ct_read_duration;    /* double, in seconds */
 ct_value_reader ct_read_fraction;    /* double, from "0.03" or "3%" */
 ct_value_reader ct_read_size;        /* uint64_t */
 ct_value_reader ct_read_segment;     /* int */
+ct_value_reader ct_read_type_size;   /* int, from 1 */
 ct_value_reader ct_read_count;       /* int, from 1 */
 ct_value_reader ct_read_repeats;     /* int */
 ct_value_reader ct_read_branching;   /* int, a fan-out or a radix */

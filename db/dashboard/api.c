@@ -30,7 +30,10 @@ colltune_status ct_dashboard_open(const char *parent, ct_dashboard *dashboard,
         return CT_FAIL(error, COLLTUNE_ERR_IO, "cannot create the directory %s: %s", directory,
                        strerror(errno));
     char *path = ct_format("%s/dashboard.db", directory);
+    /* An administrator may have made the directory, open to all. */
+    mode_t mask = umask(S_IRWXG | S_IRWXO);
     colltune_status status = ct_archive_open(path, &dashboard->archive, error);
+    umask(mask);
     free(path);
     CT_TRY(status);
     CT_TRY(ct_token_provide(directory, CT_UPLOAD_TOKEN_FILE, &dashboard->upload_token,

@@ -16,10 +16,49 @@ class Pipes(Case):
         self.site.run("import", "/dev/stdin", text=f"{HEADER}\n# {'long ' * 100000}\n{ROW}")
         self.assertEqual([row["time_us"] for row in self.site.export()], ["1.5"])
 
+    def test_a_dash_is_standard_input_and_select_takes_a_file(self):
+        self.site.run("import", "-", text=f"{HEADER}\nx,bcast,default,4,1,8,1")
+        self.assertIn("standard input:2", self.site.run("import", "-", text=f"{HEADER}\nx", status=1).stderr)
+        self.site.run("tune")
+        calls = CALLS + "bcast,4,1,8\n"
+        self.assertEqual(self.site.run("select", self.write("calls.csv", calls)).stdout,
+                         self.site.run("select", text=calls).stdout)
+
     def test_a_pipe_in_place_of_a_table_is_not_waited_for(self):
         self.site.dir.mkdir()
         os.mkfifo(self.site.dir / "table.json")
         self.assertIn("not a regular file", self.site.run("select", status=1, timeout=20).stderr)
+
+
+class Repeats(Case):
+    def times_after(self, *times):
+        self.site.run("import", "-", text=HEADER + "".join(f"\nx,bcast,binomial,4,1,8,{time}" for time in times))
+        return sorted(float(row["time_us"]) for row in self.site.export())
+
+    def test_a_file_counts_once_but_runs_may_agree(self):
+        self.assertEqual(self.times_after(1, 1, 2), [1, 1, 2])
+        self.assertEqual(self.times_after(1, 1, 2), [1, 1, 2])
+        self.assertEqual(self.times_after(1, 3), [1, 1, 1, 2, 3], "another run, with one time the same")
+        self.assertEqual(self.times_after(1, 3), [1, 1, 1, 2, 3])
+        self.assertEqual(self.times_after(4, 1, 1, 1, 1, 2, 3), [1, 1, 1, 1, 2, 3, 4], "a later export")
+
+
+class Stumbles(Case):
+    def test_the_message_says_what_to_do(self):
+        conf = self.write("openmpi.conf", "coll_tuned_dynamic_rules_filename=/site.rules\n")
+        for advice, status, *words in [
+                ("Run colltune calibrate", 1, "select"),
+                ("a directory goes after --dir", 2, "report", self.scratch),
+                ("--collectives bcast", 2, "calibrate", "bcast"),
+                ("quick, standard or thorough", 2, "tune", "--config", "fast"),
+                ("goes on the command line", 2, "tune", "--config", self.write("c.conf", "json = 1")),
+                ("write $HOME", 2, "tune", "--dir=~/out"),
+                ("needs --bytes", 2, "explain", "bcast", "--ppn", 4),
+                ("needs --bytes", 2, "check", conf, "bcast", "--ppn", 4),
+                ("the rules file that it names, /site.rules", 1, "check", "--mpi", 5, conf),
+                ('"?[2J"', 1, "import", self.write("escape.csv", f"{HEADER}\n\x1b[2J"))]:
+            with self.subTest(words):
+                self.assertIn(advice, self.site.run(*words, status=status).stderr)
 
 
 class Limits(Case):

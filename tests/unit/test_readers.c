@@ -89,7 +89,7 @@ START_TEST(barriers_and_ping_pongs_have_their_own_columns)
 }
 
 static const char *const REFUSED[][2] = {
-    {"mpi,collective,algorithm,nodes,bytes,time_us\n", "no header row with a \"ppn\" column"},
+    {"mpi,collective,algorithm,nodes,bytes,time_us\n", "no header row with the column \"ppn\""},
     {"mpi,collective,algorithm,nodes,ppn,bytes,time_us,Bytes\n",
      "two columns are called \"bytes\""},
     {HEADER "\nx,gossip,ring,4,2,8,1\n", "f:3: unknown collective \"gossip\""},

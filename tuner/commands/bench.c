@@ -36,7 +36,7 @@ static const ct_option OPTIONS[] = {
     {"min-bytes", "SIZE", &request.min_bytes, ct_read_size, NULL, "the smallest size (default 8)"},
     {"max-bytes", "SIZE", &request.max_bytes, ct_read_size, NULL, "the largest size (default 1M)"},
     {"algorithm", "LIST", &request.algorithms, ct_read_text, CT_DEFAULT,
-     "a collective's algorithms, or all"},
+     "a collective's algorithms, or all; default is the MPI's own choice\n"},
     {"segment", "SIZE", &request.parameters.segment_bytes, ct_read_segment, NULL,
      "their segment size"},
     {"fanout", "N", &request.parameters.fanout, ct_read_branching, NULL, "their fan-out"},
@@ -47,11 +47,12 @@ static const ct_option OPTIONS[] = {
      "clock    from a common start to the last rank's return\n"
      "slowest  the longest of the ranks' own times, after a barrier\n"
      "root     on the root, until all have confirmed\n"},
-    {"confidence", "P", &request.confidence, ct_read_fraction, "95%", "of the median's interval"},
+    {"confidence", "SHARE", &request.confidence, ct_read_fraction, "95%",
+     "of the median's interval"},
     {"precision", "SHARE", &own.precision, ct_read_fraction, "4%",
      "repeat until the interval is this tight"},
     {"max-repeats", "N", &own.max_repeats, ct_read_repeats, "200", "the most repeats of any call"},
-    {"budget", "TIME", &own.budget_s, ct_read_duration, "60s", "how long to take at most"},
+    {"budget", "TIME", &own.budget_s, ct_read_duration, "1m", "how long to take at most"},
     {"csv", NULL, &own.csv, ct_read_flag, NULL, "print CSV"},
     {0},
 };

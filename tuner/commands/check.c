@@ -1,8 +1,8 @@
-#include "db/csv.h"
 #include "src/file.h"
 #include "src/units.h"
 #include "tuner/commands/command.h"
 #include "tuner/install/installed.h"
+#include "tuner/install/settings.h"
 #include "tuner/rules/outcome.h"
 #include "tuner/views/output.h"
 
@@ -22,31 +22,10 @@ static const ct_option OPTIONS[] = {
      "(default: that of --dir's table, or else the one on the PATH)"},
     {"assume", "LIST", &asked.assumptions, ct_read_assumptions, "none",
      "what holds for every program, as for calibrate"},
-    {"element", "BYTES", &asked.element_bytes, ct_read_count, "4",
+    {"element", "SIZE", &asked.element_bytes, ct_read_type_size, "4",
      "the size of the call's datatype"},
     {0},
 };
-
-static colltune_status read_call(const ct_options *options, colltune_call *call,
-                                 colltune_error *error)
-{
-    *call = (colltune_call){.layout = options->said.layout, .bytes = options->bytes};
-    if (options->operand_count == 1 && !call->layout.nodes && !call->layout.ppn && !call->bytes)
-        return COLLTUNE_OK;
-    if (options->operand_count > 1 &&
-        ct_parse_collective(options->operands[1], &call->collective, error))
-        return COLLTUNE_ERR_USAGE;
-    call->layout.nodes = call->layout.nodes ? call->layout.nodes : 1;
-    call->layout.ppn = call->layout.ppn ? call->layout.ppn : 1;
-    int64_t ranks = (int64_t)call->layout.nodes * call->layout.ppn;
-    if (options->operand_count == 1 || ranks < 2 || ranks > CT_MAX_RANKS ||
-        (!call->bytes && call->collective != COLLTUNE_BARRIER))
-        return CT_FAIL(error, COLLTUNE_ERR_USAGE,
-                       "a call needs a collective after the file, --bytes, and --nodes and --ppn "
-                       "that make from 2 to %d ranks",
-                       CT_MAX_RANKS);
-    return COLLTUNE_OK;
-}
 
 static colltune_status find_release(const char *directory, ct_release *release,
                                     colltune_error *error)
@@ -54,12 +33,10 @@ static colltune_status find_release(const char *directory, ct_release *release,
     if (asked.mpi)
         return ct_release_named(asked.mpi, release, error) == COLLTUNE_OK ? COLLTUNE_OK
                                                                           : COLLTUNE_ERR_USAGE;
-    char *path = ct_format("%s/" CT_TABLE_FILE, directory);
     colltune_table *table = NULL;
-    bool found = colltune_table_load(path, &table, NULL) == COLLTUNE_OK &&
+    bool found = ct_table_load_from(directory, &table, NULL) == COLLTUNE_OK &&
                  ct_release_named(table->mpi, release, NULL) == COLLTUNE_OK;
     colltune_table_free(table);
-    free(path);
     if (found)
         return COLLTUNE_OK;
     char mpi[COLLTUNE_NAME_SIZE];
@@ -126,6 +103,14 @@ static void print_outcome(const ct_reading *reading, const colltune_call *call)
         puts("On this layout, that holds only if the han component is switched off.");
 }
 
+static bool has_rules(const ct_reading *reading)
+{
+    for (int id = 0; id < CT_OPENMPI_ID_COUNT; id++)
+        if (reading->sections[id].blocks.count > 0)
+            return true;
+    return false;
+}
+
 static void print_text(const char *path, const ct_reading *reading, const colltune_call *call)
 {
     for (size_t i = 0; i < reading->findings.count; i++) {
@@ -142,19 +127,37 @@ static void print_text(const char *path, const ct_reading *reading, const colltu
         puts(finding->needs ? "]" : "");
     }
     if (!ct_reading_fault(reading))
-        printf("%s loads %s, and no rule in it is hazardous.\n", reading->release->name, path);
+        printf(has_rules(reading) ? "%s loads %s, and no rule in it is hazardous.\n"
+                                  : "%s finds no rule in %s.\n",
+               reading->release->name, path);
     if (call)
         print_outcome(reading, call);
+}
+
+/* Read as rules, a parameter file has none, and would pass whatever the file that it names does. */
+static colltune_status refuse_parameters(const char *text, colltune_error *error)
+{
+    ct_settings settings = ct_settings_of(text);
+    const ct_setting *named = ct_settings_find(&settings, "coll_tuned_dynamic_rules_filename");
+    colltune_status status =
+        named ? CT_FAIL(error, COLLTUNE_ERR_INPUT,
+                        "this is a parameter file; check the rules file that it names, %s",
+                        named->value)
+              : COLLTUNE_OK;
+    ct_settings_free(&settings);
+    return status;
 }
 
 static colltune_status check(const ct_options *options, const ct_release *release,
                              const colltune_call *call, colltune_error *error)
 {
-    const char *path = options->operands[0];
+    const char *path = ct_input_name(options->operands[0]);
     char *text = NULL;
-    CT_TRY(ct_input_read(path, CT_MAX_RULES_BYTES, &text, error));
-    ct_reading reading;
-    colltune_status status = ct_rules_read(text, release, asked.assumptions, &reading, error);
+    CT_TRY(ct_input_read(options->operands[0], CT_MAX_RULES_BYTES, &text, error));
+    ct_reading reading = {0};
+    colltune_status status = refuse_parameters(text, error);
+    if (status == COLLTUNE_OK)
+        status = ct_rules_read(text, release, asked.assumptions, &reading, error);
     const ct_finding *fault = ct_reading_fault(&reading);
     if (status != COLLTUNE_OK)
         ct_error_locate(error, "%s", path);
@@ -177,7 +180,12 @@ static colltune_status run(const ct_options *options, ct_site *site, colltune_er
 {
     (void)site;
     colltune_call call;
-    CT_TRY(read_call(options, &call, error));
+    const char *collective = options->operand_count > 1 ? options->operands[1] : NULL;
+    CT_TRY(ct_options_call(options, collective, &call, error));
+    if (collective && !call.layout.nodes)
+        return CT_FAIL(error, COLLTUNE_ERR_USAGE,
+                       "say which call of %s is meant, as in --nodes 8 --ppn 1 --bytes 64K",
+                       collective);
     ct_release release;
     CT_TRY(find_release(options->directory, &release, error));
     colltune_status status = check(options, &release, call.layout.nodes ? &call : NULL, error);

@@ -1,13 +1,10 @@
 #include "tuner/views/explain_call.h"
 
-#include "db/csv.h"
 #include "tuner/commands/command.h"
 #include "tuner/decide/ruleset.h"
 #include "tuner/validation.h"
 #include "tuner/views/asides.h"
 #include "tuner/views/parameters.h"
-
-#include <unistd.h>
 
 static void add_rules(const colltune_table *table, colltune_target target,
                       colltune_collective collective, cJSON *rows)
@@ -53,8 +50,12 @@ static void add_errors(const ct_site *site, colltune_collective collective, cJSO
     ct_contest_free(&contest);
 }
 
-static void print_text(const cJSON *document, const ct_site *site, const colltune_call *call)
+static void print_text(const cJSON *document, const ct_site *site, colltune_target target,
+                       const colltune_call *call)
 {
+    static const char *const titles[] = {
+        "The tuning file's rules; all other calls keep the default",
+        "The selector's rules; all other calls go to the MPI"};
     static const ct_column rules[] = {
         {"collective", "collective", CT_AS_TEXT},
         {"from_ppn", "from ppn", CT_AS_NUMBER},
@@ -84,8 +85,7 @@ static void print_text(const cJSON *document, const ct_site *site, const colltun
                site->records.measurements.count);
     ct_print_parameters(document);
     ct_print_asides(document);
-    ct_print_table("Rules; all other calls keep the default",
-                   cJSON_GetObjectItem(document, "rules"), rules);
+    ct_print_table(titles[target], cJSON_GetObjectItem(document, "rules"), rules);
     ct_print_table("Median error on timings left out of the fit",
                    cJSON_GetObjectItem(document, "errors"), errors);
 }
@@ -113,48 +113,24 @@ static void explain(const ct_site *site, const colltune_table *table, unsigned c
     if (options->json)
         ct_print_json(document);
     else
-        print_text(document, site, call);
+        print_text(document, site, options->target, call);
     cJSON_Delete(document);
-}
-
-static colltune_status read_call(const ct_options *options, colltune_call *call,
-                                 colltune_error *error)
-{
-    *call = (colltune_call){.layout = options->said.layout, .bytes = options->bytes};
-    if (options->operand_count > 0 &&
-        ct_parse_collective(options->operands[0], &call->collective, error))
-        return COLLTUNE_ERR_USAGE;
-    if (!call->layout.nodes && !call->layout.ppn && !call->bytes)
-        return COLLTUNE_OK;
-    call->layout.ppn = call->layout.ppn ? call->layout.ppn : 1;
-    int64_t ranks = (int64_t)call->layout.nodes * call->layout.ppn;
-    if (options->operand_count == 0 || ranks < 2 || ranks > CT_MAX_RANKS ||
-        (!call->bytes && call->collective != COLLTUNE_BARRIER))
-        return CT_FAIL(error, COLLTUNE_ERR_USAGE,
-                       "a call needs a collective, --bytes, and --nodes and --ppn that make from 2 "
-                       "to %d ranks",
-                       CT_MAX_RANKS);
-    return COLLTUNE_OK;
 }
 
 static colltune_status run(const ct_options *options, ct_site *site, colltune_error *error)
 {
     colltune_call call;
-    CT_TRY(read_call(options, &call, error));
+    CT_TRY(ct_options_call(options, options->operand_count ? options->operands[0] : NULL, &call,
+                           error));
     CT_TRY(ct_site_open(options->directory, CT_READ, site, error));
-    if (site->records.measurements.count + site->records.links.count + site->records.asides.count ==
-        0)
+    if (ct_records_count_timings(&site->records) == 0)
         return CT_FAIL(error, COLLTUNE_ERR_INPUT, "%s holds no measurements", site->directory);
-    char *path = ct_format("%s/" CT_TABLE_FILE, site->directory);
     colltune_table *table = NULL;
-    colltune_status status =
-        access(path, F_OK) == 0 ? colltune_table_load(path, &table, error) : COLLTUNE_OK;
-    if (status == COLLTUNE_OK)
-        explain(site, table, options->operand_count ? 1U << call.collective : CT_ALL_COLLECTIVES,
-                call.layout.nodes ? &call : NULL, options);
+    CT_TRY(ct_table_load_if_any(site->directory, &table, error));
+    explain(site, table, options->operand_count ? 1U << call.collective : CT_ALL_COLLECTIVES,
+            call.layout.nodes ? &call : NULL, options);
     colltune_table_free(table);
-    free(path);
-    return status;
+    return COLLTUNE_OK;
 }
 
 const ct_command ct_explain_command = {

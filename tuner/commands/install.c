@@ -37,7 +37,10 @@ static colltune_status check_tuning(const ct_tuning *tuning, colltune_error *err
     if (rules == 0)
         return CT_FAIL(
             error, COLLTUNE_ERR_INPUT,
-            "the tuning leaves every call to the MPI's default, so there is nothing to install");
+            "the tuning leaves every call to the MPI's default, so there is nothing to install%s",
+            ct_tuning_count_rules(tuning, COLLTUNE_TARGET_SELECTOR, false) > 0
+                ? ". The selector has rules: use colltune run"
+                : "");
     if (unverified > 0)
         return CT_FAIL(
             error, COLLTUNE_ERR_INPUT,

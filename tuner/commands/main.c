@@ -2,9 +2,11 @@
 #include "tuner/progress.h"
 #include "tuner/sources/scheduler.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/stat.h>
 
 enum { EXIT_MISUSE = 2 };
 
@@ -42,7 +44,7 @@ static void print_overview(FILE *out)
         fprintf(out, "  %-11s%s\n", COMMANDS[i]->name, COMMANDS[i]->purpose);
     fputs("\nExamples:\n"
           "  colltune calibrate --budget 5m -- mpirun -np 64\n"
-          "  mpirun --tune $PWD/colltune-out/openmpi.conf -np 64 ./program\n"
+          "  mpirun --tune \"$PWD/colltune-out/openmpi.conf\" -np 64 ./program\n"
           "  colltune run -- mpirun -np 64 ./program\n\n"
           "colltune COMMAND --help describes a command; colltune --version prints the version.\n",
           out);
@@ -64,6 +66,17 @@ static const ct_command *find_command(const char *name)
     return NULL;
 }
 
+static const char *advice_on(const ct_command *command, const char *stray)
+{
+    struct stat facts;
+    colltune_collective collective = 0;
+    if (stat(stray, &facts) == 0 && S_ISDIR(facts.st_mode))
+        return "; a directory goes after --dir";
+    if (command->groups & CT_TAKES_SEARCH && colltune_collective_find(stray, &collective))
+        return "; name collectives as in --collectives bcast,allreduce";
+    return command->groups & CT_TAKES_LAUNCHER ? "; a launcher goes after --" : "";
+}
+
 static colltune_status run(const ct_command *command, int argc, char **argv, colltune_error *error)
 {
     ct_options options;
@@ -75,7 +88,7 @@ static colltune_status run(const ct_command *command, int argc, char **argv, col
     if (options.operand_count > command->max_operands)
         return CT_FAIL(error, COLLTUNE_ERR_USAGE, "unexpected \"%s\"%s",
                        options.operands[command->max_operands],
-                       command->groups & CT_TAKES_LAUNCHER ? "; a launcher goes after --" : "");
+                       advice_on(command, options.operands[command->max_operands]));
     if (options.operand_count < command->min_operands)
         return CT_FAIL(error, COLLTUNE_ERR_USAGE, "%s needs%s", command->name, command->synopsis);
     if (command->groups & CT_TAKES_BUDGET && !options.recording)
@@ -110,6 +123,14 @@ static void ignore(int signal_number)
     (void)signal_number;
 }
 
+/* A message may quote a file, which must not steer the terminal. */
+static void mask_controls(char *text)
+{
+    for (; *text; text++)
+        if (iscntrl((unsigned char)*text) && !strchr("\n\t", *text))
+            *text = '?';
+}
+
 int main(int argc, char **argv)
 {
     if (argc < 2) {
@@ -126,6 +147,7 @@ int main(int argc, char **argv)
     if (status == COLLTUNE_OK)
         return EXIT_SUCCESS;
     fflush(stdout);
+    mask_controls(error.message);
     ct_note("%s", error.message);
     if (status != COLLTUNE_ERR_USAGE)
         return EXIT_FAILURE;

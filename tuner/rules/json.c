@@ -1,4 +1,5 @@
 /* Open MPI 6's JSON. */
+#include "src/file.h"
 #include "tuner/rules/steps.h"
 
 #include <cjson/cJSON.h>
@@ -184,10 +185,8 @@ colltune_status ct_read_json_rules(const char *text, ct_reading *reading, colltu
     const char *end = text;
     cJSON *root = cJSON_ParseWithOpts(text, &end, true);
     if (!root) {
-        int line = 1;
-        for (const char *letter = text; letter < end; letter++)
-            line += *letter == '\n';
-        ct_reading_note(reading, CT_DROPS_FILE, line, ct_format("this is not valid JSON"));
+        ct_reading_note(reading, CT_DROPS_FILE, ct_line_at(text, end),
+                        ct_format("this is not valid JSON"));
         return COLLTUNE_OK;
     }
     number_lines(root, &(position){text, 1});

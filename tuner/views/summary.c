@@ -8,6 +8,10 @@
 
 #include <string.h>
 
+enum { LINE_WIDTH = 90 };
+
+#define DEFAULT_KEPT "no gain: the default is kept"
+
 static char *describe(const ct_verdict *verdict, size_t rules, bool timed)
 {
     if (verdict && verdict->wrong)
@@ -25,7 +29,7 @@ static char *describe(const ct_verdict *verdict, size_t rules, bool timed)
         return ct_format("no gain: none held in fresh runs");
     if (verdict && verdict->unraced > 0)
         return ct_format("no gain proved: the budget was too short to verify");
-    return ct_format(timed ? "no gain: the default is kept" : "not measured");
+    return ct_format(timed ? DEFAULT_KEPT : "not measured");
 }
 
 static bool has_algorithms(const ct_catalog *catalog, colltune_target target,
@@ -82,9 +86,8 @@ static void add_faults(const ct_faults *faults, cJSON *rows)
     }
 }
 
-static char *run_command(const char *mpi, const char *directory)
+static char *run_command(const char *directory)
 {
-    (void)mpi;
     char *word = ct_shell_word(directory);
     char *command = ct_format("colltune run --dir %s -- mpirun", word);
     free(word);
@@ -102,10 +105,11 @@ static void add_target(const ct_summary *s, colltune_target target, cJSON *objec
     cJSON_AddNumberToObject(object, "unverified_rules",
                             (double)ct_tuning_count_rules(s->tuning, target, true));
     ct_json_add_application(object, s, target);
-    char *(*switch_on)(const char *, const char *) =
-        target == COLLTUNE_TARGET_SELECTOR ? run_command : site->adapter->switch_on;
-    if (switch_on && rules > 0)
-        ct_json_add_text(object, "switch_on", switch_on(site->records.mpi, site->directory));
+    if (rules > 0 && target == COLLTUNE_TARGET_SELECTOR)
+        ct_json_add_text(object, "switch_on", run_command(site->directory));
+    else if (rules > 0 && site->adapter->switch_on)
+        ct_json_add_text(object, "switch_on",
+                         site->adapter->switch_on(site->records.mpi, site->directory));
 }
 
 static void add_warnings(const ct_facts *facts, cJSON *warnings)
@@ -161,6 +165,28 @@ static void print_advice(const ct_tuning *tuning, colltune_target target, const 
     printf("To switch it on: %s ...\n", switch_on);
 }
 
+/* Collectives for which no rule was even tried share a few lines below the table. */
+static void print_results(const char *title, const cJSON *rows, const ct_column *columns)
+{
+    cJSON *tried = cJSON_CreateArray();
+    cJSON *kept = cJSON_CreateArray();
+    for (cJSON *row = rows->child; row; row = row->next)
+        cJSON_AddItemReferenceToArray(
+            strcmp(ct_member_text(row, "result"), DEFAULT_KEPT) == 0 ? kept : tried, row);
+    ct_print_table(title, tried, columns);
+    if (kept->child && !tried->child)
+        printf("\n%s\n", title);
+    int column = kept->child ? printf("  " DEFAULT_KEPT " for") : 0;
+    for (const cJSON *row = kept->child; row; row = row->next) {
+        const char *name = ct_member_text(row, "collective");
+        if (column + (int)strlen(name) > LINE_WIDTH)
+            column = printf("\n   ");
+        column += printf(" %s%s", name, row->next ? "," : "\n");
+    }
+    cJSON_Delete(kept);
+    cJSON_Delete(tried);
+}
+
 static void print_target(const ct_tuning *tuning, colltune_target target, const cJSON *object)
 {
     static const char *const titles[] = {"With the MPI's own algorithms", "With the selector"};
@@ -174,7 +200,7 @@ static void print_target(const ct_tuning *tuning, colltune_target target, const 
         {0},
     };
     const cJSON *rows = cJSON_GetObjectItem(object, "collectives");
-    ct_print_table(titles[target], rows, results);
+    print_results(titles[target], rows, results);
     if (rows->child)
         ct_print_application(object);
     if (rows->child || target == COLLTUNE_TARGET_LIBRARY)
