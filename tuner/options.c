@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { EVERY_COMMAND = 0, MAX_CONFIG_BYTES = 1 << 20, HELP_INDENT = 22 };
+enum { EVERY_COMMAND = 0, MAX_CONFIG_BYTES = 1 << 20, HELP_INDENT = 24 };
 
 typedef struct {
     const char *name;
@@ -72,7 +72,7 @@ static const option OPTIONS[] = {
     {"mpi", "NAME", CT_TAKES_ORIGIN, AT(mpi), ct_read_text, NULL,
      "the MPI that was measured, such as openmpi-4.1.6"},
     {"algorithm", "NAME", CT_TAKES_ORIGIN, AT(algorithm), ct_read_text, CT_DEFAULT,
-     "the algorithm that was forced; default is the MPI's own choice\n"},
+     "the algorithm that was forced (default: the MPI's own choice)"},
     {"segment", "SIZE", CT_TAKES_ORIGIN, AT(said.choice.segment_bytes), ct_read_segment, NULL,
      "its segment size"},
     {"fanout", "N", CT_TAKES_ORIGIN, AT(said.choice.fanout), ct_read_count, NULL, "its fan-out"},
@@ -185,6 +185,23 @@ static colltune_status read_config(const char *name, ct_options *options, colltu
     return status;
 }
 
+static colltune_status refuse_option(const char *command, const char *word,
+                                     const taken_options *taken, colltune_error *error)
+{
+    const char *name = word + strspn(word, "-");
+    int length = (int)strcspn(name, "=");
+    for (const ct_option *o = taken->items; o < taken->items + taken->count; o++)
+        if (strncmp(o->name, name, (size_t)length) == 0)
+            return CT_FAIL(error, COLLTUNE_ERR_USAGE,
+                           optopt ? "--%.*s takes no value"
+                                  : "--%.*s could be one of several options",
+                           length, name);
+    for (const option *o = OPTIONS; o < OPTIONS + OPTION_COUNT; o++)
+        if (strncmp(o->name, name, (size_t)length) == 0 && !o->name[length])
+            return CT_FAIL(error, COLLTUNE_ERR_USAGE, "%s does not take --%s", command, o->name);
+    return CT_FAIL(error, COLLTUNE_ERR_USAGE, "unknown option %s", word);
+}
+
 static colltune_status read_flags(int argc, char **argv, unsigned groups,
                                   const taken_options *taken, ct_options *options,
                                   colltune_error *error)
@@ -204,7 +221,7 @@ static colltune_status read_flags(int argc, char **argv, unsigned groups,
                                ? "; a launcher goes after --, as in -- mpirun -np 8"
                                : "");
         if (code == '?')
-            return CT_FAIL(error, COLLTUNE_ERR_USAGE, "unknown option %s", argv[optind - 1]);
+            return refuse_option(argv[0], argv[optind - 1], taken, error);
         const ct_option *o = &taken->items[code == 'h' ? taken->count - 1 : code - FIRST_CODE];
         if (o->read(optarg, o->place, error) != COLLTUNE_OK) {
             ct_error_locate(error, "--%s", o->name);
@@ -256,7 +273,7 @@ void ct_options_print_help(FILE *out, unsigned groups, const ct_option *own)
         fprintf(out, "%*s", HELP_INDENT - used, "");
         for (const char *letter = o->help; *letter; letter++)
             fprintf(out, "%c%*s", *letter, *letter == '\n' ? HELP_INDENT : 0, "");
-        if (o->standard)
+        if (o->standard && !strstr(o->help, "(default"))
             fprintf(out, "%s(default %s)", strchr(o->help, '\n') ? "" : " ", o->standard);
         fputc('\n', out);
     }

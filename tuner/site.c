@@ -68,6 +68,16 @@ void ct_site_close(ct_site *site)
     free(site->directory);
 }
 
+colltune_status ct_site_require_timings(const ct_site *site, colltune_error *error)
+{
+    return site->records.measurements.count + site->records.links.count > 0
+               ? COLLTUNE_OK
+               : CT_FAIL(error, COLLTUNE_ERR_INPUT,
+                         "%s holds no measurements. Run colltune calibrate or import first, "
+                         "or give --dir",
+                         site->directory);
+}
+
 colltune_status ct_site_load_application(ct_site *site, const char *path, unsigned assumptions,
                                          colltune_error *error)
 {

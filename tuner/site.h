@@ -30,6 +30,9 @@ colltune_status ct_site_open(const char *directory, ct_access access, ct_site *s
                              colltune_error *error);
 void ct_site_close(ct_site *site);
 
+/* Fails if the store has nothing that the models can be fitted to. */
+colltune_status ct_site_require_timings(const ct_site *site, colltune_error *error);
+
 /* Does nothing for a NULL path. */
 colltune_status ct_site_load_application(ct_site *site, const char *path, unsigned assumptions,
                                          colltune_error *error);

@@ -1,6 +1,7 @@
 """Where input may come from, and the limits of docs/formats.md."""
 import json
 import os
+import re
 import unittest
 
 from dashboard import HAS_SERVER
@@ -53,12 +54,27 @@ class Stumbles(Case):
                 ("quick, standard or thorough", 2, "tune", "--config", "fast"),
                 ("goes on the command line", 2, "tune", "--config", self.write("c.conf", "json = 1")),
                 ("write $HOME", 2, "tune", "--dir=~/out"),
+                ("verify does not take --collectives", 2, "verify", "--collectives=bcast"),
+                ("--max could be one of several", 2, "calibrate", "--max", 5),
+                ("--json takes no value", 2, "tune", "--json=yes"),
+                ("colltune adds the program", 1, "calibrate", "--", "true"),
+                *(("holds no measurements. Run", 1, *words)
+                  for words in (["tune"], ["verify"], ["explain"], ["replay", conf], ["install", "--user"])),
                 ("needs --bytes", 2, "explain", "bcast", "--ppn", 4),
                 ("needs --bytes", 2, "check", conf, "bcast", "--ppn", 4),
                 ("the rules file that it names, /site.rules", 1, "check", "--mpi", 5, conf),
                 ('"?[2J"', 1, "import", self.write("escape.csv", f"{HEADER}\n\x1b[2J"))]:
             with self.subTest(words):
                 self.assertIn(advice, self.site.run(*words, status=status).stderr)
+
+
+class Help(unittest.TestCase):
+    def test_no_option_runs_into_its_description(self):
+        commands = re.findall(r"^  ([a-z]+)  ", run(COLLTUNE, "--help").stdout, re.M)
+        self.assertIn("replay", commands)
+        for command in commands:
+            for line in re.findall("^  --.*", run(COLLTUNE, command, "--help").stdout, re.M):
+                self.assertRegex(line, r"^  --[a-z-]+( [A-Z]+)?  +\S")
 
 
 class Limits(Case):

@@ -50,7 +50,7 @@ colltune_status ct_bench_check(const ct_bench_request *r, colltune_error *error)
     if (!is_collective && quantity == CT_QUANTITY_COUNT)
         return MISUSE(error, "unknown probe \"%s\"", r->probe);
     if (r->min_bytes > r->max_bytes)
-        return MISUSE(error, "min-bytes is above max-bytes");
+        return MISUSE(error, "--min-bytes is above --max-bytes");
     if (r->factors.count > 0 && !(is_collective && ct_collectives[collective].uneven))
         return MISUSE(error, "--factors is for allgatherv, alltoallv, gatherv and scatterv");
     if (!is_collective &&

@@ -36,7 +36,7 @@ static const ct_option OPTIONS[] = {
     {"min-bytes", "SIZE", &request.min_bytes, ct_read_size, NULL, "the smallest size (default 8)"},
     {"max-bytes", "SIZE", &request.max_bytes, ct_read_size, NULL, "the largest size (default 1M)"},
     {"algorithm", "LIST", &request.algorithms, ct_read_text, CT_DEFAULT,
-     "a collective's algorithms, or all; default is the MPI's own choice\n"},
+     "a collective's algorithms, or all (default: the MPI's own choice)"},
     {"segment", "SIZE", &request.parameters.segment_bytes, ct_read_segment, NULL,
      "their segment size"},
     {"fanout", "N", &request.parameters.fanout, ct_read_branching, NULL, "their fan-out"},
@@ -52,7 +52,7 @@ static const ct_option OPTIONS[] = {
     {"precision", "SHARE", &own.precision, ct_read_fraction, "4%",
      "repeat until the interval is this tight"},
     {"max-repeats", "N", &own.max_repeats, ct_read_repeats, "200", "the most repeats of any call"},
-    {"budget", "TIME", &own.budget_s, ct_read_duration, "1m", "how long to take at most"},
+    {"budget", "TIME", &own.budget_s, ct_read_duration, "1m", "how long to take, all told"},
     {"csv", NULL, &own.csv, ct_read_flag, NULL, "print CSV"},
     {0},
 };

@@ -123,8 +123,8 @@ static colltune_status run(const ct_options *options, ct_site *site, colltune_er
     CT_TRY(ct_options_call(options, options->operand_count ? options->operands[0] : NULL, &call,
                            error));
     CT_TRY(ct_site_open(options->directory, CT_READ, site, error));
-    if (ct_records_count_timings(&site->records) == 0)
-        return CT_FAIL(error, COLLTUNE_ERR_INPUT, "%s holds no measurements", site->directory);
+    if (site->records.asides.count == 0)
+        CT_TRY(ct_site_require_timings(site, error));
     colltune_table *table = NULL;
     CT_TRY(ct_table_load_if_any(site->directory, &table, error));
     explain(site, table, options->operand_count ? 1U << call.collective : CT_ALL_COLLECTIVES,

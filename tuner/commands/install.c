@@ -209,6 +209,7 @@ static colltune_status run(const ct_options *options, ct_site *site, colltune_er
 {
     CT_TRY(ct_change_check_options(&asked, error));
     CT_TRY(ct_site_open(options->directory, CT_READ, site, error));
+    CT_TRY(ct_site_require_timings(site, error));
     installation job = {.site = site};
     colltune_status status = install(&job, options->json, error);
     ct_settings_free(&job.settings);

@@ -177,8 +177,7 @@ static colltune_status predict(const ct_options *options, const ct_site *site, r
 static colltune_status run(const ct_options *options, ct_site *site, colltune_error *error)
 {
     CT_TRY(ct_site_open(options->directory, CT_READ, site, error));
-    if (site->records.measurements.count + site->records.links.count == 0)
-        return CT_FAIL(error, COLLTUNE_ERR_INPUT, "%s holds no measurements", site->directory);
+    CT_TRY(ct_site_require_timings(site, error));
     replay r = {0};
     colltune_status status = predict(options, site, &r, error);
     ct_tariff_free(r.stage.tariff);

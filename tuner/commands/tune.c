@@ -6,10 +6,7 @@
 static colltune_status run(const ct_options *options, ct_site *site, colltune_error *error)
 {
     CT_TRY(ct_site_open(options->directory, CT_UPDATE, site, error));
-    if (site->records.measurements.count + site->records.links.count == 0)
-        return CT_FAIL(error, COLLTUNE_ERR_INPUT,
-                       "%s holds no measurements; run colltune calibrate or colltune import first",
-                       site->directory);
+    CT_TRY(ct_site_require_timings(site, error));
     CT_TRY(ct_site_load_application(site, options->workload, options->assumptions, error));
     ct_weigh_application(site, 0);
     unsigned collectives = ct_application_collectives(&site->application);

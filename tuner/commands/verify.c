@@ -83,6 +83,7 @@ static colltune_status verify(const ct_options *options, ct_site *site, ct_clust
                               ct_tuning *tuning, ct_verdicts *verdicts, colltune_error *error)
 {
     CT_TRY(ct_site_open(options->directory, CT_UPDATE, site, error));
+    CT_TRY(ct_site_require_timings(site, error));
     if (!site->adapter->add_files)
         return CT_FAIL(error, COLLTUNE_ERR_INPUT, "%s holds no tuning files to verify",
                        site->directory);

@@ -113,6 +113,7 @@ colltune_status ct_change_propose(const ct_change *change, const ct_change_optio
                        change->place->path);
     if (asked->dry_run)
         return COLLTUNE_OK;
+    CT_TRY(ct_destination_check_writable(change->place, error));
     if (!asked->yes)
         CT_TRY(confirm(error));
     *agreed = true;

@@ -81,6 +81,22 @@ char *ct_destination_folder_for(const ct_destination *place, const ct_text_files
     return ct_format("%s/%0*" PRIx64, place->copies, DIGEST_LETTERS, digest);
 }
 
+colltune_status ct_destination_check_writable(const ct_destination *place, colltune_error *error)
+{
+    char *directory = ct_parent_of(place->path);
+    for (int i = 0; i < place->missing_directories; i++)
+        *strrchr(directory, '/') = '\0';
+    const char *nearest = *directory ? directory : "/";
+    const char *barred = place->text && access(place->path, W_OK) != 0 ? place->path
+                         : access(nearest, W_OK) != 0                  ? nearest
+                                                                       : NULL;
+    colltune_status status =
+        barred ? CT_FAIL(error, COLLTUNE_ERR_IO, "cannot write %s: %s", barred, strerror(errno))
+               : COLLTUNE_OK;
+    free(directory);
+    return status;
+}
+
 static colltune_status check_replaceable(const ct_destination *place, colltune_error *error)
 {
     char *now = NULL;

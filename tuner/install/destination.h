@@ -20,6 +20,9 @@ colltune_status ct_destination_open(const char *path, bool hidden, ct_destinatio
                                     colltune_error *error);
 void ct_destination_free(ct_destination *place);
 
+/* Fails if this user could not change the file. */
+colltune_status ct_destination_check_writable(const ct_destination *place, colltune_error *error);
+
 /* Where files of this content go. Other content gets another folder, so that a job which is
  * starting never finds its files changed. The caller frees the path. */
 char *ct_destination_folder_for(const ct_destination *place, const ct_text_files *files);

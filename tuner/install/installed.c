@@ -28,7 +28,9 @@ static colltune_status ask(const char *prefix, const char *program, char **words
         if (!*answer && ct_starts_with(line, label))
             *answer = ct_format("%s", ct_trim(line + strlen(label)));
     if (!started)
-        ct_error_set(error, "cannot run %s%s", words[0], prefix ? "" : "; is the MPI on the PATH?");
+        ct_error_set(error, "cannot run %s%s", words[0],
+                     prefix ? "; --prefix is the directory above the MPI's bin"
+                            : "; is the MPI on the PATH?");
     else if (!*answer)
         ct_error_set(error, "%s printed no \"%s\". %s", words[0], label,
                      ct_process_complaints(process));

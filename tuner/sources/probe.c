@@ -163,6 +163,11 @@ colltune_status ct_probe_start(const ct_launch *launch, double deadline_s, ct_pr
     ct_hearing hearing = hear_out(probe, deadline_s, NULL, 0);
     CT_TRY(ct_check_interrupt(error));
     ct_allocation *a = &probe->allocation;
+    if (hearing == CT_ENDED && !probe->failure[0])
+        return CT_FAIL(error, COLLTUNE_ERR_RUN,
+                       "%s could not start the probe, and gave no reason. Name only the launcher "
+                       "and its options after --; colltune adds the program",
+                       launch->launcher[0]);
     if (hearing != CT_ANSWERED || !a->mpi || a->layout.nodes == 0 || a->layout.ppn == 0)
         return CT_FAIL(error, COLLTUNE_ERR_RUN, "%s %s%s%s", launch->launcher[0],
                        hearing == CT_TIMED_OUT ? "did not start the probe within the budget"
