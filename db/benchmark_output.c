@@ -178,6 +178,22 @@ static colltune_status read_row(reader *r, char *line, colltune_error *error)
     return COLLTUNE_OK;
 }
 
+/* A log of a terminal keeps its colours, as in ESC[32m. */
+static char *without_colours(char *line)
+{
+    char *out = line;
+    for (const char *in = line; *in;) {
+        const char *end =
+            in[0] == '\033' && in[1] == '[' ? in + 2 + strspn(in + 2, "0123456789;") : in;
+        if (end > in && *end == 'm')
+            in = end + 1;
+        else
+            *out++ = *in++;
+    }
+    *out = '\0';
+    return line;
+}
+
 /* A launcher may put the rank before each line: "0: ", "[0] " or "[1,0]<stdout>:". */
 static char *after_label(char *line)
 {
@@ -200,7 +216,7 @@ static bool is_row(const char *line)
 
 static colltune_status read_line(reader *r, char *line, colltune_error *error)
 {
-    line = ct_trim(after_label(ct_trim(line)));
+    line = ct_trim(after_label(ct_trim(without_colours(line))));
     if (line[0] == '#')
         return read_comment(r, line, error);
     if (r->kind == OUTSIDE || !is_row(line))

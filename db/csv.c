@@ -97,6 +97,8 @@ static match match_header(ct_csv *csv)
 
 static colltune_status lacks_header(const ct_csv *csv, match best, colltune_error *error)
 {
+    if (csv->lines.number == 0)
+        return BAD(error, "%s: the file is empty", csv->lines.name);
     ct_words needed = {""};
     for (int i = 0, used = 0; i < csv->column_count; i++)
         if (!csv->columns[i].optional)
@@ -150,6 +152,9 @@ static colltune_status read_row(ct_csv *csv, char *line, ct_csv_row_reader read,
         return COLLTUNE_OK;
     if (same_heading(ct_csv_text(csv, 0), csv->columns[0].name))
         return read_later_header(csv, error);
+    if (!*ct_csv_text(csv, 0))
+        return BAD(error, "this row has no %s; take out rows of units, totals or notes",
+                   csv->columns[0].name);
     if (csv->field_count > csv->width)
         return BAD(error, "%d fields, but the header has %d", csv->field_count, csv->width);
     return read(csv, context, error);

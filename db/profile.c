@@ -172,9 +172,8 @@ colltune_status ct_profile_read(const char *path, ct_profile *profile, colltune_
     const char *stop = text;
     cJSON *json = cJSON_ParseWithOpts(text, &stop, true);
     ct_profile read = {0};
-    colltune_status status = json ? read_document(json, &read, error)
-                                  : INVALID(error, "not a workload file: not valid JSON in line %d",
-                                            ct_line_at(text, stop));
+    colltune_status status =
+        json ? read_document(json, &read, error) : ct_refuse_json(text, stop, error);
     cJSON_Delete(json);
     free(text);
     if (status != COLLTUNE_OK) {

@@ -75,10 +75,8 @@ colltune_status ct_result_parse(const char *text, size_t length, cJSON **result,
     cJSON *parsed = cJSON_ParseWithLengthOpts(text, length, &end, false);
     while (parsed && end < text + length && strchr(" \t\r\n", *end))
         end++;
-    colltune_status status =
-        parsed && end == text + length
-            ? check_kind(parsed, error)
-            : BAD(error, "the document is not valid JSON, from byte %td on", end - text + 1);
+    colltune_status status = parsed && end == text + length ? check_kind(parsed, error)
+                                                            : ct_refuse_json(text, end, error);
     if (status == COLLTUNE_OK)
         *result = parsed;
     else

@@ -95,3 +95,10 @@ int ct_line_at(const char *text, const char *at)
         line += *text == '\n';
     return line;
 }
+
+colltune_status ct_refuse_json(const char *text, const char *stop, colltune_error *error)
+{
+    const char *line_end = memrchr(text, '\n', (size_t)(stop - text));
+    return CT_FAIL(error, COLLTUNE_ERR_INPUT, "not valid JSON in line %d, column %td",
+                   ct_line_at(text, stop), line_end ? stop - line_end : stop - text + 1);
+}

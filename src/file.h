@@ -19,4 +19,7 @@ const char *ct_input_name(const char *path);
 /* The number of the line of `text` that `at` is in. */
 int ct_line_at(const char *text, const char *at);
 
+/* The failure of a parser that gave up at `stop`. */
+colltune_status ct_refuse_json(const char *text, const char *stop, colltune_error *error);
+
 #endif

@@ -221,7 +221,7 @@ static colltune_status load(const char *path, colltune_table **table, colltune_e
     if (!loaded)
         status = CT_FAIL(error, COLLTUNE_ERR_MEMORY, "out of memory");
     else if (!json)
-        status = INVALID(error, "not valid JSON in line %d", ct_line_at(text, stop));
+        status = ct_refuse_json(text, stop, error);
     else
         status = read_table(json, loaded, error);
     cJSON_Delete(json);

@@ -54,6 +54,8 @@ class Stumbles(Case):
                 ("quick, standard or thorough", 2, "tune", "--config", "fast"),
                 ("goes on the command line", 2, "tune", "--config", self.write("c.conf", "json = 1")),
                 ("write $HOME", 2, "tune", "--dir=~/out"),
+                ("not valid JSON in line 2, column 7", 1, "profile", "--compare", self.write("w", '{\n "a": x}'),
+                 "--", "true"),
                 ("verify does not take --collectives", 2, "verify", "--collectives=bcast"),
                 ("--max could be one of several", 2, "calibrate", "--max", 5),
                 ("--json takes no value", 2, "tune", "--json=yes"),
@@ -63,7 +65,7 @@ class Stumbles(Case):
                 ("needs --bytes", 2, "explain", "bcast", "--ppn", 4),
                 ("needs --bytes", 2, "check", conf, "bcast", "--ppn", 4),
                 ("the rules file that it names, /site.rules", 1, "check", "--mpi", 5, conf),
-                ('"?[2J"', 1, "import", self.write("escape.csv", f"{HEADER}\n\x1b[2J"))]:
+                ('"?[2J"', 1, "import", self.write("escape.csv", f"{HEADER}\n\x1b[2J,bcast"))]:
             with self.subTest(words):
                 self.assertIn(advice, self.site.run(*words, status=status).stderr)
 

@@ -48,6 +48,7 @@ static const char *const SAME[] = {
     " 0: # OSU MPI Allreduce Latency Test v5\n 0: # Size Avg Latency(us)\n 0: 2048 12.5\n2026-03-01 12:00 done\n",
     "[1,0]<stdout>:# OSU MPI Allreduce Latency Test v5\n[0] # Size Avg Latency(us)\n[1,0]<stdout>:2048 12.5\n"
     "[node1:77] 3 more processes have sent help message\n",
+    "\033[1;32m# OSU MPI Allreduce Latency Test v5\033[0m\n# Size Avg Latency(us)\n\033[m2048 12.5\033[m\n",
     "# OSU MPI_Put Latency Test v5\n# Size Latency (us)\n8 1\n"
     "# OSU MPI Allreduce Persistent Latency Test v7\n# Size Avg Latency(us)\n8 1\n"
     "# OSU MPI Allreduce Latency Test v7\n# Size Avg Latency(us)\n2048 12.5\n"
@@ -89,6 +90,8 @@ START_TEST(barriers_and_ping_pongs_have_their_own_columns)
 }
 
 static const char *const REFUSED[][2] = {
+    {"", "f: the file is empty"},
+    {HEADER "Total,,,,,,12.5\n", "f:2: this row has no collective"},
     {"mpi,collective,algorithm,nodes,bytes,time_us\n", "no header row with the column \"ppn\""},
     {"mpi,collective,algorithm,nodes,ppn,bytes,time_us,Bytes\n",
      "two columns are called \"bytes\""},
