@@ -1,33 +1,80 @@
 """Installing a tuning for MPICH, whose messages show which algorithm ran."""
+import os
 import pathlib
 import re
 import shutil
+import tempfile
 import unittest
 
 import test_mpich
-from harness import MPICH, PROGRAMS, Case, mpirun, run
+from harness import MPICH, PROGRAMS, Case, installed_mpi, mpirun, run
 from test_installing import MODULES, snapshot
 
 
 @unittest.skipUnless(MPICH and MODULES.exists(), "needs a build for MPICH, and environment-modules")
 class InstallingMpich(Case):
-    def sent(self, steps):
+    def sent(self, steps, *options):
         shell = ["bash", "-c", f'. {MODULES} && module use "$0" && {steps} && exec "$@"', self.scratch / "modules"]
-        out = run(*shell, *mpirun(2), PROGRAMS / "caller", "allreduce:2:8192",
+        out = run(*shell, *mpirun(2, *options), PROGRAMS / "caller", "allreduce:2:8192",
                   env={"SHOW_MESSAGES": "1", **test_mpich.OWN_NODES}).stdout
         return out.split("begin\n")[1].split("end\n")[0].split()[1::2]
 
-    def test_a_module_is_the_way_in(self):
+    def tune(self):
         self.real = self.site
         self.site.run("calibrate", "--budget", "40s", "--collectives", "barrier", "--", *mpirun(2))
         rows = test_mpich.winning({"allreduce": "recursive_doubling"}, [(2, 1), (1, 2)])
         site = test_mpich.Mpich.rigged(self, "rigged", rows)
         table = site.dir / "table.json"
         table.write_text(re.sub(r'("verified":\s*)false', r"\1true", table.read_text()))
+        return site
 
+    def with_own_site_file(self):
+        """A prefix like one that was built --with-configfile: its copy of the library reads ./etc/mpich.conf."""
+        library = pathlib.Path(re.search(r"libmpi\S* => (\S+)", run("ldd", PROGRAMS / "caller").stdout)[1])
+        code = library.read_bytes()
+        if b"/etc/mpich.conf\0" not in code:
+            self.skipTest("needs an MPICH that reads /etc/mpich.conf")
+        scratch = tempfile.TemporaryDirectory()
+        self.addCleanup(scratch.cleanup)
+        prefix = pathlib.Path(scratch.name)
+        (prefix / library.name).write_bytes(code.replace(b"/etc/mpich.conf\0", b"etc/mpich.conf\0\0"))
+        for folder in "bin", "etc":
+            (prefix / folder).mkdir()
+        (prefix / "bin/mpichversion").write_text(
+            f"#!/bin/sh\necho MPICH Version: {installed_mpi().split('-')[1]}\n"
+            f"echo MPICH configure: --with-configfile={prefix}/etc/mpich.conf\n")
+        (prefix / "bin/mpichversion").chmod(0o755)
+        return prefix, ("-wdir", prefix, "-x", f"LD_LIBRARY_PATH={library.parent}",
+                        "-x", f"LD_PRELOAD={os.environ['LD_PRELOAD']}:{prefix / library.name}")
+
+    def test_a_prefix_with_a_site_file_of_its_own(self):
+        prefix, launch = self.with_own_site_file()
+        site, conf = self.tune(), prefix / "etc/mpich.conf"
+        install = ("install", "--yes", "--prefix", prefix)
+        for line in ("COLL_SELECTION_TUNING_JSON_FILE=/a", "COLL_SELECTION_TUNING_JSON_FILE:force=/a",
+                     "ALLREDUCE_INTRA_ALGORITHM=nb"):
+            conf.write_text(f"# The site's\nMPIR_CVAR_{line}\n")
+            self.assertIn("mpich.conf:2 fixes", site.run(*install, status=1).stderr)
+        conf.unlink()
+        conf.symlink_to(self.write("linked.conf", ""))
+        self.assertIn("at a space", site.run(*install, status=1).stderr)
+        conf.unlink()
+
+        conf.write_text("MPIR_CVAR_ALLREDUCE_INTRA_ALGORITHM=auto")
+        before = snapshot(prefix / "etc")
+        site.run(*install)
+        shutil.rmtree(site.dir)
+        self.assertEqual(self.sent("true", *launch), ["8192"])
+        site.run("uninstall", "--yes", "--prefix", prefix)
+        self.assertEqual(self.sent("true", *launch), ["4096", "4096"])
+        self.assertEqual(snapshot(prefix / "etc"), before)
+
+    def test_a_module_is_the_usual_way_in(self):
+        site = self.tune()
+        self.assertIn("use --module", site.run("install", "--dry-run", "--user", status=1).stderr)
         prefix = pathlib.Path(shutil.which("mpichversion")).parents[1]
-        for place in (["--user"], ["--prefix", prefix]):
-            self.assertIn("use --module", site.run("install", "--dry-run", *place, status=1).stderr)
+        if "--with-configfile" not in run("mpichversion").stdout:
+            self.assertIn("use --module", site.run("install", "--dry-run", "--prefix", prefix, status=1).stderr)
 
         site.run("install", "--yes", "--module", self.scratch / "modules/tuned")
         shutil.rmtree(site.dir)

@@ -40,7 +40,7 @@ static colltune_status find_release(const char *directory, ct_release *release,
     if (found)
         return COLLTUNE_OK;
     char mpi[COLLTUNE_NAME_SIZE];
-    if (ct_installed_mpi(&ct_flavours[CT_OPENMPI_FLAVOUR], NULL, mpi, NULL) != COLLTUNE_OK)
+    if (ct_installed_mpi(&ct_openmpi_flavour, NULL, mpi, NULL) != COLLTUNE_OK)
         return CT_FAIL(error, COLLTUNE_ERR_USAGE,
                        "no Open MPI is on the PATH; name a version with --mpi");
     return ct_release_named(mpi, release, error);

@@ -1,13 +1,11 @@
-#include "src/file.h"
 #include "src/protocol.h"
 #include "tuner/install/change.h"
+#include "tuner/install/module.h"
 #include "tuner/install/readers.h"
 #include "tuner/progress.h"
 #include "tuner/tuning.h"
 
 #include <string.h>
-
-enum { MAX_OVERRIDE_BYTES = 1 << 20 };
 
 static ct_change_options asked;
 static unsigned vouched;
@@ -102,35 +100,18 @@ static colltune_status make_copies(installation *job, colltune_error *error)
     return ct_check_readers(job->tuning.table, &job->copies, &job->settings, readers, error);
 }
 
-/* Our setting of the same name, if it has another value. */
-static const ct_setting *rival_of(const installation *job, const ct_setting *theirs)
+/* The lines of the file that are not colltune's. */
+static ct_settings others_of(const installation *job)
 {
-    const ct_setting *ours = ct_settings_find(&job->settings, theirs->name);
-    return ours && strcmp(ours->value, theirs->value) != 0 ? ours : NULL;
+    return ct_settings_of(asked.module ? "" : job->place.split.rest);
 }
 
-/* With some of its settings overridden, the tuning would not be the one that was verified. */
-static colltune_status check_not_overridden(const installation *job, colltune_error *error)
+static colltune_status check_settings(const installation *job, colltune_error *error)
 {
-    if (!job->flavour->override_file)
-        return COLLTUNE_OK;
-    char *site_file = NULL;
-    CT_TRY(job->flavour->find_site_file(asked.prefix, &site_file, error));
-    char *path = ct_format("%.*s%s", (int)(basename(site_file) - site_file), site_file,
-                           job->flavour->override_file);
-    char *text = NULL;
-    ct_file_read(path, MAX_OVERRIDE_BYTES, &text, NULL);
-    ct_settings fixed = ct_settings_of(text ? text : "");
-    colltune_status status = COLLTUNE_OK;
-    for (size_t i = 0; i < fixed.count && status == COLLTUNE_OK; i++)
-        if (rival_of(job, &fixed.items[i]))
-            status = CT_FAIL(error, COLLTUNE_ERR_INPUT,
-                             "%s:%zu fixes %s, so the tuning cannot take effect", path,
-                             fixed.items[i].line, fixed.items[i].name);
-    ct_settings_free(&fixed);
-    free(text);
-    free(path);
-    free(site_file);
+    ct_settings others = others_of(job);
+    colltune_status status =
+        job->flavour->check_settings(asked.prefix, job->place.path, &others, &job->settings, error);
+    ct_settings_free(&others);
     return status;
 }
 
@@ -144,7 +125,7 @@ static char *new_text(const installation *job)
         "# Tuned collectives for %s. Do not edit these lines; colltune uninstall takes them out.\n",
         job->tuning.table->mpi);
     if (asked.module)
-        ct_settings_write_module(out, &job->settings, job->flavour, job->tuning.table->mpi);
+        ct_module_write(out, &job->settings, job->flavour, job->tuning.table->mpi);
     else
         ct_settings_write(out, &job->settings);
     fclose(out);
@@ -162,9 +143,9 @@ static ct_strings remarks_on(const installation *job)
     const char *caveats = ct_fact_text(&job->site->records.facts, CT_FACT_CAVEATS);
     if (*caveats)
         CT_APPEND(remarks, ct_format("%.*s", (int)strlen(caveats) - 1, caveats));
-    ct_settings others = ct_settings_of(asked.module ? "" : job->place.split.rest);
+    ct_settings others = others_of(job);
     for (size_t i = 0; i < others.count; i++)
-        if (rival_of(job, &others.items[i]))
+        if (ct_settings_contradict(&job->settings, &others.items[i]))
             CT_APPEND(remarks, ct_format("The line %s=%s stays, but has no effect until uninstall.",
                                          others.items[i].name, others.items[i].value));
     ct_settings_free(&others);
@@ -189,7 +170,7 @@ static colltune_status install(installation *job, bool json, colltune_error *err
         return CT_FAIL(error, COLLTUNE_ERR_INPUT,
                        "%s exists and is not colltune's; give another name", job->place.path);
     CT_TRY(make_copies(job, error));
-    CT_TRY(check_not_overridden(job, error));
+    CT_TRY(check_settings(job, error));
 
     char *text = new_text(job);
     ct_change change = {&job->place, text, remarks_on(job)};

@@ -1,5 +1,5 @@
 #include "tuner/install/change.h"
-#include "tuner/install/settings.h"
+#include "tuner/install/module.h"
 #include "tuner/progress.h"
 
 #include <string.h>
@@ -10,11 +10,11 @@ static const ct_option OPTIONS[] = {CT_CHANGE_OPTIONS(asked), {0}};
 /* A prefix such as /usr can hold more than one MPI. The first one's complaint is the one kept. */
 static colltune_status find_tuning(ct_destination *place, colltune_error *error)
 {
-    colltune_status status = ct_change_open_place(&asked, &ct_flavours[0], place, error);
-    for (int i = 1; asked.prefix && !place->split.block && i < CT_FLAVOUR_COUNT; i++) {
+    colltune_status status = ct_change_open_place(&asked, ct_flavours[0], place, error);
+    for (int i = 1; asked.prefix && !place->split.block && ct_flavours[i]; i++) {
         ct_destination other;
         colltune_error complaint;
-        colltune_status tried = ct_change_open_place(&asked, &ct_flavours[i], &other, &complaint);
+        colltune_status tried = ct_change_open_place(&asked, ct_flavours[i], &other, &complaint);
         bool first_is_absent = status == COLLTUNE_ERR_RUN && tried != COLLTUNE_ERR_RUN;
         if (!other.split.block && !first_is_absent) {
             ct_destination_free(&other);

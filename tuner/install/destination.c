@@ -3,6 +3,7 @@
 #include "db/directory.h"
 #include "db/lines.h"
 #include "src/file.h"
+#include "tuner/install/settings.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -13,7 +14,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MAX_SETTINGS_BYTES = 1 << 20, DIGEST_LETTERS = 16 };
+enum { DIGEST_LETTERS = 16 };
 
 /* Whatever the installer's umask, everyone's jobs must be able to read what is made here. */
 enum { PUBLIC_UMASK = 022 };
@@ -40,7 +41,7 @@ static char *resolve(const char *path, int *missing)
 static colltune_status read_if_present(const char *path, char **text, colltune_error *error)
 {
     *text = NULL;
-    return access(path, F_OK) == 0 ? ct_file_read(path, MAX_SETTINGS_BYTES, text, error)
+    return access(path, F_OK) == 0 ? ct_file_read(path, CT_MAX_SETTINGS_BYTES, text, error)
                                    : COLLTUNE_OK;
 }
 

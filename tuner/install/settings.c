@@ -37,29 +37,15 @@ void ct_settings_write(FILE *out, const ct_settings *settings)
         fprintf(out, "%s=%s\n", settings->items[i].name, settings->items[i].value);
 }
 
-static void write_tcl_string(FILE *out, const char *text)
+bool ct_settings_contradict(const ct_settings *settings, const ct_setting *other)
 {
-    fputc('"', out);
-    for (; *text; text++)
-        fprintf(out, "%s%c", strchr("\\\"$[]{}", *text) ? "\\" : "", *text);
-    fputc('"', out);
+    const ct_setting *own = ct_settings_find(settings, other->name);
+    return own && strcmp(own->value, other->value) != 0;
 }
 
-void ct_settings_write_module(FILE *out, const ct_settings *settings, const ct_flavour *flavour,
-                              const char *mpi)
+colltune_status ct_refuse_setting(const char *path, const ct_setting *setting,
+                                  colltune_error *error)
 {
-    fprintf(out,
-            "module-whatis \"Tuned collectives for %s\"\n"
-            "if {[module-info mode load]} {\n"
-            "    if {[catch {exec -ignorestderr %s --version} found]\n"
-            "            || ![regexp {[0-9][0-9.]*} $found found] || \"%s-$found\" ne \"%s\"} {\n"
-            "        error \"this tuning is only for %s; load that MPI first\"\n"
-            "    }\n"
-            "}\n",
-            mpi, flavour->program, flavour->name, mpi, mpi);
-    for (size_t i = 0; i < settings->count; i++) {
-        fprintf(out, "setenv %s%s ", flavour->variable_prefix, settings->items[i].name);
-        write_tcl_string(out, settings->items[i].value);
-        fputc('\n', out);
-    }
+    return CT_FAIL(error, COLLTUNE_ERR_INPUT, "%s:%zu fixes %s, so the tuning cannot take effect",
+                   path, setting->line, setting->name);
 }

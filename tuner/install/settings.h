@@ -1,11 +1,11 @@
-/* Files of NAME=VALUE lines and # comments, and the same settings as an environment module. */
+/* Files of NAME=VALUE lines and # comments. */
 #ifndef CT_SETTINGS_H
 #define CT_SETTINGS_H
 
 #include "src/memory.h"
-#include "tuner/install/installed.h"
+#include "src/status.h"
 
-#define CT_MODULE_MAGIC "#%Module\n"
+enum { CT_MAX_SETTINGS_BYTES = 1 << 20 };
 
 typedef struct {
     size_t line;
@@ -28,8 +28,11 @@ const ct_setting *ct_settings_find(const ct_settings *settings, const char *name
 
 void ct_settings_write(FILE *out, const ct_settings *settings);
 
-/* Tcl that sets them as variables, and refuses to load unless `mpi` is the one on the PATH. */
-void ct_settings_write_module(FILE *out, const ct_settings *settings, const ct_flavour *flavour,
-                              const char *mpi);
+/* Whether they give `other`'s name another value. */
+bool ct_settings_contradict(const ct_settings *settings, const ct_setting *other);
+
+/* The failure for a line of `path` that would beat the tuning. */
+colltune_status ct_refuse_setting(const char *path, const ct_setting *setting,
+                                  colltune_error *error);
 
 #endif
