@@ -3,15 +3,17 @@ import concurrent.futures
 import contextlib
 import http.client
 import json
+import re
 import shutil
 import socket
 import sqlite3
+import subprocess
 import threading
 import time
 import unittest
 
 from dashboard import HAS_SERVER, DashboardCase, make_certificate, small_result, variant
-from harness import COLLTUNE, run
+from harness import ALIAS, COLLTUNE, SOURCE, run
 
 
 @unittest.skipUnless(HAS_SERVER, "needs libmicrohttpd")
@@ -164,6 +166,19 @@ class Serve(DashboardCase):
             done = run(COLLTUNE, "serve", "--dir", self.scratch / "new", *words, status=status, timeout=20)
             self.assertIn(cause, done.stderr)
         self.assertFalse((self.scratch / "new").exists())
+
+    @unittest.skipUnless(shutil.which("systemd-analyze"), "needs systemd")
+    def test_the_service_unit_is_sound_and_its_command_serves(self):
+        text = (SOURCE / "configs/colltune-dashboard.service").read_text()
+        unit = self.write("dashboard.service", text.replace("ExecStart=colltune", f"ExecStart={ALIAS}/bin/colltune"))
+        self.assertNotIn(unit.name, run("systemd-analyze", "verify", unit).stderr)
+        words = re.search("^ExecStart=colltune (.*)", text, re.M)[1].replace("%S", "state").split()
+        with subprocess.Popen([COLLTUNE, *words, "--port", "0"], cwd=self.scratch, text=True,
+                              stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as service:
+            link = service.stdout.readline()
+            service.terminate()
+        self.assertEqual(service.returncode, 0)
+        self.assertIn((self.scratch / "state/colltune/dashboard/read.token").read_text().strip(), link)
 
     def test_a_newer_store_is_refused(self):
         self.server.stop()
