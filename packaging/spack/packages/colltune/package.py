@@ -1,6 +1,8 @@
 import os
 
-from spack.package import CMakePackage, depends_on, variant, version
+# flake8: noqa: F403, F405
+# From Spack 1.0 on, CMakePackage is not in this module; Spack supplies it to a repository of this layout.
+from spack.package import *
 
 
 class Colltune(CMakePackage):
@@ -23,7 +25,7 @@ class Colltune(CMakePackage):
     depends_on("libinih")
     depends_on("netlib-lapack")
     depends_on("sqlite")
-    depends_on("libmicrohttpd@0.9.71:", when="+dashboard")
+    depends_on("libmicrohttpd@0.9.71: +https", when="+dashboard")
 
     def cmake_args(self):
         return [self.define("MPI_C_COMPILER", self.spec["mpi"].mpicc), self.define("BUILD_TESTING", False)]
