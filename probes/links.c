@@ -143,7 +143,7 @@ static bool own_input(const ct_job *job, unsigned block, unsigned index, unsigne
     return true;
 }
 
-const ct_operation ct_link_operations[CT_COPY + 1] = {
+const ct_operation ct_link_operations[CT_ONE_SIDED] = {
     [CT_HALF_ROUND_TRIP] = {CT_ONE, CT_ONE, .time = half_round_trip, .expect = partners_input},
     [CT_SEND_OVERHEAD] = {CT_ONE, CT_ONE, .time = send_overhead, .expect = partners_input},
     [CT_RECEIVE_OVERHEAD] = {CT_ONE, CT_ONE, .time = receive_overhead, .expect = partners_input},

@@ -47,7 +47,7 @@ typedef struct {
 
 extern const ct_operation ct_collective_operations[COLLTUNE_COLLECTIVE_COUNT];
 extern const ct_operation ct_uneven_operations[COLLTUNE_COLLECTIVE_COUNT]; /* of the uneven ones */
-extern const ct_operation ct_link_operations[CT_COPY + 1];
+extern const ct_operation ct_link_operations[CT_ONE_SIDED];
 extern const ct_operation ct_comm_dup_operation;
 extern const ct_operation ct_comm_free_operation;
 ct_operation ct_one_sided_operation(ct_one_sided which);

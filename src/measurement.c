@@ -12,9 +12,18 @@
 static const double MOST_FACTOR = 1e6;
 
 const char *const ct_quantity_names[] = {
-    "pingpong_half_rtt", "isend_overhead", "recv_overhead", "gap",
-    "shared_gap",        "reduce_local",   "copy",          "comm_dup",
-    "comm_free",         EPOCHS("put"),    EPOCHS("get"),   EPOCHS("accumulate"),
+    [CT_HALF_ROUND_TRIP] = "pingpong_half_rtt",
+    [CT_SEND_OVERHEAD] = "isend_overhead",
+    [CT_RECEIVE_OVERHEAD] = "recv_overhead",
+    [CT_GAP] = "gap",
+    [CT_SHARED_GAP] = "shared_gap",
+    [CT_REDUCTION] = "reduce_local",
+    [CT_COPY] = "copy",
+    [CT_COMM_DUP] = "comm_dup",
+    [CT_COMM_FREE] = "comm_free",
+    [CT_ONE_SIDED] = EPOCHS("put"),
+    EPOCHS("get"),
+    EPOCHS("accumulate"),
 };
 
 const char *const ct_method_names[] = {"clock", "slowest", "root"};
