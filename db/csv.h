@@ -55,8 +55,4 @@ colltune_status ct_csv_place(const ct_csv *row, colltune_layout *layout, uint64_
                              colltune_error *error);
 colltune_status ct_csv_call(const ct_csv *row, colltune_call *call, colltune_error *error);
 
-/* Fails with a message that lists the collectives. */
-colltune_status ct_parse_collective(const char *name, colltune_collective *collective,
-                                    colltune_error *error);
-
 #endif

@@ -1,9 +1,10 @@
 #include "db/profile.h"
 
-#include "db/csv.h"
 #include "db/json.h"
+#include "db/lines.h"
 #include "src/file.h"
 #include "src/table.h"
+#include "src/units.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -182,13 +183,5 @@ colltune_status ct_profile_read(const char *path, ct_profile *profile, colltune_
         return status;
     }
     *profile = read;
-    return COLLTUNE_OK;
-}
-
-colltune_status ct_workload_read(const char *path, ct_workload *workload, colltune_error *error)
-{
-    ct_profile profile;
-    CT_TRY(ct_profile_read(path, &profile, error));
-    *workload = profile.workload;
     return COLLTUNE_OK;
 }

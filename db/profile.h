@@ -22,7 +22,6 @@ typedef struct {
 } ct_profile;
 
 /* The workload is settled, and the caller frees it. It is set only on success. */
-colltune_status ct_workload_read(const char *path, ct_workload *workload, colltune_error *error);
 colltune_status ct_profile_read(const char *path, ct_profile *profile, colltune_error *error);
 
 /* All of the file but its calls, and the whole file. The caller frees both. */

@@ -108,6 +108,19 @@ colltune_status ct_parse_duration(const char *text, double *seconds, colltune_er
     return COLLTUNE_OK;
 }
 
+colltune_status ct_parse_collective(const char *name, colltune_collective *collective,
+                                    colltune_error *error)
+{
+    if (colltune_collective_find(name, collective))
+        return COLLTUNE_OK;
+    char known[256] = "";
+    for (size_t i = 0, used = 0; i < COLLTUNE_COLLECTIVE_COUNT; i++)
+        used += (size_t)snprintf(known + used, sizeof known - used, "%s%s", i ? ", " : "",
+                                 ct_collectives[i].name);
+    return CT_FAIL(error, COLLTUNE_ERR_INPUT, "unknown collective \"%s\"; the collectives are %s",
+                   name, known);
+}
+
 ct_words ct_say_bytes(double bytes)
 {
     static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB"};

@@ -24,6 +24,10 @@ colltune_status ct_parse_bytes(const char *text, uint64_t *bytes, colltune_error
 /* "40", "12.5s", "5m", "1h", or as Slurm writes them, "10:00" and "1:30:00". */
 colltune_status ct_parse_duration(const char *text, double *seconds, colltune_error *error);
 
+/* Fails with a message that lists the collectives. */
+colltune_status ct_parse_collective(const char *name, colltune_collective *collective,
+                                    colltune_error *error);
+
 ct_words ct_say_bytes(double bytes);
 ct_words ct_say_time(double seconds);
 ct_words ct_say_choice(const colltune_choice *choice);

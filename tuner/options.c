@@ -1,16 +1,12 @@
 #include "tuner/options.h"
 
-#include "db/csv.h"
-#include "src/file.h"
-#include "tuner/paths.h"
+#include "src/units.h"
+#include "tuner/config.h"
 
-#include <ctype.h>
 #include <getopt.h>
-#include <ini.h>
 #include <string.h>
-#include <unistd.h>
 
-enum { EVERY_COMMAND = 0, MAX_CONFIG_BYTES = 1 << 20, HELP_INDENT = 24 };
+enum { EVERY_COMMAND = 0, HELP_INDENT = 24 };
 
 typedef struct {
     const char *name;
@@ -118,70 +114,20 @@ static bool is_configurable(const option *o)
            o->read != ct_read_text;
 }
 
-typedef struct {
-    ct_options *options;
-    colltune_error *error;
-    colltune_status status;
-} config_reader;
-
-static int read_setting(void *context, const char *section, const char *key, const char *value)
+static colltune_status configure(const char *name, const char *value, void *options,
+                                 colltune_error *error)
 {
-    (void)section;
-    config_reader *reader = context;
     const option *o = OPTIONS;
-    while (o < OPTIONS + OPTION_COUNT && !ct_same_word(key + strspn(key, "-"), o->name))
+    while (o < OPTIONS + OPTION_COUNT && !ct_same_word(name + strspn(name, "-"), o->name))
         o++;
-    bool known = o < OPTIONS + OPTION_COUNT;
-    if (!known || !is_configurable(o)) {
-        reader->status = CT_FAIL(reader->error, COLLTUNE_ERR_INPUT,
-                                 known ? "\"%s\" goes on the command line, not in this file"
-                                       : "unknown setting \"%s\"",
-                                 key);
-        return 0;
-    }
-    bool quoted = strlen(value) >= 2 && strchr("\"'", *value) && strchr(value, 0)[-1] == *value;
-    char *bare = ct_format("%.*s", (int)strlen(value) - 2 * quoted, value + quoted);
-    reader->status = set(reader->options, o, bare, reader->error);
-    free(bare);
-    if (reader->status != COLLTUNE_OK)
-        ct_error_locate(reader->error, "%s", o->name);
-    return reader->status == COLLTUNE_OK;
-}
-
-/* One line at a time, so that an indented setting does not continue the one above. */
-static colltune_status read_config_line(char *line, ct_options *options, colltune_error *error)
-{
-    line[strcspn(line, "#")] = '\0';
-    ct_make_spaces_plain(line);
-    line = ct_trim(line);
-    if (strlen(line) > INI_MAX_LINE - 3)
-        return CT_FAIL(error, COLLTUNE_ERR_INPUT, "longer than %d letters", INI_MAX_LINE - 3);
-    config_reader reader = {options, error, COLLTUNE_OK};
-    if (ini_parse_string(line, read_setting, &reader) != 0 && reader.status == COLLTUNE_OK)
-        return CT_FAIL(error, COLLTUNE_ERR_INPUT, "\"%s\" is not of the form name = value", line);
-    return reader.status;
-}
-
-static colltune_status read_config(const char *name, ct_options *options, colltune_error *error)
-{
-    char *file = ct_format("%s.conf", name);
-    for (char *letter = file; *letter; letter++)
-        *letter = (char)tolower((unsigned char)*letter);
-    char *preset = ct_own_path(CT_PRESETS, file);
-    bool is_preset = !strchr(name, '/') && access(preset, F_OK) == 0;
-    const char *path = is_preset ? preset : name;
-    char *text = NULL;
-    colltune_status status = ct_input_read(path, MAX_CONFIG_BYTES, &text, error);
-    if (status == COLLTUNE_ERR_IO && !strpbrk(name, "/.") && access(name, F_OK) != 0)
-        ct_error_set(
-            error, "--config takes a file, or quick, standard or thorough; \"%s\" is none of them",
-            name);
-    ct_lines lines = ct_lines_of(ct_input_name(path), text ? text : file + strlen(file));
-    for (char *line; status == COLLTUNE_OK && (line = ct_lines_next(&lines));)
-        status = ct_lines_locate(&lines, read_config_line(line, options, error), error);
-    free(text);
-    free(preset);
-    free(file);
+    if (o == OPTIONS + OPTION_COUNT)
+        return CT_FAIL(error, COLLTUNE_ERR_INPUT, "unknown setting \"%s\"", name);
+    if (!is_configurable(o))
+        return CT_FAIL(error, COLLTUNE_ERR_INPUT,
+                       "\"%s\" goes on the command line, not in this file", name);
+    colltune_status status = set(options, o, value, error);
+    if (status != COLLTUNE_OK)
+        ct_error_locate(error, "%s", o->name);
     return status;
 }
 
@@ -252,7 +198,7 @@ colltune_status ct_options_parse(int argc, char **argv, unsigned groups, const c
     }
     CT_TRY(read_flags(argc, argv, groups, &taken, options, error));
     if (options->config) {
-        if (read_config(options->config, options, error) != COLLTUNE_OK)
+        if (ct_config_read(options->config, configure, options, error) != COLLTUNE_OK)
             return COLLTUNE_ERR_USAGE;
         CT_TRY(read_flags(argc, argv, groups, &taken, options, error));
     }

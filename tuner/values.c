@@ -1,6 +1,6 @@
 #include "tuner/values.h"
 
-#include "db/csv.h"
+#include "db/lines.h"
 #include "src/protocol.h"
 #include "src/table.h"
 #include "src/units.h"

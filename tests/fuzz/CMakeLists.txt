@@ -18,15 +18,16 @@ function(add_sources target)
   target_link_libraries(${target} PUBLIC PkgConfig::LIBRARIES m)
 endfunction()
 
-add_sources(parsers tests/fuzz/fuzz.c src/*.c db/address.c db/benchmark_output.c db/csv.c db/json.c
+add_sources(parsers tests/fuzz/fuzz.c src/*.c db/address.c db/benchmark_output.c db/csv*.c db/json.c
   db/lines.c db/measurement_csv.c db/profile.c db/records.c db/result*.c db/token.c db/workload.c
-  db/trace/*.c tuner/options.c tuner/values.c tuner/rules/*.c tuner/install/block.c
-  tuner/install/settings.c tuner/sources/probe.c tuner/sources/scheduler.c)
+  db/trace/*.c tuner/config.c tuner/options.c tuner/values.c tuner/rules/*.c
+  tuner/install/block.c tuner/install/settings.c tuner/sources/probe.c tuner/sources/scheduler.c)
 target_compile_options(parsers PUBLIC ${SANITIZE} -fsanitize=fuzzer-no-link)
 
 # What the parsers need in order to link, such as the adapters' lists of algorithms.
-add_sources(support db/atomic.c db/directory.c tuner/paths.c tuner/progress.c tuner/mpi/*.c
-  models/algorithm.c models/blocks.c models/cost.c models/exchanges.c models/trees.c models/uneven.c)
+add_sources(support db/atomic.c db/directory.c tuner/paths.c tuner/progress.c tuner/shell.c
+  tuner/mpi/*.c models/algorithm.c models/blocks.c models/cost.c models/exchanges.c
+  models/trees.c models/uneven.c)
 target_link_libraries(parsers PUBLIC support)
 target_link_libraries(support PUBLIC parsers)
 

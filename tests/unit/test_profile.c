@@ -76,13 +76,13 @@ START_TEST(a_typed_file_needs_only_calls_and_vouches_for_nothing)
 {
     const char *text = "\xEF\xBB\xBF" FILE_WITH(
         BCAST("\"bytes\": 8, \"count\": 2") ",\r\n" BCAST("\"Bytes\": 8, \"Count\": 3"));
-    ct_workload workload;
+    ct_profile profile;
     colltune_error error;
-    ASSERT_OK(ct_workload_read(ct_temporary_file(text), &workload, &error), error);
-    ck_assert_uint_eq(workload.entries.count, 1);
-    ck_assert_double_eq(workload.entries.items[0].count, 5);
-    ck_assert_uint_eq(workload.met_assumptions, 0);
-    ct_workload_free(&workload);
+    ASSERT_OK(ct_profile_read(ct_temporary_file(text), &profile, &error), error);
+    ck_assert_uint_eq(profile.workload.entries.count, 1);
+    ck_assert_double_eq(profile.workload.entries.items[0].count, 5);
+    ck_assert_uint_eq(profile.workload.met_assumptions, 0);
+    ct_workload_free(&profile.workload);
 }
 
 static const char *const REFUSED[][2] = {
@@ -98,9 +98,9 @@ static const char *const REFUSED[][2] = {
 
 START_TEST(a_bad_file_is_refused_with_its_cause)
 {
-    ct_workload workload;
+    ct_profile profile;
     colltune_error error;
-    ck_assert_int_eq(ct_workload_read(ct_temporary_file(REFUSED[_i][0]), &workload, &error),
+    ck_assert_int_eq(ct_profile_read(ct_temporary_file(REFUSED[_i][0]), &profile, &error),
                      COLLTUNE_ERR_INPUT);
     ASSERT_SAYS(error, REFUSED[_i][1]);
 }

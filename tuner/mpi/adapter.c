@@ -1,10 +1,6 @@
 #include "tuner/mpi/adapter.h"
 
-#include <stdio.h>
 #include <string.h>
-#include <strings.h>
-
-enum { MAX_ALGORITHMS = 1000 };
 
 static const ct_adapter *const ADAPTERS[] = {&ct_openmpi_adapter, &ct_mpich_adapter,
                                              &ct_smpi_adapter};
@@ -40,96 +36,4 @@ ct_sizing ct_adapter_sizing(const ct_adapter *adapter, colltune_target target,
                            : (ct_sizing){.sees_layout = true};
     sizing.one_rule |= collective == COLLTUNE_BARRIER || ct_collectives[collective].sized_at_root;
     return sizing;
-}
-
-void ct_catalog_extend(ct_catalog *catalog, const ct_algorithm *algorithms, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        CT_APPEND(*catalog, algorithms[i]);
-}
-
-/* Nothing is known about what such an algorithm breaks, so it needs every assumption. */
-static ct_algorithm *find_or_add(ct_catalog *catalog, colltune_collective collective,
-                                 const char *name)
-{
-    const ct_algorithm *known = ct_catalog_find(catalog, collective, name);
-    if (known)
-        return &catalog->items[known - catalog->items];
-    ct_algorithm stranger = {.collective = collective};
-    stranger.hazards = strcmp(name, CT_DEFAULT) == 0 ? 0 : CT_ALL_ASSUMPTIONS;
-    snprintf(stranger.name, sizeof stranger.name, "%s", name);
-    CT_APPEND(*catalog, stranger);
-    return &catalog->items[catalog->count - 1];
-}
-
-static int major_version(const char *mpi)
-{
-    return (int)strtol(mpi + strcspn(mpi, "0123456789"), NULL, 10);
-}
-
-ct_catalog ct_catalog_of(const ct_adapter *adapter, const ct_records *records)
-{
-    ct_catalog catalog = {0};
-    for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++)
-        find_or_add(&catalog, each, CT_DEFAULT);
-    adapter->add_algorithms(&catalog);
-    /* An id of 0 keeps an algorithm out of tuning files. The install's own list has the last word.
-     */
-    bool listed = false;
-    for (size_t i = 0; i < records->listings.count; i++)
-        listed |= records->listings.items[i].id != 0;
-    for (size_t i = 0; i < catalog.count; i++)
-        if (listed || catalog.items[i].since_major > major_version(records->mpi))
-            catalog.items[i].id = 0;
-    for (size_t i = 0; i < records->listings.count; i++) {
-        const ct_listing *listing = &records->listings.items[i];
-        find_or_add(&catalog, listing->collective, listing->name)->id = listing->id;
-    }
-    for (size_t i = 0; i < records->measurements.count; i++) {
-        const ct_measurement *m = &records->measurements.items[i];
-        find_or_add(&catalog, m->call.collective, m->choice.algorithm);
-    }
-    return catalog;
-}
-
-colltune_status ct_respell_algorithms(const ct_catalog *catalog, ct_records *batch,
-                                      colltune_error *error)
-{
-    ct_catalog known = {0};
-    ct_catalog_extend(&known, catalog->items, catalog->count);
-    for (size_t i = 0; i < batch->measurements.count && known.count <= MAX_ALGORITHMS; i++) {
-        ct_measurement *m = &batch->measurements.items[i];
-        for (size_t k = 0; k < known.count; k++)
-            if (known.items[k].collective == m->call.collective &&
-                strcasecmp(known.items[k].name, m->choice.algorithm) == 0)
-                memcpy(m->choice.algorithm, known.items[k].name, COLLTUNE_NAME_SIZE);
-        find_or_add(&known, m->call.collective, m->choice.algorithm);
-    }
-    free(known.items);
-    if (known.count > MAX_ALGORITHMS)
-        return CT_FAIL(error, COLLTUNE_ERR_INPUT, "more than the limit of %d algorithms",
-                       MAX_ALGORITHMS);
-    return COLLTUNE_OK;
-}
-
-void ct_strings_free(ct_strings *strings)
-{
-    for (size_t i = 0; i < strings->count; i++)
-        free(strings->items[i]);
-    free(strings->items);
-    *strings = (ct_strings){0};
-}
-
-char *ct_shell_word(const char *text)
-{
-    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-                                "0123456789_-+.,/:=@";
-    if (*text && !text[strspn(text, plain)])
-        return ct_format("%s", text);
-    char *word = ct_allocate(4 * strlen(text) + 3, 1);
-    char *end = stpcpy(word, "'");
-    for (; *text; text++)
-        end = *text == '\'' ? stpcpy(end, "'\\''") : mempcpy(end, text, 1);
-    *end = '\'';
-    return word;
 }

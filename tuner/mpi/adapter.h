@@ -6,6 +6,7 @@
 #include "db/records.h"
 #include "models/algorithm.h"
 #include "src/table.h"
+#include "tuner/shell.h"
 
 /* Hazards, as the catalogs write them. */
 enum {
@@ -21,10 +22,8 @@ typedef struct {
     bool sees_layout; /* its choice can depend on ranks per node, not only on the rank count */
     bool one_radix;   /* one radix serves every rule, and its own default too */
     bool nests; /* on several ranks of several nodes, its default is made of smaller collectives,
- which follow their own rules */
+                   which follow their own rules */
 } ct_sizing;
-
-typedef CT_LIST(char *) ct_strings;
 
 typedef struct ct_adapter ct_adapter;
 
@@ -83,10 +82,5 @@ void ct_catalog_extend(ct_catalog *catalog, const ct_algorithm *algorithms, size
  * if there are more algorithms than any MPI has. */
 colltune_status ct_respell_algorithms(const ct_catalog *catalog, ct_records *batch,
                                       colltune_error *error);
-
-void ct_strings_free(ct_strings *strings);
-
-/* The text as one word of a shell command. The caller frees it. */
-char *ct_shell_word(const char *text);
 
 #endif
