@@ -224,6 +224,13 @@ class Files(Installing):
         self.refused("another build", "--prefix", self.fake)
         self.refused("holds openmpi-4.1.0", "--prefix", self.fake_mpi("ompi_info", "Open MPI v4.1.0"))
 
+    def test_a_place_that_cannot_be_written_is_refused_before_asking(self):
+        self.home.chmod(0o555)
+        self.addCleanup(self.home.chmod, 0o755)
+        powerless = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-all"] if os.geteuid() == 0 else []
+        done = run(*powerless, COLLTUNE, "install", "--dir", self.site.dir, "--user", env=self.env, status=1)
+        self.assertIn(f"cannot write {self.home}: Permission denied", done.stderr)
+
     def test_rules_that_another_version_would_abort_on_stay_out_of_a_home(self):
         self.tune(collective="allgather", winner="bruck")
         self.do("install", "--user", "--dry-run")
