@@ -118,19 +118,40 @@ colltune_status ct_tuning_write(const ct_tuning *tuning, const char *directory,
     return status;
 }
 
-colltune_status ct_tuning_check_files(const ct_tuning *tuning, colltune_error *error)
+/* Whether `text` is `expected`, but for what it has in place of `directory`. */
+static bool same_elsewhere(const char *text, const char *expected, const char *directory)
 {
+    for (const char *at; (at = strstr(expected, directory));) {
+        size_t before = (size_t)(at - expected);
+        if (strncmp(text, expected, before) != 0)
+            return false;
+        expected = at + strlen(directory);
+        size_t after = strcspn(expected, "\n");
+        size_t rest = strcspn(text + before, "\n");
+        if (rest < after)
+            return false;
+        text += before + rest - after;
+    }
+    return strcmp(text, expected) == 0;
+}
+
+colltune_status ct_tuning_check_files(const ct_tuning *tuning, bool *moved, colltune_error *error)
+{
+    const char *directory = tuning->site->directory;
     ct_text_files files = {0};
-    colltune_status status = add_mpi_files(tuning, tuning->site->directory, &files, error);
+    colltune_status status = add_mpi_files(tuning, directory, &files, error);
+    *moved = false;
     for (size_t i = 0; i < files.count && status == COLLTUNE_OK; i++) {
-        char *path = ct_format("%s/%s", tuning->site->directory, files.items[i].name);
+        char *path = ct_format("%s/%s", directory, files.items[i].name);
         char *text = NULL;
         status = ct_file_read(path, CT_MAX_INPUT_BYTES, &text, error);
-        if (status == COLLTUNE_OK && strcmp(text, files.items[i].text) != 0)
+        bool differs = status == COLLTUNE_OK && strcmp(text, files.items[i].text) != 0;
+        if (differs && !same_elsewhere(text, files.items[i].text, directory))
             status = CT_FAIL(error, COLLTUNE_ERR_INPUT,
-                             "%s does not match " CT_TABLE_FILE ": one of them was edited, or the "
-                             "directory has moved. Run colltune tune to write both again",
+                             "%s does not match " CT_TABLE_FILE ": one of them was edited. Run "
+                             "colltune tune to write both again",
                              path);
+        *moved |= differs;
         free(text);
         free(path);
     }

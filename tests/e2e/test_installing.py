@@ -211,6 +211,18 @@ class Files(Installing):
         self.do("install", "--prefix", self.fake, "--assume", "commutative-ops", "--dry-run")
         self.do("install", "--user", "--prefix", self.fake, status=2)
 
+    def test_a_moved_directory_keeps_its_proof(self):
+        before = self.do("install", "--user", "--dry-run").stdout
+        outputs = self.site.outputs()
+        first, self.site.dir = self.site.dir, self.site.dir.rename(self.scratch / "somewhere else")
+        self.assertEqual(self.do("install", "--user", "--dry-run").stdout, before)
+        self.assertIn("has moved", self.do("verify", "--", "false", status=1).stderr)
+        self.assertEqual(self.site.outputs(),
+                         {name: text.replace(bytes(first), bytes(self.site.dir)) for name, text in outputs.items()})
+        conf = self.site.dir / "openmpi.conf"
+        conf.write_text(conf.read_text().replace("/openmpi.rules", "/my.rules"))
+        self.refused("does not match", "--user")
+
     def test_an_unfit_place_is_refused(self):
         (self.etc / "mpi").write_text("#%Module\n")
         self.refused("not colltune's", "--module", self.etc / "mpi")
@@ -225,6 +237,7 @@ class Files(Installing):
         self.refused("holds openmpi-4.1.0", "--prefix", self.fake_mpi("ompi_info", "Open MPI v4.1.0"))
 
     def test_a_place_that_cannot_be_written_is_refused_before_asking(self):
+        self.user_file.parent.rmdir()
         self.home.chmod(0o555)
         self.addCleanup(self.home.chmod, 0o755)
         powerless = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-all"] if os.geteuid() == 0 else []

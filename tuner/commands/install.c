@@ -29,7 +29,7 @@ typedef struct {
 
 static colltune_status check_tuning(const ct_tuning *tuning, colltune_error *error)
 {
-    CT_TRY(ct_tuning_check_files(tuning, error));
+    CT_TRY(ct_tuning_check_files(tuning, &(bool){false}, error));
     size_t rules = ct_tuning_count_rules(tuning, COLLTUNE_TARGET_LIBRARY, false);
     size_t unverified = ct_tuning_count_rules(tuning, COLLTUNE_TARGET_LIBRARY, true);
     if (rules == 0)

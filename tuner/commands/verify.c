@@ -64,7 +64,12 @@ static colltune_status meet(const ct_options *options, ct_site *site, ct_cluster
 {
     /* What the probe finds may change what the files should be, so they are checked before. */
     CT_TRY(ct_tuning_load(site, tuning, error));
-    CT_TRY(ct_tuning_check_files(tuning, error));
+    bool moved = false;
+    CT_TRY(ct_tuning_check_files(tuning, &moved, error));
+    if (moved) {
+        CT_TRY(ct_tuning_write(tuning, site->directory, error));
+        ct_note("the directory has moved; its files now name %s", site->directory);
+    }
     ct_tuning_free(tuning);
     CT_TRY(ct_cluster_start(options, cluster, probe, error));
     colltune_status status = ct_check_network(cluster, probe, site, error);
