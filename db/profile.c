@@ -1,8 +1,10 @@
 #include "db/profile.h"
 
-#include "db/csv.h"
-#include "db/table_json.h"
+#include "db/json.h"
+#include "db/lines.h"
 #include "src/file.h"
+#include "src/table.h"
+#include "src/units.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -58,9 +60,7 @@ char *ct_profile_text(const ct_profile *profile)
         cJSON_AddItemToArray(calls, cJSON_CreateRaw(line));
         free(line);
     }
-    char *printed = cJSON_Print(json);
-    char *text = ct_format("%s\n", printed);
-    cJSON_free(printed);
+    char *text = ct_json_text(json);
     cJSON_Delete(json);
     return text;
 }
@@ -174,8 +174,7 @@ colltune_status ct_profile_read(const char *path, ct_profile *profile, colltune_
     cJSON *json = cJSON_ParseWithOpts(text, &stop, true);
     ct_profile read = {0};
     colltune_status status =
-        json ? read_document(json, &read, error)
-             : INVALID(error, "not a workload file: not valid JSON at byte %td", stop - text);
+        json ? read_document(json, &read, error) : ct_refuse_json(text, stop, error);
     cJSON_Delete(json);
     free(text);
     if (status != COLLTUNE_OK) {
@@ -184,13 +183,5 @@ colltune_status ct_profile_read(const char *path, ct_profile *profile, colltune_
         return status;
     }
     *profile = read;
-    return COLLTUNE_OK;
-}
-
-colltune_status ct_workload_read(const char *path, ct_workload *workload, colltune_error *error)
-{
-    ct_profile profile;
-    CT_TRY(ct_profile_read(path, &profile, error));
-    *workload = profile.workload;
     return COLLTUNE_OK;
 }

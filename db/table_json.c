@@ -2,13 +2,31 @@
 
 #include "src/memory.h"
 
+#include <errno.h>
 #include <math.h>
+#include <unistd.h>
 
-cJSON *ct_json_append_object(cJSON *array)
+colltune_status ct_table_load_if_any(const char *directory, colltune_table **table,
+                                     colltune_error *error)
 {
-    cJSON *object = cJSON_CreateObject();
-    cJSON_AddItemToArray(array, object);
-    return object;
+    char *path = ct_format("%s/" CT_TABLE_FILE, directory);
+    *table = NULL;
+    colltune_status status = access(path, F_OK) != 0 && errno == ENOENT
+                                 ? COLLTUNE_OK
+                                 : colltune_table_load(path, table, error);
+    free(path);
+    return status;
+}
+
+colltune_status ct_table_load_from(const char *directory, colltune_table **table,
+                                   colltune_error *error)
+{
+    CT_TRY(ct_table_load_if_any(directory, table, error));
+    return *table ? COLLTUNE_OK
+                  : CT_FAIL(error, COLLTUNE_ERR_IO,
+                            "there is no %s/" CT_TABLE_FILE
+                            ". Run colltune calibrate or tune first, or give --dir",
+                            directory);
 }
 
 void ct_json_add_choice(cJSON *object, const colltune_choice *choice)
@@ -27,7 +45,7 @@ void ct_json_add_assumptions(cJSON *object, unsigned assumptions)
     cJSON *names = cJSON_AddArrayToObject(object, "assumptions");
     for (int bit = 0; bit < CT_ASSUMPTION_COUNT; bit++)
         if (assumptions >> bit & 1)
-            cJSON_AddItemToArray(names, cJSON_CreateString(ct_assumption_names[bit]));
+            ct_json_append_text(names, ct_assumption_names[bit]);
 }
 
 /* Keeps a small value on one line, so that the file reads as a table. */
@@ -97,9 +115,7 @@ char *ct_table_text(const colltune_table *table)
                 add_ruleset(rulesets, ct_collectives[each].name, ruleset);
         }
     }
-    char *printed = cJSON_Print(json);
-    char *text = ct_format("%s\n", printed);
-    cJSON_free(printed);
+    char *text = ct_json_text(json);
     cJSON_Delete(json);
     return text;
 }

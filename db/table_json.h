@@ -1,9 +1,17 @@
 #ifndef CT_TABLE_JSON_H
 #define CT_TABLE_JSON_H
 
+#include "db/json.h"
+#include "src/status.h"
 #include "src/table.h"
 
-#include <cjson/cJSON.h>
+/* Loads the table.json in a directory. If there is none, the message says how to get one. */
+colltune_status ct_table_load_from(const char *directory, colltune_table **table,
+                                   colltune_error *error);
+
+/* The same, but with no table it sets *table to NULL and succeeds. */
+colltune_status ct_table_load_if_any(const char *directory, colltune_table **table,
+                                     colltune_error *error);
 
 /* The text of table.json. The caller frees it. */
 char *ct_table_text(const colltune_table *table);
@@ -12,8 +20,5 @@ char *ct_table_text(const colltune_table *table);
 void ct_json_add_choice(cJSON *object, const colltune_choice *choice);
 
 void ct_json_add_assumptions(cJSON *object, unsigned assumptions);
-
-/* A new object at the end of an array. */
-cJSON *ct_json_append_object(cJSON *array);
 
 #endif

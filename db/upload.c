@@ -1,7 +1,8 @@
 #include "db/upload.h"
 
 #include "db/address.h"
-#include "db/result.h"
+#include "db/json.h"
+#include "db/lines.h"
 #include "src/memory.h"
 
 #include <curl/curl.h>
@@ -46,8 +47,8 @@ static colltune_status locate(ct_endpoint *destination, CURLU *url, colltune_err
     bool local = host && ct_host_is_loopback(host);
     curl_free(whole);
     curl_free(host);
-    destination->plain = strncmp(destination->url, "http://", strlen("http://")) == 0;
-    if (!destination->plain && strncmp(destination->url, "https://", strlen("https://")) != 0)
+    destination->plain = ct_starts_with(destination->url, "http://");
+    if (!destination->plain && !ct_starts_with(destination->url, "https://"))
         return MISUSE(error, "the URL must start with https://");
     if (!fits)
         return MISUSE(error, "the URL is longer than %d letters", CT_URL_SIZE - 1);
@@ -129,7 +130,10 @@ static outcome attempt(transfer *t, double timeout_s, ct_receipt *receipt, collt
         return read_answer(t, receipt, error);
     bool untrusted = code == CURLE_PEER_FAILED_VERIFICATION;
     ct_error_set(error, "%s%s", *t->cause ? t->cause : curl_easy_strerror(code),
-                 untrusted ? ". If the site has its own authority, give --ca-file" : "");
+                 untrusted ? ". If the site has its own authority, give --ca-file"
+                 : code == CURLE_SSL_CONNECT_ERROR
+                     ? ". A dashboard without --tls-cert speaks only http://"
+                     : "");
     return untrusted || code == CURLE_SSL_CACERT_BADFILE ? REFUSED : TRY_AGAIN;
 }
 

@@ -1,15 +1,12 @@
 #include "tuner/options.h"
 
-#include "db/lines.h"
-#include "src/file.h"
-#include "tuner/paths.h"
+#include "src/units.h"
+#include "tuner/config.h"
 
 #include <getopt.h>
-#include <ini.h>
 #include <string.h>
-#include <unistd.h>
 
-enum { EVERY_COMMAND = 0, MAX_CONFIG_BYTES = 1 << 20, HELP_INDENT = 22 };
+enum { EVERY_COMMAND = 0, HELP_INDENT = 24 };
 
 typedef struct {
     const char *name;
@@ -63,14 +60,15 @@ static const option OPTIONS[] = {
      "say what would be measured, and write nothing"},
     {"target", "NAME", CT_TAKES_TARGET, AT(target), ct_read_target, "library",
      "library (the MPI's tuning file) or selector"},
-    {"nodes", "N", CT_TAKES_LAYOUT, AT(said.layout.nodes), ct_read_count, NULL, "nodes"},
+    {"nodes", "N", CT_TAKES_LAYOUT, AT(said.layout.nodes), ct_read_count, NULL,
+     "the number of nodes"},
     {"ppn", "N", CT_TAKES_LAYOUT, AT(said.layout.ppn), ct_read_count, NULL, "ranks per node"},
     {"bytes", "SIZE", CT_TAKES_CALL, AT(bytes), ct_read_size, NULL,
      "the vector, or for gathers, scatters and alltoalls one block"},
     {"mpi", "NAME", CT_TAKES_ORIGIN, AT(mpi), ct_read_text, NULL,
      "the MPI that was measured, such as openmpi-4.1.6"},
     {"algorithm", "NAME", CT_TAKES_ORIGIN, AT(algorithm), ct_read_text, CT_DEFAULT,
-     "the algorithm that was forced"},
+     "the algorithm that was forced (default: the MPI's own choice)"},
     {"segment", "SIZE", CT_TAKES_ORIGIN, AT(said.choice.segment_bytes), ct_read_segment, NULL,
      "its segment size"},
     {"fanout", "N", CT_TAKES_ORIGIN, AT(said.choice.fanout), ct_read_count, NULL, "its fan-out"},
@@ -116,61 +114,38 @@ static bool is_configurable(const option *o)
            o->read != ct_read_text;
 }
 
-typedef struct {
-    ct_options *options;
-    colltune_error *error;
-    colltune_status status;
-} config_reader;
-
-static int read_setting(void *context, const char *section, const char *key, const char *value)
+static colltune_status configure(const char *name, const char *value, void *options,
+                                 colltune_error *error)
 {
-    (void)section;
-    config_reader *reader = context;
     const option *o = OPTIONS;
-    while (o < OPTIONS + OPTION_COUNT && !ct_same_word(key + strspn(key, "-"), o->name))
+    while (o < OPTIONS + OPTION_COUNT && !ct_same_word(name + strspn(name, "-"), o->name))
         o++;
-    if (o == OPTIONS + OPTION_COUNT || !is_configurable(o)) {
-        reader->status = CT_FAIL(reader->error, COLLTUNE_ERR_INPUT, "unknown setting \"%s\"", key);
-        return 0;
-    }
-    bool quoted = strlen(value) >= 2 && strchr("\"'", *value) && strchr(value, 0)[-1] == *value;
-    char *bare = ct_format("%.*s", (int)strlen(value) - 2 * quoted, value + quoted);
-    reader->status = set(reader->options, o, bare, reader->error);
-    free(bare);
-    if (reader->status != COLLTUNE_OK)
-        ct_error_locate(reader->error, "%s", o->name);
-    return reader->status == COLLTUNE_OK;
-}
-
-/* One line at a time, so that an indented setting does not continue the one above. */
-static colltune_status read_config_line(char *line, ct_options *options, colltune_error *error)
-{
-    line[strcspn(line, "#")] = '\0';
-    ct_make_spaces_plain(line);
-    line = ct_trim(line);
-    if (strlen(line) > INI_MAX_LINE - 3)
-        return CT_FAIL(error, COLLTUNE_ERR_INPUT, "longer than %d letters", INI_MAX_LINE - 3);
-    config_reader reader = {options, error, COLLTUNE_OK};
-    if (ini_parse_string(line, read_setting, &reader) != 0 && reader.status == COLLTUNE_OK)
-        return CT_FAIL(error, COLLTUNE_ERR_INPUT, "\"%s\" is not of the form name = value", line);
-    return reader.status;
-}
-
-static colltune_status read_config(const char *name, ct_options *options, colltune_error *error)
-{
-    char *file = ct_format("%s.conf", name);
-    char *preset = ct_own_path(CT_PRESETS, file);
-    bool is_preset = !strchr(name, '/') && access(preset, F_OK) == 0;
-    const char *path = is_preset ? preset : name;
-    char *text = NULL;
-    colltune_status status = ct_input_read(path, MAX_CONFIG_BYTES, &text, error);
-    ct_lines lines = ct_lines_of(path, text ? text : file + strlen(file));
-    for (char *line; status == COLLTUNE_OK && (line = ct_lines_next(&lines));)
-        status = ct_lines_locate(&lines, read_config_line(line, options, error), error);
-    free(text);
-    free(preset);
-    free(file);
+    if (o == OPTIONS + OPTION_COUNT)
+        return CT_FAIL(error, COLLTUNE_ERR_INPUT, "unknown setting \"%s\"", name);
+    if (!is_configurable(o))
+        return CT_FAIL(error, COLLTUNE_ERR_INPUT,
+                       "\"%s\" goes on the command line, not in this file", name);
+    colltune_status status = set(options, o, value, error);
+    if (status != COLLTUNE_OK)
+        ct_error_locate(error, "%s", o->name);
     return status;
+}
+
+static colltune_status refuse_option(const char *command, const char *word,
+                                     const taken_options *taken, colltune_error *error)
+{
+    const char *name = word + strspn(word, "-");
+    int length = (int)strcspn(name, "=");
+    for (const ct_option *o = taken->items; o < taken->items + taken->count; o++)
+        if (strncmp(o->name, name, (size_t)length) == 0)
+            return CT_FAIL(error, COLLTUNE_ERR_USAGE,
+                           optopt ? "--%.*s takes no value"
+                                  : "--%.*s could be one of several options",
+                           length, name);
+    for (const option *o = OPTIONS; o < OPTIONS + OPTION_COUNT; o++)
+        if (strncmp(o->name, name, (size_t)length) == 0 && !o->name[length])
+            return CT_FAIL(error, COLLTUNE_ERR_USAGE, "%s does not take --%s", command, o->name);
+    return CT_FAIL(error, COLLTUNE_ERR_USAGE, "unknown option %s", word);
 }
 
 static colltune_status read_flags(int argc, char **argv, unsigned groups,
@@ -188,9 +163,11 @@ static colltune_status read_flags(int argc, char **argv, unsigned groups,
             return CT_FAIL(error, COLLTUNE_ERR_USAGE, "%s needs a value", argv[optind - 1]);
         if (code == '?' && optopt > 0 && optopt < FIRST_CODE)
             return CT_FAIL(error, COLLTUNE_ERR_USAGE, "unknown option -%c%s", optopt,
-                           groups & CT_TAKES_LAUNCHER ? "; a launcher goes after --" : "");
+                           groups & CT_TAKES_LAUNCHER
+                               ? "; a launcher goes after --, as in -- mpirun -np 8"
+                               : "");
         if (code == '?')
-            return CT_FAIL(error, COLLTUNE_ERR_USAGE, "unknown option %s", argv[optind - 1]);
+            return refuse_option(argv[0], argv[optind - 1], taken, error);
         const ct_option *o = &taken->items[code == 'h' ? taken->count - 1 : code - FIRST_CODE];
         if (o->read(optarg, o->place, error) != COLLTUNE_OK) {
             ct_error_locate(error, "--%s", o->name);
@@ -221,16 +198,16 @@ colltune_status ct_options_parse(int argc, char **argv, unsigned groups, const c
     }
     CT_TRY(read_flags(argc, argv, groups, &taken, options, error));
     if (options->config) {
-        if (read_config(options->config, options, error) != COLLTUNE_OK)
+        if (ct_config_read(options->config, configure, options, error) != COLLTUNE_OK)
             return COLLTUNE_ERR_USAGE;
         CT_TRY(read_flags(argc, argv, groups, &taken, options, error));
     }
     if (options->launcher && !options->launcher[0])
         return CT_FAIL(error, COLLTUNE_ERR_USAGE, "no launcher follows --; try -- mpirun -np 8");
     if (options->max_bytes && options->min_bytes > options->max_bytes)
-        return CT_FAIL(error, COLLTUNE_ERR_USAGE, "min-bytes is above max-bytes");
+        return CT_FAIL(error, COLLTUNE_ERR_USAGE, "--min-bytes is above --max-bytes");
     if (options->min_repeats > options->max_repeats)
-        return CT_FAIL(error, COLLTUNE_ERR_USAGE, "min-repeats is above max-repeats");
+        return CT_FAIL(error, COLLTUNE_ERR_USAGE, "--min-repeats is above --max-repeats");
     return COLLTUNE_OK;
 }
 
@@ -242,10 +219,31 @@ void ct_options_print_help(FILE *out, unsigned groups, const ct_option *own)
         fprintf(out, "%*s", HELP_INDENT - used, "");
         for (const char *letter = o->help; *letter; letter++)
             fprintf(out, "%c%*s", *letter, *letter == '\n' ? HELP_INDENT : 0, "");
-        if (o->standard)
+        if (o->standard && !strstr(o->help, "(default"))
             fprintf(out, "%s(default %s)", strchr(o->help, '\n') ? "" : " ", o->standard);
         fputc('\n', out);
     }
+}
+
+colltune_status ct_options_call(const ct_options *options, const char *collective,
+                                colltune_call *call, colltune_error *error)
+{
+    colltune_layout said = options->said.layout;
+    *call = (colltune_call){.bytes = options->bytes};
+    if (collective && ct_parse_collective(collective, &call->collective, error) != COLLTUNE_OK)
+        return COLLTUNE_ERR_USAGE;
+    if (!said.nodes && !said.ppn && !call->bytes)
+        return COLLTUNE_OK;
+    if (!collective)
+        return CT_FAIL(error, COLLTUNE_ERR_USAGE, "a call needs a collective, such as allreduce");
+    call->layout = (colltune_layout){said.nodes ? said.nodes : 1, said.ppn ? said.ppn : 1};
+    int64_t ranks = (int64_t)call->layout.nodes * call->layout.ppn;
+    if (ranks < 2 || ranks > CT_MAX_RANKS)
+        return CT_FAIL(error, COLLTUNE_ERR_USAGE,
+                       "a call needs --nodes and --ppn that make from 2 to %d ranks", CT_MAX_RANKS);
+    if (!call->bytes && call->collective != COLLTUNE_BARRIER)
+        return CT_FAIL(error, COLLTUNE_ERR_USAGE, "a call of %s needs --bytes", collective);
+    return COLLTUNE_OK;
 }
 
 bool ct_options_cover(const ct_options *options, const colltune_call *call)

@@ -1,6 +1,7 @@
 """Where input may come from, and the limits of docs/formats.md."""
 import json
 import os
+import re
 import unittest
 
 from dashboard import HAS_SERVER
@@ -16,10 +17,66 @@ class Pipes(Case):
         self.site.run("import", "/dev/stdin", text=f"{HEADER}\n# {'long ' * 100000}\n{ROW}")
         self.assertEqual([row["time_us"] for row in self.site.export()], ["1.5"])
 
+    def test_a_dash_is_standard_input_and_select_takes_a_file(self):
+        self.site.run("import", "-", text=f"{HEADER}\nx,bcast,default,4,1,8,1")
+        self.assertIn("standard input:2", self.site.run("import", "-", text=f"{HEADER}\nx", status=1).stderr)
+        self.site.run("tune")
+        calls = CALLS + "bcast,4,1,8\n"
+        self.assertEqual(self.site.run("select", self.write("calls.csv", calls)).stdout,
+                         self.site.run("select", text=calls).stdout)
+
     def test_a_pipe_in_place_of_a_table_is_not_waited_for(self):
         self.site.dir.mkdir()
         os.mkfifo(self.site.dir / "table.json")
         self.assertIn("not a regular file", self.site.run("select", status=1, timeout=20).stderr)
+
+
+class Repeats(Case):
+    def times_after(self, *times):
+        self.site.run("import", "-", text=HEADER + "".join(f"\nx,bcast,binomial,4,1,8,{time}" for time in times))
+        return sorted(float(row["time_us"]) for row in self.site.export())
+
+    def test_a_file_counts_once_but_runs_may_agree(self):
+        self.assertEqual(self.times_after(1, 1, 2), [1, 1, 2])
+        self.assertEqual(self.times_after(1, 1, 2), [1, 1, 2])
+        self.assertEqual(self.times_after(1, 3), [1, 1, 1, 2, 3], "another run, with one time the same")
+        self.assertEqual(self.times_after(1, 3), [1, 1, 1, 2, 3])
+        self.assertEqual(self.times_after(4, 1, 1, 1, 1, 2, 3), [1, 1, 1, 1, 2, 3, 4], "a later export")
+
+
+class Stumbles(Case):
+    def test_the_message_says_what_to_do(self):
+        conf = self.write("openmpi.conf", "coll_tuned_dynamic_rules_filename=/site.rules\n")
+        for advice, status, *words in [
+                ("Run colltune calibrate", 1, "select"),
+                ("a directory goes after --dir", 2, "report", self.scratch),
+                ("--collectives bcast", 2, "calibrate", "bcast"),
+                ("quick, standard or thorough", 2, "tune", "--config", "fast"),
+                ("goes on the command line", 2, "tune", "--config", self.write("c.conf", "json = 1")),
+                ("write $HOME", 2, "tune", "--dir=~/out"),
+                ("not valid JSON in line 2, column 7", 1, "profile", "--compare", self.write("w", '{\n "a": x}'),
+                 "--", "true"),
+                ("verify does not take --collectives", 2, "verify", "--collectives=bcast"),
+                ("--max could be one of several", 2, "calibrate", "--max", 5),
+                ("--json takes no value", 2, "tune", "--json=yes"),
+                ("colltune adds the program", 1, "calibrate", "--", "true"),
+                *(("holds no measurements. Run", 1, *words)
+                  for words in (["tune"], ["verify"], ["explain"], ["replay", conf], ["install", "--user"])),
+                ("needs --bytes", 2, "explain", "bcast", "--ppn", 4),
+                ("needs --bytes", 2, "check", conf, "bcast", "--ppn", 4),
+                ("the rules file that it names, /site.rules", 1, "check", "--mpi", 5, conf),
+                ('"?[2J"', 1, "import", self.write("escape.csv", f"{HEADER}\n\x1b[2J,bcast"))]:
+            with self.subTest(words):
+                self.assertIn(advice, self.site.run(*words, status=status).stderr)
+
+
+class Help(unittest.TestCase):
+    def test_no_option_runs_into_its_description(self):
+        commands = re.findall(r"^  ([a-z]+)  ", run(COLLTUNE, "--help").stdout, re.M)
+        self.assertIn("replay", commands)
+        for command in commands:
+            for line in re.findall("^  --.*", run(COLLTUNE, command, "--help").stdout, re.M):
+                self.assertRegex(line, r"^  --[a-z-]+( [A-Z]+)?  +\S")
 
 
 class Limits(Case):
