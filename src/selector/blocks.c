@@ -33,13 +33,13 @@ static void rotate(const ct_task *task, const char *from, char *to, int shift)
 static void allgather_ring(const ct_task *task)
 {
     ct_copy(task, task->in, block_of(task, task->out, task->group.rank));
-    ct_ring_allgather_parts(task, task->out, block_cut(task));
+    ct_ring_allgather_parts(task, task->out, block_cut(task), false);
 }
 
 static void allgather_doubling(const ct_task *task)
 {
     ct_copy(task, task->in, block_of(task, task->out, task->group.rank));
-    ct_doubling_allgather_parts(task, task->out, block_cut(task));
+    ct_doubling_allgather_parts(task, task->out, block_cut(task), false);
 }
 
 /* The blocks are collected from this member's onward, and put in order at the end. */

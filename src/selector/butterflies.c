@@ -41,20 +41,21 @@ static void unfold(const ct_task *task, const core *c, ct_run run)
         ct_send(task, run, c->partner);
 }
 
-void ct_doubling_allgather_parts(const ct_task *task, char *buffer, ct_cut cut)
+void ct_doubling_allgather_parts(const ct_task *task, char *buffer, ct_cut cut, bool root_has_all)
 {
     core c = core_of(&task->group);
     int odd = task->group.rank | 1;
-    if (c.rank < 0)
+    bool folds = c.partner >= 0 && !(root_has_all && odd == 1);
+    if (folds && c.rank < 0)
         ct_send(task, ct_parts(task, buffer, cut, odd, odd + 1), c.partner);
-    else if (c.partner >= 0)
+    else if (folds)
         ct_receive(task, ct_parts(task, buffer, cut, odd, odd + 1), c.partner);
     for (int distance = 1; c.rank >= 0 && distance < c.size; distance *= 2) {
         int peer = c.rank ^ distance;
-        ct_exchange(task, core_parts(task, &c, buffer, cut, c.rank & -distance, distance),
-                    member_of(&c, peer),
-                    core_parts(task, &c, buffer, cut, peer & -distance, distance),
-                    member_of(&c, peer));
+        ct_pass_on(task, core_parts(task, &c, buffer, cut, c.rank & -distance, distance),
+                   member_of(&c, peer),
+                   core_parts(task, &c, buffer, cut, peer & -distance, distance),
+                   member_of(&c, peer), root_has_all);
     }
     unfold(task, &c, (ct_run){buffer, cut.count});
 }

@@ -6,14 +6,15 @@ static int behind(const ct_group *group, int steps)
 }
 
 /* Each member starts with its own part in `buffer`, and ends with all. */
-void ct_ring_allgather_parts(const ct_task *task, char *buffer, ct_cut cut)
+void ct_ring_allgather_parts(const ct_task *task, char *buffer, ct_cut cut, bool root_has_all)
 {
     const ct_group *group = &task->group;
     for (int step = 0; step + 1 < group->size; step++) {
         int sent = behind(group, step);
         int received = behind(group, step + 1);
-        ct_exchange(task, ct_parts(task, buffer, cut, sent, sent + 1), group->rank + 1,
-                    ct_parts(task, buffer, cut, received, received + 1), group->rank - 1);
+        ct_pass_on(task, ct_parts(task, buffer, cut, sent, sent + 1), group->rank + 1,
+                   ct_parts(task, buffer, cut, received, received + 1), group->rank - 1,
+                   root_has_all);
     }
 }
 

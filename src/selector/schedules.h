@@ -56,12 +56,25 @@ int ct_subtree_size(const ct_group *group);
 void ct_scatter_parts(const ct_task *task, char *own, ct_cut cut);
 void ct_gather_parts(const ct_task *task, char *own, ct_cut cut);
 
+/* A step of an allgather. With `root_has_all`, nothing is written to the buffer of member 0, which
+ * in a broadcast may be a constant. */
+static inline void ct_pass_on(const ct_task *task, ct_run sent, int to, ct_run received, int from,
+                              bool root_has_all)
+{
+    if (root_has_all && task->group.rank == 0)
+        ct_send(task, sent, to);
+    else if (root_has_all && (to == 0 || to == task->group.size))
+        ct_receive(task, received, from);
+    else
+        ct_exchange(task, sent, to, received, from);
+}
+
 /* rings.c */
-void ct_ring_allgather_parts(const ct_task *task, char *buffer, ct_cut cut);
+void ct_ring_allgather_parts(const ct_task *task, char *buffer, ct_cut cut, bool root_has_all);
 void ct_ring_reduce_parts(const ct_task *task, ct_cut cut, char *own);
 
 /* butterflies.c. These run on the largest power of two of members; the others fold into them. */
-void ct_doubling_allgather_parts(const ct_task *task, char *buffer, ct_cut cut);
+void ct_doubling_allgather_parts(const ct_task *task, char *buffer, ct_cut cut, bool root_has_all);
 void ct_doubling_reduce_all(const ct_task *task);
 void ct_halving_reduce_parts(const ct_task *task, ct_cut cut, char *own);
 void ct_halving_then_collect(const ct_task *task, bool everywhere);

@@ -49,13 +49,13 @@ static void bcast_binary_tree(const ct_task *task)
 static void bcast_scatter_doubling(const ct_task *task)
 {
     ct_scatter_parts(task, own_part(task), even_cut(task));
-    ct_doubling_allgather_parts(task, task->out, even_cut(task));
+    ct_doubling_allgather_parts(task, task->out, even_cut(task), true);
 }
 
 static void bcast_scatter_ring(const ct_task *task)
 {
     ct_scatter_parts(task, own_part(task), even_cut(task));
-    ct_ring_allgather_parts(task, task->out, even_cut(task));
+    ct_ring_allgather_parts(task, task->out, even_cut(task), true);
 }
 
 static void reduce_binomial(const ct_task *task)
@@ -80,7 +80,7 @@ static void reduce_rabenseifner(const ct_task *task)
 static void allreduce_ring(const ct_task *task)
 {
     ct_ring_reduce_parts(task, even_cut(task), own_part(task));
-    ct_ring_allgather_parts(task, task->out, even_cut(task));
+    ct_ring_allgather_parts(task, task->out, even_cut(task), false);
 }
 
 static void allreduce_rabenseifner(const ct_task *task)
