@@ -1,19 +1,23 @@
 #include "src/selector/communicator.h"
 
+#include "src/selector/attachment.h"
 #include "src/selector/schedules.h"
 
 #include <stdlib.h>
 
 enum { USUAL_BRANCHES = 4 };
 
-/* An MPI has room for only so many communicators, MPICH for about 2,000. */
-enum { MOST_CONNECTED = 100 };
-static atomic_int connected;
+/* The own messages of all communicators travel on one private copy of MPI_COMM_WORLD. A copy of
+ * each would have to be made in mid-run, and Open MPI hangs if the program is making one too. */
+static MPI_Comm private_world;
+
+/* On each rank, a connected communicator has a slot, which gives it tags to receive under. There
+ * are few, since each also keeps scratch memory. */
+enum { SLOTS = 100, NO_SLOT = -1 };
+static atomic_bool slot_is_taken[SLOTS];
 
 _Thread_local ct_recent ct_last_used;
 atomic_ulong ct_communicators_freed = 1; /* so that a zeroed ct_recent is stale */
-
-static int keyval = MPI_KEYVAL_INVALID;
 
 bool ct_plan_from(colltune_collective collective, const ct_rule *rule, ct_plan *plan)
 {
@@ -51,23 +55,18 @@ static void free_state(ct_communicator *state)
         free(state->plans[each]);
     ct_placement_free(&state->placement);
     ct_arena_free(&state->wire.arena);
+    free(state->wire.addresses);
     free(state);
 }
 
-/* MPI calls this when the program frees a communicator. */
-static int forget(MPI_Comm comm, int key, void *attribute, void *unused)
+static void forget(void *attachment)
 {
-    (void)comm;
-    (void)key;
-    (void)unused;
-    ct_communicator *state = attribute;
-    atomic_fetch_add_explicit(&ct_communicators_freed, 1, memory_order_release);
-    if (state->wire.comm != MPI_COMM_NULL) {
-        PMPI_Comm_free(&state->wire.comm);
-        connected--;
-    }
+    ct_communicator *state = attachment;
+    ct_communicators_expire();
+    /* After a failure, messages that nobody has received may lie under its tags. */
+    if (state->wire.addresses && !state->has_failed)
+        slot_is_taken[state->wire.addresses[state->rank].slot] = false;
     free_state(state);
-    return MPI_SUCCESS;
 }
 
 /* Every rank sees the same members, so all agree. */
@@ -95,13 +94,11 @@ static ct_communicator *attach(MPI_Comm comm)
 {
     ct_communicator *state = calloc(1, sizeof *state);
     if (state) {
-        *state = (ct_communicator){.comm = comm,
-                                   .wire.comm = MPI_COMM_NULL,
-                                   .checked_type = MPI_DATATYPE_NULL,
-                                   .checked_op = MPI_OP_NULL};
+        *state = (ct_communicator){
+            .comm = comm, .checked_type = MPI_DATATYPE_NULL, .checked_op = MPI_OP_NULL};
         PMPI_Comm_size(comm, &state->size);
         PMPI_Comm_rank(comm, &state->rank);
-        if (choose_plans(state) && PMPI_Comm_set_attr(comm, keyval, state) == MPI_SUCCESS)
+        if (choose_plans(state) && ct_attachment_set(comm, state))
             return state;
         free_state(state);
     }
@@ -112,35 +109,46 @@ static ct_communicator *attach(MPI_Comm comm)
 ct_communicator *ct_communicator_find(MPI_Comm comm)
 {
     unsigned long freed = atomic_load_explicit(&ct_communicators_freed, memory_order_acquire);
-    ct_communicator *state = NULL;
-    int found = 0;
-    if (comm == MPI_COMM_NULL || !comm ||
-        PMPI_Comm_get_attr(comm, keyval, &state, &found) != MPI_SUCCESS)
+    void *state = NULL;
+    if (!ct_attachment_find(comm, &state))
         return NULL;
-    ct_last_used = (ct_recent){comm, found ? state : attach(comm), freed};
+    ct_last_used = (ct_recent){comm, state ? state : attach(comm), freed};
     return ct_last_used.state;
 }
 
-/* MPI_Comm_dup would run the copy callbacks of the program's own attributes. */
+static int take_slot(void)
+{
+    for (int slot = 0; slot < SLOTS; slot++)
+        if (!atomic_exchange(&slot_is_taken[slot], true))
+            return slot;
+    return NO_SLOT;
+}
+
+/* Each rank picks its slot alone, so threads that connect at once have nothing to agree on. */
 bool ct_communicator_connect(ct_communicator *state)
 {
     if (state->must_not_connect)
         return false;
-    int crowded = connected >= MOST_CONNECTED;
-    PMPI_Allreduce(MPI_IN_PLACE, &crowded, 1, MPI_INT, MPI_MAX, state->comm);
-    MPI_Group group = MPI_GROUP_NULL;
-    PMPI_Comm_group(state->comm, &group);
-    state->must_not_connect =
-        crowded || PMPI_Comm_create(state->comm, group, &state->wire.comm) != MPI_SUCCESS;
-    PMPI_Group_free(&group);
-    if (state->must_not_connect) {
-        state->wire.comm = MPI_COMM_NULL;
+    ct_address *addresses = calloc((size_t)state->size, sizeof *addresses);
+    if (!addresses) {
+        PMPI_Abort(state->comm, MPI_ERR_NO_MEM);
         return false;
     }
-    connected++;
-    state->wire.rank = state->rank;
-    PMPI_Comm_set_errhandler(state->wire.comm, MPI_ERRORS_RETURN);
-    return true;
+    ct_address own = {.slot = take_slot()};
+    PMPI_Comm_rank(private_world, &own.rank);
+    bool sound =
+        PMPI_Allgather(&own, 2, MPI_INT, addresses, 2, MPI_INT, state->comm) == MPI_SUCCESS;
+    for (int rank = 0; rank < state->size; rank++)
+        sound &= addresses[rank].slot != NO_SLOT;
+    if (sound) {
+        state->wire = (ct_wire){.comm = private_world, .addresses = addresses, .rank = state->rank};
+        return true;
+    }
+    if (own.slot != NO_SLOT)
+        slot_is_taken[own.slot] = false;
+    free(addresses);
+    state->must_not_connect = true;
+    return false;
 }
 
 bool ct_selector_force(MPI_Comm comm, colltune_collective collective, const colltune_choice *choice)
@@ -159,18 +167,16 @@ bool ct_selector_force(MPI_Comm comm, colltune_collective collective, const coll
 
 void ct_communicators_start(void)
 {
-    PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, forget, &keyval, NULL);
-    /* Now, before the program can do anything that would rule it out. */
+    PMPI_Comm_dup(MPI_COMM_WORLD, &private_world);
+    PMPI_Comm_set_errhandler(private_world, MPI_ERRORS_RETURN);
+    ct_attachments_start(forget);
+    /* Now, while there is sure to be a slot for it. */
     if (ct_selector.table)
         ct_communicator_connect(ct_communicator_find(MPI_COMM_WORLD));
 }
 
 void ct_communicators_stop(void)
 {
-    void *state = NULL;
-    int found = 0;
-    PMPI_Comm_get_attr(MPI_COMM_WORLD, keyval, &state, &found);
-    if (found)
-        PMPI_Comm_delete_attr(MPI_COMM_WORLD, keyval);
-    PMPI_Comm_free_keyval(&keyval);
+    ct_attachments_stop();
+    PMPI_Comm_free(&private_world);
 }

@@ -23,8 +23,9 @@ typedef struct {
     /* By ascending size, and then one from UINT64_MAX. NULL where all calls go to the MPI. */
     ct_plan *plans[COLLTUNE_COLLECTIVE_COUNT];
     ct_placement placement;
-    ct_wire wire;          /* its communicator is made by the first call that needs it */
+    ct_wire wire;          /* connected by the first call that needs it */
     bool must_not_connect; /* the same on every rank */
+    bool has_failed;
     MPI_Comm comm;
     /* The last pair that a reduction was allowed with. */
     MPI_Datatype checked_type;
@@ -47,6 +48,11 @@ typedef struct {
 extern _Thread_local ct_recent ct_last_used;
 extern atomic_ulong ct_communicators_freed;
 
+static inline void ct_communicators_expire(void)
+{
+    atomic_fetch_add_explicit(&ct_communicators_freed, 1, memory_order_release);
+}
+
 ct_communicator *ct_communicator_find(MPI_Comm comm);
 
 /* NULL if the selector is off, or if the handle is null. It sends no messages. */
@@ -61,12 +67,12 @@ static inline ct_communicator *ct_communicator_of(MPI_Comm comm)
     return fresh ? recent->state : ct_communicator_find(comm);
 }
 
-/* Makes the private communicator. Collective. False if its calls must go to the MPI instead. */
+/* Gives the wire the ranks' addresses. Collective. False if all calls must go to the MPI. */
 bool ct_communicator_connect(ct_communicator *state);
 
 static inline bool ct_communicator_is_ready(ct_communicator *state)
 {
-    return state->wire.comm != MPI_COMM_NULL || ct_communicator_connect(state);
+    return state->wire.addresses || ct_communicator_connect(state);
 }
 
 #endif

@@ -2,7 +2,10 @@
 
 bool ct_is_buffer(const void *buffer, MPI_Datatype type)
 {
-    return buffer != MPI_IN_PLACE && (buffer || !ct_element_of(type, MPI_OP_NULL).dense);
+    if (buffer)
+        return buffer != MPI_IN_PLACE;
+    ct_element element = ct_element_of(type, MPI_OP_NULL);
+    return !element.dense || element.size == 0;
 }
 
 static bool commutes(MPI_Op op)
@@ -44,9 +47,11 @@ int ct_finish(const ct_dispatch *call)
     ct_wire *wire = &call->state->wire;
     int error = wire->error;
     /* After a failure, a message may still be on its way into the scratch memory. */
-    if (error == MPI_SUCCESS)
+    if (error == MPI_SUCCESS) {
         ct_arena_reset(&wire->arena);
-    else
+    } else {
+        call->state->has_failed = true;
         PMPI_Comm_call_errhandler(call->state->comm, error);
+    }
     return error;
 }

@@ -67,7 +67,7 @@ static inline bool ct_is_rank(const ct_dispatch *call, int root)
     return root >= 0 && root < call->state->size;
 }
 
-/* Neither MPI_IN_PLACE nor a null pointer, unless the type has absolute addresses. */
+/* Neither MPI_IN_PLACE nor a null pointer, unless the type is empty or has absolute addresses. */
 bool ct_is_buffer(const void *buffer, MPI_Datatype type);
 
 /* Whether the algorithm can serve this operation on this type. */
@@ -79,7 +79,7 @@ __attribute__((always_inline)) static inline ct_task ct_begin(const ct_dispatch 
     ct_communicator *state = call->state;
     const ct_plan *plan = call->plan;
     state->wire.error = MPI_SUCCESS;
-    state->wire.tag = (int)plan->algorithm->collective;
+    state->wire.collective = (int)plan->algorithm->collective;
     if (ct_selector.counting && state->rank == 0)
         ct_summary_count(plan->algorithm->collective, plan->index);
     return (ct_task){

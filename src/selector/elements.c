@@ -92,8 +92,8 @@ void ct_pack(ct_wire *wire, const void *buffer, int count, MPI_Datatype type, ct
         return;
     wire->error =
         buffer == MPI_BOTTOM
-            ? PMPI_Sendrecv(buffer, count, type, wire->rank, wire->tag, bytes.at, bytes.count,
-                            MPI_PACKED, wire->rank, wire->tag, wire->comm, MPI_STATUS_IGNORE)
+            ? PMPI_Sendrecv(buffer, count, type, CT_TO(wire, wire->rank), bytes.at, bytes.count,
+                            MPI_PACKED, CT_FROM(wire, wire->rank), wire->comm, MPI_STATUS_IGNORE)
             : PMPI_Pack(buffer, count, type, bytes.at, bytes.count, &(int){0}, wire->comm);
 }
 
@@ -103,8 +103,8 @@ void ct_unpack(ct_wire *wire, ct_run bytes, void *buffer, int count, MPI_Datatyp
         return;
     wire->error =
         buffer == MPI_BOTTOM
-            ? PMPI_Sendrecv(bytes.at, bytes.count, MPI_PACKED, wire->rank, wire->tag, buffer, count,
-                            type, wire->rank, wire->tag, wire->comm, MPI_STATUS_IGNORE)
+            ? PMPI_Sendrecv(bytes.at, bytes.count, MPI_PACKED, CT_TO(wire, wire->rank), buffer,
+                            count, type, CT_FROM(wire, wire->rank), wire->comm, MPI_STATUS_IGNORE)
             : PMPI_Unpack(bytes.at, bytes.count, &(int){0}, buffer, count, type, wire->comm);
 }
 

@@ -21,20 +21,20 @@ void ct_find_job_nodes(int *node_of)
 /* Fills p->node with each rank's node in the whole job, and returns false if one has none. */
 static bool look_up_nodes(MPI_Comm comm, int size, const int *node_of, ct_placement *p)
 {
+    MPI_Group own = MPI_GROUP_NULL;
+    MPI_Group world = MPI_GROUP_NULL;
+    PMPI_Comm_group(comm, &own);
+    PMPI_Comm_group(MPI_COMM_WORLD, &world);
+    /* Open MPI refuses to compare the communicators themselves if one is from a session. */
     int same = MPI_UNEQUAL;
-    PMPI_Comm_compare(comm, MPI_COMM_WORLD, &same);
+    PMPI_Group_compare(own, world, &same);
     for (int rank = 0; rank < size; rank++)
         p->by_node[rank] = p->node[rank] = rank;
     /* Translating takes time for every pair of ranks, so it is skipped where it changes nothing. */
-    if (same != MPI_IDENT && same != MPI_CONGRUENT) {
-        MPI_Group own = MPI_GROUP_NULL;
-        MPI_Group world = MPI_GROUP_NULL;
-        PMPI_Comm_group(comm, &own);
-        PMPI_Comm_group(MPI_COMM_WORLD, &world);
+    if (same != MPI_IDENT)
         PMPI_Group_translate_ranks(own, size, p->by_node, world, p->node);
-        PMPI_Group_free(&own);
-        PMPI_Group_free(&world);
-    }
+    PMPI_Group_free(&own);
+    PMPI_Group_free(&world);
     for (int rank = 0; rank < size; rank++) {
         if (p->node[rank] == MPI_UNDEFINED)
             return false;

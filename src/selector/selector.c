@@ -1,6 +1,7 @@
 /* Loads the table, and has all ranks agree on using it or on doing without. */
 #include "src/selector/selector.h"
 
+#include "src/selector/attachment.h"
 #include "src/selector/communicator.h"
 #include "src/selector/elements.h"
 #include "src/selector/summary.h"
@@ -103,6 +104,22 @@ static void release(void)
     ct_selector = (ct_selector_state){0};
 }
 
+/* A call that one rank makes before MPI_Finalize, another may make from a callback inside it. */
+static int stop(MPI_Comm self, int key, void *attribute, void *unused)
+{
+    (void)self;
+    (void)key;
+    (void)attribute;
+    (void)unused;
+    if (ct_selector.counting)
+        ct_summary_print();
+    ct_selector.active = false;
+    ct_communicators_stop();
+    ct_elements_stop();
+    release();
+    return MPI_SUCCESS;
+}
+
 void ct_selector_start(void)
 {
     int rank = 0;
@@ -131,18 +148,7 @@ void ct_selector_start(void)
     ct_find_job_nodes(ct_selector.node_of);
     ct_communicators_start();
     ct_elements_start();
+    ct_call_at_finalize(stop);
     ct_selector.counting = !all[NO_SUMMARY];
     ct_selector.active = true;
-}
-
-void ct_selector_stop(void)
-{
-    if (!ct_selector.active)
-        return;
-    if (ct_selector.counting)
-        ct_summary_print();
-    ct_selector.active = false;
-    ct_communicators_stop();
-    ct_elements_stop();
-    release();
 }

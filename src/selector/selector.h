@@ -18,9 +18,8 @@ extern ct_selector_state ct_selector;
 /* Set before MPI_Init by a program that will call ct_selector_force, and so needs no table. */
 extern bool ct_selector_is_forced;
 
-/* Collective over MPI_COMM_WORLD. */
+/* Collective over MPI_COMM_WORLD. The selector stops by itself inside MPI_Finalize. */
 void ct_selector_start(void);
-void ct_selector_stop(void);
 
 /* Makes every call of the collective on `comm` take the choice, and all others go to the MPI.
  * Returns false if colltune has no such algorithm. */

@@ -20,21 +20,22 @@ ct_group ct_group_from(ct_group group, int root)
 
 void ct_send(const ct_task *t, ct_run run, int to)
 {
-    ATTEMPT(t, PMPI_Send(run.at, run.count, t->element.type, ct_peer(&t->group, to), t->wire->tag,
+    ATTEMPT(t, PMPI_Send(run.at, run.count, t->element.type, CT_TO(t->wire, ct_peer(&t->group, to)),
                          t->wire->comm));
 }
 
 void ct_receive(const ct_task *t, ct_run run, int from)
 {
-    ATTEMPT(t, PMPI_Recv(run.at, run.count, t->element.type, ct_peer(&t->group, from), t->wire->tag,
-                         t->wire->comm, MPI_STATUS_IGNORE));
+    ATTEMPT(t, PMPI_Recv(run.at, run.count, t->element.type,
+                         CT_FROM(t->wire, ct_peer(&t->group, from)), t->wire->comm,
+                         MPI_STATUS_IGNORE));
 }
 
 static inline void send_and_receive(const ct_task *t, ct_run sent, int to, ct_run received,
                                     int from)
 {
-    ATTEMPT(t, PMPI_Sendrecv(sent.at, sent.count, t->element.type, to, t->wire->tag, received.at,
-                             received.count, t->element.type, from, t->wire->tag, t->wire->comm,
+    ATTEMPT(t, PMPI_Sendrecv(sent.at, sent.count, t->element.type, CT_TO(t->wire, to), received.at,
+                             received.count, t->element.type, CT_FROM(t->wire, from), t->wire->comm,
                              MPI_STATUS_IGNORE));
 }
 
@@ -46,16 +47,16 @@ void ct_exchange(const ct_task *t, ct_run sent, int to, ct_run received, int fro
 MPI_Request ct_start_send(const ct_task *t, ct_run run, int to)
 {
     MPI_Request request = MPI_REQUEST_NULL;
-    ATTEMPT(t, PMPI_Isend(run.at, run.count, t->element.type, ct_peer(&t->group, to), t->wire->tag,
-                          t->wire->comm, &request));
+    ATTEMPT(t, PMPI_Isend(run.at, run.count, t->element.type,
+                          CT_TO(t->wire, ct_peer(&t->group, to)), t->wire->comm, &request));
     return request;
 }
 
 MPI_Request ct_start_receive(const ct_task *t, ct_run run, int from)
 {
     MPI_Request request = MPI_REQUEST_NULL;
-    ATTEMPT(t, PMPI_Irecv(run.at, run.count, t->element.type, ct_peer(&t->group, from),
-                          t->wire->tag, t->wire->comm, &request));
+    ATTEMPT(t, PMPI_Irecv(run.at, run.count, t->element.type,
+                          CT_FROM(t->wire, ct_peer(&t->group, from)), t->wire->comm, &request));
     return request;
 }
 

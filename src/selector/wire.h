@@ -5,6 +5,8 @@
 #ifndef CT_WIRE_H
 #define CT_WIRE_H
 
+#include "src/colltune.h"
+
 #include <mpi.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -18,13 +20,30 @@ typedef struct {
     void *overflow; /* a list of what did not fit */
 } ct_arena;
 
+/* Where a rank receives the messages of one of the program's communicators. */
 typedef struct {
-    MPI_Comm comm; /* private, and returns its errors */
-    int rank;      /* in `comm` */
-    int tag;
+    int rank; /* in the private communicator */
+    int slot; /* its range of tags */
+} ct_address;
+
+/* Its ranks are those of the program's communicator. */
+typedef struct {
+    MPI_Comm comm;         /* private, shared by all wires, and returns its errors */
+    ct_address *addresses; /* of each rank */
+    int rank;
+    int collective; /* each has a tag of its own in a slot */
     int error;
     ct_arena arena;
 } ct_wire;
+
+static inline int ct_tag_at(const ct_wire *wire, int receiver)
+{
+    return wire->addresses[receiver].slot * COLLTUNE_COLLECTIVE_COUNT + wire->collective;
+}
+
+/* The rank and tag arguments of a send and of a receive. */
+#define CT_TO(wire, peer) (wire)->addresses[peer].rank, ct_tag_at(wire, peer)
+#define CT_FROM(wire, peer) (wire)->addresses[peer].rank, ct_tag_at(wire, (wire)->rank)
 
 /* Some of the wire's ranks, numbered from 0. The root of a rooted collective is member 0. */
 typedef struct {

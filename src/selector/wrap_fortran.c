@@ -6,7 +6,19 @@ ENTRY(init, INIT, MPI_Init(NULL, NULL), MPI_Fint *error);
 ENTRY(init_thread, INIT_THREAD, MPI_Init_thread(NULL, NULL, *required, provided), in required,
       MPI_Fint *provided, MPI_Fint *error);
 
-ENTRY(finalize, FINALIZE, MPI_Finalize(), MPI_Fint *error);
+static int release_by(int (*release)(MPI_Comm *), MPI_Fint *handle)
+{
+    MPI_Comm comm = COMM(handle);
+    int code = release(&comm);
+    if (code == MPI_SUCCESS)
+        *handle = PMPI_Comm_c2f(comm);
+    return code;
+}
+
+ENTRY(comm_free, COMM_FREE, release_by(MPI_Comm_free, comm), MPI_Fint *comm, MPI_Fint *error);
+
+ENTRY(comm_disconnect, COMM_DISCONNECT, release_by(MPI_Comm_disconnect, comm), MPI_Fint *comm,
+      MPI_Fint *error);
 
 ENTRY(barrier, BARRIER, MPI_Barrier(COMM(comm)), in comm, MPI_Fint *error);
 

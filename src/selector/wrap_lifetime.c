@@ -1,4 +1,5 @@
-/* The start and the end of MPI, as the program calls them. */
+/* The start of MPI and the end of a communicator, as the program calls them. */
+#include "src/selector/attachment.h"
 #include "src/selector/dispatch.h"
 
 static int start_if_sound(int error)
@@ -24,8 +25,19 @@ CT_EXPORT bool colltune_selector_is_active(void)
     return ct_selector.active;
 }
 
-CT_EXPORT int MPI_Finalize(void)
+/* Another thread may be given the handle again before this returns. */
+static int release_by(int (*release)(MPI_Comm *), MPI_Comm *comm)
 {
-    ct_selector_stop();
-    return PMPI_Finalize();
+    ct_communicators_expire();
+    return ct_attachment_outlast(release, comm);
+}
+
+CT_EXPORT int MPI_Comm_free(MPI_Comm *comm)
+{
+    return release_by(PMPI_Comm_free, comm);
+}
+
+CT_EXPORT int MPI_Comm_disconnect(MPI_Comm *comm)
+{
+    return release_by(PMPI_Comm_disconnect, comm);
 }

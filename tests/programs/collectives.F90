@@ -11,6 +11,11 @@ program collectives
 #endif
     integer :: rank, ranks, error, i, one(1)
     integer, allocatable :: places(:), many(:), ones(:)
+#if defined(WITH_MPI_F08)
+    type(MPI_Comm) :: copy, other
+#else
+    integer :: copy, other
+#endif
 
     call MPI_Init(error)
     call MPI_Comm_rank(MPI_COMM_WORLD, rank, error)
@@ -59,6 +64,12 @@ program collectives
     call require(rank == 0 .or. all(many == rank), 'exscan')
     call MPI_Barrier(MPI_COMM_WORLD, error)
     call require(.true., 'barrier')
+    call MPI_Comm_dup(MPI_COMM_WORLD, copy, error)
+    call MPI_Comm_dup(MPI_COMM_WORLD, other, error)
+    call MPI_Comm_free(copy, error)
+    call require(copy == MPI_COMM_NULL, 'comm_free')
+    call MPI_Comm_disconnect(other, error)
+    call require(other == MPI_COMM_NULL, 'comm_disconnect')
     call MPI_Finalize(error)
 
 contains
