@@ -1,7 +1,7 @@
 #include "src/profiler/profiler.h"
 
 #include "src/profiler/datatypes.h"
-#include "src/profiler/recording.h"
+#include "src/selector/attachment.h"
 #include "src/selector/placement.h"
 
 #include <dlfcn.h>
@@ -62,8 +62,6 @@ static void merge_on_rank_0(ct_tally *tally, int rank)
     PMPI_Comm_free(&comm);
 }
 
-/* MPI_Finalize deletes the attributes of MPI_COMM_SELF first, and the oldest of them last. So this
- * also sees the calls that libraries make from theirs. */
 static int stop(MPI_Comm self, int key, void *attribute, void *unused)
 {
     (void)self;
@@ -78,6 +76,7 @@ static int stop(MPI_Comm self, int key, void *attribute, void *unused)
     merge_on_rank_0(tally, rank);
     if (output >= 0)
         write_output(tally);
+    ct_attachments_stop();
     free(ct_profiler.node_of);
     return MPI_SUCCESS;
 }
@@ -105,11 +104,8 @@ void ct_profiler_start(void)
         PMPI_Abort(MPI_COMM_WORLD, MPI_ERR_NO_MEM);
     ct_find_job_nodes(ct_profiler.node_of);
     ct_datatypes_start();
-    ct_recording_start();
-    int key = MPI_KEYVAL_INVALID;
-    PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, stop, &key, NULL);
-    PMPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
-    PMPI_Comm_free_keyval(&key);
+    ct_attachments_start(free);
+    ct_call_at_finalize(stop);
     ct_profiler.active = true;
     start_s = ct_profiler_clock_s();
 }

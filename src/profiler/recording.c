@@ -2,6 +2,7 @@
 
 #include "src/profiler/datatypes.h"
 #include "src/profiler/profiler.h"
+#include "src/selector/attachment.h"
 #include "src/selector/placement.h"
 #include "src/table.h"
 
@@ -21,31 +22,13 @@ typedef struct {
     uint64_t history;       /* a digest of its members, and of the datatypes of its calls so far */
 } communicator;
 
-static int keyval = MPI_KEYVAL_INVALID;
-
-static int forget(MPI_Comm comm, int key, void *attribute, void *unused)
-{
-    (void)comm;
-    (void)key;
-    (void)unused;
-    free(attribute);
-    return MPI_SUCCESS;
-}
-
-void ct_recording_start(void)
-{
-    PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, forget, &keyval, NULL);
-}
-
 /* NULL if memory runs out. */
 static communicator *communicator_of(MPI_Comm comm)
 {
-    communicator *c = NULL;
-    int found = 0;
-    PMPI_Comm_get_attr(comm, keyval, &c, &found);
-    if (found)
-        return c;
-    c = calloc(1, sizeof *c);
+    void *known = NULL;
+    if (!ct_attachment_find(comm, &known) || known)
+        return known;
+    communicator *c = calloc(1, sizeof *c);
     if (!c)
         return NULL;
     int inter = 0;
@@ -57,7 +40,7 @@ static communicator *communicator_of(MPI_Comm comm)
         c->layout = ct_placement_layout(&placement);
     c->history = placement.members_digest;
     ct_placement_free(&placement);
-    PMPI_Comm_set_attr(comm, keyval, c);
+    ct_attachment_set(comm, c);
     return c;
 }
 

@@ -24,8 +24,6 @@ typedef struct {
     int root;
 } ct_arguments;
 
-void ct_recording_start(void);
-
 /* After the call has returned `error`, since only then are its arguments known to be valid. */
 void ct_record(const ct_arguments *arguments, int error, double time_s);
 

@@ -1,6 +1,7 @@
 /* The C functions, as the program calls them. */
 #include "src/profiler/profiler.h"
 #include "src/profiler/recording.h"
+#include "src/selector/attachment.h"
 #include "src/selector/export.h"
 
 #include <dlfcn.h>
@@ -31,6 +32,18 @@ CT_EXPORT int MPI_Init_thread(int *argc, char ***argv, int required, int *provid
 {
     FIND_NEXT(MPI_Init_thread);
     return start_if_sound(next(argc, argv, required, provided));
+}
+
+CT_EXPORT int MPI_Comm_free(MPI_Comm *comm)
+{
+    FIND_NEXT(MPI_Comm_free);
+    return ct_attachment_outlast(next, comm);
+}
+
+CT_EXPORT int MPI_Comm_disconnect(MPI_Comm *comm)
+{
+    FIND_NEXT(MPI_Comm_disconnect);
+    return ct_attachment_outlast(next, comm);
 }
 
 /* What follows the arguments goes into a ct_arguments. */

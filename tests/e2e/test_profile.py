@@ -76,6 +76,7 @@ class Recording(ProfileCase):
 class Assumptions(ProfileCase):
     def test_met_is_said_only_where_it_is_known(self):
         for habit, verdicts in [("careful", ("met", "met", "met")),
+                                ("farewell", ("met", "met", "met")),
                                 ("ordered", ("not met", "met", "met")),
                                 ("mixed_types", ("met", "not met", "met")),
                                 ("null_arguments", ("met", "met", "not met")),

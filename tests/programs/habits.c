@@ -91,6 +91,28 @@ static void two_groups(void)
     MPI_Comm_free(&half);
 }
 
+static int broadcast_at_end(MPI_Comm comm, int key, void *value, void *extra)
+{
+    (void)key, (void)value, (void)extra;
+    return MPI_Bcast(in, 1, MPI_INT, 0, comm);
+}
+
+/* A library cleans up from an attribute, which on some ranks is older than colltune's. */
+static void farewell(void)
+{
+    int key = MPI_KEYVAL_INVALID;
+    MPI_Comm comm = MPI_COMM_NULL;
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, broadcast_at_end, &key, NULL);
+    MPI_Comm_dup(MPI_COMM_WORLD, &comm);
+    if (rank < 2)
+        MPI_Comm_set_attr(comm, key, NULL);
+    MPI_Bcast(in, 1, MPI_INT, 0, comm);
+    if (rank >= 2)
+        MPI_Comm_set_attr(comm, key, NULL);
+    MPI_Comm_free(&comm);
+    MPI_Comm_free_keyval(&key);
+}
+
 static void many_sizes(void)
 {
     for (int bytes = 1; bytes <= SIZES; bytes++)
@@ -128,6 +150,7 @@ int main(int argc, char **argv)
         {"null_arguments", null_arguments},
         {"stale_arguments", stale_arguments},
         {"two_groups", two_groups},
+        {"farewell", farewell},
         {"many_sizes", many_sizes},
         {"uneven", uneven},
         {"latecomer", latecomer},
