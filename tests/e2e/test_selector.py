@@ -72,9 +72,10 @@ class OwnAlgorithms(SelectorCase):
     @unittest.skipUnless((PROGRAMS / "own_algorithms_smpi").exists() and DEBIANS_OPEN_MPI and not SANITIZED,
                          "needs SimGrid, and is the same for every MPI")
     def test_each_agrees_with_the_simulator_on_up_to_130_ranks(self):
-        # The simulator's cleverer algorithms go wrong when ranks use different types.
-        plain = [f"--cfg=smpi/{name}" for name in ("alltoall:ring", "allreduce:redbcast", "bcast:flattree",
-                                                   "reduce:ompi_basic_linear")] + ["--cfg=surf/precision:1e-4"]
+        # The simulator's cleverer algorithms go wrong when ranks use different types, and its own allgather is slow.
+        plain = [f"--cfg=smpi/{name}" for name in (
+            "allgather:GB", "allreduce:redbcast", "alltoall:ring", "bcast:flattree", "gather:ompi_basic_linear",
+            "reduce:ompi_basic_linear", "scatter:ompi_basic_linear")] + ["--cfg=surf/precision:1e-4"]
         for ranks, least in (17, 15), (33, 32), (64, 64), (130, 130):
             self.write("hosts", "".join(f"n{rank * rank % 23}\n" for rank in range(ranks)))
             done = run("smpirun", "-np", ranks, "-platform", SOURCE / "configs/fat-tree.xml", "-hostfile", "hosts",
@@ -104,8 +105,31 @@ class Semantics(SelectorCase):
                                       "allreduce": [block(rule("colltune.ring"))]})
                 self.assert_served(self.with_selector(*mpirun(4), PROGRAMS / "demanding", kind), "allreduce")
 
-    @unittest.skipIf(SANITIZED or not MPIRUN.startswith("/usr/bin/")
-                     or os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") < 8 << 30, "needs 8 GiB, and is slow")
+    def demand(self, *kinds, **how):
+        self.force_own()
+        return self.with_selector(*mpirun(5), PROGRAMS / "demanding", *kinds, timeout=60, **how)
+
+    def test_buffers_that_are_constant_absent_or_backwards(self):
+        done = self.demand("constants", "empty-types", "backwards")
+        self.assertLessEqual({("bcast", name) for name in own_algorithms()["bcast"]}, set(summary_of(done)))
+        self.assert_served(done, "gatherv", "scatterv", "allreduce", "reduce")
+
+    def test_a_first_call_beside_the_making_of_a_communicator(self):
+        done = self.demand("pending-copy", "threaded-copy", "sessions")
+        self.assertNotIn(("allreduce", "default"), summary_of(done))
+        self.assert_served(done, "allreduce")
+
+    def test_calls_from_callbacks_that_clean_up(self):
+        done = self.demand("farewells", "last-words")
+        self.assertNotIn(("allreduce", "default"), summary_of(done))
+        self.assert_served(done, "allreduce")
+
+    @unittest.skipIf(MPICH and MPIRUN.startswith("/usr/bin/"), "Debian's MPICH cannot spawn")
+    def test_a_communicator_with_another_job_goes_to_the_mpi(self):
+        done = self.demand("spawn", env={"OMPI_MCA_btl": "self,vader,tcp", "OMPI_MCA_btl_tcp_if_include": "lo"})
+        self.assertIn(("allreduce", "default"), summary_of(done))
+        self.assert_served(done, "allreduce")
+
     def test_a_buffer_over_2_gib_goes_to_the_mpi(self):
         self.force_own()
         done = self.with_selector(*mpirun(2), PROGRAMS / "demanding", "huge")
