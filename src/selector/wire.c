@@ -31,19 +31,6 @@ void ct_receive(const ct_task *t, ct_run run, int from)
                          MPI_STATUS_IGNORE));
 }
 
-static inline void send_and_receive(const ct_task *t, ct_run sent, int to, ct_run received,
-                                    int from)
-{
-    ATTEMPT(t, PMPI_Sendrecv(sent.at, sent.count, t->element.type, CT_TO(t->wire, to), received.at,
-                             received.count, t->element.type, CT_FROM(t->wire, from), t->wire->comm,
-                             MPI_STATUS_IGNORE));
-}
-
-void ct_exchange(const ct_task *t, ct_run sent, int to, ct_run received, int from)
-{
-    send_and_receive(t, sent, ct_peer(&t->group, to), received, ct_peer(&t->group, from));
-}
-
 MPI_Request ct_start_send(const ct_task *t, ct_run run, int to)
 {
     MPI_Request request = MPI_REQUEST_NULL;
@@ -72,6 +59,14 @@ void ct_wait(const ct_task *t, MPI_Request *requests, int count)
     }
 }
 
+/* MPI_Sendrecv posts its receive first. This way that is done while the message is under way. */
+void ct_exchange(const ct_task *t, ct_run sent, int to, ct_run received, int from)
+{
+    MPI_Request request = ct_start_send(t, sent, to);
+    ct_receive(t, received, from);
+    ct_wait(t, &request, 1);
+}
+
 void ct_combine(const ct_task *t, const char *left, ct_run into)
 {
     if (into.count > 0)
@@ -85,7 +80,7 @@ void ct_copy(const ct_task *t, const char *from, ct_run to)
     if (t->element.dense)
         memmove(to.at, from, (size_t)to.count * (size_t)t->element.size);
     else
-        send_and_receive(t, (ct_run){(char *)from, to.count}, t->wire->rank, to, t->wire->rank);
+        ct_exchange(t, (ct_run){(char *)from, to.count}, t->group.rank, to, t->group.rank);
 }
 
 void *ct_scratch_bytes(ct_wire *wire, size_t bytes)
