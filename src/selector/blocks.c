@@ -61,23 +61,31 @@ static void allgather_bruck(const ct_task *task)
     ct_copy(task, wrapped.at, blocks_at(task, task->out, 0, rank));
 }
 
-/* Swaps blocks with the members at growing distances, `window` of them at a time. */
+static MPI_Request start_swap(const ct_task *task, int distance, bool sends)
+{
+    int peer = task->group.rank + (sends ? distance : -distance);
+    return sends ? ct_start_send(task, block_of(task, task->in, peer), peer)
+                 : ct_start_receive(task, block_of(task, task->out, peer), peer);
+}
+
+/* Swaps blocks with the members at growing distances. `window` receives and as many sends are under
+ * way at a time, and each that ends makes room for the next of its kind. */
 static void alltoall_in_windows(const ct_task *task, int window)
 {
     int rank = task->group.rank;
-    int size = task->group.size;
-    MPI_Request requests[2 * WIDEST_WINDOW];
-    for (int first = 1; first < size; first += window) {
-        int count = 0;
-        for (int step = first; step < first + window && step < size; step++)
-            requests[count++] =
-                ct_start_receive(task, block_of(task, task->out, rank - step), rank - step);
-        for (int step = first; step < first + window && step < size; step++)
-            requests[count++] =
-                ct_start_send(task, block_of(task, task->in, rank + step), rank + step);
-        ct_wait(task, requests, count);
+    int others = task->group.size - 1;
+    window = window < others ? window : others;
+    MPI_Request requests[2 * WIDEST_WINDOW]; /* the receives, then the sends */
+    int started[2] = {0, 0};
+    for (int i = 0; i < 2 * window; i++)
+        requests[i] = start_swap(task, ++started[i >= window], i >= window);
+    while ((started[0] < others || started[1] < others) && !ct_failed(task)) {
+        int i = ct_wait_for_any(task, requests, 2 * window);
+        if (!ct_failed(task) && started[i >= window] < others)
+            requests[i] = start_swap(task, ++started[i >= window], i >= window);
     }
     ct_copy(task, block_of(task, task->in, rank).at, block_of(task, task->out, rank));
+    ct_wait(task, requests, 2 * window);
 }
 
 static void alltoall_linear(const ct_task *task)

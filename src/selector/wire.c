@@ -59,6 +59,13 @@ void ct_wait(const ct_task *t, MPI_Request *requests, int count)
     }
 }
 
+int ct_wait_for_any(const ct_task *t, MPI_Request *requests, int count)
+{
+    int index = 0;
+    ATTEMPT(t, PMPI_Waitany(count, requests, &index, MPI_STATUS_IGNORE));
+    return index;
+}
+
 /* MPI_Sendrecv posts its receive first. This way that is done while the message is under way. */
 void ct_exchange(const ct_task *t, ct_run sent, int to, ct_run received, int from)
 {

@@ -113,6 +113,9 @@ MPI_Request ct_start_send(const ct_task *task, ct_run run, int to);
 MPI_Request ct_start_receive(const ct_task *task, ct_run run, int from);
 void ct_wait(const ct_task *task, MPI_Request *requests, int count);
 
+/* The index of a request that has ended, unless the wire fails. */
+int ct_wait_for_any(const ct_task *task, MPI_Request *requests, int count);
+
 /* into = left op into. */
 void ct_combine(const ct_task *task, const char *left, ct_run into);
 
