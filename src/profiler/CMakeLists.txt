@@ -1,7 +1,6 @@
 add_library(colltune_profile MODULE
   datatypes.c profiler.c recording.c wrap_c.c wrap_fortran.c
-  ../call.c ../tally.c ../selector/attachment.c ../selector/placement.c ../selector/wire.c
-  ../selector/wrap_fortran.c)
+  ../call.c ../tally.c ../selector/attachment.c ../selector/placement.c ../selector/wrap_fortran.c)
 offer_headers(colltune_profile src)
 target_link_libraries(colltune_profile PRIVATE MPI::MPI_C Threads::Threads ${CMAKE_DL_LIBS} m)
 target_link_options(colltune_profile PRIVATE

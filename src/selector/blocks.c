@@ -32,14 +32,16 @@ static void rotate(const ct_task *task, const char *from, char *to, int shift)
 
 static void allgather_ring(const ct_task *task)
 {
+    ct_cut cut = block_cut(task);
     ct_copy(task, task->in, block_of(task, task->out, task->group.rank));
-    ct_ring_allgather_parts(task, task->out, block_cut(task), false);
+    ct_ring_allgather_parts(task, task->out, &cut, false);
 }
 
 static void allgather_doubling(const ct_task *task)
 {
+    ct_cut cut = block_cut(task);
     ct_copy(task, task->in, block_of(task, task->out, task->group.rank));
-    ct_doubling_allgather_parts(task, task->out, block_cut(task), false);
+    ct_doubling_allgather_parts(task, task->out, &cut, false);
 }
 
 /* The blocks are collected from this member's onward, and put in order at the end. */
@@ -181,19 +183,21 @@ static char *subtree_blocks(const ct_task *task, const char *own_block, const ch
 
 static void gather_binomial(const ct_task *task)
 {
+    ct_cut cut = block_cut(task);
     char *blocks = subtree_blocks(task, task->in, task->out);
     ct_copy(task, task->in, blocks_at(task, blocks, 0, 1));
-    ct_gather_parts(task, blocks, block_cut(task));
+    ct_gather_parts(task, blocks, &cut);
     if (task->group.rank == 0 && task->group.shift != 0)
         rotate(task, blocks, task->out, task->group.size - task->group.shift);
 }
 
 static void scatter_binomial(const ct_task *task)
 {
+    ct_cut cut = block_cut(task);
     char *blocks = subtree_blocks(task, task->out, task->in);
     if (task->group.rank == 0 && task->group.shift != 0)
         rotate(task, task->in, blocks, task->group.shift);
-    ct_scatter_parts(task, blocks, block_cut(task));
+    ct_scatter_parts(task, blocks, &cut);
     const char *own = task->group.rank == 0 ? block_of(task, task->in, 0).at : blocks;
     ct_copy(task, own, blocks_at(task, task->out, 0, 1));
 }

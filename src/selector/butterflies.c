@@ -27,7 +27,7 @@ static int member_of(const core *c, int rank)
 }
 
 /* The parts that belong to `count` ranks of the core, from `first`. */
-static ct_run core_parts(const ct_task *task, const core *c, const char *buffer, ct_cut cut,
+static ct_run core_parts(const ct_task *task, const core *c, const char *buffer, const ct_cut *cut,
                          int first, int count)
 {
     return ct_parts(task, buffer, cut, member_of(c, first), member_of(c, first + count));
@@ -41,7 +41,8 @@ static void unfold(const ct_task *task, const core *c, ct_run run)
         ct_send(task, run, c->partner);
 }
 
-void ct_doubling_allgather_parts(const ct_task *task, char *buffer, ct_cut cut, bool root_has_all)
+void ct_doubling_allgather_parts(const ct_task *task, char *buffer, const ct_cut *cut,
+                                 bool root_has_all)
 {
     core c = core_of(&task->group);
     int odd = task->group.rank | 1;
@@ -57,7 +58,7 @@ void ct_doubling_allgather_parts(const ct_task *task, char *buffer, ct_cut cut, 
                    core_parts(task, &c, buffer, cut, peer & -distance, distance),
                    member_of(&c, peer), root_has_all);
     }
-    unfold(task, &c, (ct_run){buffer, cut.count});
+    unfold(task, &c, (ct_run){buffer, cut->count});
 }
 
 /* Both sides of an exchange put the lower ranks' operand on the left. So the order of operands is
@@ -98,8 +99,8 @@ void ct_doubling_reduce_all(const ct_task *task)
 /* A reduction by halves in progress. */
 typedef struct {
     const ct_task *task;
-    core core;
-    ct_cut cut;
+    const core *core;
+    const ct_cut *cut;
     bool by_member;   /* the cut has a part for each member, not for each rank of the core */
     const char *held; /* the input, until `sums` has taken it in */
     char *sums;
@@ -108,7 +109,7 @@ typedef struct {
 
 static ct_run share(const halving *h, const char *buffer, int first, int count)
 {
-    return h->by_member ? core_parts(h->task, &h->core, buffer, h->cut, first, count)
+    return h->by_member ? core_parts(h->task, h->core, buffer, h->cut, first, count)
                         : ct_parts(h->task, buffer, h->cut, first, first + count);
 }
 
@@ -132,9 +133,9 @@ static void take_in(halving *h, const ct_run *sent, int peer, int first, int cou
  * partners first leaves each rank its own share; near ones first keeps the large messages close. */
 static int halve(halving *h, bool far_first)
 {
-    const core *c = &h->core;
+    const core *c = h->core;
     if (c->rank < 0) {
-        ct_send(h->task, (ct_run){(char *)h->held, h->cut.count}, c->partner);
+        ct_send(h->task, (ct_run){(char *)h->held, h->cut->count}, c->partner);
         return -1;
     }
     if (c->partner >= 0)
@@ -150,19 +151,20 @@ static int halve(halving *h, bool far_first)
     return first;
 }
 
-void ct_halving_reduce_parts(const ct_task *task, ct_cut cut, char *own)
+void ct_halving_reduce_parts(const ct_task *task, const ct_cut *cut, char *own)
 {
     int rank = task->group.rank;
-    halving h = {task, core_of(&task->group), cut, true, task->in, NULL, NULL};
-    h.sums = h.core.rank >= 0 ? ct_scratch(task, cut.count) : NULL;
+    core c = core_of(&task->group);
+    halving h = {task, &c, cut, true, task->in, NULL, NULL};
+    h.sums = c.rank >= 0 ? ct_scratch(task, cut->count) : NULL;
     halve(&h, true);
     ct_run part = ct_parts(task, h.held, cut, rank, rank + 1);
-    if (h.core.rank < 0) {
-        ct_receive(task, (ct_run){own, part.count}, h.core.partner);
+    if (c.rank < 0) {
+        ct_receive(task, (ct_run){own, part.count}, c.partner);
         return;
     }
-    if (h.core.partner >= 0)
-        ct_send(task, ct_parts(task, h.held, cut, rank + 1, rank + 2), h.core.partner);
+    if (c.partner >= 0)
+        ct_send(task, ct_parts(task, h.held, cut, rank + 1, rank + 2), c.partner);
     ct_copy(task, part.at, (ct_run){own, part.count});
 }
 
@@ -171,7 +173,8 @@ void ct_halving_reduce_parts(const ct_task *task, ct_cut cut, char *own)
 void ct_halving_then_collect(const ct_task *task, bool everywhere)
 {
     core c = core_of(&task->group);
-    halving h = {task, c, ct_cut_of(task->count, c.size, NULL), false, task->in, task->out, NULL};
+    ct_cut cut = ct_cut_of(task->count, c.size, NULL);
+    halving h = {task, &c, &cut, false, task->in, task->out, NULL};
     if (!everywhere && c.rank > 0)
         h.sums = ct_scratch(task, task->count);
     int first = halve(&h, false);

@@ -4,7 +4,8 @@ bool ct_is_buffer(const void *buffer, MPI_Datatype type)
 {
     if (buffer)
         return buffer != MPI_IN_PLACE;
-    ct_element element = ct_element_of(type, MPI_OP_NULL);
+    ct_element element;
+    ct_describe(type, &element);
     return !element.dense || element.size == 0;
 }
 

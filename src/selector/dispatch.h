@@ -73,8 +73,9 @@ bool ct_is_buffer(const void *buffer, MPI_Datatype type);
 /* Whether the algorithm can serve this operation on this type. */
 bool ct_can_serve(const ct_dispatch *call, MPI_Datatype type, MPI_Op op);
 
-/* A task on bytes, for all ranks in their own order, from `root`. */
-__attribute__((always_inline)) static inline ct_task ct_begin(const ct_dispatch *call, int root)
+/* Sets up a task on bytes, for all ranks in their own order, from `root`. It is filled where it
+ * lies, since copying a structure that has just been written stalls the processor. */
+static inline void ct_begin(const ct_dispatch *call, int root, ct_task *task)
 {
     ct_communicator *state = call->state;
     const ct_plan *plan = call->plan;
@@ -82,14 +83,14 @@ __attribute__((always_inline)) static inline ct_task ct_begin(const ct_dispatch 
     state->wire.collective = (int)plan->algorithm->collective;
     if (ct_selector.counting && state->rank == 0)
         ct_summary_count(plan->algorithm->collective, plan->index);
-    return (ct_task){
-        .wire = &state->wire,
-        .group = ct_group_from((ct_group){state->size, state->rank, .first = -1}, root),
-        .element = ct_byte_element(),
-        .count = call->bytes,
-        .segment_bytes = plan->segment_bytes,
-        .branches = plan->branches,
-    };
+    task->wire = &state->wire;
+    task->group = ct_group_of(state->size, NULL, state->rank, root);
+    task->element = CT_BYTE_ELEMENT;
+    task->in = task->out = NULL;
+    task->count = call->bytes;
+    task->starts = NULL;
+    task->segment_bytes = plan->segment_bytes;
+    task->branches = plan->branches;
 }
 
 /* With `any_order`, the ranks of a node are made neighbours first. */

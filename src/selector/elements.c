@@ -67,21 +67,15 @@ static bool keeps_order(MPI_Datatype type)
     return keeps;
 }
 
-ct_element ct_element_of(MPI_Datatype type, MPI_Op op)
+void ct_describe_any_type(MPI_Datatype type, ct_element *element)
 {
-    ct_element element = ct_last_predefined;
-    if (element.size == 0 || element.type != type) {
-        MPI_Aint lower_bound = 0;
-        element.type = type;
-        PMPI_Type_size(type, &element.size);
-        PMPI_Type_get_extent(type, &lower_bound, &element.extent);
-        PMPI_Type_get_true_extent(type, &element.true_lb, &element.true_extent);
-        element.dense = element.extent == element.size && keeps_order(type);
-        if (combiner_of(type) == MPI_COMBINER_NAMED)
-            ct_last_predefined = element;
-    }
-    element.op = op;
-    return element;
+    *element = (ct_element){.type = type, .op = MPI_OP_NULL};
+    PMPI_Type_size(type, &element->size);
+    PMPI_Type_get_extent(type, &(MPI_Aint){0}, &element->extent);
+    PMPI_Type_get_true_extent(type, &element->true_lb, &element->true_extent);
+    element->dense = element->extent == element->size && keeps_order(type);
+    if (combiner_of(type) == MPI_COMBINER_NAMED)
+        ct_last_predefined = *element;
 }
 
 /* Packed data is the plain bytes where all ranks have one architecture. MPICH refuses to pack from
@@ -111,7 +105,8 @@ void ct_unpack(ct_wire *wire, ct_run bytes, void *buffer, int count, MPI_Datatyp
 ct_view ct_view_of_any_type(ct_wire *wire, const void *buffer, int count, MPI_Datatype type,
                             bool filled)
 {
-    ct_element element = ct_element_of(type, MPI_OP_NULL);
+    ct_element element;
+    ct_describe(type, &element);
     ct_view view = {(char *)buffer, (void *)buffer, count, count * element.size, type};
     if (element.dense)
         return view;

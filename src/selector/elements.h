@@ -18,13 +18,19 @@ static inline int ct_known_dense_size(MPI_Datatype type)
                                                                        : 0;
 }
 
-ct_element ct_element_of(MPI_Datatype type, MPI_Op op);
+void ct_describe_any_type(MPI_Datatype type, ct_element *element);
 
-static inline ct_element ct_byte_element(void)
+/* Its operation is MPI_OP_NULL. */
+static inline void ct_describe(MPI_Datatype type, ct_element *element)
 {
-    return (ct_element){MPI_BYTE,      MPI_OP_NULL, .size = 1,
-                        .dense = true, .extent = 1, .true_extent = 1};
+    if (ct_last_predefined.type == type && ct_last_predefined.size > 0)
+        *element = ct_last_predefined;
+    else
+        ct_describe_any_type(type, element);
 }
+
+#define CT_BYTE_ELEMENT \
+    ((ct_element){MPI_BYTE, MPI_OP_NULL, .size = 1, .dense = true, .extent = 1, .true_extent = 1})
 
 /* Whether the MPI accepts the pair for a reduction. It calls no error handler. */
 bool ct_can_reduce(MPI_Datatype type, MPI_Op op);

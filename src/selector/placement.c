@@ -92,20 +92,20 @@ colltune_layout ct_placement_layout(const ct_placement *p)
 
 ct_group ct_placement_all(const ct_placement *p, int rank, int root)
 {
-    ct_group all = {p->starts[p->nodes], p->position[rank], p->by_node, .first = -1};
-    return ct_group_from(all, p->position[root]);
+    return ct_group_of(p->starts[p->nodes], p->by_node, p->position[rank], p->position[root]);
 }
 
 ct_group ct_placement_node(const ct_placement *p, int rank, int root)
 {
-    int start = p->starts[p->node[rank]];
-    ct_group node = {p->starts[p->node[rank] + 1] - start, p->position[rank] - start,
-                     p->by_node + start, .first = -1};
-    return ct_group_from(node, p->node[root] == p->node[rank] ? p->position[root] - start : 0);
+    int node = p->node[rank];
+    int start = p->starts[node];
+    return ct_group_of(p->starts[node + 1] - start, p->by_node + start, p->position[rank] - start,
+                       p->node[root] == node ? p->position[root] - start : 0);
 }
 
 ct_group ct_placement_leaders(const ct_placement *p, int rank, int root)
 {
-    return ct_group_from((ct_group){p->nodes, p->node[rank], p->leaders, .first = root},
-                         p->node[root]);
+    ct_group leaders = ct_group_of(p->nodes, p->leaders, p->node[rank], p->node[root]);
+    leaders.first = root;
+    return leaders;
 }

@@ -6,7 +6,8 @@ static int behind(const ct_group *group, int steps)
 }
 
 /* Each member starts with its own part in `buffer`, and ends with all. */
-void ct_ring_allgather_parts(const ct_task *task, char *buffer, ct_cut cut, bool root_has_all)
+void ct_ring_allgather_parts(const ct_task *task, char *buffer, const ct_cut *cut,
+                             bool root_has_all)
 {
     const ct_group *group = &task->group;
     for (int step = 0; step + 1 < group->size; step++) {
@@ -18,12 +19,12 @@ void ct_ring_allgather_parts(const ct_task *task, char *buffer, ct_cut cut, bool
     }
 }
 
-static int longest_part(ct_cut cut)
+static int longest_part(const ct_cut *cut)
 {
-    if (!cut.starts)
-        return cut.shortest + (cut.longer > 0);
+    if (!cut->starts)
+        return cut->shortest + (cut->longer > 0);
     int longest = 0;
-    for (int part = 0; part < cut.parts; part++)
+    for (int part = 0; part < cut->parts; part++)
         if (ct_cut_at(cut, part + 1) - ct_cut_at(cut, part) > longest)
             longest = ct_cut_at(cut, part + 1) - ct_cut_at(cut, part);
     return longest;
@@ -32,12 +33,15 @@ static int longest_part(ct_cut cut)
 /* The slice of a run that goes round in one of several laps. */
 static ct_run slice(const ct_task *task, ct_run run, int lap, int laps)
 {
-    return laps == 1 ? run : ct_parts(task, run.at, ct_cut_of(run.count, laps, NULL), lap, lap + 1);
+    if (laps == 1)
+        return run;
+    ct_cut cut = ct_cut_of(run.count, laps, NULL);
+    return ct_parts(task, run.at, &cut, lap, lap + 1);
 }
 
 /* Each part of `in` goes round once and picks up every member's share, in any order. This member's
  * ends in `own`, which may lie in the input. */
-void ct_ring_reduce_parts(const ct_task *task, ct_cut cut, char *own)
+void ct_ring_reduce_parts(const ct_task *task, const ct_cut *cut, char *own)
 {
     const ct_group *group = &task->group;
     int longest = longest_part(cut);

@@ -34,16 +34,16 @@ static inline ct_cut ct_cut_of(int count, int parts, const int *starts)
     return (ct_cut){count, parts, starts, count / parts, count % parts};
 }
 
-static inline int ct_cut_at(ct_cut cut, int part)
+static inline int ct_cut_at(const ct_cut *cut, int part)
 {
-    if (part >= cut.parts)
-        return cut.count;
-    return cut.starts ? cut.starts[part]
-                      : part * cut.shortest + (part < cut.longer ? part : cut.longer);
+    if (part >= cut->parts)
+        return cut->count;
+    return cut->starts ? cut->starts[part]
+                       : part * cut->shortest + (part < cut->longer ? part : cut->longer);
 }
 
 /* The parts from `first` up to, but not including, `end`. */
-static inline ct_run ct_parts(const ct_task *task, const char *buffer, ct_cut cut, int first,
+static inline ct_run ct_parts(const ct_task *task, const char *buffer, const ct_cut *cut, int first,
                               int end)
 {
     return ct_run_of(task, buffer, ct_cut_at(cut, first), ct_cut_at(cut, end));
@@ -53,8 +53,8 @@ static inline ct_run ct_parts(const ct_task *task, const char *buffer, ct_cut cu
 int ct_subtree_size(const ct_group *group);
 
 /* trees.c. `own` is where this member's part lies, with those of its subtree after it. */
-void ct_scatter_parts(const ct_task *task, char *own, ct_cut cut);
-void ct_gather_parts(const ct_task *task, char *own, ct_cut cut);
+void ct_scatter_parts(const ct_task *task, char *own, const ct_cut *cut);
+void ct_gather_parts(const ct_task *task, char *own, const ct_cut *cut);
 
 /* A step of an allgather. With `root_has_all`, nothing is written to the buffer of member 0, which
  * in a broadcast may be a constant. */
@@ -70,13 +70,15 @@ static inline void ct_pass_on(const ct_task *task, ct_run sent, int to, ct_run r
 }
 
 /* rings.c */
-void ct_ring_allgather_parts(const ct_task *task, char *buffer, ct_cut cut, bool root_has_all);
-void ct_ring_reduce_parts(const ct_task *task, ct_cut cut, char *own);
+void ct_ring_allgather_parts(const ct_task *task, char *buffer, const ct_cut *cut,
+                             bool root_has_all);
+void ct_ring_reduce_parts(const ct_task *task, const ct_cut *cut, char *own);
 
 /* butterflies.c. These run on the largest power of two of members; the others fold into them. */
-void ct_doubling_allgather_parts(const ct_task *task, char *buffer, ct_cut cut, bool root_has_all);
+void ct_doubling_allgather_parts(const ct_task *task, char *buffer, const ct_cut *cut,
+                                 bool root_has_all);
 void ct_doubling_reduce_all(const ct_task *task);
-void ct_halving_reduce_parts(const ct_task *task, ct_cut cut, char *own);
+void ct_halving_reduce_parts(const ct_task *task, const ct_cut *cut, char *own);
 void ct_halving_then_collect(const ct_task *task, bool everywhere);
 
 #endif

@@ -23,10 +23,9 @@ void ct_heap_family(const ct_group *group, int arity, ct_family *family)
 
 static int segment_length(const ct_task *task)
 {
-    if (task->segment_bytes == 0)
+    if (task->segment_bytes == 0 || task->segment_bytes >= task->count * task->element.size)
         return task->count;
-    int length = task->segment_bytes / task->element.size;
-    return length < 1 ? 1 : length < task->count ? length : task->count;
+    return task->segment_bytes > task->element.size ? task->segment_bytes / task->element.size : 1;
 }
 
 static ct_run segment_at(const ct_task *task, const char *buffer, int from, int length)
@@ -165,7 +164,7 @@ int ct_subtree_size(const ct_group *group)
 }
 
 /* The parts of the subtree that starts `distance` members after this one. */
-static ct_run subtree_parts(const ct_task *task, const char *own, ct_cut cut, int distance,
+static ct_run subtree_parts(const ct_task *task, const char *own, const ct_cut *cut, int distance,
                             int size)
 {
     int rank = task->group.rank;
@@ -174,7 +173,7 @@ static ct_run subtree_parts(const ct_task *task, const char *own, ct_cut cut, in
                      ct_cut_at(cut, rank + distance + size) - origin);
 }
 
-void ct_scatter_parts(const ct_task *task, char *own, ct_cut cut)
+void ct_scatter_parts(const ct_task *task, char *own, const ct_cut *cut)
 {
     int rank = task->group.rank;
     int size = ct_subtree_size(&task->group);
@@ -184,7 +183,7 @@ void ct_scatter_parts(const ct_task *task, char *own, ct_cut cut)
         ct_send(task, subtree_parts(task, own, cut, distance, distance), rank + distance);
 }
 
-void ct_gather_parts(const ct_task *task, char *own, ct_cut cut)
+void ct_gather_parts(const ct_task *task, char *own, const ct_cut *cut)
 {
     int rank = task->group.rank;
     int size = ct_subtree_size(&task->group);

@@ -7,9 +7,9 @@ static ct_cut even_cut(const ct_task *task)
     return ct_cut_of(task->count, task->group.size, task->starts);
 }
 
-static char *own_part(const ct_task *task)
+static char *own_part(const ct_task *task, const ct_cut *cut)
 {
-    return ct_parts(task, task->out, even_cut(task), task->group.rank, task->group.rank + 1).at;
+    return ct_parts(task, task->out, cut, task->group.rank, task->group.rank + 1).at;
 }
 
 static void down_knomial(const ct_task *task, int radix)
@@ -48,14 +48,16 @@ static void bcast_binary_tree(const ct_task *task)
 
 static void bcast_scatter_doubling(const ct_task *task)
 {
-    ct_scatter_parts(task, own_part(task), even_cut(task));
-    ct_doubling_allgather_parts(task, task->out, even_cut(task), true);
+    ct_cut cut = even_cut(task);
+    ct_scatter_parts(task, own_part(task, &cut), &cut);
+    ct_doubling_allgather_parts(task, task->out, &cut, true);
 }
 
 static void bcast_scatter_ring(const ct_task *task)
 {
-    ct_scatter_parts(task, own_part(task), even_cut(task));
-    ct_ring_allgather_parts(task, task->out, even_cut(task), true);
+    ct_cut cut = even_cut(task);
+    ct_scatter_parts(task, own_part(task, &cut), &cut);
+    ct_ring_allgather_parts(task, task->out, &cut, true);
 }
 
 static void reduce_binomial(const ct_task *task)
@@ -79,8 +81,9 @@ static void reduce_rabenseifner(const ct_task *task)
 
 static void allreduce_ring(const ct_task *task)
 {
-    ct_ring_reduce_parts(task, even_cut(task), own_part(task));
-    ct_ring_allgather_parts(task, task->out, even_cut(task), false);
+    ct_cut cut = even_cut(task);
+    ct_ring_reduce_parts(task, &cut, own_part(task, &cut));
+    ct_ring_allgather_parts(task, task->out, &cut, false);
 }
 
 static void allreduce_rabenseifner(const ct_task *task)
@@ -90,15 +93,17 @@ static void allreduce_rabenseifner(const ct_task *task)
 
 static void reduce_scatter_halving(const ct_task *task)
 {
-    ct_halving_reduce_parts(task, even_cut(task), task->out);
+    ct_cut cut = even_cut(task);
+    ct_halving_reduce_parts(task, &cut, task->out);
 }
 
 /* In place, the result would overwrite input that a later lap still needs, so there is one lap. */
 static void reduce_scatter_ring(const ct_task *task)
 {
+    ct_cut cut = even_cut(task);
     ct_task whole = *task;
     whole.segment_bytes = 0;
-    ct_ring_reduce_parts(&whole, even_cut(task), task->out);
+    ct_ring_reduce_parts(&whole, &cut, task->out);
 }
 
 static void barrier_dissemination(const ct_task *task)

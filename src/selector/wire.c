@@ -11,13 +11,6 @@ enum { ALIGNMENT = 64 };
             (task)->wire->error = (call); \
     } while (0)
 
-ct_group ct_group_from(ct_group group, int root)
-{
-    group.shift = root;
-    group.rank += (group.rank < root ? group.size : 0) - root;
-    return group;
-}
-
 void ct_send(const ct_task *t, ct_run run, int to)
 {
     ATTEMPT(t, PMPI_Send(run.at, run.count, t->element.type, CT_TO(t->wire, ct_peer(&t->group, to)),

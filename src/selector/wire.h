@@ -103,8 +103,11 @@ static inline int ct_peer(const ct_group *group, int member)
     return group->members ? group->members[member] : member;
 }
 
-/* The same ranks, numbered from `root`. */
-ct_group ct_group_from(ct_group group, int root);
+/* `own` and `root` are places in `members`. */
+static inline ct_group ct_group_of(int size, const int *members, int own, int root)
+{
+    return (ct_group){size, own - root + (own < root ? size : 0), members, root, .first = -1};
+}
 
 void ct_send(const ct_task *task, ct_run run, int to);
 void ct_receive(const ct_task *task, ct_run run, int from);

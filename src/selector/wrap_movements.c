@@ -25,7 +25,8 @@ CT_EXPORT int MPI_Barrier(MPI_Comm comm)
         ct_count_passed_on(&call, COLLTUNE_BARRIER);
         return PMPI_Barrier(comm);
     }
-    ct_task task = ct_begin(&call, 0);
+    ct_task task;
+    ct_begin(&call, 0, &task);
     ct_carry_out(&call, &task, 0, true);
     return ct_finish(&call);
 }
@@ -38,7 +39,8 @@ CT_EXPORT int MPI_Bcast(void *buffer, int count, MPI_Datatype datatype, int root
         return PMPI_Bcast(buffer, count, datatype, root, comm);
     }
     bool is_root = ct_is_root(&call, root);
-    ct_task task = ct_begin(&call, root);
+    ct_task task;
+    ct_begin(&call, root, &task);
     ct_view view = ct_view_open(task.wire, buffer, count, datatype, is_root);
     task.in = task.out = view.bytes;
     ct_carry_out(&call, &task, root, true);
@@ -63,7 +65,8 @@ __attribute__((always_inline)) static inline bool one_and_all(ct_communicator *s
         return false;
     }
     bool scatters = collective == COLLTUNE_SCATTER;
-    ct_task task = ct_begin(&call, root);
+    ct_task task;
+    ct_begin(&call, root, &task);
     ct_view blocks =
         has_all ? open_side(&task, all, state->size, scatters || in_place) : (ct_view){0};
     ct_view block = in_place ? (ct_view){0} : open_side(&task, own, 1, !scatters);
@@ -124,7 +127,8 @@ CT_EXPORT int MPI_Alltoall(const void *sendbuf, int sendcount, MPI_Datatype send
         ct_count_passed_on(&call, COLLTUNE_ALLTOALL);
         return PMPI_Alltoall(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
     }
-    ct_task task = ct_begin(&call, 0);
+    ct_task task;
+    ct_begin(&call, 0, &task);
     ct_view out = open_side(&task, (side){recvbuf, recvcount, recvtype}, task.group.size, in_place);
     task.out = out.bytes;
     task.in =

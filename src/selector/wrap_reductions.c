@@ -1,15 +1,15 @@
 /* The reductions, as the program calls them. */
 #include "src/selector/dispatch.h"
 
-static ct_task begin_reduction(const ct_dispatch *call, const void *in, void *out,
-                               MPI_Datatype type, MPI_Op op, int root)
+/* Turns a task on bytes into one on the program's elements. */
+static void set_operands(ct_task *task, const void *in, void *out, int count, MPI_Datatype type,
+                         MPI_Op op)
 {
-    ct_task task = ct_begin(call, root);
-    task.element = ct_element_of(type, op);
-    task.count = call->bytes / task.element.size;
-    task.in = in == MPI_IN_PLACE ? out : in;
-    task.out = out;
-    return task;
+    ct_describe(type, &task->element);
+    task->element.op = op;
+    task->in = in == MPI_IN_PLACE ? out : in;
+    task->out = out;
+    task->count = count;
 }
 
 CT_EXPORT int MPI_Allreduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype,
@@ -21,7 +21,9 @@ CT_EXPORT int MPI_Allreduce(const void *sendbuf, void *recvbuf, int count, MPI_D
         ct_count_passed_on(&call, COLLTUNE_ALLREDUCE);
         return PMPI_Allreduce(sendbuf, recvbuf, count, datatype, op, comm);
     }
-    ct_task task = begin_reduction(&call, sendbuf, recvbuf, datatype, op, 0);
+    ct_task task;
+    ct_begin(&call, 0, &task);
+    set_operands(&task, sendbuf, recvbuf, count, datatype, op);
     ct_carry_out(&call, &task, 0, call.plan->algorithm->reorders);
     return ct_finish(&call);
 }
@@ -37,7 +39,9 @@ CT_EXPORT int MPI_Reduce(const void *sendbuf, void *recvbuf, int count, MPI_Data
         ct_count_passed_on(&call, COLLTUNE_REDUCE);
         return PMPI_Reduce(sendbuf, recvbuf, count, datatype, op, root, comm);
     }
-    ct_task task = begin_reduction(&call, sendbuf, is_root ? recvbuf : NULL, datatype, op, root);
+    ct_task task;
+    ct_begin(&call, root, &task);
+    set_operands(&task, sendbuf, is_root ? recvbuf : NULL, count, datatype, op);
     ct_carry_out(&call, &task, root, call.plan->algorithm->reorders);
     return ct_finish(&call);
 }
@@ -61,7 +65,9 @@ CT_EXPORT int MPI_Reduce_scatter_block(const void *sendbuf, void *recvbuf, int r
         ct_count_passed_on(&call, COLLTUNE_REDUCE_SCATTER_BLOCK);
         return PMPI_Reduce_scatter_block(sendbuf, recvbuf, recvcount, datatype, op, comm);
     }
-    ct_task task = begin_reduction(&call, sendbuf, recvbuf, datatype, op, 0);
+    ct_task task;
+    ct_begin(&call, 0, &task);
+    set_operands(&task, sendbuf, recvbuf, recvcount * state->size, datatype, op);
     ct_carry_out(&call, &task, 0, false);
     return ct_finish(&call);
 }
@@ -83,14 +89,16 @@ CT_EXPORT int MPI_Reduce_scatter(const void *sendbuf, void *recvbuf, const int r
                                  MPI_Datatype datatype, MPI_Op op, MPI_Comm comm)
 {
     ct_communicator *state = ct_communicator_of(comm);
-    ct_dispatch call =
-        ct_choose(state, COLLTUNE_REDUCE_SCATTER, total_of(state, recvcounts), datatype);
+    int64_t total = total_of(state, recvcounts);
+    ct_dispatch call = ct_choose(state, COLLTUNE_REDUCE_SCATTER, total, datatype);
     if (!call.plan ||
         !can_reduce_scatter(&call, sendbuf, recvbuf, recvcounts[state->rank], datatype, op)) {
         ct_count_passed_on(&call, COLLTUNE_REDUCE_SCATTER);
         return PMPI_Reduce_scatter(sendbuf, recvbuf, recvcounts, datatype, op, comm);
     }
-    ct_task task = begin_reduction(&call, sendbuf, recvbuf, datatype, op, 0);
+    ct_task task;
+    ct_begin(&call, 0, &task);
+    set_operands(&task, sendbuf, recvbuf, (int)total, datatype, op);
     int *starts = ct_scratch_bytes(task.wire, (size_t)state->size * sizeof(int));
     for (int rank = 0, start = 0; starts && rank < state->size; start += recvcounts[rank++])
         starts[rank] = start;

@@ -46,14 +46,16 @@ static bool serve(colltune_collective collective, own_side own, roots_side all, 
         ct_count_passed_on(&call, collective);
         return false;
     }
-    ct_element own_element = in_place ? ct_byte_element() : ct_element_of(own.type, MPI_OP_NULL);
-    ct_element roots_element = is_root ? ct_element_of(all.type, MPI_OP_NULL) : own_element;
-    ct_uneven_task u = {ct_begin(&call, root),
-                        {(char *)own.buffer, own.count, in_place ? NULL : &own_element},
-                        (char *)all.buffer,
-                        &roots_element,
-                        all.counts,
-                        all.offsets};
+    ct_element own_element;
+    ct_element roots_element;
+    ct_describe(in_place ? all.type : own.type, &own_element);
+    ct_describe(is_root ? all.type : own.type, &roots_element);
+    ct_uneven_task u = {.own = {(char *)own.buffer, own.count, in_place ? NULL : &own_element},
+                        .all = (char *)all.buffer,
+                        .element = &roots_element,
+                        .counts = all.counts,
+                        .offsets = all.offsets};
+    ct_begin(&call, root, &u.task);
     ct_carry_out(&call, &u.task, root, true);
     *error = ct_finish(&call);
     return true;
