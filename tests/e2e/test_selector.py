@@ -75,7 +75,9 @@ class OwnAlgorithms(SelectorCase):
         # The simulator's cleverer algorithms go wrong when ranks use different types, and its own allgather is slow.
         plain = [f"--cfg=smpi/{name}" for name in (
             "allgather:GB", "allreduce:redbcast", "alltoall:ring", "bcast:flattree", "gather:ompi_basic_linear",
-            "reduce:ompi_basic_linear", "scatter:ompi_basic_linear")] + ["--cfg=surf/precision:1e-4"]
+            "reduce:ompi_basic_linear", "scatter:ompi_basic_linear")]
+        # No send is buffered, so an algorithm that counts on it hangs.
+        plain += ["--cfg=smpi/send-is-detached-thresh:0", "--cfg=surf/precision:1e-4"]
         for ranks, least in (17, 15), (33, 32), (64, 64), (130, 130):
             self.write("hosts", "".join(f"n{rank * rank % 23}\n" for rank in range(ranks)))
             done = run("smpirun", "-np", ranks, "-platform", SOURCE / "configs/fat-tree.xml", "-hostfile", "hosts",
