@@ -34,7 +34,7 @@ static ct_run segment_at(const ct_task *task, const char *buffer, int from, int 
 }
 
 /* Sends that share a link delay each other, so only a burst of them goes at a time. */
-static void send_to_children(const ct_task *task, const ct_family *family, ct_run run, int burst)
+static void send_in_bursts(const ct_task *task, const ct_family *family, ct_run run, int burst)
 {
     for (int first = 0; first < family->child_count; first += burst) {
         MPI_Request requests[CT_MOST_CHILDREN];
@@ -47,28 +47,34 @@ static void send_to_children(const ct_task *task, const ct_family *family, ct_ru
     }
 }
 
-/* Broadcasts `out`. The next segment arrives while this one is passed on. */
-void ct_flow_down(const ct_task *task, const ct_family *family, int burst)
+/* The next segment arrives while this one is passed on. */
+static void stream_down(const ct_task *task, const ct_family *family, int length)
 {
-    int length = segment_length(task);
-    bool is_root = task->group.rank == 0;
-    if (!is_root)
-        ct_receive(task, segment_at(task, task->out, 0, length), family->parent);
-    if (length == task->count) {
-        send_to_children(task, family, (ct_run){task->out, length}, burst);
-        return;
-    }
     for (int from = 0; from < task->count;) {
         ct_run run = segment_at(task, task->out, from, length);
         from += run.count;
         MPI_Request next = MPI_REQUEST_NULL;
-        bool awaits = !is_root && from < task->count;
+        bool awaits = task->group.rank != 0 && from < task->count;
         if (awaits)
             next =
                 ct_start_receive(task, segment_at(task, task->out, from, length), family->parent);
-        send_to_children(task, family, run, CT_MOST_CHILDREN);
+        send_in_bursts(task, family, run, CT_MOST_CHILDREN);
         ct_wait(task, &next, awaits);
     }
+}
+
+/* Broadcasts `out`. */
+void ct_flow_down(const ct_task *task, const ct_family *family, int burst)
+{
+    ct_run first = {task->out, segment_length(task)};
+    if (task->group.rank != 0)
+        ct_receive(task, first, family->parent);
+    if (first.count < task->count)
+        stream_down(task, family, first.count);
+    else if (family->child_count == 1)
+        ct_send(task, first, family->children[0]);
+    else if (family->child_count > 1)
+        send_in_bursts(task, family, first, burst);
 }
 
 /* One child's share of one segment. Children come smallest subtree first, as they are ready. */
