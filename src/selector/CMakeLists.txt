@@ -1,7 +1,7 @@
 set(SOURCES
-  algorithms.c attachment.c blocks.c butterflies.c communicator.c dispatch.c elements.c placement.c
-  rings.c selector.c summary.c trees.c uneven.c vectors.c wire.c wrap_large_counts.c wrap_lifetime.c
-  wrap_movements.c wrap_reductions.c wrap_uneven.c)
+  algorithms.c arena.c attachment.c blocks.c butterflies.c communicator.c connection.c dispatch.c
+  elements.c placement.c rings.c selector.c summary.c trees.c uneven.c vectors.c wire.c
+  wrap_large_counts.c wrap_lifetime.c wrap_movements.c wrap_reductions.c wrap_uneven.c)
 list(TRANSFORM SOURCES PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 set(SELECTOR_SOURCES ${SOURCES} CACHE INTERNAL "")
 

@@ -1,20 +1,12 @@
 #include "src/selector/communicator.h"
 
 #include "src/selector/attachment.h"
+#include "src/selector/connection.h"
 #include "src/selector/schedules.h"
 
 #include <stdlib.h>
 
 enum { USUAL_BRANCHES = 4 };
-
-/* The own messages of all communicators travel on one private copy of MPI_COMM_WORLD. A copy of
- * each would have to be made in mid-run, and Open MPI hangs if the program is making one too. */
-static MPI_Comm private_world;
-
-/* On each rank, a connected communicator has a slot, which gives it tags to receive under. There
- * are few, since each also keeps scratch memory. */
-enum { SLOTS = 100, NO_SLOT = -1 };
-static atomic_bool slot_is_taken[SLOTS];
 
 _Thread_local ct_recent ct_last_used;
 atomic_ulong ct_communicators_freed = 1; /* so that a zeroed ct_recent is stale */
@@ -54,19 +46,14 @@ static void free_state(ct_communicator *state)
     for (int each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++)
         free(state->plans[each]);
     ct_placement_free(&state->placement);
-    ct_arena_free(&state->wire.arena);
-    free(state->wire.addresses);
+    ct_wire_close(&state->wire);
     free(state);
 }
 
 static void forget(void *attachment)
 {
-    ct_communicator *state = attachment;
     ct_communicators_expire();
-    /* After a failure, messages that nobody has received may lie under its tags. */
-    if (state->wire.addresses && !state->has_failed)
-        slot_is_taken[state->wire.addresses[state->rank].slot] = false;
-    free_state(state);
+    free_state(attachment);
 }
 
 /* Every rank sees the same members, so all agree. */
@@ -116,39 +103,11 @@ ct_communicator *ct_communicator_find(MPI_Comm comm)
     return ct_last_used.state;
 }
 
-static int take_slot(void)
-{
-    for (int slot = 0; slot < SLOTS; slot++)
-        if (!atomic_exchange(&slot_is_taken[slot], true))
-            return slot;
-    return NO_SLOT;
-}
-
-/* Each rank picks its slot alone, so threads that connect at once have nothing to agree on. */
 bool ct_communicator_connect(ct_communicator *state)
 {
-    if (state->must_not_connect)
-        return false;
-    ct_address *addresses = calloc((size_t)state->size, sizeof *addresses);
-    if (!addresses) {
-        PMPI_Abort(state->comm, MPI_ERR_NO_MEM);
-        return false;
-    }
-    ct_address own = {.slot = take_slot()};
-    PMPI_Comm_rank(private_world, &own.rank);
-    bool sound =
-        PMPI_Allgather(&own, 2, MPI_INT, addresses, 2, MPI_INT, state->comm) == MPI_SUCCESS;
-    for (int rank = 0; rank < state->size; rank++)
-        sound &= addresses[rank].slot != NO_SLOT;
-    if (sound) {
-        state->wire = (ct_wire){.comm = private_world, .addresses = addresses, .rank = state->rank};
-        return true;
-    }
-    if (own.slot != NO_SLOT)
-        slot_is_taken[own.slot] = false;
-    free(addresses);
-    state->must_not_connect = true;
-    return false;
+    if (!state->must_not_connect)
+        state->must_not_connect = !ct_wire_connect(&state->wire, state->comm);
+    return !state->must_not_connect;
 }
 
 bool ct_selector_force(MPI_Comm comm, colltune_collective collective, const colltune_choice *choice)
@@ -167,8 +126,7 @@ bool ct_selector_force(MPI_Comm comm, colltune_collective collective, const coll
 
 void ct_communicators_start(void)
 {
-    PMPI_Comm_dup(MPI_COMM_WORLD, &private_world);
-    PMPI_Comm_set_errhandler(private_world, MPI_ERRORS_RETURN);
+    ct_connections_start();
     ct_attachments_start(forget);
     /* Now, while there is sure to be a slot for it. */
     if (ct_selector.table)
@@ -178,5 +136,5 @@ void ct_communicators_start(void)
 void ct_communicators_stop(void)
 {
     ct_attachments_stop();
-    PMPI_Comm_free(&private_world);
+    ct_connections_stop();
 }

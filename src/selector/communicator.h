@@ -25,7 +25,6 @@ typedef struct {
     ct_placement placement;
     ct_wire wire;          /* connected by the first call that needs it */
     bool must_not_connect; /* the same on every rank */
-    bool has_failed;
     MPI_Comm comm;
     /* The last pair that a reduction was allowed with. */
     MPI_Datatype checked_type;

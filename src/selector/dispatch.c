@@ -51,7 +51,7 @@ int ct_finish(const ct_dispatch *call)
     if (error == MPI_SUCCESS) {
         ct_arena_reset(&wire->arena);
     } else {
-        call->state->has_failed = true;
+        wire->has_failed = true;
         PMPI_Comm_call_errhandler(call->state->comm, error);
     }
     return error;

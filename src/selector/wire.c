@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ALIGNMENT = 64 };
-
 #define ATTEMPT(task, call)               \
     do {                                  \
         if (!ct_failed(task))             \
@@ -85,20 +83,10 @@ void ct_copy(const ct_task *t, const char *from, ct_run to)
 
 void *ct_scratch_bytes(ct_wire *wire, size_t bytes)
 {
-    ct_arena *arena = &wire->arena;
-    size_t start = arena->wanted;
-    bytes = (bytes / ALIGNMENT + 1) * ALIGNMENT;
-    arena->wanted += bytes;
-    if (arena->wanted <= arena->size)
-        return arena->block + start;
-    void **extra = aligned_alloc(ALIGNMENT, ALIGNMENT + bytes);
-    if (!extra) {
+    void *room = ct_arena_take(&wire->arena, bytes);
+    if (!room)
         wire->error = MPI_ERR_NO_MEM;
-        return NULL;
-    }
-    *extra = arena->overflow;
-    arena->overflow = extra;
-    return (char *)extra + ALIGNMENT;
+    return room;
 }
 
 /* An element's data need not start at its address, and its extent may be negative. */
@@ -108,33 +96,7 @@ char *ct_scratch(const ct_task *t, int count)
     MPI_Aint last = (count > 0 ? count - 1 : 0) * e->extent;
     MPI_Aint lowest = e->true_lb + (last < 0 ? last : 0);
     /* Keeps the elements as aligned as the caller's. */
-    MPI_Aint slack = (lowest % ALIGNMENT + ALIGNMENT) % ALIGNMENT;
+    MPI_Aint slack = (lowest % CT_ALIGNMENT + CT_ALIGNMENT) % CT_ALIGNMENT;
     char *room = ct_scratch_bytes(t->wire, (size_t)(slack + labs(last) + e->true_extent));
     return room ? room + (slack - lowest) : NULL;
-}
-
-static void free_overflow(ct_arena *arena)
-{
-    while (arena->overflow) {
-        void *next = *(void **)arena->overflow;
-        free(arena->overflow);
-        arena->overflow = next;
-    }
-}
-
-void ct_arena_reset(ct_arena *arena)
-{
-    if (arena->overflow) {
-        free_overflow(arena);
-        free(arena->block);
-        arena->block = aligned_alloc(ALIGNMENT, arena->wanted);
-        arena->size = arena->block ? arena->wanted : 0;
-    }
-    arena->wanted = 0;
-}
-
-void ct_arena_free(ct_arena *arena)
-{
-    free_overflow(arena);
-    free(arena->block);
 }

@@ -6,19 +6,12 @@
 #define CT_WIRE_H
 
 #include "src/colltune.h"
+#include "src/selector/arena.h"
 
 #include <mpi.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-
-/* Memory that lasts for one call. It grows to the largest need, and then allocates no more. */
-typedef struct {
-    char *block;
-    size_t size;
-    size_t wanted;  /* by this call so far */
-    void *overflow; /* a list of what did not fit */
-} ct_arena;
 
 /* Where a rank receives the messages of one of the program's communicators. */
 typedef struct {
@@ -31,8 +24,9 @@ typedef struct {
     MPI_Comm comm;         /* private, shared by all wires, and returns its errors */
     ct_address *addresses; /* of each rank */
     int rank;
-    int collective; /* each has a tag of its own in a slot */
-    int error;
+    int collective;  /* each has a tag of its own in a slot */
+    int error;       /* of this call */
+    bool has_failed; /* in any call */
     ct_arena arena;
 } ct_wire;
 
@@ -128,8 +122,5 @@ void ct_copy(const ct_task *task, const char *from, ct_run to);
 /* Room for `count` elements, or for `bytes` bytes. The wire fails if there is none. */
 char *ct_scratch(const ct_task *task, int count);
 void *ct_scratch_bytes(ct_wire *wire, size_t bytes);
-
-void ct_arena_reset(ct_arena *arena);
-void ct_arena_free(ct_arena *arena);
 
 #endif
