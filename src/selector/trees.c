@@ -94,8 +94,10 @@ typedef struct {
 
 static ct_run sum_of(const ascent *a, arrival at)
 {
-    ct_run run = segment_at(a->task, a->task->out, at.from, a->length);
-    return a->sums[0] ? (ct_run){a->sums[at.number % 2], run.count} : run;
+    if (!a->sums[0])
+        return segment_at(a->task, a->task->out, at.from, a->length);
+    int rest = a->task->count - at.from;
+    return (ct_run){a->sums[at.number % 2], rest < a->length ? rest : a->length};
 }
 
 /* The first child's share lands in the sum itself, which saves copying the input there. */

@@ -59,15 +59,15 @@ CT_EXPORT int MPI_Reduce_scatter_block(const void *sendbuf, void *recvbuf, int r
                                        MPI_Datatype datatype, MPI_Op op, MPI_Comm comm)
 {
     ct_communicator *state = ct_communicator_of(comm);
-    ct_dispatch call = ct_choose(state, COLLTUNE_REDUCE_SCATTER_BLOCK,
-                                 state ? (int64_t)recvcount * state->size : 0, datatype);
+    int64_t total = state ? (int64_t)recvcount * state->size : 0;
+    ct_dispatch call = ct_choose(state, COLLTUNE_REDUCE_SCATTER_BLOCK, total, datatype);
     if (!can_reduce_scatter(&call, sendbuf, recvbuf, recvcount, datatype, op)) {
         ct_count_passed_on(&call, COLLTUNE_REDUCE_SCATTER_BLOCK);
         return PMPI_Reduce_scatter_block(sendbuf, recvbuf, recvcount, datatype, op, comm);
     }
     ct_task task;
     ct_begin(&call, 0, &task);
-    set_operands(&task, sendbuf, recvbuf, recvcount * state->size, datatype, op);
+    set_operands(&task, sendbuf, recvbuf, (int)total, datatype, op);
     ct_carry_out(&call, &task, 0, false);
     return ct_finish(&call);
 }
