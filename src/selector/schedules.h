@@ -57,16 +57,16 @@ void ct_scatter_parts(const ct_task *task, char *own, const ct_cut *cut);
 void ct_gather_parts(const ct_task *task, char *own, const ct_cut *cut);
 
 /* A step of an allgather. With `root_has_all`, nothing is written to the buffer of member 0, which
- * in a broadcast may be a constant. */
+ * in a broadcast may be a constant. It still gets an empty message, or it would run ahead and
+ * crowd the links with later steps. */
 static inline void ct_pass_on(const ct_task *task, ct_run sent, int to, ct_run received, int from,
                               bool root_has_all)
 {
     if (root_has_all && task->group.rank == 0)
-        ct_send(task, sent, to);
-    else if (root_has_all && (to == 0 || to == task->group.size))
-        ct_receive(task, received, from);
-    else
-        ct_exchange(task, sent, to, received, from);
+        received.count = 0;
+    if (root_has_all && (to == 0 || to == task->group.size))
+        sent.count = 0;
+    ct_exchange(task, sent, to, received, from);
 }
 
 /* rings.c */
