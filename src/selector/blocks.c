@@ -32,14 +32,16 @@ static void rotate(const ct_task *task, const char *from, char *to, int shift)
 
 static void allgather_ring(const ct_task *task)
 {
+    ct_cut cut = block_cut(task);
     ct_copy(task, task->in, block_of(task, task->out, task->group.rank));
-    ct_ring_allgather_parts(task, task->out, block_cut(task));
+    ct_ring_allgather_parts(task, task->out, &cut, false);
 }
 
 static void allgather_doubling(const ct_task *task)
 {
+    ct_cut cut = block_cut(task);
     ct_copy(task, task->in, block_of(task, task->out, task->group.rank));
-    ct_doubling_allgather_parts(task, task->out, block_cut(task));
+    ct_doubling_allgather_parts(task, task->out, &cut, false);
 }
 
 /* The blocks are collected from this member's onward, and put in order at the end. */
@@ -61,23 +63,31 @@ static void allgather_bruck(const ct_task *task)
     ct_copy(task, wrapped.at, blocks_at(task, task->out, 0, rank));
 }
 
-/* Swaps blocks with the members at growing distances, `window` of them at a time. */
+static MPI_Request start_swap(const ct_task *task, int distance, bool sends)
+{
+    int peer = task->group.rank + (sends ? distance : -distance);
+    return sends ? ct_start_send(task, block_of(task, task->in, peer), peer)
+                 : ct_start_receive(task, block_of(task, task->out, peer), peer);
+}
+
+/* Swaps blocks with the members at growing distances. `window` receives and as many sends are under
+ * way at a time, and each that ends makes room for the next of its kind. */
 static void alltoall_in_windows(const ct_task *task, int window)
 {
     int rank = task->group.rank;
-    int size = task->group.size;
-    MPI_Request requests[2 * WIDEST_WINDOW];
-    for (int first = 1; first < size; first += window) {
-        int count = 0;
-        for (int step = first; step < first + window && step < size; step++)
-            requests[count++] =
-                ct_start_receive(task, block_of(task, task->out, rank - step), rank - step);
-        for (int step = first; step < first + window && step < size; step++)
-            requests[count++] =
-                ct_start_send(task, block_of(task, task->in, rank + step), rank + step);
-        ct_wait(task, requests, count);
+    int others = task->group.size - 1;
+    window = window < others ? window : others;
+    MPI_Request requests[2 * WIDEST_WINDOW]; /* the receives, then the sends */
+    int started[2] = {0, 0};
+    for (int i = 0; i < 2 * window; i++)
+        requests[i] = start_swap(task, ++started[i >= window], i >= window);
+    while ((started[0] < others || started[1] < others) && !ct_failed(task)) {
+        int i = ct_wait_for_any(task, requests, 2 * window);
+        if (!ct_failed(task) && started[i >= window] < others)
+            requests[i] = start_swap(task, ++started[i >= window], i >= window);
     }
     ct_copy(task, block_of(task, task->in, rank).at, block_of(task, task->out, rank));
+    ct_wait(task, requests, 2 * window);
 }
 
 static void alltoall_linear(const ct_task *task)
@@ -173,19 +183,21 @@ static char *subtree_blocks(const ct_task *task, const char *own_block, const ch
 
 static void gather_binomial(const ct_task *task)
 {
+    ct_cut cut = block_cut(task);
     char *blocks = subtree_blocks(task, task->in, task->out);
     ct_copy(task, task->in, blocks_at(task, blocks, 0, 1));
-    ct_gather_parts(task, blocks, block_cut(task));
+    ct_gather_parts(task, blocks, &cut);
     if (task->group.rank == 0 && task->group.shift != 0)
         rotate(task, blocks, task->out, task->group.size - task->group.shift);
 }
 
 static void scatter_binomial(const ct_task *task)
 {
+    ct_cut cut = block_cut(task);
     char *blocks = subtree_blocks(task, task->out, task->in);
     if (task->group.rank == 0 && task->group.shift != 0)
         rotate(task, task->in, blocks, task->group.shift);
-    ct_scatter_parts(task, blocks, block_cut(task));
+    ct_scatter_parts(task, blocks, &cut);
     const char *own = task->group.rank == 0 ? block_of(task, task->in, 0).at : blocks;
     ct_copy(task, own, blocks_at(task, task->out, 0, 1));
 }

@@ -1,19 +1,15 @@
 #include "src/selector/communicator.h"
 
+#include "src/selector/attachment.h"
+#include "src/selector/connection.h"
 #include "src/selector/schedules.h"
 
 #include <stdlib.h>
 
 enum { USUAL_BRANCHES = 4 };
 
-/* An MPI has room for only so many communicators, MPICH for about 2,000. */
-enum { MOST_CONNECTED = 100 };
-static atomic_int connected;
-
 _Thread_local ct_recent ct_last_used;
 atomic_ulong ct_communicators_freed = 1; /* so that a zeroed ct_recent is stale */
-
-static int keyval = MPI_KEYVAL_INVALID;
 
 bool ct_plan_from(colltune_collective collective, const ct_rule *rule, ct_plan *plan)
 {
@@ -50,24 +46,14 @@ static void free_state(ct_communicator *state)
     for (int each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++)
         free(state->plans[each]);
     ct_placement_free(&state->placement);
-    ct_arena_free(&state->wire.arena);
+    ct_wire_close(&state->wire);
     free(state);
 }
 
-/* MPI calls this when the program frees a communicator. */
-static int forget(MPI_Comm comm, int key, void *attribute, void *unused)
+static void forget(void *attachment)
 {
-    (void)comm;
-    (void)key;
-    (void)unused;
-    ct_communicator *state = attribute;
-    atomic_fetch_add_explicit(&ct_communicators_freed, 1, memory_order_release);
-    if (state->wire.comm != MPI_COMM_NULL) {
-        PMPI_Comm_free(&state->wire.comm);
-        connected--;
-    }
-    free_state(state);
-    return MPI_SUCCESS;
+    ct_communicators_expire();
+    free_state(attachment);
 }
 
 /* Every rank sees the same members, so all agree. */
@@ -95,13 +81,11 @@ static ct_communicator *attach(MPI_Comm comm)
 {
     ct_communicator *state = calloc(1, sizeof *state);
     if (state) {
-        *state = (ct_communicator){.comm = comm,
-                                   .wire.comm = MPI_COMM_NULL,
-                                   .checked_type = MPI_DATATYPE_NULL,
-                                   .checked_op = MPI_OP_NULL};
+        *state = (ct_communicator){
+            .comm = comm, .checked_type = MPI_DATATYPE_NULL, .checked_op = MPI_OP_NULL};
         PMPI_Comm_size(comm, &state->size);
         PMPI_Comm_rank(comm, &state->rank);
-        if (choose_plans(state) && PMPI_Comm_set_attr(comm, keyval, state) == MPI_SUCCESS)
+        if (choose_plans(state) && ct_attachment_set(comm, state))
             return state;
         free_state(state);
     }
@@ -112,35 +96,18 @@ static ct_communicator *attach(MPI_Comm comm)
 ct_communicator *ct_communicator_find(MPI_Comm comm)
 {
     unsigned long freed = atomic_load_explicit(&ct_communicators_freed, memory_order_acquire);
-    ct_communicator *state = NULL;
-    int found = 0;
-    if (comm == MPI_COMM_NULL || !comm ||
-        PMPI_Comm_get_attr(comm, keyval, &state, &found) != MPI_SUCCESS)
+    void *state = NULL;
+    if (!ct_attachment_find(comm, &state))
         return NULL;
-    ct_last_used = (ct_recent){comm, found ? state : attach(comm), freed};
+    ct_last_used = (ct_recent){comm, state ? state : attach(comm), freed};
     return ct_last_used.state;
 }
 
-/* MPI_Comm_dup would run the copy callbacks of the program's own attributes. */
 bool ct_communicator_connect(ct_communicator *state)
 {
-    if (state->must_not_connect)
-        return false;
-    int crowded = connected >= MOST_CONNECTED;
-    PMPI_Allreduce(MPI_IN_PLACE, &crowded, 1, MPI_INT, MPI_MAX, state->comm);
-    MPI_Group group = MPI_GROUP_NULL;
-    PMPI_Comm_group(state->comm, &group);
-    state->must_not_connect =
-        crowded || PMPI_Comm_create(state->comm, group, &state->wire.comm) != MPI_SUCCESS;
-    PMPI_Group_free(&group);
-    if (state->must_not_connect) {
-        state->wire.comm = MPI_COMM_NULL;
-        return false;
-    }
-    connected++;
-    state->wire.rank = state->rank;
-    PMPI_Comm_set_errhandler(state->wire.comm, MPI_ERRORS_RETURN);
-    return true;
+    if (!state->must_not_connect)
+        state->must_not_connect = !ct_wire_connect(&state->wire, state->comm);
+    return !state->must_not_connect;
 }
 
 bool ct_selector_force(MPI_Comm comm, colltune_collective collective, const colltune_choice *choice)
@@ -159,18 +126,15 @@ bool ct_selector_force(MPI_Comm comm, colltune_collective collective, const coll
 
 void ct_communicators_start(void)
 {
-    PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, forget, &keyval, NULL);
-    /* Now, before the program can do anything that would rule it out. */
+    ct_connections_start();
+    ct_attachments_start(forget);
+    /* Now, while there is sure to be a slot for it. */
     if (ct_selector.table)
         ct_communicator_connect(ct_communicator_find(MPI_COMM_WORLD));
 }
 
 void ct_communicators_stop(void)
 {
-    void *state = NULL;
-    int found = 0;
-    PMPI_Comm_get_attr(MPI_COMM_WORLD, keyval, &state, &found);
-    if (found)
-        PMPI_Comm_delete_attr(MPI_COMM_WORLD, keyval);
-    PMPI_Comm_free_keyval(&keyval);
+    ct_attachments_stop();
+    ct_connections_stop();
 }

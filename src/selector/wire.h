@@ -5,26 +5,39 @@
 #ifndef CT_WIRE_H
 #define CT_WIRE_H
 
+#include "src/colltune.h"
+#include "src/selector/arena.h"
+
 #include <mpi.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-/* Memory that lasts for one call. It grows to the largest need, and then allocates no more. */
+/* Where a rank receives the messages of one of the program's communicators. */
 typedef struct {
-    char *block;
-    size_t size;
-    size_t wanted;  /* by this call so far */
-    void *overflow; /* a list of what did not fit */
-} ct_arena;
+    int rank; /* in the private communicator */
+    int slot; /* its range of tags */
+} ct_address;
 
+/* Its ranks are those of the program's communicator. */
 typedef struct {
-    MPI_Comm comm; /* private, and returns its errors */
-    int rank;      /* in `comm` */
-    int tag;
-    int error;
+    MPI_Comm comm;         /* private, shared by all wires, and returns its errors */
+    ct_address *addresses; /* of each rank */
+    int rank;
+    int collective;  /* each has a tag of its own in a slot */
+    int error;       /* of this call */
+    bool has_failed; /* in any call */
     ct_arena arena;
 } ct_wire;
+
+static inline int ct_tag_at(const ct_wire *wire, int receiver)
+{
+    return wire->addresses[receiver].slot * COLLTUNE_COLLECTIVE_COUNT + wire->collective;
+}
+
+/* The rank and tag arguments of a send and of a receive. */
+#define CT_TO(wire, peer) (wire)->addresses[peer].rank, ct_tag_at(wire, peer)
+#define CT_FROM(wire, peer) (wire)->addresses[peer].rank, ct_tag_at(wire, (wire)->rank)
 
 /* Some of the wire's ranks, numbered from 0. The root of a rooted collective is member 0. */
 typedef struct {
@@ -84,8 +97,11 @@ static inline int ct_peer(const ct_group *group, int member)
     return group->members ? group->members[member] : member;
 }
 
-/* The same ranks, numbered from `root`. */
-ct_group ct_group_from(ct_group group, int root);
+/* `own` and `root` are places in `members`. */
+static inline ct_group ct_group_of(int size, const int *members, int own, int root)
+{
+    return (ct_group){size, own - root + (own < root ? size : 0), members, root, .first = -1};
+}
 
 void ct_send(const ct_task *task, ct_run run, int to);
 void ct_receive(const ct_task *task, ct_run run, int from);
@@ -93,6 +109,9 @@ void ct_exchange(const ct_task *task, ct_run sent, int to, ct_run received, int 
 MPI_Request ct_start_send(const ct_task *task, ct_run run, int to);
 MPI_Request ct_start_receive(const ct_task *task, ct_run run, int from);
 void ct_wait(const ct_task *task, MPI_Request *requests, int count);
+
+/* The index of a request that has ended, unless the wire fails. */
+int ct_wait_for_any(const ct_task *task, MPI_Request *requests, int count);
 
 /* into = left op into. */
 void ct_combine(const ct_task *task, const char *left, ct_run into);
@@ -103,8 +122,5 @@ void ct_copy(const ct_task *task, const char *from, ct_run to);
 /* Room for `count` elements, or for `bytes` bytes. The wire fails if there is none. */
 char *ct_scratch(const ct_task *task, int count);
 void *ct_scratch_bytes(ct_wire *wire, size_t bytes);
-
-void ct_arena_reset(ct_arena *arena);
-void ct_arena_free(ct_arena *arena);
 
 #endif
