@@ -107,7 +107,8 @@ static size_t showcase(const planner *p, const ct_calls *calls, const ct_sizes *
     double most = 0;
     for (size_t i = 0; i < calls->count; i++) {
         ct_race race = race_at(p, &calls->items[i], REST);
-        double promise = ct_race_promise(&race) * (is_grid_size(grid, &race.call) ? GRID_FAVOUR : 1);
+        double promise =
+            ct_race_promise(&race) * (is_grid_size(grid, &race.call) ? GRID_FAVOUR : 1);
         best = promise > most ? i : best;
         most = fmax(most, promise);
     }
@@ -119,13 +120,19 @@ static void plan_layout(const planner *p, const ct_calls *calls, int tier, bool 
     const ct_sizes *lattice = &p->coverage.lattice;
     ct_sizes grid = ct_grid_sizes(lattice->items[0], lattice->items[lattice->count - 1]);
     size_t best = showcase(p, calls, &grid);
+    bool narrow = true;
+    for (size_t i = 0; i < calls->count; i++)
+        narrow = narrow && (i == best || !is_grid_size(&grid, &calls->items[i]));
+    /* One call's luck should not decide a rule for the whole allocation. */
+    bool needs_thresholds = narrow && calls->count > 0 &&
+                            ct_layout_compare(calls->items[0].layout, p->cluster->layout) == 0;
     for (size_t i = 0; i < calls->count; i++) {
         bool at_threshold = i == 0 || i + 1 == calls->count;
         bool largest = tier == LARGEST_LAYOUT;
         if (i == best || is_grid_size(&grid, &calls->items[i]))
             add_race(p, &calls->items[i], i == best && largest ? ESSENTIAL : tier);
         else if (at_threshold && !is_control)
-            add_race(p, &calls->items[i], largest ? THRESHOLDS : REST);
+            add_race(p, &calls->items[i], needs_thresholds ? tier : largest ? THRESHOLDS : REST);
     }
     free(grid.items);
 }

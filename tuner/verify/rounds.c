@@ -12,6 +12,11 @@ static const double FIRST_GUESS = 0.7;
 /* In log time. A race is decided once its interval is this far from no gain, or this narrow. */
 static const double CLEAR = 0.05;
 
+/* The first rounds leave time for the launches of one more than planned, if that is at most this
+ * share. Two rounds are worth their launches from this many times the launches of one. */
+static const double SPARE_SHARE = 0.1;
+static const double LEAST_FOR_TWO = 2.6;
+
 /* How many of the first races fit into each of `rounds` more rounds. */
 static size_t affordable(const ct_races *races, ct_purse purse, int rounds, double price_factor)
 {
@@ -55,9 +60,12 @@ static int by_urgency(const void *a, const void *b)
  * round spends half of the time that is left, on the undecided ones first. */
 size_t ct_pick_for_round(ct_races *races, int round, int rounds, ct_purse purse)
 {
-    if (round < CT_MIN_ROUNDS)
+    if (round < CT_MIN_ROUNDS) {
+        purse.left_s -=
+            rounds > CT_MIN_ROUNDS ? fmin(purse.launches_s, SPARE_SHARE * purse.left_s) : 0;
         return affordable(races, purse, rounds - round, round == 0 ? FIRST_GUESS : 1);
+    }
     CT_SORT(*races, by_urgency);
-    bool last = round + 1 == CT_MAX_ROUNDS || ROOM * purse.left_s < 3 * purse.launches_s;
+    bool last = round + 1 == CT_MAX_ROUNDS || purse.left_s < LEAST_FOR_TWO * purse.launches_s;
     return affordable(races, purse, last ? 1 : 2, 1);
 }

@@ -9,12 +9,14 @@
 
 typedef CT_LIST(ct_race *) race_order;
 
-/* A launch is restless at first, so the largest layouts, which count most, come last. */
+/* A launch is restless at first, so the largest layouts, which count most, come last. Collectives
+ * take turns, so that one restless moment does not strike all of a rule's calls. */
 static int by_layout(const void *a, const void *b)
 {
     const ct_race *left = *(ct_race *const *)a;
     const ct_race *right = *(ct_race *const *)b;
     int order = ct_layout_compare(left->call.layout, right->call.layout);
+    order = order ? order : CT_COMPARE(left->call.bytes, right->call.bytes);
     order = order ? order : ct_call_compare(&left->call, &right->call);
     return order ? order : CT_COMPARE(left->target, right->target);
 }
