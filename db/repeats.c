@@ -41,54 +41,91 @@ static int by_aside(const void *a, const void *b)
     return order ? order : by_time(left->time_s, right->time_s);
 }
 
-ct_records ct_known_timings(const ct_records *records)
+/* How often each distinct timing is held. */
+typedef struct {
+    ct_records distinct;
+    size_t *held;
+    size_t *met; /* in the file at hand */
+    size_t held_in_all;
+} tally;
+
+/* Each timing's index in the tally: the measurements, then the links, then the asides. */
+static size_t *places_of(const ct_records *file, const ct_records *distinct)
 {
-    ct_records known = {0};
-    ct_records_append(&known, records);
-    CT_SORT(known.measurements, by_measurement);
-    CT_SORT(known.links, by_link);
-    CT_SORT(known.asides, by_aside);
-    return known;
+    size_t *places = ct_allocate(ct_records_count_timings(file), sizeof *places);
+    size_t *next = places;
+    size_t first = 0;
+    for (size_t i = 0; i < file->measurements.count; i++)
+        *next++ =
+            CT_LOWER_BOUND(distinct->measurements, &file->measurements.items[i], by_measurement);
+    first += distinct->measurements.count;
+    for (size_t i = 0; i < file->links.count; i++)
+        *next++ = first + CT_LOWER_BOUND(distinct->links, &file->links.items[i], by_link);
+    first += distinct->links.count;
+    for (size_t i = 0; i < file->asides.count; i++)
+        *next++ = first + CT_LOWER_BOUND(distinct->asides, &file->asides.items[i], by_aside);
+    return places;
 }
 
-/* Returns how many items have a known twin of their own, and with `drop` takes those out. */
-static size_t match(void *items, size_t *count, const void *known, size_t known_count, size_t size,
-                    ct_order order, bool drop)
+/* Adds a file to the tally, and returns for each of its timings whether it is a repeat. */
+static bool *take_in(tally *t, const ct_records *file)
 {
-    if (known_count == 0)
-        return 0;
-    const char *sorted = known;
-    size_t *taken = ct_allocate(known_count + 1, sizeof *taken); /* of each run of equal ones */
+    size_t count = ct_records_count_timings(file);
+    size_t *places = places_of(file, &t->distinct);
+    bool *repeats = ct_allocate(count, sizeof *repeats);
     size_t twins = 0;
-    for (size_t i = 0; i < *count; i++) {
-        char *item = (char *)items + i * size;
-        size_t first = ct_lower_bound(item, sorted, known_count, size, order);
-        size_t twin = first + taken[first];
-        if (twin < known_count && order(item, sorted + twin * size) == 0) {
-            taken[first]++;
-            twins++;
-        } else if (drop) {
-            memmove(item - twins * size, item, size);
-        }
+    for (size_t i = 0; i < count; i++) {
+        repeats[i] = t->met[places[i]]++ < t->held[places[i]];
+        twins += repeats[i];
     }
-    free(taken);
-    *count -= drop ? twins : 0;
-    return twins;
+    bool is_same_run = twins == count || twins == t->held_in_all;
+    for (size_t i = 0; i < count; i++) {
+        repeats[i] &= is_same_run;
+        t->met[places[i]] = 0;
+        t->held[places[i]] += !repeats[i];
+        t->held_in_all += !repeats[i];
+    }
+    free(places);
+    return repeats;
 }
 
-#define MATCH(list, order)                                                           \
-    match(file->list.items, &file->list.count, known->list.items, known->list.count, \
-          sizeof *file->list.items, order, drop)
-
-static size_t match_all(ct_records *file, const ct_records *known, bool drop)
+/* Returns the marks that follow this list's. */
+static const bool *drop_marked(void *items, size_t *count, size_t size, const bool *marks)
 {
-    return MATCH(measurements, by_measurement) + MATCH(links, by_link) + MATCH(asides, by_aside);
+    char *bytes = items;
+    size_t all = *count;
+    *count = 0;
+    for (size_t i = 0; i < all; i++)
+        if (!marks[i])
+            memmove(bytes + (*count)++ * size, bytes + i * size, size);
+    return marks + all;
 }
 
-size_t ct_drop_repeats(ct_records *file, const ct_records *known)
+#define DROP_MARKED(list, marks) \
+    drop_marked((list).items, &(list).count, sizeof *(list).items, marks)
+
+void ct_drop_repeats(ct_records *files, int count, const ct_records *known, size_t *dropped)
 {
-    size_t twins = match_all(file, known, false);
-    bool repeats =
-        twins == ct_records_count_timings(file) || twins == ct_records_count_timings(known);
-    return repeats ? match_all(file, known, true) : 0;
+    tally t = {0};
+    ct_records_append(&t.distinct, known);
+    for (int i = 0; i < count; i++)
+        ct_records_append(&t.distinct, &files[i]);
+    CT_SORT_UNIQUE(t.distinct.measurements, by_measurement);
+    CT_SORT_UNIQUE(t.distinct.links, by_link);
+    CT_SORT_UNIQUE(t.distinct.asides, by_aside);
+    t.held = ct_allocate(ct_records_count_timings(&t.distinct), sizeof *t.held);
+    t.met = ct_allocate(ct_records_count_timings(&t.distinct), sizeof *t.met);
+    free(take_in(&t, known));
+    for (int i = 0; i < count; i++) {
+        size_t before = ct_records_count_timings(&files[i]);
+        bool *repeats = take_in(&t, &files[i]);
+        const bool *rest = DROP_MARKED(files[i].measurements, repeats);
+        rest = DROP_MARKED(files[i].links, rest);
+        DROP_MARKED(files[i].asides, rest);
+        dropped[i] = before - ct_records_count_timings(&files[i]);
+        free(repeats);
+    }
+    free(t.met);
+    free(t.held);
+    ct_records_free(&t.distinct);
 }

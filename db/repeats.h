@@ -5,12 +5,10 @@
 
 #include "db/records.h"
 
-/* A copy in the order that ct_drop_repeats needs for `known`. */
-ct_records ct_known_timings(const ct_records *records);
-
-/* If one file's timings are all known, or include all that are known, as a later export's do, this
- * takes the known ones out of `file` and returns how many. Separate runs often print some of the
- * same rounded times, so a lesser overlap stays. */
-size_t ct_drop_repeats(ct_records *file, const ct_records *known);
+/* Takes the files in turn, each against `known` and the files before it. If its timings are all
+ * known, or include all that are known, as a later export's do, the known ones are taken out and
+ * counted in dropped[i]. Separate runs often print some of the same rounded times, so a lesser
+ * overlap stays. */
+void ct_drop_repeats(ct_records *files, int count, const ct_records *known, size_t *dropped);
 
 #endif

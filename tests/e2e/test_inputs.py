@@ -43,6 +43,14 @@ class Repeats(Case):
         self.assertEqual(self.times_after(1, 3), [1, 1, 1, 2, 3])
         self.assertEqual(self.times_after(4, 1, 1, 1, 1, 2, 3), [1, 1, 1, 1, 2, 3, 4], "a later export")
 
+    def test_a_copy_in_the_same_command_counts_once_too(self):
+        rows = ["x,bcast,binomial,4,1,8,1,", "x,point_to_point,gap,2,1,8,2,", "x,bcast,binomial,4,1,8,3,root"]
+        first, later = (self.write(name, "\n".join(["mpi,collective,algorithm,nodes,ppn,bytes,time_us,timing_method",
+                                                    *rows, *more]))
+                        for name, more in [("first.csv", []), ("later.csv", ["x,point_to_point,gap,2,1,8,4,"])])
+        self.assertIn("later.csv: timings that", self.site.run("import", first, first, later).stderr)
+        self.assertEqual(sorted(row["time_us"] for row in self.site.export()), ["1", "2", "3", "4"])
+
 
 class Stumbles(Case):
     def test_the_message_says_what_to_do(self):

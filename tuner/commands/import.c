@@ -55,16 +55,16 @@ static colltune_status join_files(const ct_options *options, const ct_site *site
 {
     for (int i = 0; i < options->operand_count; i++)
         CT_TRY(ct_respell_algorithms(&site->catalog, &files[i], error));
-    ct_records known = ct_known_timings(&site->records);
+    size_t *repeats = ct_allocate((size_t)options->operand_count, sizeof *repeats);
+    ct_drop_repeats(files, options->operand_count, &site->records, repeats);
     for (int i = 0; i < options->operand_count; i++) {
-        size_t repeats = ct_drop_repeats(&files[i], &known);
-        if (repeats > 0)
-            ct_note("%s: timings that the store has already, and that are not added again: %zu",
-                    ct_input_name(options->operands[i]), repeats);
+        if (repeats[i] > 0)
+            ct_note("%s: timings that were imported already, and are not added again: %zu",
+                    ct_input_name(options->operands[i]), repeats[i]);
         ct_records_append(batch, &files[i]);
         ct_records_free(&files[i]);
     }
-    ct_records_free(&known);
+    free(repeats);
     /* The files must also agree with each other. */
     return ct_respell_algorithms(&site->catalog, batch, error);
 }
