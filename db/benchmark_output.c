@@ -14,6 +14,7 @@
 #define OSU_TITLE "OSU MPI"
 #define OSU_LATENCY "Latency Test"
 #define IMB_TITLE "Benchmarking "
+#define IMB_IDLE "waiting in MPI_Barrier"
 #define OPEN_MPI_TAG "]<stdout>:"
 
 enum { MAX_FIELDS = 32 };
@@ -27,9 +28,10 @@ typedef struct {
 
     table_kind kind;
     colltune_collective collective;
-    int ranks;       /* 0 where the file does not say */
-    bool has_sizes;  /* a barrier's table has none */
-    int time_column; /* -1 before the heading */
+    int ranks;        /* 0 where the file does not say */
+    bool others_wait; /* the job had more ranks than this table's */
+    bool has_sizes;   /* a barrier's table has none */
+    int time_column;  /* -1 before the heading */
 } reader;
 
 static bool starts_with(const char *text, const char *prefix)
@@ -41,6 +43,7 @@ static void begin_table(reader *r, table_kind kind)
 {
     r->kind = kind;
     r->ranks = 0;
+    r->others_wait = false;
     r->time_column = -1;
     r->passed_over += kind == OUTSIDE;
 }
@@ -120,6 +123,8 @@ static colltune_status read_comment(reader *r, char *text, colltune_error *error
         read_imb_title(r, ct_trim(text + strlen(IMB_TITLE)));
     else if (r->kind != OUTSIDE && starts_with(text, "processes") && equals)
         return ct_parse_int(equals + 1, 1, CT_MAX_RANKS, &r->ranks, error);
+    else if (strstr(text, IMB_IDLE))
+        r->others_wait = true;
     else if (r->time_column < 0 && (strcasestr(text, "(us)") || strcasestr(text, "[usec]")))
         read_heading(r, text);
     return COLLTUNE_OK;
@@ -129,7 +134,8 @@ static colltune_status layout_of(const reader *r, colltune_layout *layout, collt
 {
     colltune_layout said = r->hints->layout;
     if (r->kind == PING_PONG) {
-        bool within_node = said.nodes == 1 || (said.nodes == 0 && said.ppn > 1);
+        /* In a larger job IMB takes the first two ranks, as it does for a collective of two. */
+        bool within_node = said.nodes == 1 || (said.ppn > 1 && (said.nodes == 0 || r->others_wait));
         *layout = within_node ? (colltune_layout){1, 2} : (colltune_layout){2, 1};
         return COLLTUNE_OK;
     }
@@ -175,6 +181,9 @@ static colltune_status read_row(reader *r, char *line, colltune_error *error)
                   (ct_link_sample){CT_HALF_ROUND_TRIP, m.call.layout, m.call.bytes, m.time_s});
     else
         CT_APPEND(r->records->measurements, m);
+    /* A barrier has one row, so a number after it is the job's own. */
+    if (r->kind == COLLECTIVE && !r->has_sizes)
+        r->kind = OUTSIDE;
     return COLLTUNE_OK;
 }
 

@@ -140,6 +140,18 @@ static colltune_status read_later_header(ct_csv *csv, colltune_error *error)
                            : COLLTUNE_OK;
 }
 
+/* With its columns in another order, a header is known by having all that are needed. */
+static bool is_header(const ct_csv *csv)
+{
+    for (int i = 0; i < csv->field_count; i++) {
+        if (!same_heading(csv->fields[i], csv->columns[0].name))
+            continue;
+        ct_csv trial = *csv;
+        return i == csv->positions[0] || !match_header(&trial).missing;
+    }
+    return false;
+}
+
 static colltune_status read_row(ct_csv *csv, char *line, ct_csv_row_reader read, void *context,
                                 colltune_error *error)
 {
@@ -148,7 +160,7 @@ static colltune_status read_row(ct_csv *csv, char *line, ct_csv_row_reader read,
     CT_TRY(split(csv, line, &csv->lines, error));
     if (csv->field_count == 0)
         return COLLTUNE_OK;
-    if (same_heading(ct_csv_text(csv, 0), csv->columns[0].name))
+    if (is_header(csv))
         return read_later_header(csv, error);
     if (!*ct_csv_text(csv, 0))
         return BAD(error, "this row has no %s; take out rows of units, totals or notes",

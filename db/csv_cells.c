@@ -11,13 +11,13 @@
 #define BAD(error, ...) CT_FAIL(error, COLLTUNE_ERR_INPUT, __VA_ARGS__)
 
 /* Takes out the marks between thousands, as in 1 024 or 1,024.5, unless they could be a decimal
- * mark. `decimal_mark` is 0 where it is not to be relied on. */
-static void ungroup(char *text, char decimal_mark)
+ * mark. `decimal_mark` is 0 where it is not to be relied on. Returns the mark that went, or 0. */
+static char ungroup(char *text, char decimal_mark)
 {
     size_t before = strspn(text, DIGITS);
     char mark = text[before];
     if (before < 1 || before > 3 || *text == '0' || !mark || !strchr(".,' ", mark))
-        return;
+        return 0;
     const char *end = text + before;
     int groups = 0;
     for (; *end == mark && strspn(end + 1, DIGITS) == 3; end += 4)
@@ -25,9 +25,10 @@ static void ungroup(char *text, char decimal_mark)
     bool has_decimals = *end && *end != mark && strchr(".,", *end);
     bool certain = groups > 1 || has_decimals || !strchr(".,", mark) || decimal_mark;
     if (groups == 0 || (*end && !has_decimals) || mark == decimal_mark || !certain)
-        return;
+        return 0;
     for (char *at = text + before; groups-- > 0; at += 3)
         memmove(at, at + 1, strlen(at));
+    return mark;
 }
 
 colltune_status ct_csv_number(ct_csv *row, int column, double *number, colltune_error *error)
@@ -39,16 +40,20 @@ colltune_status ct_csv_number(ct_csv *row, int column, double *number, colltune_
         return COLLTUNE_OK;
     ct_words plain;
     bool fits = snprintf(plain.text, sizeof plain.text, "%s", text) < (int)sizeof plain.text;
-    ungroup(plain.text, 0);
+    char group_mark = ungroup(plain.text, 0);
     char *mark = strpbrk(plain.text, ".,");
-    if (mark) {
-        bool unclear = *mark == ',' && row->separator == ',' && ct_could_group_thousands(text);
-        if (unclear || (row->decimal_mark && row->decimal_mark != *mark))
+    /* A mark that groups digits shows the decimal mark to be the other. */
+    const char *shown = group_mark == ',' ? "." : group_mark == '.' ? "," : mark;
+    if (shown) {
+        bool unclear =
+            mark && *mark == ',' && row->separator == ',' && ct_could_group_thousands(text);
+        if (unclear || (row->decimal_mark && row->decimal_mark != *shown))
             return BAD(error, "%s \"%s\" is ambiguous; use one decimal mark and no digit grouping",
                        name, text);
-        row->decimal_mark = *mark;
-        *mark = '.';
+        row->decimal_mark = *shown;
     }
+    if (mark)
+        *mark = '.';
     if (!fits || !ct_parse_number(plain.text, number))
         return BAD(error, "%s \"%s\" is not a plain number", name, text);
     return COLLTUNE_OK;

@@ -42,6 +42,8 @@ static const char *const SAME[] = {
     "\"one\r\n\"\"two\"\"\n\",x,allreduce,ring,4,2,2048,12.5",
     HEADER
     "\xEF\xBB\xBFmpi,collective,algorithm,ppn,nodes,time_us,bytes\nx,allreduce,ring,2,4,12.5,2048",
+    HEADER
+    "collective,mpi,algorithm,nodes,ppn,bytes,time_us,kind\nallreduce,x,ring,4,2,2048,12.5,collective",
     HEADER "x,allreduce,ring,4,2,\"2,048\",12.5",
     HEADER "x,allreduce,ring\xC2\xA0,4,2,2\xE2\x80\xAF"
            "048,12.5",
@@ -74,7 +76,7 @@ START_TEST(barriers_and_ping_pongs_have_their_own_columns)
     colltune_error error;
     ASSERT_OK(
         read_text(
-            "# OSU MPI Barrier Latency Test v5.8\n# Avg Latency(us) Min Latency(us) Max Latency(us)\n 2 1 3\n"
+            "# OSU MPI Barrier Latency Test v5.8\n# Avg Latency(us) Min Latency(us) Max Latency(us)\n 2 1 3\n42\n"
             "# OSU MPI Latency Test v5.6.2\n# Size Latency (us)\n0 1.5\n"
             "# Benchmarking Barrier\n# #processes = 2\n #repetitions t_min[usec] t_max[usec]\n 1000 4 5\n"
             "# Benchmarking PingPong\n# #processes = 2\n #bytes #repetitions t[usec] Mbytes/sec\n 64 1000 7 9\n",
@@ -86,6 +88,22 @@ START_TEST(barriers_and_ping_pongs_have_their_own_columns)
     ck_assert_int_eq(records.measurements.items[1].call.layout.nodes, 1);
     ck_assert_double_eq_tol(records.links.items[0].time_s, 1.5e-6, 1e-15);
     ck_assert_double_eq_tol(records.links.items[1].time_s, 7e-6, 1e-15);
+    ct_records_free(&records);
+}
+
+START_TEST(a_ping_pong_inside_a_larger_job_is_between_its_first_two_ranks)
+{
+    static const char text[] =
+        "# Benchmarking PingPong\n# #processes = 2\n# ( 2 additional processes waiting in MPI_Barrier)\n"
+        " #bytes #repetitions t[usec] Mbytes/sec\n 64 1000 7 9\n"
+        "# Benchmarking PingPong\n# #processes = 2\n #bytes #repetitions t[usec] Mbytes/sec\n 64 1000 7 9\n";
+    ct_records records = {0};
+    colltune_error error;
+    ASSERT_OK(read_text(text, (colltune_layout){2, 2}, &records, &error), error);
+    ASSERT_OK(read_text(text, (colltune_layout){4, 1}, &records, &error), error);
+    ck_assert_uint_eq(records.links.count, 4);
+    for (size_t i = 0; i < records.links.count; i++)
+        ck_assert_int_eq(records.links.items[i].layout.nodes, i == 0 ? 1 : 2);
     ct_records_free(&records);
 }
 
@@ -104,6 +122,8 @@ static const char *const REFUSED[][2] = {
     {HEADER "x,bcast,ring,4,2,1.000,1\n", "bytes \"1.000\" is ambiguous"},
     {HEADER "x,bcast,ring,4,2,8,1.5\nx,bcast,ring,4,2,8,\"1,5\"\n",
      "f:3: time_us \"1,5\" is ambiguous"},
+    {"mpi;collective;algorithm;nodes;ppn;bytes;time_us\nx;scan;ring;4;2;8;12,345\nx;scan;ring;4;2;64;1,234,567\n",
+     "f:3: time_us \"1,234,567\" is ambiguous"},
     {HEADER "x,bcast,ring,1,1,8,1\n", "at least two ranks"},
     {HEADER "x,bcast,ring,100000,100000,8,1\n", "above the limit"},
     {HEADER "x,bcast,=1+1,4,2,8,1\n", "algorithm \"=1+1\""},
@@ -224,6 +244,7 @@ void ct_add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, every_spelling_gives_the_same_timing, 0, CT_LENGTH(SAME));
     tcase_add_test(tests, barriers_and_ping_pongs_have_their_own_columns);
+    tcase_add_test(tests, a_ping_pong_inside_a_larger_job_is_between_its_first_two_ranks);
     tcase_add_loop_test(tests, a_bad_row_is_named_with_its_cause, 0, CT_LENGTH(REFUSED));
     tcase_add_loop_test(tests, mangled_text_is_refused_or_gives_sound_timings, 0, CT_LENGTH(SAME));
     tcase_add_test(tests, grouped_digits_are_read_where_they_can_mean_only_one_thing);

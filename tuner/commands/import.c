@@ -128,8 +128,9 @@ const ct_command ct_import_command = {
     .purpose = "Add measurements from a CSV file, or from OSU or Intel MPI Benchmarks",
     .details =
         "All files are imported, or none. The options say what a benchmark's output does not.\n"
-        "A ping-pong counts as between nodes unless --nodes is 1. FILE may be - for standard\n"
-        "input. A file that was imported before adds nothing.\n",
+        "A ping-pong counts as between nodes unless --nodes is 1, or IMB ran it on the first two\n"
+        "ranks of a larger job with --ppn above 1. FILE may be - for standard input. A file that\n"
+        "was imported before adds nothing.\n",
     .examples = "  colltune import sweep.csv\n"
                 "  colltune import --mpi openmpi-4.1.6 osu_latency.txt\n"
                 "  colltune import --nodes 4 --ppn 32 --algorithm ring osu_allreduce.txt\n",
