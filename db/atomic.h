@@ -19,6 +19,9 @@ colltune_status ct_replace_files(const char *directory, const ct_text_files *fil
 
 colltune_status ct_replace_file(const char *path, const char *text, colltune_error *error);
 
+/* Only its owner can read it, also where a default access list overrides the umask. */
+colltune_status ct_create_private_file(const char *path, const char *text, colltune_error *error);
+
 void ct_text_files_free(ct_text_files *files);
 
 #endif

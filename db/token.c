@@ -6,7 +6,6 @@
 
 #include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum { RANDOM_BYTES = 24, FEWEST_LETTERS = 16, MAX_FILE_BYTES = 1 << 20 };
@@ -49,10 +48,7 @@ static colltune_status make(const char *path, colltune_error *error)
     char text[2 * RANDOM_BYTES + 2];
     for (size_t i = 0; i < sizeof secret; i++)
         snprintf(text + 2 * i, sizeof text - 2 * i, "%02x\n", secret[i]);
-    mode_t mask = umask(S_IRWXG | S_IRWXO);
-    colltune_status status = ct_replace_file(path, text, error);
-    umask(mask);
-    return status;
+    return ct_create_private_file(path, text, error);
 }
 
 colltune_status ct_token_provide(const char *directory, const char *name, ct_token *token,

@@ -8,9 +8,11 @@
 #include "src/units.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #define API "/api/"
 #define RUNS API "runs"
@@ -30,10 +32,12 @@ colltune_status ct_dashboard_open(const char *parent, ct_dashboard *dashboard,
         return CT_FAIL(error, COLLTUNE_ERR_IO, "cannot create the directory %s: %s", directory,
                        strerror(errno));
     char *path = ct_format("%s/dashboard.db", directory);
-    /* An administrator may have made the directory, open to all. */
-    mode_t mask = umask(S_IRWXG | S_IRWXO);
+    /* An administrator may have made the directory, open to all. SQLite's other files get the mode
+     * of this one, and it is SQLite that reports a failure. */
+    int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    if (file >= 0)
+        close(file);
     colltune_status status = ct_archive_open(path, &dashboard->archive, error);
-    umask(mask);
     free(path);
     CT_TRY(status);
     CT_TRY(ct_token_provide(directory, CT_UPLOAD_TOKEN_FILE, &dashboard->upload_token,

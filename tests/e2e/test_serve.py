@@ -3,10 +3,12 @@ import concurrent.futures
 import contextlib
 import http.client
 import json
+import os
 import re
 import shutil
 import socket
 import sqlite3
+import struct
 import subprocess
 import threading
 import time
@@ -32,6 +34,17 @@ class Serve(DashboardCase):
         self.server.start()
         self.assertEqual(self.server.link, self.server.url + "/")
         self.assertEqual(self.server.get("clusters"), {"clusters": []})
+
+    def test_a_default_access_list_opens_neither_tokens_nor_runs(self):
+        folder = self.scratch / "project/dashboard"
+        folder.mkdir(parents=True)
+        owner, group, others = (struct.pack("<HHi", who, 0o7, -1) for who in (1, 4, 32))
+        try:
+            os.setxattr(folder, "system.posix_acl_default", struct.pack("<I", 2) + owner + group + others)
+        except OSError:
+            self.skipTest("needs access lists")
+        self.serve("project").add(self.result)
+        self.assertEqual({path.stat().st_mode & 0o777 for path in folder.iterdir()}, {0o600})
 
     def test_each_token_does_its_own_job_only(self):
         self.server.add(self.result)
