@@ -78,6 +78,13 @@ char *ct_trim(char *text)
     return text;
 }
 
+void ct_mask_controls(char *text, const char *allowed)
+{
+    for (; *text; text++)
+        if (iscntrl((unsigned char)*text) && !strchr(allowed, *text))
+            *text = '?';
+}
+
 /* FNV-1a. */
 uint64_t ct_text_digest(uint64_t digest, const char *text, const char *end)
 {

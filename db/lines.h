@@ -42,4 +42,7 @@ char *ct_trim(char *text);
 /* A checksum that does not change with the kind of line end. Start it from 0. */
 uint64_t ct_text_digest(uint64_t digest, const char *text, const char *end);
 
+/* A message may quote a file, which must not steer the terminal. */
+void ct_mask_controls(char *text, const char *allowed);
+
 #endif

@@ -1,4 +1,5 @@
 """Where input may come from, and the limits of docs/formats.md."""
+import concurrent.futures
 import json
 import os
 import re
@@ -76,6 +77,17 @@ class Stumbles(Case):
                 ('"?[2J"', 1, "import", self.write("escape.csv", f"{HEADER}\n\x1b[2J,bcast"))]:
             with self.subTest(words):
                 self.assertIn(advice, self.site.run(*words, status=status).stderr)
+
+    def test_a_finding_quotes_its_file_as_plain_text(self):
+        rules = json.dumps({"collectives": {"\x1b[2J\nfine": []}})
+        self.assertIn('"?[2J?fine"', self.site.run("check", "--mpi", 6, "-", text=rules, status=1).stdout)
+
+    def test_commands_may_write_one_file_at_once(self):
+        self.rig([("bcast", "default", 4, 1, 8, 1)])
+        before = {path.name: path.read_bytes() for path in self.site.dir.iterdir()}
+        with concurrent.futures.ThreadPoolExecutor(12) as pool:
+            list(pool.map(self.site.run, ["report"] * 24))
+        self.assertEqual({path.name: path.read_bytes() for path in self.site.dir.iterdir()}, before)
 
 
 class Help(unittest.TestCase):

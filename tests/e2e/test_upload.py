@@ -9,7 +9,7 @@ import time
 import unittest
 
 from dashboard import HAS_SERVER, DashboardCase, make_certificate, small_result
-from harness import SOURCE, mpirun
+from harness import SOURCE
 
 TOKEN = "a-token-for-the-tests"
 STORED = (201, {}, '{"id": 7}')
@@ -139,8 +139,8 @@ class Upload(DashboardCase):
         self.assertFalse(self.site.dir.exists())
 
     def test_the_launcher_does_not_inherit_the_token(self):
-        seen = self.scratch / "environment"
-        self.site.run("calibrate", "--dry-run", "--", "sh", "-c", 'env >"$0"; exec "$@"', seen, *mpirun(2),
-                      env={"COLLTUNE_TOKEN": TOKEN})
-        self.assertIn("PATH=", seen.read_text())
-        self.assertNotIn(TOKEN, seen.read_text())
+        for command in ["calibrate", "--dry-run"], ["verify"], ["bench", "bcast"]:
+            seen = self.scratch / command[0]
+            self.site.run(*command, "--", "sh", "-c", 'env >"$0"', seen, env={"COLLTUNE_TOKEN": TOKEN}, status=1)
+            self.assertIn("PATH=", seen.read_text())
+            self.assertFalse(TOKEN in seen.read_text(), command)

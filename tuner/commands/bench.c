@@ -1,6 +1,7 @@
 #include "src/units.h"
 #include "tuner/commands/command.h"
 #include "tuner/progress.h"
+#include "tuner/publish/sending.h"
 #include "tuner/sources/live.h"
 #include "tuner/views/bench_output.h"
 
@@ -115,6 +116,7 @@ static colltune_status measure(const ct_options *options, ct_site *site, ct_benc
 /* What was measured before a failure is shown too. */
 static colltune_status run(const ct_options *given, ct_site *site, colltune_error *error)
 {
+    ct_withhold_token();
     ct_options options = *given;
     CT_TRY(complete_request(&options, error));
     ct_bench_results results = {0};

@@ -1,8 +1,8 @@
+#include "db/lines.h"
 #include "tuner/commands/command.h"
 #include "tuner/progress.h"
 #include "tuner/sources/scheduler.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <signal.h>
 #include <string.h>
@@ -123,14 +123,6 @@ static void ignore(int signal_number)
     (void)signal_number;
 }
 
-/* A message may quote a file, which must not steer the terminal. */
-static void mask_controls(char *text)
-{
-    for (; *text; text++)
-        if (iscntrl((unsigned char)*text) && !strchr("\n\t", *text))
-            *text = '?';
-}
-
 int main(int argc, char **argv)
 {
     if (argc < 2) {
@@ -147,7 +139,7 @@ int main(int argc, char **argv)
     if (status == COLLTUNE_OK)
         return EXIT_SUCCESS;
     fflush(stdout);
-    mask_controls(error.message);
+    ct_mask_controls(error.message, "\n\t");
     ct_note("%s", error.message);
     if (status != COLLTUNE_ERR_USAGE)
         return EXIT_FAILURE;

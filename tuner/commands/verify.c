@@ -4,6 +4,7 @@
 #include "tuner/commands/command.h"
 #include "tuner/progress.h"
 #include "tuner/publish/publish.h"
+#include "tuner/publish/sending.h"
 #include "tuner/sources/links.h"
 #include "tuner/views/summary.h"
 
@@ -113,6 +114,7 @@ static colltune_status verify(const ct_options *options, ct_site *site, ct_clust
 
 static colltune_status run(const ct_options *options, ct_site *site, colltune_error *error)
 {
+    ct_withhold_token();
     ct_cluster cluster = {0};
     ct_tuning tuning = {0};
     ct_verdicts verdicts = {0};

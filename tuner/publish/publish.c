@@ -22,8 +22,7 @@ colltune_status ct_check_publish_options(colltune_error *error)
 {
     colltune_status status =
         asked.url ? ct_sending_destination(&asked, &destination, error) : COLLTUNE_OK;
-    /* A launcher would hand it to every rank. */
-    unsetenv(CT_TOKEN_VARIABLE);
+    ct_withhold_token();
     return status;
 }
 

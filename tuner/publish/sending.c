@@ -52,6 +52,11 @@ colltune_status ct_sending_destination(const ct_sending *asked, ct_endpoint *des
     return COLLTUNE_OK;
 }
 
+void ct_withhold_token(void)
+{
+    unsetenv(CT_TOKEN_VARIABLE);
+}
+
 colltune_status ct_send_result(const ct_endpoint *destination, const ct_patience *patience,
                                const char *directory, const char *cluster, ct_receipt *receipt,
                                colltune_error *error)

@@ -35,6 +35,9 @@ ct_value_reader ct_read_label; /* const char *, which is not copied */
 colltune_status ct_sending_destination(const ct_sending *asked, ct_endpoint *destination,
                                        colltune_error *error);
 
+/* Takes the token out of the environment, which a launcher would hand to every rank. */
+void ct_withhold_token(void);
+
 /* Uploads the directory's result, as that of `cluster` unless this is NULL. */
 colltune_status ct_send_result(const ct_endpoint *destination, const ct_patience *patience,
                                const char *directory, const char *cluster, ct_receipt *receipt,

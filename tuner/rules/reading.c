@@ -1,3 +1,4 @@
+#include "db/lines.h"
 #include "tuner/rules/steps.h"
 
 #include <string.h>
@@ -6,6 +7,7 @@ ct_finding *ct_reading_note(ct_reading *reading, ct_severity severity, int line,
 {
     CT_APPEND(reading->findings, (ct_finding){.line = line, .severity = severity});
     ct_finding *finding = &reading->findings.items[reading->findings.count - 1];
+    ct_mask_controls(message, "");
     finding->message = message;
     return finding;
 }
