@@ -6,6 +6,8 @@
 #include <inttypes.h>
 #include <strings.h>
 
+#define FAULT_COLUMN "algorithm_fault"
+
 enum {
     MPI = CT_CSV_CALL_COUNT,
     ALGORITHM,
@@ -15,13 +17,14 @@ enum {
     RADIX,
     SPREAD,
     METHOD,
-    FACTORS
+    FACTORS,
+    FAULT
 };
 
 static const ct_csv_column COLUMNS[] = {
     CT_CSV_CALL_COLUMNS,     {"mpi", false},         {"algorithm", false}, {"time_us", false},
     {"segment", true},       {"fanout", true},       {"radix", true},      {"spread", true},
-    {"timing_method", true}, {"size_factors", true},
+    {"timing_method", true}, {"size_factors", true}, {FAULT_COLUMN, true},
 };
 
 static const double LEAST_TIME_US = 1e-6;
@@ -95,6 +98,21 @@ static colltune_status read_style(const ct_csv *row, bool uneven, ct_aside *timi
     return COLLTUNE_OK;
 }
 
+static colltune_status read_fault(const ct_csv *row, ct_records *records, colltune_error *error)
+{
+    const char *name = ct_csv_text(row, FAULT);
+    ct_fault fault = {.kind = CT_WRONG};
+    while (fault.kind < CT_FAULT_KIND_COUNT && strcasecmp(name, ct_fault_names[fault.kind]) != 0)
+        fault.kind++;
+    if (fault.kind == CT_FAULT_KIND_COUNT)
+        return CT_FAIL(error, COLLTUNE_ERR_INPUT,
+                       FAULT_COLUMN " \"%s\" is not wrong, crashed or hung", name);
+    CT_TRY(ct_csv_call(row, &fault.call, error));
+    CT_TRY(read_choice(row, &fault.choice, error));
+    CT_APPEND(records->faults, fault);
+    return COLLTUNE_OK;
+}
+
 static colltune_status read_row(ct_csv *row, void *context, colltune_error *error)
 {
     ct_records *records = context;
@@ -102,6 +120,8 @@ static colltune_status read_row(ct_csv *row, void *context, colltune_error *erro
     double time_us = 0;
     bool uneven = false;
     CT_TRY(ct_records_name_mpi(records, ct_csv_text(row, MPI), error));
+    if (*ct_csv_text(row, FAULT))
+        return read_fault(row, records, error);
     CT_TRY(ct_csv_number(row, TIME_US, &time_us, error));
     CT_TRY(ct_time_from_us(time_us, &t.time_s, error));
     CT_TRY(strcasecmp(ct_csv_text(row, CT_CSV_COLLECTIVE), CT_POINT_TO_POINT) == 0
@@ -144,25 +164,51 @@ void ct_write_timing_cells(FILE *out, const char *mpi, const ct_aside *t)
             ct_method_names[t->method], factors);
 }
 
+static bool has_failures(const ct_faults *faults)
+{
+    for (size_t i = 0; i < faults->count; i++)
+        if (faults->items[i].kind != CT_ABSENT)
+            return true;
+    return false;
+}
+
+/* Without them, whoever reads the timings back could choose an algorithm that has failed. */
+static void write_failures(FILE *out, const ct_records *records, bool styled)
+{
+    for (size_t i = 0; i < records->faults.count; i++) {
+        const ct_fault *f = &records->faults.items[i];
+        if (f->kind != CT_ABSENT)
+            fprintf(out, "%s,%s,%s,%d,%d,%" PRIu64 ",,%d,%d,%d,%s,%s\n", records->mpi,
+                    ct_collectives[f->call.collective].name, f->choice.algorithm,
+                    f->call.layout.nodes, f->call.layout.ppn, f->call.bytes,
+                    f->choice.segment_bytes, f->choice.fanout, f->choice.radix, styled ? ",," : "",
+                    ct_fault_names[f->kind]);
+    }
+}
+
 void ct_write_measurement_csv(FILE *out, const ct_records *records)
 {
     bool styled = records->asides.count > 0;
-    fputs(styled ? CT_STYLED_HEADER "\n" : CT_PLAIN_HEADER "\n", out);
+    bool failures = has_failures(&records->faults);
+    const char *end = failures ? ",\n" : "\n";
+    fprintf(out, "%s%s\n", styled ? CT_STYLED_HEADER : CT_PLAIN_HEADER,
+            failures ? "," FAULT_COLUMN : "");
     for (size_t i = 0; i < records->links.count; i++) {
         const ct_link_sample *s = &records->links.items[i];
-        fprintf(out, "%s," CT_POINT_TO_POINT ",%s,%d,%d,%" PRIu64 ",%.12g,0,0,0,0%s\n",
+        fprintf(out, "%s," CT_POINT_TO_POINT ",%s,%d,%d,%" PRIu64 ",%.12g,0,0,0,0%s%s",
                 records->mpi, ct_quantity_names[s->quantity], s->layout.nodes, s->layout.ppn,
-                s->bytes, 1e6 * s->time_s, styled ? ",," : "");
+                s->bytes, 1e6 * s->time_s, styled ? ",," : "", end);
     }
     for (size_t i = 0; i < records->measurements.count; i++) {
         const ct_measurement *m = &records->measurements.items[i];
-        fprintf(out, "%s,%s,%s,%d,%d,%" PRIu64 ",%.12g,%d,%d,%d,%.6g%s\n", records->mpi,
+        fprintf(out, "%s,%s,%s,%d,%d,%" PRIu64 ",%.12g,%d,%d,%d,%.6g%s%s", records->mpi,
                 ct_collectives[m->call.collective].name, m->choice.algorithm, m->call.layout.nodes,
                 m->call.layout.ppn, m->call.bytes, 1e6 * m->time_s, m->choice.segment_bytes,
-                m->choice.fanout, m->choice.radix, m->spread, styled ? ",clock," : "");
+                m->choice.fanout, m->choice.radix, m->spread, styled ? ",clock," : "", end);
     }
     for (size_t i = 0; i < records->asides.count; i++) {
         ct_write_timing_cells(out, records->mpi, &records->asides.items[i]);
-        fputc('\n', out);
+        fputs(end, out);
     }
+    write_failures(out, records, styled);
 }

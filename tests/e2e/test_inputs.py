@@ -1,12 +1,14 @@
 """Where input may come from, and the limits of docs/formats.md."""
 import concurrent.futures
+import contextlib
 import json
 import os
 import re
+import sqlite3
 import unittest
 
 from dashboard import HAS_SERVER
-from harness import COLLTUNE, HEADER, Case, run
+from harness import COLLTUNE, HEADER, Case, Site, run
 
 MIB = 1 << 20
 CALLS = "collective,nodes,ppn,bytes\n"
@@ -51,6 +53,26 @@ class Repeats(Case):
                         for name, more in [("first.csv", []), ("later.csv", ["x,point_to_point,gap,2,1,8,4,"])])
         self.assertIn("later.csv: timings that", self.site.run("import", first, first, later).stderr)
         self.assertEqual(sorted(row["time_us"] for row in self.site.export()), ["1", "2", "3", "4"])
+
+
+class Exports(Case):
+    def test_an_algorithm_that_has_failed_stays_barred_elsewhere(self):
+        self.rig([("bcast", name, 4, 1, size, us) for name, us in [("default", 9), ("binomial", 1)] for size in (8, 64)])
+        self.assertEqual(self.site.choice("bcast", 4, 1, 8), "binomial")
+        with contextlib.closing(sqlite3.connect(self.site.dir / "colltune.db")) as store, store:
+            store.executemany("INSERT INTO faults VALUES ('bcast', 4, 1, 512, ?, 0, 0, 0, ?, 1, 0)",
+                              [("binomial", "wrong"), ("pipeline", "absent")])
+        other = Site(self.scratch / "other")
+        other.run("import", "-", text=self.site.run("export").stdout.upper())
+        self.assertEqual([(row["algorithm"], row["bytes"], row["fault"]) for row in other.json("tune")["faults"]],
+                         [("binomial", 512, "wrong")])
+        self.assertEqual(other.choice("bcast", 4, 1, 8), "default")
+        self.assertEqual(other.json("export"), self.site.json("export"))
+
+    def test_json_has_the_timings_that_no_decision_rests_on(self):
+        self.site.run("import", "-", text=f"{HEADER},timing_method\nx,bcast,binomial,4,1,8,1.5,0,0,root")
+        self.assertEqual([(row["probe"], row["method"], row["bytes"], row["time_us"])
+                          for row in self.site.json("export")["asides"]], [("bcast", "root", 8, 1.5)])
 
 
 class Stumbles(Case):

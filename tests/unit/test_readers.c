@@ -124,6 +124,7 @@ static const char *const REFUSED[][2] = {
      "f:3: time_us \"1,5\" is ambiguous"},
     {"mpi;collective;algorithm;nodes;ppn;bytes;time_us\nx;scan;ring;4;2;8;12,345\nx;scan;ring;4;2;64;1,234,567\n",
      "f:3: time_us \"1,234,567\" is ambiguous"},
+    {"algorithm_fault," HEADER "absent,x,bcast,ring,4,2,8,\n", "is not wrong, crashed or hung"},
     {HEADER "x,bcast,ring,1,1,8,1\n", "at least two ranks"},
     {HEADER "x,bcast,ring,100000,100000,8,1\n", "above the limit"},
     {HEADER "x,bcast,=1+1,4,2,8,1\n", "algorithm \"=1+1\""},

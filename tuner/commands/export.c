@@ -3,7 +3,9 @@
 #include "tuner/decide/ruleset.h"
 #include "tuner/progress.h"
 #include "tuner/rules/write_json.h"
+#include "tuner/views/asides.h"
 #include "tuner/views/output.h"
+#include "tuner/views/summary.h"
 
 static bool as_openmpi_json;
 
@@ -34,6 +36,16 @@ static void print_json(const ct_records *records)
         ct_json_add_figure(row, "time_us", 1e6 * m->time_s);
         ct_json_add_figure(row, "spread", m->spread);
     }
+    rows = cJSON_AddArrayToObject(document, "asides");
+    for (size_t i = 0; i < records->asides.count; i++) {
+        const ct_aside *timing = &records->asides.items[i];
+        cJSON *row = ct_json_append_object(rows);
+        ct_json_add_series(row, timing);
+        cJSON_AddNumberToObject(row, "bytes", (double)timing->bytes);
+        ct_json_add_figure(row, "time_us", 1e6 * timing->time_s);
+        ct_json_add_figure(row, "spread", timing->spread);
+    }
+    ct_json_add_faults(document, &records->faults);
     ct_print_json(document);
     cJSON_Delete(document);
 }

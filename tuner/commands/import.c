@@ -26,7 +26,7 @@ static colltune_status read_file(const char *given, const ct_options *options, c
             : ct_read_measurement_csv(path, text, file, error);
     free(text);
     CT_TRY(status);
-    if (ct_records_count_timings(file) == 0)
+    if (ct_records_count_timings(file) + file->faults.count == 0)
         return CT_FAIL(error, COLLTUNE_ERR_INPUT,
                        "%s holds no timings of ping-pongs or of blocking collectives", path);
     if (passed_over > 0)
@@ -50,6 +50,20 @@ static colltune_status read_files(const ct_options *options, ct_records *files, 
     return COLLTUNE_OK;
 }
 
+/* A fault bars an algorithm by its name, so each is respelt as a timing of it would be. */
+static colltune_status respell(const ct_catalog *catalog, ct_records *batch, colltune_error *error)
+{
+    size_t timed = batch->measurements.count;
+    for (size_t i = 0; i < batch->faults.count; i++)
+        CT_APPEND(batch->measurements, (ct_measurement){.call = batch->faults.items[i].call,
+                                                        .choice = batch->faults.items[i].choice});
+    colltune_status status = ct_respell_algorithms(catalog, batch, error);
+    for (size_t i = 0; i < batch->faults.count; i++)
+        batch->faults.items[i].choice = batch->measurements.items[timed + i].choice;
+    batch->measurements.count = timed;
+    return status;
+}
+
 static colltune_status join_files(const ct_options *options, const ct_site *site, ct_records *files,
                                   ct_records *batch, colltune_error *error)
 {
@@ -66,7 +80,7 @@ static colltune_status join_files(const ct_options *options, const ct_site *site
     }
     free(repeats);
     /* The files must also agree with each other. */
-    return ct_respell_algorithms(&site->catalog, batch, error);
+    return respell(&site->catalog, batch, error);
 }
 
 static void print_outcome(const ct_options *options, const ct_site *site, const ct_records *batch)
@@ -99,8 +113,11 @@ static colltune_status import(const ct_options *options, ct_site *site, ct_recor
                                    error));
     CT_TRY(ct_site_begin_run(site, &(ct_provenance){.source = "import", .mpi = batch->mpi}, error));
     CT_TRY(join_files(options, site, files, batch, error));
-    if (ct_records_count_timings(batch) > 0)
+    if (ct_records_count_timings(batch) + batch->faults.count > 0)
         CT_TRY(ct_site_add(site, batch, error));
+    if (batch->asides.count > 0)
+        ct_note("timings that are imported too, but that no decision rests on: %zu",
+                batch->asides.count);
     if (site->adapter == &ct_other_adapter)
         ct_note("an MPI called \"%s\" gets a table but no tuning file; for that, start a new --dir "
                 "with a name such as --mpi openmpi-4.1.6",

@@ -74,8 +74,9 @@ static void add_collective(const ct_summary *s, colltune_target target,
     }
 }
 
-static void add_faults(const ct_faults *faults, cJSON *rows)
+void ct_json_add_faults(cJSON *document, const ct_faults *faults)
 {
+    cJSON *rows = cJSON_AddArrayToObject(document, "faults");
     for (size_t i = 0; i < faults->count; i++) {
         if (faults->items[i].kind == CT_ABSENT)
             continue;
@@ -136,7 +137,7 @@ cJSON *ct_summary_document(const ct_summary *s)
     add_warnings(&site->records.facts, cJSON_AddArrayToObject(document, "warnings"));
     if (s->with_parameters)
         ct_json_add_parameters(document, &site->common.machine);
-    add_faults(&site->records.faults, cJSON_AddArrayToObject(document, "faults"));
+    ct_json_add_faults(document, &site->records.faults);
     for (colltune_target target = 0; target < COLLTUNE_TARGET_COUNT; target++)
         add_target(s, target, cJSON_AddObjectToObject(document, ct_target_names[target]));
     return document;
