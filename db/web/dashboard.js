@@ -2,7 +2,8 @@
 'use strict';
 
 // The token travels in a header and never in a cookie, so no other site can make use of it.
-const TOKEN_KEY = 'colltune-read-token';
+// One proxy may serve several dashboards, each under its own path and with its own token.
+const TOKEN_KEY = `colltune-read-token${new URL('.', location.href).pathname.slice(0, -1)}`;
 const RUNS_PER_PAGE = 200;
 
 class NotSignedIn extends Error {}

@@ -1,7 +1,9 @@
 """The report and the dashboard in a real browser."""
+import http.server
 import json
 import random
 import shutil
+import threading
 import unittest
 
 from browser import HAS_BROWSER, Browser
@@ -10,6 +12,22 @@ from harness import ASSUME_ALL, SOURCE, Site, mpirun
 
 MARKUP = "</script><!--<img src=x onerror=\"document.title='run'\">&amp;'"
 DRAWN = "Chart.getChart(document.querySelector('.curves canvas'))?.data.datasets.map(each => each.label)"
+
+
+class Proxy(http.server.BaseHTTPRequestHandler):
+    """Serves each of the server's dashboards under its name."""
+
+    def do_GET(self):
+        _, name, path = self.path.split("/", 2)
+        answer = self.server.dashboards[name].request("GET", f"/{path}", headers=dict(self.headers))
+        self.server.statuses.add(answer.status)
+        self.send_response(answer.status)
+        self.send_header("Content-Type", answer.headers["Content-Type"])
+        self.end_headers()
+        self.wfile.write(answer.body)
+
+    def log_message(self, *_):
+        pass
 
 
 @unittest.skipUnless(HAS_BROWSER and HAS_SERVER and HAS_CHARTS and shutil.which("openssl"),
@@ -60,6 +78,18 @@ class Pages(DashboardCase):
         self.assertRegex(browser.text("#gains"), "bcast\t.*\tnot verified")
         self.assertRegex(browser.evaluate("document.querySelector('#decisions').textContent"),
                          "1 × 4[^×]*defaultknomial")
+
+    def test_two_dashboards_behind_one_proxy_keep_their_own_tokens(self):
+        proxy = http.server.ThreadingHTTPServer(("127.0.0.1", 0), Proxy)
+        proxy.dashboards, proxy.statuses = {name: self.serve(name) for name in "ab"}, set()
+        threading.Thread(target=proxy.serve_forever, args=[0.01], daemon=True).start()
+        self.addCleanup(proxy.server_close)
+        self.addCleanup(proxy.shutdown)
+        for place, title in [(f"a/#token={proxy.dashboards['a'].read_token}", "No runs yet"),
+                             ("b/", "Sign in"), ("a/", "No runs yet")]:
+            self.browser.open(f"http://127.0.0.1:{proxy.server_port}/{place}")
+            self.assertEqual(self.browser.text("main h2"), title)
+        self.assertEqual(proxy.statuses, {200})
 
     def test_the_report_opens_offline_and_maps_what_select_answers(self):
         self.site.run("calibrate", *ASSUME_ALL, "--recording", SOURCE / "tests/data/simulated-fat-tree.csv",
