@@ -57,7 +57,8 @@ class Repeats(Case):
 
 class Exports(Case):
     def test_an_algorithm_that_has_failed_stays_barred_elsewhere(self):
-        self.rig([("bcast", name, 4, 1, size, us) for name, us in [("default", 9), ("binomial", 1)] for size in (8, 64)])
+        self.rig([("bcast", name, 4, 1, size, us) for name, us in [("default", 9), ("binomial", 1)]
+                  for size in (8, 64)])
         self.assertEqual(self.site.choice("bcast", 4, 1, 8), "binomial")
         with contextlib.closing(sqlite3.connect(self.site.dir / "colltune.db")) as store, store:
             store.executemany("INSERT INTO faults VALUES ('bcast', 4, 1, 512, ?, 0, 0, 0, ?, 1, 0)",
