@@ -1,11 +1,14 @@
 """Where input may come from, and the limits of docs/formats.md."""
+import concurrent.futures
+import contextlib
 import json
 import os
 import re
+import sqlite3
 import unittest
 
 from dashboard import HAS_SERVER
-from harness import COLLTUNE, HEADER, Case, run
+from harness import COLLTUNE, HEADER, Case, Site, run
 
 MIB = 1 << 20
 CALLS = "collective,nodes,ppn,bytes\n"
@@ -43,6 +46,35 @@ class Repeats(Case):
         self.assertEqual(self.times_after(1, 3), [1, 1, 1, 2, 3])
         self.assertEqual(self.times_after(4, 1, 1, 1, 1, 2, 3), [1, 1, 1, 1, 2, 3, 4], "a later export")
 
+    def test_a_copy_in_the_same_command_counts_once_too(self):
+        rows = ["x,bcast,binomial,4,1,8,1,", "x,point_to_point,gap,2,1,8,2,", "x,bcast,binomial,4,1,8,3,root"]
+        first, later = (self.write(name, "\n".join(["mpi,collective,algorithm,nodes,ppn,bytes,time_us,timing_method",
+                                                    *rows, *more]))
+                        for name, more in [("first.csv", []), ("later.csv", ["x,point_to_point,gap,2,1,8,4,"])])
+        self.assertIn("later.csv: timings that", self.site.run("import", first, first, later).stderr)
+        self.assertEqual(sorted(row["time_us"] for row in self.site.export()), ["1", "2", "3", "4"])
+
+
+class Exports(Case):
+    def test_an_algorithm_that_has_failed_stays_barred_elsewhere(self):
+        self.rig([("bcast", name, 4, 1, size, us) for name, us in [("default", 9), ("binomial", 1)]
+                  for size in (8, 64)])
+        self.assertEqual(self.site.choice("bcast", 4, 1, 8), "binomial")
+        with contextlib.closing(sqlite3.connect(self.site.dir / "colltune.db")) as store, store:
+            store.executemany("INSERT INTO faults VALUES ('bcast', 4, 1, 512, ?, 0, 0, 0, ?, 1, 0)",
+                              [("binomial", "wrong"), ("pipeline", "absent")])
+        other = Site(self.scratch / "other")
+        other.run("import", "-", text=self.site.run("export").stdout.upper())
+        self.assertEqual([(row["algorithm"], row["bytes"], row["fault"]) for row in other.json("tune")["faults"]],
+                         [("binomial", 512, "wrong")])
+        self.assertEqual(other.choice("bcast", 4, 1, 8), "default")
+        self.assertEqual(other.json("export"), self.site.json("export"))
+
+    def test_json_has_the_timings_that_no_decision_rests_on(self):
+        self.site.run("import", "-", text=f"{HEADER},timing_method\nx,bcast,binomial,4,1,8,1.5,0,0,root")
+        self.assertEqual([(row["probe"], row["method"], row["bytes"], row["time_us"])
+                          for row in self.site.json("export")["asides"]], [("bcast", "root", 8, 1.5)])
+
 
 class Stumbles(Case):
     def test_the_message_says_what_to_do(self):
@@ -68,6 +100,17 @@ class Stumbles(Case):
                 ('"?[2J"', 1, "import", self.write("escape.csv", f"{HEADER}\n\x1b[2J,bcast"))]:
             with self.subTest(words):
                 self.assertIn(advice, self.site.run(*words, status=status).stderr)
+
+    def test_a_finding_quotes_its_file_as_plain_text(self):
+        rules = json.dumps({"collectives": {"\x1b[2J\nfine": []}})
+        self.assertIn('"?[2J?fine"', self.site.run("check", "--mpi", 6, "-", text=rules, status=1).stdout)
+
+    def test_commands_may_write_one_file_at_once(self):
+        self.rig([("bcast", "default", 4, 1, 8, 1)])
+        before = {path.name: path.read_bytes() for path in self.site.dir.iterdir()}
+        with concurrent.futures.ThreadPoolExecutor(12) as pool:
+            list(pool.map(self.site.run, ["report"] * 24))
+        self.assertEqual({path.name: path.read_bytes() for path in self.site.dir.iterdir()}, before)
 
 
 class Help(unittest.TestCase):

@@ -26,7 +26,7 @@ static colltune_status read_file(const char *given, const ct_options *options, c
             : ct_read_measurement_csv(path, text, file, error);
     free(text);
     CT_TRY(status);
-    if (ct_records_count_timings(file) == 0)
+    if (ct_records_count_timings(file) + file->faults.count == 0)
         return CT_FAIL(error, COLLTUNE_ERR_INPUT,
                        "%s holds no timings of ping-pongs or of blocking collectives", path);
     if (passed_over > 0)
@@ -50,23 +50,37 @@ static colltune_status read_files(const ct_options *options, ct_records *files, 
     return COLLTUNE_OK;
 }
 
+/* A fault bars an algorithm by its name, so each is respelt as a timing of it would be. */
+static colltune_status respell(const ct_catalog *catalog, ct_records *batch, colltune_error *error)
+{
+    size_t timed = batch->measurements.count;
+    for (size_t i = 0; i < batch->faults.count; i++)
+        CT_APPEND(batch->measurements, (ct_measurement){.call = batch->faults.items[i].call,
+                                                        .choice = batch->faults.items[i].choice});
+    colltune_status status = ct_respell_algorithms(catalog, batch, error);
+    for (size_t i = 0; i < batch->faults.count; i++)
+        batch->faults.items[i].choice = batch->measurements.items[timed + i].choice;
+    batch->measurements.count = timed;
+    return status;
+}
+
 static colltune_status join_files(const ct_options *options, const ct_site *site, ct_records *files,
                                   ct_records *batch, colltune_error *error)
 {
     for (int i = 0; i < options->operand_count; i++)
         CT_TRY(ct_respell_algorithms(&site->catalog, &files[i], error));
-    ct_records known = ct_known_timings(&site->records);
+    size_t *repeats = ct_allocate((size_t)options->operand_count, sizeof *repeats);
+    ct_drop_repeats(files, options->operand_count, &site->records, repeats);
     for (int i = 0; i < options->operand_count; i++) {
-        size_t repeats = ct_drop_repeats(&files[i], &known);
-        if (repeats > 0)
-            ct_note("%s: timings that the store has already, and that are not added again: %zu",
-                    ct_input_name(options->operands[i]), repeats);
+        if (repeats[i] > 0)
+            ct_note("%s: timings that were imported already, and are not added again: %zu",
+                    ct_input_name(options->operands[i]), repeats[i]);
         ct_records_append(batch, &files[i]);
         ct_records_free(&files[i]);
     }
-    ct_records_free(&known);
+    free(repeats);
     /* The files must also agree with each other. */
-    return ct_respell_algorithms(&site->catalog, batch, error);
+    return respell(&site->catalog, batch, error);
 }
 
 static void print_outcome(const ct_options *options, const ct_site *site, const ct_records *batch)
@@ -99,8 +113,11 @@ static colltune_status import(const ct_options *options, ct_site *site, ct_recor
                                    error));
     CT_TRY(ct_site_begin_run(site, &(ct_provenance){.source = "import", .mpi = batch->mpi}, error));
     CT_TRY(join_files(options, site, files, batch, error));
-    if (ct_records_count_timings(batch) > 0)
+    if (ct_records_count_timings(batch) + batch->faults.count > 0)
         CT_TRY(ct_site_add(site, batch, error));
+    if (batch->asides.count > 0)
+        ct_note("timings that are imported too, but that no decision rests on: %zu",
+                batch->asides.count);
     if (site->adapter == &ct_other_adapter)
         ct_note("an MPI called \"%s\" gets a table but no tuning file; for that, start a new --dir "
                 "with a name such as --mpi openmpi-4.1.6",
@@ -128,8 +145,9 @@ const ct_command ct_import_command = {
     .purpose = "Add measurements from a CSV file, or from OSU or Intel MPI Benchmarks",
     .details =
         "All files are imported, or none. The options say what a benchmark's output does not.\n"
-        "A ping-pong counts as between nodes unless --nodes is 1. FILE may be - for standard\n"
-        "input. A file that was imported before adds nothing.\n",
+        "A ping-pong counts as between nodes unless --nodes is 1, or IMB ran it on the first two\n"
+        "ranks of a larger job with --ppn above 1. FILE may be - for standard input. A file that\n"
+        "was imported before adds nothing.\n",
     .examples = "  colltune import sweep.csv\n"
                 "  colltune import --mpi openmpi-4.1.6 osu_latency.txt\n"
                 "  colltune import --nodes 4 --ppn 32 --algorithm ring osu_allreduce.txt\n",
