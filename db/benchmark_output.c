@@ -215,12 +215,14 @@ static char *after_label(char *line)
     return labelled ? end + 1 : line;
 }
 
-/* Lines that start with a word, a date or a time of day are IMB's headings or a job's messages. */
+/* Lines that start with a word, a date or a time of day are IMB's headings or a job's messages,
+ * and so is what time(1) prints. */
 static bool is_row(const char *line)
 {
     line += *line == '-';
     size_t digits = strspn(line, "0123456789");
-    return digits > 0 && !(line[digits] && strchr("-/:", line[digits]));
+    return digits > 0 && !(line[digits] && strchr("-/:", line[digits])) && !strstr(line, "user ") &&
+           !strstr(line, "inputs+");
 }
 
 static colltune_status read_line(reader *r, char *line, colltune_error *error)

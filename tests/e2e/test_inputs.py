@@ -69,6 +69,9 @@ class Exports(Case):
                          [("binomial", 512, "wrong")])
         self.assertEqual(other.choice("bcast", 4, 1, 8), "default")
         self.assertEqual(other.json("export"), self.site.json("export"))
+        replayed = Site(self.scratch / "replayed")
+        replayed.run("calibrate", "--recording", self.write("all.csv", self.site.run("export").stdout))
+        self.assertEqual(replayed.choice("bcast", 4, 1, 8), "default")
 
     def test_json_has_the_timings_that_no_decision_rests_on(self):
         self.site.run("import", "-", text=f"{HEADER},timing_method\nx,bcast,binomial,4,1,8,1.5,0,0,root")

@@ -33,6 +33,8 @@ static const char *const SAME[] = {
     "# OSU MPI-CUDA Allreduce Latency Test v7.4\r\n# Datatype: MPI_INT.\r\n"
     "# Size  Avg Latency(us)  Min Latency(us)  Max Latency(us)  Iterations  Validation\r\n"
     "2048  11.0  9.0  12.5  1000  Pass\r\n",
+    "# OSU MPI Allreduce Latency Test v5\n# Size Avg Latency(us)\n2048 12.5\n"
+    "0.01user 0.00system 0:01.02elapsed 1%CPU\n0inputs+8outputs (0major+90minor)pagefaults\n",
     "# OSU MPI Allreduce Latency Test v7.5\n# Size  Avg Latency(us)  P50 Tail Lat(us)\n2048 12.5 3\n",
     "# Benchmarking Sendrecv\n# #processes = 8\n #bytes #repetitions t_min[usec]\n 2048 10 1.0\n"
     "# Benchmarking Allreduce\n# #processes = 8\n# ( 8 additional processes waiting in MPI_Barrier)\n"

@@ -156,6 +156,7 @@ static colltune_status load(recording *r, const ct_options *options, ct_site *si
         return CT_FAIL(error, COLLTUNE_ERR_INPUT, "%s has no rows for these collectives and sizes",
                        options->recording);
     describe(&r->source, &site->catalog, batch);
+    ct_records_append(batch, &(ct_records){.faults = file->faults});
     if (site->records.links.count == 0)
         buy_links(r, &file->links, batch);
     return ct_site_add(site, batch, error);
