@@ -72,30 +72,22 @@ static bool holds(const ct_race_set *races, bool proved_before)
 
 /* A narrow gain drowns among the calls that a rule covers only to save a threshold. The calls that
  * it was made for are picked by what was expected before the races, and so not by their luck. */
-static ct_race_set core_of(const ct_race_set *races)
+static double least_promise_of_core(const ct_race_set *races)
 {
     double most = 0;
     for (size_t i = 0; i < races->count; i++)
         most = fmax(most, ct_race_promise(races->items[i]));
-    ct_race_set core = {0};
-    for (size_t i = 0; i < races->count; i++)
-        if (ct_race_promise(races->items[i]) >= most / 2)
-            CT_APPEND(core, races->items[i]);
-    return core;
-}
-
-static bool has_race(const ct_race_set *set, const ct_race *race)
-{
-    for (size_t i = 0; i < set->count; i++)
-        if (set->items[i] == race)
-            return true;
-    return false;
+    return most / 2;
 }
 
 static void judge_rule(court *c, const ct_region *region, colltune_decision *decision,
                        const ct_race_set *races)
 {
-    ct_race_set core = core_of(races);
+    double core_promise = least_promise_of_core(races);
+    ct_race_set core = {0};
+    for (size_t i = 0; i < races->count; i++)
+        if (ct_race_promise(races->items[i]) >= core_promise)
+            CT_APPEND(core, races->items[i]);
     bool whole_holds = holds(races, decision->verified);
     bool core_holds = holds(&core, decision->verified);
     ct_race_set good = {0};
@@ -105,7 +97,7 @@ static void judge_rule(court *c, const ct_region *region, colltune_decision *dec
         ct_gain gain = ct_gain_of_one(race);
         c->verdict.harmed += gain.high < CT_TOLERABLE_GAIN;
         if ((decision->verified ? gain.high : gain.mean) >= CT_TOLERABLE_GAIN &&
-            (whole_holds || (core_holds && has_race(&core, race))))
+            (whole_holds || (core_holds && ct_race_promise(race) >= core_promise)))
             CT_APPEND(good, race);
         else
             CT_APPEND(failed, race);

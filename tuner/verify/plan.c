@@ -86,10 +86,10 @@ static ct_race race_at(const planner *p, const colltune_call *call, int tier)
 
 static void add_race(const planner *p, const colltune_call *call, int tier)
 {
-    ct_race race = race_at(p, call, tier);
-    const ct_candidate *chosen = ct_contest_find(p->contest, &race.choice);
+    const ct_candidate *chosen =
+        ct_contest_find(p->contest, &ct_ruleset_lookup(p->ruleset, call)->choice);
     if (!chosen || !ct_candidate_stands_aside(chosen, call))
-        CT_APPEND(*p->races, race);
+        CT_APPEND(*p->races, race_at(p, call, tier));
 }
 
 static bool is_grid_size(const ct_sizes *grid, const colltune_call *call)
