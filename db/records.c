@@ -41,6 +41,8 @@ void ct_records_append(ct_records *records, const ct_records *more)
         CT_APPEND(records->asides, more->asides.items[i]);
     for (size_t i = 0; i < more->faults.count; i++)
         CT_APPEND(records->faults, more->faults.items[i]);
+    for (size_t i = 0; i < more->conformance.count; i++)
+        CT_APPEND(records->conformance, more->conformance.items[i]);
     for (size_t i = 0; i < more->scope.count; i++)
         CT_APPEND(records->scope, more->scope.items[i]);
     for (size_t i = 0; i < more->listings.count; i++)
@@ -55,6 +57,7 @@ void ct_records_free(ct_records *records)
     free(records->links.items);
     free(records->asides.items);
     free(records->faults.items);
+    free(records->conformance.items);
     free(records->scope.items);
     free(records->listings.items);
     ct_facts_free(&records->facts);

@@ -22,6 +22,18 @@ typedef struct {
 
 typedef CT_LIST(ct_fault) ct_faults;
 
+/* How a choice fared in one trial of the conformance battery. */
+typedef struct {
+    colltune_collective collective;
+    colltune_choice choice;
+    char trial[COLLTUNE_NAME_SIZE];
+    int ranks; /* the most that it ran on */
+    bool passed;
+    ct_fault_kind kind; /* of its failure */
+} ct_trial_outcome;
+
+typedef CT_LIST(ct_trial_outcome) ct_trial_outcomes;
+
 /* An algorithm as the install itself lists it. */
 typedef struct {
     colltune_collective collective;
@@ -45,6 +57,7 @@ typedef struct {
     ct_link_samples links;
     ct_asides asides;
     ct_faults faults;
+    ct_trial_outcomes conformance;
     ct_calls scope; /* the calls that calibrations set out to cover */
     ct_listings listings;
     ct_facts facts; /* a later one replaces an earlier one of its name */

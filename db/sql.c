@@ -57,7 +57,7 @@ static colltune_status create(const ct_sql *db, const ct_sql_format *format, col
 colltune_status ct_sql_open(const char *path, const ct_sql_format *format, ct_sql *db,
                             colltune_error *error)
 {
-    *db = (ct_sql){.path = ct_format("%s", path)};
+    *db = (ct_sql){.path = ct_format("%s", path), .version = format->version};
     CT_TRY(ct_sql_check(db, sqlite3_open(path, &db->handle), error));
     sqlite3_busy_timeout(db->handle, format->busy_timeout_ms);
     int64_t tables = 0;
@@ -70,10 +70,11 @@ colltune_status ct_sql_open(const char *path, const ct_sql_format *format, ct_sq
     CT_TRY(ask(db, "PRAGMA user_version", &version, error));
     if (application != format->application_id)
         return CT_FAIL(error, COLLTUNE_ERR_INPUT, "%s is not %s", path, format->name);
-    if (version != format->version)
+    if (version > format->version)
         return CT_FAIL(error, COLLTUNE_ERR_INPUT,
                        "%s: format version %d needs a newer colltune; this one reads %d", path,
                        (int)version, format->version);
+    db->version = (int)version;
     return COLLTUNE_OK;
 }
 

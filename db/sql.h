@@ -9,6 +9,7 @@
 typedef struct {
     sqlite3 *handle;
     char *path;
+    int version; /* of the file, which may be older than its format */
 } ct_sql;
 
 typedef struct {

@@ -2,7 +2,7 @@
 
 #include "db/store_rows.h"
 
-static const ct_sql_format FORMAT = {"a colltune store", .application_id = 0x434F4C4C, .version = 1,
+static const ct_sql_format FORMAT = {"a colltune store", .application_id = 0x434F4C4C, .version = 2,
                                      .schema = ct_rows_schema, .busy_timeout_ms = 30000};
 
 struct ct_store {
@@ -14,6 +14,9 @@ struct ct_store {
 static colltune_status insert_all(ct_store *store, const ct_records *batch, colltune_error *error)
 {
     CT_TRY(ct_sql_execute(&store->db, "BEGIN IMMEDIATE", error));
+    /* An older store changes only with its first new results, so a read-only one still opens. */
+    if (store->db.version < FORMAT.version)
+        CT_TRY(ct_sql_execute(&store->db, ct_rows_upgrade, error));
     if (store->pending_run) {
         sqlite3_reset(store->pending_run);
         CT_TRY(ct_sql_check(&store->db, sqlite3_step(store->pending_run), error));
@@ -32,6 +35,7 @@ colltune_status ct_store_add(ct_store *store, const ct_records *batch, colltune_
     }
     sqlite3_finalize(store->pending_run);
     store->pending_run = NULL;
+    store->db.version = FORMAT.version;
     return COLLTUNE_OK;
 }
 

@@ -14,6 +14,14 @@
 #define ORIGIN_COLUMNS \
     "run INTEGER NOT NULL REFERENCES runs, at INTEGER NOT NULL DEFAULT (strftime('%s', 'now'))"
 
+#define PASSED "passed"
+
+#define SINCE_VERSION_2                                                                            \
+    "CREATE TABLE conformance (collective TEXT NOT NULL, " CHOICE_COLUMNS ", trial TEXT NOT NULL," \
+    " ranks INTEGER NOT NULL, outcome TEXT NOT NULL, " ORIGIN_COLUMNS ");"
+
+const char ct_rows_upgrade[] = SINCE_VERSION_2 "PRAGMA user_version = 2";
+
 const char ct_rows_schema[] =
     "CREATE TABLE runs (id INTEGER PRIMARY KEY, started TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP,"
     " source TEXT NOT NULL, mpi TEXT NOT NULL, build TEXT, transports TEXT, hosts TEXT, cpu TEXT);"
@@ -29,7 +37,8 @@ const char ct_rows_schema[] =
     "CREATE TABLE scope (" CALL_COLUMNS ", " ORIGIN_COLUMNS ", UNIQUE (" CALL "));"
     "CREATE TABLE algorithms (collective TEXT NOT NULL, name TEXT NOT NULL, id INTEGER NOT "
     "NULL, " ORIGIN_COLUMNS ", UNIQUE (collective, name));"
-    "CREATE TABLE facts (name TEXT NOT NULL, text TEXT NOT NULL, " ORIGIN_COLUMNS ");";
+    "CREATE TABLE facts (name TEXT NOT NULL, text TEXT NOT NULL, " ORIGIN_COLUMNS
+    ");" SINCE_VERSION_2;
 
 /* A statement and its next column, for binding or reading in order. */
 typedef struct {
@@ -109,6 +118,16 @@ static void put_fault(cursor *c, const void *item)
     put_call(c, &fault->call);
     put_choice(c, &fault->choice);
     put_text(c, ct_fault_names[fault->kind]);
+}
+
+static void put_outcome(cursor *c, const void *item)
+{
+    const ct_trial_outcome *outcome = item;
+    put_text(c, ct_collectives[outcome->collective].name);
+    put_choice(c, &outcome->choice);
+    put_text(c, outcome->trial);
+    put_int(c, outcome->ranks);
+    put_text(c, outcome->passed ? PASSED : ct_fault_names[outcome->kind]);
 }
 
 static void put_listing(cursor *c, const void *item)
@@ -201,15 +220,32 @@ static bool get_aside(cursor *c, ct_records *records)
     return sound && a.factors.count <= ct_layout_ranks(a.layout);
 }
 
+static bool find_kind(const char *name, ct_fault_kind *kind)
+{
+    while (*kind < CT_FAULT_KIND_COUNT && strcmp(name, ct_fault_names[*kind]) != 0)
+        ++*kind;
+    return *kind < CT_FAULT_KIND_COUNT;
+}
+
 static bool get_fault(cursor *c, ct_records *records)
 {
     ct_fault fault = {0};
-    bool sound = get_call(c, &fault.call) && get_choice(c, &fault.choice);
-    const char *kind = get_text(c);
-    while (fault.kind < CT_FAULT_KIND_COUNT && strcmp(kind, ct_fault_names[fault.kind]) != 0)
-        fault.kind++;
+    bool sound = get_call(c, &fault.call) && get_choice(c, &fault.choice) &&
+                 find_kind(get_text(c), &fault.kind);
     CT_APPEND(records->faults, fault);
-    return sound && fault.kind < CT_FAULT_KIND_COUNT;
+    return sound;
+}
+
+static bool get_outcome(cursor *c, ct_records *records)
+{
+    ct_trial_outcome o = {0};
+    bool sound = colltune_collective_find(get_text(c), &o.collective) && get_choice(c, &o.choice) &&
+                 get_name(c, o.trial) && get_int(c, 1, &o.ranks);
+    const char *word = get_text(c);
+    o.passed = strcmp(word, PASSED) == 0;
+    sound = sound && (o.passed || find_kind(word, &o.kind));
+    CT_APPEND(records->conformance, o);
+    return sound;
 }
 
 static bool get_scope(cursor *c, ct_records *records)
@@ -256,6 +292,8 @@ static const table ASIDES = {
     "asides", "probe, nodes, ppn, bytes, " CHOICE ", method, factors, time_s, spread", put_aside,
     get_aside};
 static const table FAULTS = {"faults", CALL ", " CHOICE ", kind", put_fault, get_fault};
+static const table CONFORMANCE = {"conformance", "collective, " CHOICE ", trial, ranks, outcome",
+                                  put_outcome, get_outcome};
 static const table SCOPE = {"scope", CALL, put_call, get_scope};
 static const table ALGORITHMS = {"algorithms", "collective, name, id", put_listing, get_listing};
 static const table FACTS = {"facts", "name, text", put_fact, get_fact};
@@ -292,6 +330,7 @@ colltune_status ct_rows_insert(const ct_sql *db, int64_t run, const ct_records *
     CT_TRY(INSERT(db, run, &LINKS, batch->links, error));
     CT_TRY(INSERT(db, run, &ASIDES, batch->asides, error));
     CT_TRY(INSERT(db, run, &FAULTS, batch->faults, error));
+    CT_TRY(INSERT(db, run, &CONFORMANCE, batch->conformance, error));
     CT_TRY(INSERT(db, run, &SCOPE, batch->scope, error));
     CT_TRY(INSERT(db, run, &ALGORITHMS, batch->listings, error));
     CT_TRY(INSERT(db, run, &FACTS, batch->facts, error));
@@ -322,5 +361,5 @@ colltune_status ct_rows_select(const ct_sql *db, ct_records *records, colltune_e
                              &FAULTS, &SCOPE,        &ALGORITHMS, &FACTS};
     for (size_t i = 0; i < CT_LENGTH(tables); i++)
         CT_TRY(select_all(db, tables[i], records, error));
-    return COLLTUNE_OK;
+    return db->version >= 2 ? select_all(db, &CONFORMANCE, records, error) : COLLTUNE_OK;
 }

@@ -6,6 +6,7 @@
 #include "db/sql.h"
 
 extern const char ct_rows_schema[];
+extern const char ct_rows_upgrade[]; /* from version 1 */
 
 /* `run` is an id in the table of runs. */
 colltune_status ct_rows_insert(const ct_sql *db, int64_t run, const ct_records *batch,

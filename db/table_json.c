@@ -104,7 +104,7 @@ char *ct_table_text(const colltune_table *table)
 {
     cJSON *json = cJSON_CreateObject();
     cJSON_AddStringToObject(json, "format", CT_TABLE_FORMAT);
-    cJSON_AddNumberToObject(json, "version", CT_TABLE_VERSION);
+    cJSON_AddNumberToObject(json, "version", table->outdated ? 1 : CT_TABLE_VERSION);
     cJSON_AddStringToObject(json, "mpi", table->mpi);
     ct_json_add_assumptions(json, table->assumptions);
     for (int target = 0; target < COLLTUNE_TARGET_COUNT; target++) {

@@ -8,7 +8,10 @@
 
 #define CT_TABLE_FILE "table.json"
 #define CT_TABLE_FORMAT "colltune-table"
-enum { CT_TABLE_VERSION = 1 };
+
+/* A table of version 1 is read alike, but its rules were not held against the conformance battery,
+ * nor against the layouts and element sizes that they were not timed on. */
+enum { CT_TABLE_VERSION = 2 };
 
 /* What a user may vouch for, as bit numbers. */
 enum { CT_COMMUTATIVE_OPS, CT_MATCHING_TYPES, CT_FULL_ARGUMENTS, CT_ASSUMPTION_COUNT };
@@ -59,6 +62,7 @@ typedef struct {
 typedef struct ct_index ct_index;
 
 struct colltune_table {
+    bool outdated; /* its rules are those of version 1 */
     char mpi[COLLTUNE_NAME_SIZE];
     unsigned assumptions;
     ct_ruleset rulesets[COLLTUNE_TARGET_COUNT][COLLTUNE_COLLECTIVE_COUNT];

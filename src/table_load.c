@@ -190,7 +190,8 @@ static colltune_status read_table(const cJSON *json, colltune_table *table, coll
         return INVALID(error, "not a colltune decision table");
     int version = 0;
     CT_TRY(read_int(json, "version", 1, &version, error));
-    if (version != CT_TABLE_VERSION)
+    table->outdated = version < CT_TABLE_VERSION;
+    if (version > CT_TABLE_VERSION)
         return INVALID(error, "format version %d needs a newer colltune; this one reads %d",
                        version, CT_TABLE_VERSION);
     CT_TRY(read_name(json, "mpi", table->mpi, error));

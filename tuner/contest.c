@@ -1,5 +1,7 @@
 #include "tuner/contest.h"
 
+#include "tuner/safety/admission.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -53,23 +55,6 @@ static ct_candidate *enter(ct_contest *contest, const colltune_choice *choice)
         CT_SORT(contest->candidates, by_choice);
     }
     return &contest->candidates.items[position_of(contest, choice)];
-}
-
-/* One failure bars an algorithm everywhere, since no one knows where else it would strike. */
-static void judge(const ct_contest *contest, unsigned assumptions, ct_candidate *candidate)
-{
-    if (ct_choice_is_default(&candidate->choice)) {
-        candidate->admitted = true;
-        return;
-    }
-    for (size_t i = 0; i < contest->faults.count; i++) {
-        const ct_fault *fault = &contest->faults.items[i];
-        candidate->faulty |= fault->kind != CT_ABSENT &&
-                             strcmp(fault->choice.algorithm, candidate->choice.algorithm) == 0;
-    }
-    bool writable = !contest->site->adapter->add_files || candidate->algorithm->id != 0;
-    unsigned hazards = ct_algorithm_hazards(candidate->algorithm, &candidate->choice);
-    candidate->admitted = !candidate->faulty && writable && !(hazards & ~assumptions);
 }
 
 static double quiet_spread(const ct_measurements *measurements)
@@ -153,7 +138,7 @@ ct_contest ct_contest_make(const ct_site *site, colltune_collective collective,
     contest.drift = ct_add_drift(&contest.measurements);
     CT_SORT(contest.faults, ct_order_faults);
     for (size_t i = 0; i < contest.candidates.count; i++)
-        judge(&contest, assumptions, &contest.candidates.items[i]);
+        ct_admit(&contest, assumptions, &contest.candidates.items[i]);
     contest.noise = quiet_spread(&contest.measurements);
     contest.model = ct_model_fit(&site->common, collective, &contest.measurements);
     contest.standard = fit_standard(&contest);

@@ -1,0 +1,1 @@
+# Libraries that make a node, a file system or an MPI misbehave.
