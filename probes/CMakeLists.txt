@@ -1,4 +1,4 @@
-file(GLOB COMMON CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
+file(GLOB COMMON CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c conformance/*.c)
 list(REMOVE_ITEM COMMON cvar.c own.c platform_real.c smpi.c)
 file(GLOB CONTROL CONFIGURE_DEPENDS ${MPI_FAMILY}/*.c)
 set(VOCABULARY ../src/call.c ../src/measurement.c ../src/memory.c)
@@ -6,7 +6,7 @@ set(OUTPUT_DIR ${PROJECT_BINARY_DIR}/${PROGRAMS_DIR})
 
 add_executable(colltune-probe ${COMMON} ${CONTROL} cvar.c own.c platform_real.c)
 offer_headers(colltune-probe probes)
-target_link_libraries(colltune-probe PRIVATE ct_selector ct_base)
+target_link_libraries(colltune-probe PRIVATE ct_selector ct_base ${CMAKE_DL_LIBS})
 set_target_properties(colltune-probe PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${OUTPUT_DIR} INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS colltune-probe DESTINATION ${PROGRAMS_DIR})
@@ -14,7 +14,7 @@ install(TARGETS colltune-probe DESTINATION ${PROGRAMS_DIR})
 # smpicc makes a shared object that the simulator loads, so it cannot be an ordinary target.
 find_program(SMPICC smpicc)
 if(SMPICC)
-  file(GLOB HEADERS CONFIGURE_DEPENDS *.h ../src/*.h)
+  file(GLOB HEADERS CONFIGURE_DEPENDS *.h conformance/*.h ../src/*.h)
   add_custom_command(
     OUTPUT ${OUTPUT_DIR}/colltune-probe-smpi
     COMMAND ${CMAKE_COMMAND} -E make_directory ${OUTPUT_DIR}

@@ -20,29 +20,10 @@ static void allgather(ct_job *j)
     MPI_Allgather(j->input, j->count, MPI_UNSIGNED, j->output, j->count, MPI_UNSIGNED, j->comm);
 }
 
-/* In bytes, and with room between the blocks, for the sake of the extra bytes. */
-static void padded_blocks(ct_job *job)
-{
-    int bytes = job->count * CT_ELEMENT_BYTES;
-    for (int rank = 0; rank < job->ranks; rank++) {
-        job->counts[rank] = bytes + job->extra_bytes;
-        job->displacements[rank] = rank * (bytes + (job->extra_bytes ? 8 : 0));
-    }
-}
-
 static void allgatherv(ct_job *j)
 {
-    MPI_Allgatherv(j->input, j->counts[0], MPI_BYTE, j->output, j->counts, j->displacements,
-                   MPI_BYTE, j->comm);
-}
-
-static void allgatherv_then_close_up(ct_job *job)
-{
-    allgatherv(job);
-    for (int rank = 1; rank < job->ranks; rank++)
-        for (int i = 0; i < job->count; i++)
-            job->output[rank * job->count + i] =
-                job->output[job->displacements[rank] / CT_ELEMENT_BYTES + i];
+    MPI_Allgatherv(j->input, j->count, MPI_UNSIGNED, j->output, j->counts, j->displacements,
+                   MPI_UNSIGNED, j->comm);
 }
 
 static void allreduce(ct_job *j)
@@ -199,8 +180,8 @@ static bool sum_before_own(const ct_job *job, unsigned block, unsigned index, un
 
 const ct_operation ct_collective_operations[COLLTUNE_COLLECTIVE_COUNT] = {
     [COLLTUNE_ALLGATHER] = {CT_ONE, CT_ALL, .run = allgather, .expect = each_ranks_input},
-    [COLLTUNE_ALLGATHERV] = {CT_ONE, CT_ALL, .prepare = padded_blocks, .run = allgatherv,
-                             .rehearse = allgatherv_then_close_up, .expect = each_ranks_input},
+    [COLLTUNE_ALLGATHERV] = {CT_ONE, CT_ALL, .prepare = equal_blocks, .run = allgatherv,
+                             .expect = each_ranks_input},
     [COLLTUNE_ALLREDUCE] = {CT_ONE, CT_ONE, .run = allreduce, .expect = sum},
     [COLLTUNE_ALLTOALL] = {CT_ALL, CT_ALL, .run = alltoall, .expect = own_part_of_each},
     [COLLTUNE_ALLTOALLV] = {CT_ALL, CT_ALL, .prepare = equal_blocks, .run = alltoallv,

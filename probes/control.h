@@ -12,7 +12,7 @@ typedef struct {
     const char *table_directory;  /* for the selector, or NULL */
 } ct_mode;
 
-enum { CT_MOST_SETTINGS = 4, CT_SETTING_NAME_SIZE = 80 };
+enum { CT_MOST_SETTINGS = 5, CT_SETTING_NAME_SIZE = 80 };
 
 /* A control variable that holds for the whole process. */
 typedef struct {
@@ -22,8 +22,7 @@ typedef struct {
 
 /* How to call a collective so that it runs one choice. */
 typedef struct {
-    MPI_Comm comm;   /* the caller frees it */
-    int extra_bytes; /* to add to each block */
+    MPI_Comm comm; /* the caller frees it */
     int setting_count;
     ct_cvar_setting settings[CT_MOST_SETTINGS];
 } ct_steering;
@@ -39,6 +38,11 @@ void ct_control_finish(void);
 
 ct_steering ct_control_steer(MPI_Comm parent, colltune_collective collective,
                              const colltune_choice *choice);
+
+/* The same for calls of any kind, as a tuning file has it: a choice that does not apply stands
+ * aside. Sets the guards by which the file keeps further calls away from it. */
+ct_steering ct_control_steer_as_file(MPI_Comm parent, colltune_collective collective,
+                                     const colltune_choice *choice, unsigned *guards);
 
 /* Undoes the last steering's settings and makes this one's. It must come before each call. */
 void ct_control_engage(const ct_steering *steering);

@@ -2,9 +2,6 @@
 
 #include <string.h>
 
-/* Room in each block for the bytes that a control may add. */
-enum { SPARE_ELEMENTS = 2 };
-
 static size_t blocks_in(ct_extent extent, const ct_job *job)
 {
     switch (extent) {
@@ -25,7 +22,7 @@ static size_t blocks_in(ct_extent extent, const ct_job *job)
 
 static size_t elements_in(ct_extent extent, const ct_job *job)
 {
-    return blocks_in(extent, job) * (size_t)(job->count + SPARE_ELEMENTS);
+    return blocks_in(extent, job) * (size_t)job->count;
 }
 
 static ct_job without_buffers(const ct_operation *operation, MPI_Comm comm, uint64_t bytes)

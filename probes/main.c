@@ -1,4 +1,5 @@
 /* colltune-probe: carries out the tuner's commands and reports the samples. */
+#include "probes/conformance/battery.h"
 #include "probes/platform.h"
 #include "probes/report.h"
 #include "probes/survey.h"
@@ -40,6 +41,15 @@ static double next_number(char **rest, double least, double most)
 static int next_int(char **rest, int least, int most)
 {
     return (int)next_number(rest, least, most);
+}
+
+static colltune_choice next_choice(char **rest)
+{
+    colltune_choice choice = ct_choice_named(next_word(rest));
+    choice.segment_bytes = next_int(rest, 0, INT32_MAX);
+    choice.fanout = next_int(rest, 0, INT32_MAX);
+    choice.radix = next_int(rest, 0, INT32_MAX);
+    return choice;
 }
 
 static void choose_team(probe *p, char *arguments)
@@ -101,10 +111,7 @@ static void time_operation(const probe *p, char *arguments)
     ct_steering contestants[CT_MAX_CONTESTANTS];
     int count = 0;
     for (; arguments && count < CT_MAX_CONTESTANTS; count++) {
-        colltune_choice choice = ct_choice_named(next_word(&arguments));
-        choice.segment_bytes = next_int(&arguments, 0, INT32_MAX);
-        choice.fanout = next_int(&arguments, 0, INT32_MAX);
-        choice.radix = next_int(&arguments, 0, INT32_MAX);
+        colltune_choice choice = next_choice(&arguments);
         contestants[count] = ct_control_steer(team->tree.comm, collective, &choice);
     }
     ct_timing timings[CT_MAX_CONTESTANTS] = {0};
@@ -120,12 +127,24 @@ static void time_operation(const probe *p, char *arguments)
     }
 }
 
-static bool is_timing(const char *command)
+static void test_conformance(const probe *p, char *arguments)
 {
-    return strncmp(command, "time ", 5) == 0;
+    ct_battery battery = {0};
+    if (!colltune_collective_find(next_word(&arguments), &battery.collective))
+        ct_give_up("no such collective");
+    battery.trials = (unsigned)next_int(&arguments, 0, CT_BATTERY);
+    battery.most_ranks = next_int(&arguments, 2, CT_MOST_TRIAL_RANKS);
+    battery.cases = next_int(&arguments, 1, INT32_MAX);
+    battery.choice = next_choice(&arguments);
+    ct_run_battery(p->team, &battery);
 }
 
-/* Only the current team hears a timing command; the other ranks sleep through it. */
+static bool is_for_team(const char *command)
+{
+    return strncmp(command, "time ", 5) == 0 || strncmp(command, "test ", 5) == 0;
+}
+
+/* Only the current team hears a command that is for it; the other ranks sleep through it. */
 static void await_command(const probe *p, char command[CT_COMMAND_SIZE])
 {
     memset(command, 0, CT_COMMAND_SIZE);
@@ -134,7 +153,7 @@ static void await_command(const probe *p, char command[CT_COMMAND_SIZE])
     bool in_team = p->team && p->team->member;
     if (in_team)
         ct_tree_await(&p->team->tree, command, CT_COMMAND_SIZE, TEAM_AWAKE_S);
-    if (!in_team || !is_timing(command))
+    if (!in_team || !is_for_team(command))
         ct_tree_await(&p->world, command, CT_COMMAND_SIZE, in_team ? TEAM_AWAKE_S : 0);
 }
 
@@ -150,8 +169,10 @@ static void serve(probe *p)
             choose_team(p, command + 7);
         else if (strncmp(command, "style ", 6) == 0)
             choose_style(p, command + 6);
-        else if (is_timing(command) && p->team)
+        else if (strncmp(command, "time ", 5) == 0 && p->team)
             time_operation(p, command + 5);
+        else if (strncmp(command, "test ", 5) == 0 && p->team)
+            test_conformance(p, command + 5);
         else
             ct_give_up("unexpected command: %s", command);
     }

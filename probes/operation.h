@@ -11,8 +11,7 @@ typedef struct {
     MPI_Comm comm;
     int rank;
     int ranks;
-    int count;       /* elements in a block; for the collectives without blocks, in the vector */
-    int extra_bytes; /* what the MPI's control wants added to each block */
+    int count; /* elements in a block; for the collectives without blocks, in the vector */
     unsigned *input;
     unsigned *output;
     int *counts; /* room for two of each for every rank */

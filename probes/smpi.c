@@ -56,3 +56,10 @@ void ct_control_engage(const ct_steering *steering)
 {
     (void)steering;
 }
+
+ct_steering ct_control_steer_as_file(MPI_Comm parent, colltune_collective collective,
+                                     const colltune_choice *choice, unsigned *guards)
+{
+    *guards = 0;
+    return ct_control_steer(parent, collective, choice);
+}

@@ -82,8 +82,24 @@ void ct_team_warm_up(ct_team *team)
         team->lead_s = 2 * trips_s[trips / 2] + 5e-6;
 }
 
+/* Short of the whole team, ranks are dealt out to the nodes in turn. That spans the nodes, in an
+ * order which an algorithm for several levels must undo. */
+MPI_Comm ct_team_subgroup(ct_team *team, int ranks)
+{
+    int rank = team->tree.rank;
+    int dealt = rank % team->layout.ppn * team->layout.nodes + rank / team->layout.ppn;
+    for (int size = team->subgroup_count + 2; size <= ranks; size++)
+        MPI_Comm_split(team->tree.comm, dealt < size ? 0 : MPI_UNDEFINED,
+                       size == team->tree.ranks ? rank : dealt,
+                       &team->subgroups[team->subgroup_count++]);
+    return team->subgroups[ranks - 2];
+}
+
 void ct_team_disband(ct_team *team)
 {
+    for (int i = 0; i < team->subgroup_count; i++)
+        if (team->subgroups[i] != MPI_COMM_NULL)
+            MPI_Comm_free(&team->subgroups[i]);
     if (team->member)
         MPI_Comm_free(&team->tree.comm);
 }

@@ -91,7 +91,6 @@ static void obey(arena *a, order *next, double outcome[OUTCOME_SIZE])
         return;
     const ct_steering *steering = &a->contestants[next->contestant];
     a->job.comm = steering->comm;
-    a->job.extra_bytes = steering->extra_bytes;
     ct_control_engage(steering);
     if (next->what == CHECK)
         ct_job_spoil_output(a->operation, &a->job);

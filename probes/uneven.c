@@ -2,8 +2,6 @@
  * alltoallv each rank sends its own size to every other. */
 #include "probes/operation.h"
 
-#include <string.h>
-
 static int own_size(const ct_job *job)
 {
     return (int)job->sizes[job->rank];
@@ -13,15 +11,6 @@ static void pack_blocks(ct_job *job)
 {
     for (int rank = 0, start = 0; rank < job->ranks; start += job->counts[rank++]) {
         job->counts[rank] = (int)job->sizes[rank];
-        job->displacements[rank] = start;
-    }
-}
-
-/* In bytes, for the sake of the extra ones. */
-static void pack_bytes(ct_job *job)
-{
-    for (int rank = 0, start = 0; rank < job->ranks; start += job->counts[rank++]) {
-        job->counts[rank] = (int)job->sizes[rank] * CT_ELEMENT_BYTES + job->extra_bytes;
         job->displacements[rank] = start;
     }
 }
@@ -37,8 +26,8 @@ static void pack_both_ways(ct_job *job)
 
 static void allgatherv(ct_job *j)
 {
-    MPI_Allgatherv(j->input, j->counts[j->rank], MPI_BYTE, j->output, j->counts, j->displacements,
-                   MPI_BYTE, j->comm);
+    MPI_Allgatherv(j->input, own_size(j), MPI_UNSIGNED, j->output, j->counts, j->displacements,
+                   MPI_UNSIGNED, j->comm);
 }
 
 static void alltoallv(ct_job *j)
@@ -59,49 +48,47 @@ static void scatterv(ct_job *j)
                  MPI_UNSIGNED, 0, j->comm);
 }
 
-/* Whether `bytes` holds `count` elements of a rank's input, from `first` on. */
-static bool holds(const char *bytes, int rank, int64_t first, int64_t count)
+/* Whether `elements` are `count` of a rank's input, from `first` on. */
+static bool holds(const unsigned *elements, int rank, int64_t first, int64_t count)
 {
-    for (int64_t i = 0; i < count; i++, bytes += CT_ELEMENT_BYTES) {
-        unsigned expected = ct_input_value((unsigned)rank, (unsigned)(first + i));
-        if (memcmp(bytes, &expected, sizeof expected) != 0)
+    for (int64_t i = 0; i < count; i++)
+        if (elements[i] != ct_input_value((unsigned)rank, (unsigned)(first + i)))
             return false;
-    }
     return true;
 }
 
 /* Each rank's input is taken to be cut into blocks of its own size. */
-static bool has_block_of_each(const ct_job *job, int block, size_t displacement_bytes)
+static bool has_block_of_each(const ct_job *job, int block)
 {
     for (int rank = 0; rank < job->ranks; rank++)
-        if (!holds((char *)job->output + (size_t)job->displacements[rank] * displacement_bytes,
-                   rank, block * job->sizes[rank], job->sizes[rank]))
+        if (!holds(job->output + job->displacements[rank], rank, block * job->sizes[rank],
+                   job->sizes[rank]))
             return false;
     return true;
 }
 
 static bool has_all_inputs(const ct_job *job)
 {
-    return has_block_of_each(job, 0, 1);
+    return has_block_of_each(job, 0);
 }
 
 static bool has_own_part_of_each(const ct_job *job)
 {
-    return has_block_of_each(job, job->rank, CT_ELEMENT_BYTES);
+    return has_block_of_each(job, job->rank);
 }
 
 static bool root_has_all_inputs(const ct_job *job)
 {
-    return job->rank != 0 || has_block_of_each(job, 0, CT_ELEMENT_BYTES);
+    return job->rank != 0 || has_block_of_each(job, 0);
 }
 
 static bool has_own_part_of_roots(const ct_job *job)
 {
-    return holds((char *)job->output, 0, job->displacements[job->rank], own_size(job));
+    return holds(job->output, 0, job->displacements[job->rank], own_size(job));
 }
 
 const ct_operation ct_uneven_operations[COLLTUNE_COLLECTIVE_COUNT] = {
-    [COLLTUNE_ALLGATHERV] = {CT_ONE, CT_ALL, .prepare = pack_bytes, .run = allgatherv,
+    [COLLTUNE_ALLGATHERV] = {CT_ONE, CT_ALL, .prepare = pack_blocks, .run = allgatherv,
                              .is_right = has_all_inputs},
     [COLLTUNE_ALLTOALLV] = {CT_ALL, CT_ALL, .prepare = pack_both_ways, .run = alltoallv,
                             .is_right = has_own_part_of_each},

@@ -3,23 +3,29 @@
 #include <stdio.h>
 #include <string.h>
 
+enum {
+    GATHERS = CT_ROOT_RECEIVES | CT_BLOCK_FROM_EACH,
+    SCATTERS = CT_ROOT_SENDS | CT_BLOCK_TO_EACH,
+    EXCHANGES = CT_BLOCK_TO_EACH | CT_BLOCK_FROM_EACH,
+};
+
 const ct_collective ct_collectives[COLLTUNE_COLLECTIVE_COUNT] = {
-    [COLLTUNE_ALLGATHER] = {"allgather", .sized_by_block = true},
-    [COLLTUNE_ALLGATHERV] = {"allgatherv", .sized_by_block = true, .uneven = true},
+    [COLLTUNE_ALLGATHER] = {"allgather", CT_BLOCK_FROM_EACH, .sized_by_block = true},
+    [COLLTUNE_ALLGATHERV] = {"allgatherv", CT_BLOCK_FROM_EACH, .sized_by_block = true, .uneven = true},
     [COLLTUNE_ALLREDUCE] = {"allreduce", .reduces = true},
-    [COLLTUNE_ALLTOALL] = {"alltoall", .sized_by_block = true},
-    [COLLTUNE_ALLTOALLV] = {"alltoallv", .sized_by_block = true, .uneven = true},
+    [COLLTUNE_ALLTOALL] = {"alltoall", EXCHANGES, .sized_by_block = true},
+    [COLLTUNE_ALLTOALLV] = {"alltoallv", EXCHANGES, .sized_by_block = true, .uneven = true},
     [COLLTUNE_BARRIER] = {.name = "barrier"},
-    [COLLTUNE_BCAST] = {.name = "bcast"},
+    [COLLTUNE_BCAST] = {"bcast", .flow = CT_ROOT_SENDS},
     [COLLTUNE_EXSCAN] = {"exscan", .reduces = true},
-    [COLLTUNE_GATHER] = {"gather", .sized_by_block = true},
-    [COLLTUNE_REDUCE] = {"reduce", .reduces = true},
-    [COLLTUNE_REDUCE_SCATTER] = {"reduce_scatter", .reduces = true},
-    [COLLTUNE_REDUCE_SCATTER_BLOCK] = {"reduce_scatter_block", .reduces = true},
+    [COLLTUNE_GATHER] = {"gather", GATHERS, .sized_by_block = true},
+    [COLLTUNE_REDUCE] = {"reduce", CT_ROOT_RECEIVES, .reduces = true},
+    [COLLTUNE_REDUCE_SCATTER] = {"reduce_scatter", CT_BLOCK_TO_EACH, .reduces = true},
+    [COLLTUNE_REDUCE_SCATTER_BLOCK] = {"reduce_scatter_block", CT_BLOCK_TO_EACH, .reduces = true},
     [COLLTUNE_SCAN] = {"scan", .reduces = true},
-    [COLLTUNE_SCATTER] = {"scatter", .sized_by_block = true},
-    [COLLTUNE_GATHERV] = {"gatherv", .sized_by_block = true, .uneven = true, .sized_at_root = true},
-    [COLLTUNE_SCATTERV] = {"scatterv", .sized_by_block = true, .uneven = true,
+    [COLLTUNE_SCATTER] = {"scatter", SCATTERS, .sized_by_block = true},
+    [COLLTUNE_GATHERV] = {"gatherv", GATHERS, .sized_by_block = true, .uneven = true, .sized_at_root = true},
+    [COLLTUNE_SCATTERV] = {"scatterv", SCATTERS, .sized_by_block = true, .uneven = true,
                            .sized_at_root = true},
 };
 

@@ -20,8 +20,12 @@ enum { CT_ALL_COLLECTIVES = (1 << COLLTUNE_COLLECTIVE_COUNT) - 1 };
 enum { CT_MAX_RANKS = 1 << 24 };
 #define CT_MAX_BYTES (UINT64_C(1) << 40)
 
+/* Which ranks have a buffer, and whether it holds one block or one for each rank. */
+enum { CT_ROOT_SENDS = 1, CT_ROOT_RECEIVES = 2, CT_BLOCK_TO_EACH = 4, CT_BLOCK_FROM_EACH = 8 };
+
 typedef struct {
     const char *name;
+    unsigned flow;
     bool sized_by_block; /* `bytes` is one rank's block, so a buffer holds one for each rank */
     bool reduces;
     bool uneven;        /* its blocks may differ in size */

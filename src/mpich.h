@@ -2,6 +2,10 @@
 #ifndef CT_MPICH_H
 #define CT_MPICH_H
 
+#include "src/trials.h"
+
+#include <string.h>
+
 #define CT_MPICH_CONF "mpich.conf"
 #define CT_MPICH_MAIN_VARIABLE "MPIR_CVAR_COLL_SELECTION_TUNING_JSON_FILE"
 #define CT_MPICH_DEVICE_VARIABLE "MPIR_CVAR_CH4_COLL_SELECTION_TUNING_JSON_FILE"
@@ -56,5 +60,20 @@
     X(REDUCE_SCATTER_BLOCK, "recursive_doubling", ct_doubling_reduce_scatter, NULL, "", "", "")    \
     X(REDUCE_SCATTER_BLOCK, "recursive_halving", ct_halving_reduce_scatter, NULL, "", "", "")      \
     X(SCAN, "recursive_doubling", ct_doubling_scan, NULL, "", "", "")
+
+/* The calls that a file keeps away from an algorithm, and leaves to MPICH's own choice. */
+static inline unsigned ct_mpich_guards(colltune_collective collective, const char *algorithm)
+{
+    static const unsigned guards[COLLTUNE_COLLECTIVE_COUNT] = {
+        [COLLTUNE_ALLREDUCE] = CT_GUARD_USER_OPS,
+        [COLLTUNE_ALLTOALL] = CT_GUARD_IN_PLACE,
+        [COLLTUNE_REDUCE] = CT_GUARD_USER_OPS,
+        [COLLTUNE_REDUCE_SCATTER] = CT_GUARD_ORDERED_OPS,
+        [COLLTUNE_REDUCE_SCATTER_BLOCK] = CT_GUARD_ORDERED_OPS,
+    };
+    /* In place and with uneven blocks, this one copies between buffers that overlap. */
+    bool overlaps = collective == COLLTUNE_REDUCE_SCATTER && strcmp(algorithm, "pairwise") == 0;
+    return guards[collective] | (overlaps ? CT_GUARD_UNEVEN : 0);
+}
 
 #endif

@@ -6,6 +6,7 @@
  *   style METHOD CONFIDENCE FACTOR...   (for the timings that follow; no factor for even blocks)
  *   time OPERATION BYTES MIN_REPEATS MAX_REPEATS PRECISION SECONDS_EACH
  *        ALGORITHM SEGMENT FANOUT RADIX ...
+ *   test COLLECTIVE TRIALS MOST_RANKS CASES ALGORITHM SEGMENT FANOUT RADIX   (see trials.h)
  * The end of the input ends the probe.
  *
  * Replies, of which the first two make up the greeting:
@@ -13,6 +14,7 @@
  *   algorithm COLLECTIVE NAME ID
  *   sample INDEX SECONDS SPREAD REPEATS right|wrong
  *   interval INDEX LOW_SECONDS HIGH_SECONDS   (after its sample, if a style asks for one)
+ *   trial INDEX right|wrong   (as each ends, in ascending order)
  *   error TEXT */
 #ifndef CT_PROTOCOL_H
 #define CT_PROTOCOL_H

@@ -4,7 +4,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-const char *const ct_assumption_names[] = {"commutative-ops", "matching-types", "full-arguments"};
+const char *const ct_assumption_names[] = {"commutative-ops", "matching-types", "same-types",
+                                           "full-arguments"};
 const char *const ct_basis_names[] = {"measured", "interpolated", "extrapolated"};
 const char *const ct_target_names[] = {"library", "selector"};
 const colltune_decision ct_default_decision = {.choice = {.algorithm = CT_DEFAULT},

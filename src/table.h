@@ -14,7 +14,13 @@
 enum { CT_TABLE_VERSION = 2 };
 
 /* What a user may vouch for, as bit numbers. */
-enum { CT_COMMUTATIVE_OPS, CT_MATCHING_TYPES, CT_FULL_ARGUMENTS, CT_ASSUMPTION_COUNT };
+enum {
+    CT_COMMUTATIVE_OPS,
+    CT_MATCHING_TYPES,
+    CT_SAME_TYPES,
+    CT_FULL_ARGUMENTS,
+    CT_ASSUMPTION_COUNT
+};
 enum { CT_ALL_ASSUMPTIONS = (1 << CT_ASSUMPTION_COUNT) - 1 };
 
 extern const char *const ct_assumption_names[CT_ASSUMPTION_COUNT];

@@ -14,9 +14,10 @@
 #include <unistd.h>
 
 #define FORCED "INTRA_ALGORITHM"
+#define FALLBACK "MPIR_CVAR_COLLECTIVE_FALLBACK"
 #define TREE_START "{\"collective="
 
-enum { NO_DEVICE_COLLECTIVES = 1, MAX_CONF_BYTES = 1 << 16, PIECE = 800 };
+enum { NO_DEVICE_COLLECTIVES = 1, SILENT_FALLBACK = 2, MAX_CONF_BYTES = 1 << 16, PIECE = 800 };
 
 typedef struct {
     colltune_collective collective;
@@ -72,7 +73,7 @@ void ct_control_prepare(const ct_mode *mode)
     setenv(CT_MPICH_DEVICE_VARIABLE, "", 1);
     /* Otherwise a timing could belong to another algorithm than the one asked for. */
     if (mode->searching)
-        setenv("MPIR_CVAR_COLLECTIVE_FALLBACK", "error", 1);
+        setenv(FALLBACK, "error", 1);
     if (mode->tuning_directory)
         apply_conf(mode->tuning_directory);
     ct_own_prepare(mode);
@@ -215,5 +216,16 @@ ct_steering ct_control_steer(MPI_Comm parent, colltune_collective collective,
     else if (!ct_is_own(choice))
         force(collective, choice, &steering);
     ct_own_steer(steering.comm, collective, choice);
+    return steering;
+}
+
+ct_steering ct_control_steer_as_file(MPI_Comm parent, colltune_collective collective,
+                                     const colltune_choice *choice, unsigned *guards)
+{
+    ct_steering steering = ct_control_steer(parent, collective, choice);
+    bool is_forced = steering.setting_count > 0;
+    *guards = is_forced ? ct_mpich_guards(collective, choice->algorithm) : 0;
+    if (is_forced)
+        ct_steering_add(&steering, FALLBACK, SILENT_FALLBACK);
     return steering;
 }

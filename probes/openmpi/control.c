@@ -5,19 +5,19 @@
 #include "probes/openmpi/components.h"
 #include "probes/own.h"
 #include "probes/report.h"
-#include "src/measurement.h"
+#include "src/memory.h"
 #include "src/openmpi.h"
 #include "src/status.h"
 
-#include <inttypes.h>
+#include <dlfcn.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #define RULES_FILE "coll_tuned_dynamic_rules_filename"
+#define NO_RULES "/dev/null"
 
-enum { USUAL_FANOUT = 4, ALLGATHERV_ID = 1, SIZE_STEP = 8 };
+enum { USUAL_FANOUT = 4 };
 
 static const char *const REQUEST_LIMITS[] = CT_OPENMPI_REQUEST_LIMITS;
 
@@ -31,25 +31,6 @@ static variable variable_of(colltune_collective collective, const char *suffix)
     snprintf(name.text, sizeof name.text, "coll_tuned_%s_algorithm%s",
              ct_collectives[collective].name, suffix);
     return name;
-}
-
-/* MPI_T cannot set allgatherv's algorithm, but a rules file can, by size. Under this one a block
- * that is `id` bytes longer than a probed size runs algorithm `id`, so a single launch can time
- * them all in turns. The file lives in memory, since nodes need not share a disk. */
-static char *allgatherv_rules(void)
-{
-    ct_sizes sizes = {0};
-    for (uint64_t bytes = 0; bytes <= INT32_MAX; bytes = ct_size_after(bytes))
-        CT_APPEND(sizes, bytes);
-    int file = memfd_create("allgatherv.rules", MFD_CLOEXEC);
-    if (file < 0)
-        ct_give_up("cannot make a file in memory");
-    dprintf(file, "1\n%d 1\n1 %zu\n", ALLGATHERV_ID, sizes.count * SIZE_STEP);
-    for (size_t i = 0; i < sizes.count; i++)
-        for (unsigned id = 0; id < SIZE_STEP; id++)
-            dprintf(file, "%" PRIu64 " %u 0 0\n", sizes.items[i] + id, id);
-    free(sizes.items);
-    return ct_format("/proc/self/fd/%d", file);
 }
 
 /* As `mpirun --tune` does. The site's own tune files stay, since they may set up the network. */
@@ -90,9 +71,8 @@ void ct_control_prepare(const ct_mode *mode)
     ct_set_mca_parameter("coll_tuned_use_dynamic_rules", tuned             ? NULL
                                                          : mode->searching ? "1"
                                                                            : "0");
-    char *rules = mode->searching ? allgatherv_rules() : NULL;
-    ct_set_mca_parameter(RULES_FILE, rules);
-    free(rules);
+    /* On Open MPI 4, a site's rules would beat the algorithm that is asked for. */
+    ct_set_mca_parameter(RULES_FILE, mode->searching ? NO_RULES : NULL);
     if (tuned)
         add_tune_file(mode->tuning_directory);
     ct_components_prepare(mode);
@@ -124,7 +104,7 @@ static void check_settings(const ct_mode *mode)
         if (ct_cvar_read_int(variable_of(each, "").text) != 0)
             ct_give_up("openmpi-mca-params-override.conf forces %s", variable_of(each, "").text);
     if (mode->searching)
-        expect_rules_file(getenv("OMPI_MCA_" RULES_FILE));
+        expect_rules_file(NO_RULES);
     if (mode->tuning_directory) {
         char *rules = ct_format("%s/" CT_OPENMPI_RULES, mode->tuning_directory);
         expect_rules_file(rules);
@@ -156,8 +136,7 @@ static void report_algorithms(colltune_collective collective)
 {
     char name[CT_CVAR_NAME_SIZE];
     for (int index = 1, id = 0; (id = algorithm_at(collective, index, name)) != 0; index++)
-        if (collective != COLLTUNE_ALLGATHERV || id < SIZE_STEP)
-            ct_reply("algorithm %s %s %d", ct_collectives[collective].name, spoken(name), id);
+        ct_reply("algorithm %s %s %d", ct_collectives[collective].name, spoken(name), id);
 }
 
 /* A component that found no hardware has been closed, and its variables are gone. */
@@ -211,8 +190,27 @@ static int id_of(colltune_collective collective, const char *wanted)
 static void write_if_present(colltune_collective collective, const char *suffix, int value)
 {
     variable name = variable_of(collective, suffix);
-    if (ct_cvar_exists(name.text))
+    if (collective != COLLTUNE_ALLGATHERV && ct_cvar_exists(name.text))
         ct_cvar_write(name.text, value);
+}
+
+/* MPI_T calls allgatherv's variable a constant, though it is read like the others. Its index is that
+ * of Open MPI's own registry, which gives its address. */
+static void force_algorithm(colltune_collective collective, int id)
+{
+    variable name = variable_of(collective, "");
+    if (collective != COLLTUNE_ALLGATHERV) {
+        ct_cvar_write(name.text, id);
+        return;
+    }
+    int (*get_value)(int index, void *address, void *source, void *file) = NULL;
+    *(void **)&get_value = dlsym(RTLD_DEFAULT, "mca_base_var_get_value");
+    int index = 0;
+    int *address = NULL;
+    if (!get_value || MPI_T_cvar_get_index(name.text, &index) != MPI_SUCCESS ||
+        get_value(index, (void *)&address, NULL, NULL) != 0 || !address)
+        ct_give_up("this Open MPI gives no way to set %s", name.text);
+    *address = id;
 }
 
 ct_steering ct_control_steer(MPI_Comm parent, colltune_collective collective,
@@ -220,22 +218,29 @@ ct_steering ct_control_steer(MPI_Comm parent, colltune_collective collective,
 {
     bool is_forced = !ct_is_own(choice) && !ct_choice_is_default(choice);
     int id = is_forced && !ct_is_han_choice(choice) ? id_of(collective, choice->algorithm) : 0;
-    bool by_size = collective == COLLTUNE_ALLGATHERV;
-    ct_steering steering = {.extra_bytes = by_size ? id : 0};
+    ct_steering steering = {0};
     if (is_forced)
         ct_han_steer(collective, choice, &steering);
     if (is_forced && choice->radix)
         ct_steering_add(&steering, CT_OPENMPI_RADIX, choice->radix);
-    if (id != 0 && !by_size) {
-        ct_cvar_write(variable_of(collective, "").text, id);
+    if (id != 0) {
+        force_algorithm(collective, id);
         write_if_present(collective, "_segmentsize", choice->segment_bytes);
         write_if_present(collective, "_chain_fanout",
                          choice->fanout ? choice->fanout : USUAL_FANOUT);
     }
     MPI_Comm_dup(parent, &steering.comm);
     /* Left set, it would change the algorithms that call this collective in turn. */
-    if (id != 0 && !by_size)
-        ct_cvar_write(variable_of(collective, "").text, 0);
+    if (id != 0)
+        force_algorithm(collective, 0);
     ct_own_steer(steering.comm, collective, choice);
     return steering;
+}
+
+/* Open MPI's algorithms always fall back, and its rules see nothing but a size. */
+ct_steering ct_control_steer_as_file(MPI_Comm parent, colltune_collective collective,
+                                     const colltune_choice *choice, unsigned *guards)
+{
+    *guards = 0;
+    return ct_control_steer(parent, collective, choice);
 }

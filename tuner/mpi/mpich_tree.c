@@ -29,25 +29,30 @@ static const ct_algorithm ALGORITHMS[] = {CT_MPICH_ALGORITHMS(ALGORITHM_ROW)};
 static const char *const OTHER_PARAMETERS[] = {CT_MPICH_ALGORITHMS(PARAMETER_ROW)};
 
 static const struct {
-    const char *size;          /* the key that gives it; NULL if there is none */
-    bool times_ranks;          /* that size is the blocks of all ranks */
-    const char *served, *left; /* the calls that rules serve, and the rest; NULL for all */
+    const char *size;    /* the key that gives it; NULL if there is none */
+    bool times_ranks;    /* that size is the blocks of all ranks */
     const char *unsplit; /* the device's way to pass a call on whole; NULL if it always does */
 } COLLECTIVES[COLLTUNE_COLLECTIVE_COUNT] = {
     [COLLTUNE_ALLGATHER] = {"total_msg_size", .times_ranks = true},
     [COLLTUNE_ALLGATHERV] = {"total_msg_size", .times_ranks = true},
-    [COLLTUNE_ALLREDUCE] = {"avg_msg_size", false, "is_op_built_in=yes", "is_op_built_in=no",
-                            "beta"},
-    [COLLTUNE_ALLTOALL] = {"avg_msg_size", .served = "is_sendbuf_inplace=no",
-                           .left = "is_sendbuf_inplace=yes"},
+    [COLLTUNE_ALLREDUCE] = {"avg_msg_size", .unsplit = "beta"},
+    [COLLTUNE_ALLTOALL] = {.size = "avg_msg_size"},
     [COLLTUNE_BARRIER] = {.unsplit = "beta"},
     [COLLTUNE_BCAST] = {"avg_msg_size", .unsplit = "gamma"},
-    [COLLTUNE_REDUCE] = {"avg_msg_size", false, "is_op_built_in=yes", "is_op_built_in=no", "gamma"},
-    [COLLTUNE_REDUCE_SCATTER] = {"total_msg_size", .served = "is_commutative=yes",
-                                 .left = "is_commutative=no"},
-    [COLLTUNE_REDUCE_SCATTER_BLOCK] = {"total_msg_size", .served = "is_commutative=yes",
-                                       .left = "is_commutative=no"},
+    [COLLTUNE_REDUCE] = {"avg_msg_size", .unsplit = "gamma"},
+    [COLLTUNE_REDUCE_SCATTER] = {.size = "total_msg_size"},
+    [COLLTUNE_REDUCE_SCATTER_BLOCK] = {.size = "total_msg_size"},
     [COLLTUNE_SCAN] = {.unsplit = "beta"},
+};
+
+/* The guards of whole collectives: the calls that they leave to MPICH, and those that rules serve. */
+static const struct {
+    unsigned guard;
+    const char *left, *served;
+} GUARDS[] = {
+    {CT_GUARD_USER_OPS, "is_op_built_in=no", "is_op_built_in=yes"},
+    {CT_GUARD_ORDERED_OPS, "is_commutative=no", "is_commutative=yes"},
+    {CT_GUARD_IN_PLACE, "is_sendbuf_inplace=yes", "is_sendbuf_inplace=no"},
 };
 
 void ct_add_mpich_algorithms(ct_catalog *catalog)
@@ -154,8 +159,7 @@ static cJSON *by_precondition(const grafter *g, const colltune_choice *choice)
     if (!algorithm)
         return copy_of(g->base);
     cJSON *leaf = leaf_of(g, algorithm, choice);
-    /* In place and with uneven blocks, this one copies between buffers that overlap. */
-    if (g->collective == COLLTUNE_REDUCE_SCATTER && strcmp(algorithm->name, "pairwise") == 0)
+    if (ct_mpich_guards(g->collective, algorithm->name) & CT_GUARD_UNEVEN)
         return fork_of("is_block_regular=yes", leaf, "is_block_regular=no", copy_of(g->base));
     if (algorithm->needs == ct_needs_power_of_two)
         return fork_of("comm_size=pow2", leaf, ANY_RANKS, copy_of(g->base));
@@ -187,11 +191,13 @@ static cJSON *by_size(const grafter *g, const ct_block *block)
 /* This comes before the size, which an alltoall in place would take from ignored arguments. */
 static cJSON *by_kind_of_call(const grafter *g, const ct_block *block)
 {
-    const char *served = COLLECTIVES[g->collective].served;
-    if (!served ||
-        (block->rule_count == 1 && ct_choice_is_default(&block->rules[0].decision.choice)))
-        return by_size(g, block);
-    return fork_of(COLLECTIVES[g->collective].left, copy_of(g->base), served, by_size(g, block));
+    cJSON *served = by_size(g, block);
+    bool has_rule =
+        block->rule_count > 1 || !ct_choice_is_default(&block->rules[0].decision.choice);
+    for (size_t i = 0; has_rule && i < CT_LENGTH(GUARDS); i++)
+        if (ct_mpich_guards(g->collective, CT_DEFAULT) & GUARDS[i].guard)
+            served = fork_of(GUARDS[i].left, copy_of(g->base), GUARDS[i].served, served);
+    return served;
 }
 
 static cJSON *by_layout(const grafter *g, const ct_ruleset *ruleset)
