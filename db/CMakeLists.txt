@@ -20,6 +20,8 @@ file(GLOB SOURCES CONFIGURE_DEPENDS *.c dashboard/*.c trace/*.c)
 list(FILTER SOURCES EXCLUDE REGEX "/dashboard/server\\.c$")
 add_library(ct_db STATIC ${SOURCES} ${CMAKE_CURRENT_BINARY_DIR}/assets.c)
 offer_headers(ct_db db)
+# As in SQLite, so that both try a lock through the same function of the C library.
+set_source_files_properties(sql.c PROPERTIES COMPILE_DEFINITIONS _FILE_OFFSET_BITS=64)
 target_link_libraries(ct_db PUBLIC ct_base PRIVATE SQLite::SQLite3 CURL::libcurl Threads::Threads)
 
 if(MICROHTTPD_FOUND)

@@ -13,7 +13,6 @@ struct ct_store {
 
 static colltune_status insert_all(ct_store *store, const ct_records *batch, colltune_error *error)
 {
-    CT_TRY(ct_sql_execute(&store->db, "BEGIN IMMEDIATE", error));
     /* An older store changes only with its first new results, so a read-only one still opens. */
     if (store->db.version < FORMAT.version)
         CT_TRY(ct_sql_execute(&store->db, ct_rows_upgrade, error));
@@ -22,17 +21,13 @@ static colltune_status insert_all(ct_store *store, const ct_records *batch, coll
         CT_TRY(ct_sql_check(&store->db, sqlite3_step(store->pending_run), error));
         store->run = sqlite3_last_insert_rowid(store->db.handle);
     }
-    CT_TRY(ct_rows_insert(&store->db, store->run, batch, error));
-    return ct_sql_execute(&store->db, "COMMIT", error);
+    return ct_rows_insert(&store->db, store->run, batch, error);
 }
 
 colltune_status ct_store_add(ct_store *store, const ct_records *batch, colltune_error *error)
 {
-    colltune_status status = insert_all(store, batch, error);
-    if (status != COLLTUNE_OK) {
-        ct_sql_execute(&store->db, "ROLLBACK", NULL);
-        return status;
-    }
+    CT_TRY(ct_sql_begin(&store->db, error));
+    CT_TRY(ct_sql_end(&store->db, insert_all(store, batch, error), error));
     sqlite3_finalize(store->pending_run);
     store->pending_run = NULL;
     store->db.version = FORMAT.version;
@@ -102,13 +97,19 @@ colltune_status ct_store_begin_run(ct_store *store, const ct_provenance *provena
     return COLLTUNE_OK;
 }
 
-colltune_status ct_store_open(const char *path, ct_store **store, colltune_error *error)
+static colltune_status open_to_write(const char *path, ct_sql *db, colltune_error *error)
+{
+    CT_TRY(ct_sql_open(path, &FORMAT, db, error));
+    /* The rollback journal is kept, since write-ahead logging does not work on NFS or Lustre. */
+    return ct_sql_execute(db, "PRAGMA journal_mode = TRUNCATE", error);
+}
+
+colltune_status ct_store_open(const char *path, bool writable, ct_store **store,
+                              colltune_error *error)
 {
     ct_store *opened = ct_allocate(1, sizeof *opened);
-    colltune_status status = ct_sql_open(path, &FORMAT, &opened->db, error);
-    /* The rollback journal is kept, since write-ahead logging does not work on NFS or Lustre. */
-    if (status == COLLTUNE_OK)
-        status = ct_sql_execute(&opened->db, "PRAGMA journal_mode = TRUNCATE", error);
+    colltune_status status = writable ? open_to_write(path, &opened->db, error)
+                                      : ct_sql_open_snapshot(path, &FORMAT, &opened->db, error);
     if (status != COLLTUNE_OK) {
         ct_sql_close(&opened->db);
         free(opened);
@@ -123,8 +124,9 @@ void ct_store_close(ct_store *store)
     if (!store)
         return;
     sqlite3_finalize(store->pending_run);
-    /* Leaving this mode removes the empty journal. */
-    ct_sql_execute(&store->db, "PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE", NULL);
+    /* Leaving this mode removes the empty journal. Without the lock it may be another's. */
+    if (ct_lock_check(store->db.lock, NULL) == COLLTUNE_OK)
+        ct_sql_execute(&store->db, "PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE", NULL);
     ct_sql_close(&store->db);
     free(store);
 }

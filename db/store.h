@@ -17,8 +17,10 @@ typedef struct {
     const char *cpu;
 } ct_provenance;
 
-/* Creates the file if there is none. ":memory:" gives a store that is not kept. */
-colltune_status ct_store_open(const char *path, ct_store **store, colltune_error *error);
+/* A writable store is created if there is none, and is this process's alone until it is closed;
+ * ":memory:" gives one that is not kept. Any other shows what was committed when it was opened. */
+colltune_status ct_store_open(const char *path, bool writable, ct_store **store,
+                              colltune_error *error);
 void ct_store_close(ct_store *store);
 
 /* Says where the next results come from. Fails if earlier ones are from another MPI or processor.

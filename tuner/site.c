@@ -1,30 +1,13 @@
 #include "tuner/site.h"
 
 #include "db/directory.h"
+#include "db/versions.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #define STORE_FILE "colltune.db"
-
-/* The kernel drops the lock with the process. A file system without locks goes unguarded. */
-static colltune_status lock(ct_site *site, colltune_error *error)
-{
-    char *path = ct_format("%s/.lock", site->directory);
-    site->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-    free(path);
-    if (site->lock < 0 || access(site->directory, W_OK) != 0)
-        return CT_FAIL(error, COLLTUNE_ERR_IO, "cannot write in %s: %s", site->directory,
-                       strerror(errno));
-    if (flock(site->lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
-        return CT_FAIL(error, COLLTUNE_ERR_IO,
-                       "another colltune is at work in %s; wait for it, or use another --dir",
-                       site->directory);
-    return COLLTUNE_OK;
-}
 
 static colltune_status open_store(const char *directory, ct_access wanted, ct_site *site,
                                   colltune_error *error)
@@ -39,9 +22,9 @@ static colltune_status open_store(const char *directory, ct_access wanted, ct_si
             CT_FAIL(error, COLLTUNE_ERR_IO, "cannot open %s: %s%s", path, strerror(errno),
                     wanted == CT_CREATE ? "" : ". Run colltune calibrate first, or give --dir");
     else if (wanted != CT_READ)
-        status = lock(site, error);
+        status = ct_refuse_newer_outputs(site->directory, error);
     if (status == COLLTUNE_OK)
-        status = ct_store_open(path, &site->store, error);
+        status = ct_store_open(path, wanted != CT_READ, &site->store, error);
     free(path);
     return status;
 }
@@ -49,8 +32,8 @@ static colltune_status open_store(const char *directory, ct_access wanted, ct_si
 colltune_status ct_site_open(const char *directory, ct_access access, ct_site *site,
                              colltune_error *error)
 {
-    *site = (ct_site){.lock = -1};
-    CT_TRY(access == CT_SCRATCH ? ct_store_open(":memory:", &site->store, error)
+    *site = (ct_site){0};
+    CT_TRY(access == CT_SCRATCH ? ct_store_open(":memory:", true, &site->store, error)
                                 : open_store(directory, access, site, error));
     CT_TRY(ct_store_load(site->store, &site->records, error));
     ct_site_refresh(site);
@@ -60,8 +43,6 @@ colltune_status ct_site_open(const char *directory, ct_access access, ct_site *s
 void ct_site_close(ct_site *site)
 {
     ct_store_close(site->store);
-    if (site->lock >= 0)
-        close(site->lock);
     ct_records_free(&site->records);
     ct_application_free(&site->application);
     free(site->catalog.items);

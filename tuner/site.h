@@ -16,7 +16,6 @@ typedef enum {
 
 typedef struct {
     char *directory; /* absolute */
-    int lock;        /* a descriptor, or -1 */
     ct_store *store;
     ct_records records;
     const ct_adapter *adapter;
@@ -25,7 +24,8 @@ typedef struct {
     ct_application application; /* of this command, and not stored */
 } ct_site;
 
-/* The caller closes the site, also on failure, and does not move it. */
+/* To write, it refuses a directory with outputs of a newer format. The caller closes the site, also
+ * on failure, and does not move it. */
 colltune_status ct_site_open(const char *directory, ct_access access, ct_site *site,
                              colltune_error *error);
 void ct_site_close(ct_site *site);

@@ -33,8 +33,9 @@ static const char SCHEMA[] =
     " UPDATE clusters SET runs = runs - 1 WHERE name = old.cluster;"
     " DELETE FROM clusters WHERE runs = 0; END;";
 
-static const ct_sql_format FORMAT = {"a dashboard's store", .application_id = 0x434F4C44,
-                                     .version = 1, .schema = SCHEMA, .busy_timeout_ms = 5000};
+static const ct_sql_format FORMAT = {
+    "a dashboard's store", .application_id = 0x434F4C44, .version = 1,
+    .schema = SCHEMA,      .busy_timeout_ms = 5000,      .write_ahead = true};
 
 #define LISTED                                                                   \
     "id, cluster, mpi, created, received, nodes, ppn, timings, warnings, path, " \
@@ -144,7 +145,6 @@ static colltune_status add(ct_archive *archive, const cJSON *result, const char 
     /* It only narrows the search: two documents are the same if their texts are. */
     int64_t digest = (int64_t)(ct_text_digest(0, text, strchr(text, '\0')) >> 1);
     sqlite3_stmt *s = NULL;
-    CT_TRY(ct_sql_execute(&archive->db, "BEGIN IMMEDIATE", error));
     CT_TRY(ct_sql_prepare(
         &archive->db,
         "SELECT id FROM runs CROSS JOIN documents ON run = id WHERE digest = ? AND text = ?", &s,
@@ -161,7 +161,7 @@ static colltune_status add(ct_archive *archive, const cJSON *result, const char 
         sqlite3_bind_text(s, 2, text, -1, SQLITE_STATIC);
         CT_TRY(ct_sql_finish(&archive->db, s, NULL, error));
     }
-    return ct_sql_execute(&archive->db, "COMMIT", error);
+    return COLLTUNE_OK;
 }
 
 colltune_status ct_archive_add(ct_archive *archive, const cJSON *result, int64_t *run, bool *is_new,
@@ -170,9 +170,9 @@ colltune_status ct_archive_add(ct_archive *archive, const cJSON *result, int64_t
     /* Printed afresh, so that white space and line ends make no difference. */
     char *text = ct_json_line(result);
     pthread_mutex_lock(&archive->lock);
-    colltune_status status = add(archive, result, text, run, is_new, error);
-    if (status != COLLTUNE_OK)
-        ct_sql_execute(&archive->db, "ROLLBACK", NULL);
+    colltune_status status = ct_sql_begin(&archive->db, error);
+    if (status == COLLTUNE_OK)
+        status = ct_sql_end(&archive->db, add(archive, result, text, run, is_new, error), error);
     pthread_mutex_unlock(&archive->lock);
     free(text);
     return status;

@@ -93,7 +93,7 @@ static colltune_status run(const ct_command *command, int argc, char **argv, col
         return CT_FAIL(error, COLLTUNE_ERR_USAGE, "%s needs%s", command->name, command->synopsis);
     if (command->groups & CT_TAKES_BUDGET && !options.recording)
         CT_TRY(ct_fit_budget(&options.budget_s, error));
-    ct_site site = {.lock = -1};
+    ct_site site = {0};
     colltune_status status = command->run(&options, &site, error);
     ct_site_close(&site);
     return status;
