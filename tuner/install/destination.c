@@ -2,15 +2,14 @@
 
 #include "db/directory.h"
 #include "db/lines.h"
+#include "db/lock.h"
 #include "src/file.h"
 #include "tuner/install/settings.h"
 
 #include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -118,23 +117,19 @@ static colltune_status check_replaceable(const ct_destination *place, colltune_e
     return COLLTUNE_OK;
 }
 
-/* The lock keeps two colltunes apart. A file system without locks goes unguarded. */
 colltune_status ct_destination_restore(const ct_destination *place, const char *text,
                                        colltune_error *error)
 {
-    char *parent = ct_parent_of(place->path);
-    int lock = open(parent, O_RDONLY | O_CLOEXEC);
-    free(parent);
-    if (lock >= 0)
-        flock(lock, LOCK_EX);
+    enum { PATIENCE_S = 30 };
+    ct_lock *lock = NULL;
+    CT_TRY(ct_lock_take(place->path, PATIENCE_S, &lock, error));
     colltune_status status = check_replaceable(place, error);
     if (status == COLLTUNE_OK && text)
         status = ct_replace_file(place->path, text, error);
     else if (status == COLLTUNE_OK && unlink(place->path) != 0)
         status =
             CT_FAIL(error, COLLTUNE_ERR_IO, "cannot remove %s: %s", place->path, strerror(errno));
-    if (lock >= 0)
-        close(lock);
+    ct_lock_release(lock);
     return status;
 }
 
