@@ -2,6 +2,7 @@
 
 #include "db/json.h"
 #include "db/lines.h"
+#include "db/versions.h"
 #include "src/file.h"
 #include "src/table.h"
 #include "src/units.h"
@@ -184,4 +185,9 @@ colltune_status ct_profile_read(const char *path, ct_profile *profile, colltune_
     }
     *profile = read;
     return COLLTUNE_OK;
+}
+
+colltune_status ct_profile_refuse_newer(const char *path, colltune_error *error)
+{
+    return ct_refuse_newer(path, FORMAT, VERSION, error);
 }

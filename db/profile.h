@@ -24,6 +24,9 @@ typedef struct {
 /* The workload is settled, and the caller frees it. It is set only on success. */
 colltune_status ct_profile_read(const char *path, ct_profile *profile, colltune_error *error);
 
+/* Fails if the file is a workload of a newer format, which must not be replaced. */
+colltune_status ct_profile_refuse_newer(const char *path, colltune_error *error);
+
 /* All of the file but its calls, and the whole file. The caller frees both. */
 cJSON *ct_profile_heading(const ct_profile *profile);
 char *ct_profile_text(const ct_profile *profile);

@@ -47,6 +47,7 @@ static colltune_status prepare(const ct_options *options, const char *path, ct_p
     struct stat old;
     if (strchr(path, '\0')[-1] == '/' || (stat(path, &old) == 0 && !S_ISREG(old.st_mode)))
         return CT_FAIL(error, COLLTUNE_ERR_USAGE, "%s is not a regular file", path);
+    CT_TRY(ct_profile_refuse_newer(path, error));
     if (own.selector)
         CT_TRY(check_table(options->directory, error));
     if (!own.compare)
