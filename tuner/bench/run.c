@@ -3,6 +3,7 @@
 #include "db/lines.h"
 #include "src/units.h"
 #include "tuner/progress.h"
+#include "tuner/sources/blame.h"
 #include "tuner/sources/links.h"
 
 #include <math.h>
@@ -54,7 +55,6 @@ static colltune_status make_ready(bench *b, const ct_bench_step *s, bool first,
     return hearing == CT_ANSWERED ? COLLTUNE_OK : fail_in(b, s, hearing, error);
 }
 
-/* Wrong data counts against an algorithm however it was timed. */
 static void keep(bench *b, const ct_bench_step *s, int index, ct_sample sample, ct_records *batch)
 {
     const colltune_call *call = &s->step.call;
@@ -67,16 +67,51 @@ static void keep(bench *b, const ct_bench_step *s, int index, ct_sample sample, 
                        sample.time_s,
                        sample.spread};
     snprintf(timing.probe, sizeof timing.probe, "%s", s->probe);
-    if (sample.right) {
-        ct_records_file(batch, &timing);
-        CT_APPEND(*b->results, (ct_bench_result){timing, sample});
-        return;
-    }
+    ct_records_file(batch, &timing);
+    CT_APPEND(*b->results, (ct_bench_result){timing, sample});
+}
+
+/* One choice of a step, by itself. */
+typedef struct {
+    bench *b;
+    ct_bench_step alone;
+} suspect;
+
+/* The fewest repeats will do, since only the data is wanted. */
+static colltune_status rerun(void *context, bool control, ct_run_outcome *outcome,
+                             colltune_error *error)
+{
+    bench *b = ((suspect *)context)->b;
+    ct_bench_step s = ((suspect *)context)->alone;
+    if (control)
+        s.step.choices[0] = ct_choice_named(CT_DEFAULT);
+    CT_TRY(make_ready(b, &s, false, error));
+    ct_sample sample = {0};
+    ct_hearing hearing = ct_probe_time(b->probe, s.probe, &s.step, b->cluster->options, 0,
+                                       b->cluster->end_s, &sample);
+    *outcome = ct_outcome_of(hearing, &sample, b->cluster->end_s);
+    return hearing == CT_ANSWERED ? COLLTUNE_OK : fail_in(b, &s, hearing, error);
+}
+
+/* Wrong data counts against an algorithm however it was timed. */
+static colltune_status reject(bench *b, const ct_bench_step *s, int index, colltune_error *error)
+{
+    const colltune_call *call = &s->step.call;
+    const colltune_choice *choice = &s->step.choices[index];
     b->wrong++;
-    ct_note("%s (%s) returned wrong data at %s", s->probe, ct_say_choice(&timing.choice).text,
+    ct_note("%s (%s) returned wrong data at %s", s->probe, ct_say_choice(choice).text,
             ct_say_bytes((double)call->bytes).text);
-    if (colltune_collective_find(s->probe, &(colltune_collective){0}))
-        CT_APPEND(batch->faults, (ct_fault){*call, timing.choice, CT_WRONG});
+    if (ct_choice_is_default(choice))
+        return COLLTUNE_OK;
+    suspect alone = {b, {s->probe, {*call, 1, .choices = {*choice}}}};
+    ct_finding finding;
+    CT_TRY(ct_investigate(CT_RUN_WRONG, rerun, &alone, &finding, error));
+    if (finding.blame == CT_AT_FAULT)
+        return ct_site_add(b->site,
+                           &(ct_records){.faults = {&(ct_fault){*call, *choice, finding.kind}, 1}},
+                           error);
+    ct_note_finding(finding, call, choice, b->probe);
+    return COLLTUNE_OK;
 }
 
 static colltune_status take_step(bench *b, const ct_bench_step *s, int timings_left,
@@ -92,9 +127,13 @@ static colltune_status take_step(bench *b, const ct_bench_step *s, int timings_l
         return fail_in(b, s, hearing, error);
     ct_records batch = {0};
     for (int i = 0; i < s->step.count; i++)
-        keep(b, s, i, samples[i], &batch);
+        if (samples[i].right)
+            keep(b, s, i, samples[i], &batch);
     colltune_status status = ct_site_add(b->site, &batch, error);
     ct_records_free(&batch);
+    for (int i = 0; i < s->step.count && status == COLLTUNE_OK; i++)
+        if (!samples[i].right)
+            status = reject(b, s, i, error);
     return status;
 }
 

@@ -3,6 +3,7 @@
 #include "src/units.h"
 #include "tuner/progress.h"
 #include "tuner/search/grid.h"
+#include "tuner/sources/blame.h"
 
 #include <math.h>
 #include <string.h>
@@ -32,7 +33,9 @@ typedef struct {
     double end_s;
     /* The first serves every choice, except where the MPI takes its choice at launch. */
     CT_LIST(station) stations;
-    ct_faults failed; /* algorithms that the rest of a batch must not try again */
+    /* What this search must not try again. Only a fault is also stored. */
+    ct_faults failed_algorithms; /* at fault, suspect or unavailable */
+    ct_calls failed_calls;       /* with the default too */
 } live;
 
 uint64_t ct_live_max_bytes(const ct_options *options)
@@ -96,35 +99,36 @@ static station *station_for(live *l, const ct_step *step)
     return &l->stations.items[l->stations.count - 1];
 }
 
-static bool has_failed(const live *l, const ct_step *step, int index)
+static bool has_failed(const live *l, const colltune_call *call, const colltune_choice *choice)
 {
-    for (size_t i = 0; i < l->failed.count; i++)
-        if (l->failed.items[i].call.collective == step->call.collective &&
-            strcmp(l->failed.items[i].choice.algorithm, step->choices[index].algorithm) == 0)
+    for (size_t i = 0; i < l->failed_calls.count; i++)
+        if (ct_call_compare(&l->failed_calls.items[i], call) == 0)
+            return true;
+    for (size_t i = 0; i < l->failed_algorithms.count; i++)
+        if (l->failed_algorithms.items[i].call.collective == call->collective &&
+            strcmp(l->failed_algorithms.items[i].choice.algorithm, choice->algorithm) == 0)
             return true;
     return false;
 }
 
-static void blame(live *l, const ct_step *step, int index, ct_fault_kind kind, ct_records *results)
+static bool still_offers(const ct_source *source, const colltune_call *call,
+                         const ct_candidate *candidate)
 {
-    ct_fault fault = {step->call, step->choices[index], kind};
-    CT_APPEND(results->faults, fault);
-    if (!ct_choice_is_default(&fault.choice))
-        CT_APPEND(l->failed, fault);
-    ct_note("%s %s in %s", ct_say_choice(&fault.choice).text,
-            kind == CT_WRONG ? "returned wrong data" : ct_fault_names[kind],
-            ct_say_call(&step->call).text);
+    return offers(source, call, candidate) &&
+           !has_failed((const live *)source, call, &candidate->choice);
 }
 
-/* `finished` is false if the probe went down. With `second_try`, that is the one choice's fault. */
-static colltune_status attempt(live *l, const ct_step *step, bool second_try, ct_records *results,
-                               bool *finished, colltune_error *error)
+/* Gives each choice's outcome, unless the step cannot start before `end_s`. The timings of those
+ * that pass go to `results`, unless it is NULL. */
+static colltune_status attempt(live *l, const ct_step *step, double end_s, ct_records *results,
+                               ct_run_outcome *outcomes, colltune_error *error)
 {
     ct_cluster *cluster = l->cluster;
-    double deadline_s = l->end_s + OVERRUN * (cluster->end_s - l->end_s);
+    double deadline_s = end_s + OVERRUN * (cluster->end_s - end_s);
     station *s = station_for(l, step);
-    *finished = true;
-    if (left_s(&l->source) <= (s->probe.process ? 0 : cluster->launch_s))
+    for (int i = 0; i < step->count; i++)
+        outcomes[i] = CT_RUN_OUT_OF_TIME;
+    if (end_s - ct_clock_s() <= (s->probe.process ? 0 : cluster->launch_s))
         return COLLTUNE_OK;
     colltune_status started = COLLTUNE_OK;
     if (!s->probe.process) {
@@ -137,39 +141,71 @@ static colltune_status attempt(live *l, const ct_step *step, bool second_try, ct
     ct_hearing hearing =
         started ? CT_ENDED : ct_cluster_time(cluster, &s->probe, step, deadline_s, samples);
     CT_TRY(ct_check_interrupt(error));
-    for (int i = 0; hearing == CT_ANSWERED && i < step->count; i++) {
-        if (samples[i].right)
+    for (int i = 0; i < step->count; i++) {
+        outcomes[i] = ct_outcome_of(hearing, &samples[i], deadline_s);
+        if (results && outcomes[i] == CT_RUN_PASSED)
             CT_APPEND(results->measurements,
                       (ct_measurement){step->call, step->choices[i], samples[i].time_s,
                                        samples[i].spread});
-        else
-            blame(l, step, i, CT_WRONG, results);
     }
-    if (hearing == CT_ANSWERED || ct_clock_s() > deadline_s)
-        return COLLTUNE_OK;
-    *finished = false;
-    if (second_try)
-        blame(l, step, 0, hearing == CT_TIMED_OUT ? CT_HUNG : CT_CRASHED, results);
     return COLLTUNE_OK;
 }
 
-/* The choices are timed together where that works, and otherwise one by one. A probe also dies of
- * a cancelled job or a failing node, so an algorithm is blamed only for a second failure. */
+/* One choice of a step, by itself. */
+typedef struct {
+    live *l;
+    ct_step step;
+    ct_records *results;
+} suspect;
+
+/* It may outlast the search, so that no suspect ships for want of time. */
+static colltune_status rerun(void *context, bool control, ct_run_outcome *outcome,
+                             colltune_error *error)
+{
+    const suspect *s = context;
+    ct_step step = s->step;
+    if (control)
+        step.choices[0] = ct_choice_named(CT_DEFAULT);
+    return attempt(s->l, &step, s->l->cluster->end_s, control ? NULL : s->results, outcome, error);
+}
+
+static colltune_status investigate(suspect *s, ct_run_outcome first, colltune_error *error)
+{
+    ct_finding finding;
+    CT_TRY(ct_investigate(first, rerun, s, &finding, error));
+    if (finding.blame == CT_NO_FAULT)
+        return COLLTUNE_OK;
+    ct_fault fault = {s->step.call, s->step.choices[0], finding.kind};
+    if (ct_choice_is_default(&fault.choice))
+        finding.blame = CT_DEFAULT_FAILS;
+    ct_note_finding(finding, &fault.call, &fault.choice, &station_for(s->l, &s->step)->probe);
+    if (finding.blame == CT_DEFAULT_FAILS)
+        CT_APPEND(s->l->failed_calls, fault.call);
+    else
+        CT_APPEND(s->l->failed_algorithms, fault);
+    if (finding.blame == CT_AT_FAULT)
+        CT_APPEND(s->results->faults, fault);
+    return COLLTUNE_OK;
+}
+
+/* The choices are timed together where that works, and otherwise one by one. */
 static colltune_status measure(ct_source *source, const ct_step *step, ct_records *results,
                                colltune_error *error)
 {
     live *l = (live *)source;
     bool together = !l->cluster->launch.adapter->simulates;
     for (int i = 0; i < step->count; i++)
-        together = together && !has_failed(l, step, i);
-    bool all_finished = false;
+        together = together && !has_failed(l, &step->call, &step->choices[i]);
+    ct_run_outcome outcomes[CT_MAX_CONTESTANTS] = {0};
     if (together)
-        CT_TRY(attempt(l, step, false, results, &all_finished, error));
-    for (int i = 0; !all_finished && i < step->count; i++) {
-        ct_step alone = {step->call, 1, {step->choices[i]}, {step->expected_s[i]}};
-        bool finished = has_failed(l, step, i);
-        for (int tries = together; tries < 2 && !finished; tries++)
-            CT_TRY(attempt(l, &alone, tries == 1, results, &finished, error));
+        CT_TRY(attempt(l, step, l->end_s, results, outcomes, error));
+    for (int i = 0; i < step->count; i++) {
+        if (has_failed(l, &step->call, &step->choices[i]))
+            continue;
+        suspect alone = {l, {step->call, 1, {step->choices[i]}, {step->expected_s[i]}}, results};
+        if (!together)
+            CT_TRY(attempt(l, &alone.step, l->end_s, results, &outcomes[i], error));
+        CT_TRY(investigate(&alone, outcomes[i], error));
     }
     return COLLTUNE_OK;
 }
@@ -180,7 +216,8 @@ static void close_live(ct_source *source)
     for (size_t i = 0; i < l->stations.count; i++)
         ct_probe_close(&l->stations.items[i].probe);
     free(l->stations.items);
-    free(l->failed.items);
+    free(l->failed_algorithms.items);
+    free(l->failed_calls.items);
 }
 
 static void add_choices(const ct_algorithm *algorithm, const ct_options *options,
@@ -283,7 +320,7 @@ ct_source *ct_live_open(ct_cluster *cluster, const ct_site *site, double end_s)
                             .exact = cluster->launch.adapter->simulates,
                             .wall_clock = true,
                             .weight = weight,
-                            .offers = offers,
+                            .offers = still_offers,
                             .price_s = price_s,
                             .left_s = left_s,
                             .measure = measure,

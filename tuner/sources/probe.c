@@ -97,7 +97,7 @@ static ct_hearing give_up(ct_probe *probe, ct_hearing hearing, const char *why)
 {
     const char *complaints = why ? why : ct_process_complaints(probe->process);
     snprintf(probe->failure, sizeof probe->failure, "%s", complaints);
-    ct_process_stop(probe->process, hearing == CT_ENDED ? 1 : 0);
+    ct_process_stop(probe->process, hearing == CT_ENDED || hearing == CT_GAVE_UP ? 1 : 0);
     probe->process = NULL;
     return hearing;
 }
@@ -120,7 +120,7 @@ static ct_hearing hear_out(ct_probe *probe, double deadline_s, ct_sample *sample
         if (!reply)
             continue;
         if (strcmp(kind, "error") == 0)
-            return give_up(probe, CT_ENDED, reply);
+            return give_up(probe, CT_GAVE_UP, reply);
         if (strcmp(kind, "fact") == 0)
             read_fact(&probe->allocation, reply);
         else if (strcmp(kind, "algorithm") == 0)
@@ -214,7 +214,8 @@ ct_hearing ct_probe_time(ct_probe *probe, const char *operation, const ct_step *
     hearing = hear_out(probe, deadline_s, samples, step->count);
     for (int i = 0; hearing == CT_ANSWERED && i < step->count; i++)
         if (samples[i].repeats == 0)
-            return give_up(probe, CT_ENDED, "a reply was garbled on its way through the launcher");
+            return give_up(probe, CT_GAVE_UP,
+                           "a reply was garbled on its way through the launcher");
     return hearing;
 }
 

@@ -6,7 +6,13 @@
 
 typedef struct ct_process ct_process;
 
-typedef enum { CT_ANSWERED, CT_ENDED, CT_TIMED_OUT, CT_INTERRUPTED } ct_hearing;
+typedef enum {
+    CT_ANSWERED,
+    CT_ENDED,
+    CT_GAVE_UP, /* a probe stopped for a reason that it named, or could not be understood */
+    CT_TIMED_OUT,
+    CT_INTERRUPTED
+} ct_hearing;
 
 colltune_status ct_process_start(char *const *argv, ct_process **process, colltune_error *error);
 

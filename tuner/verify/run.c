@@ -1,11 +1,9 @@
 /* Runs the races: fresh launches with and without the tuning, in turns. */
 #include "tuner/verify/races.h"
 
-#include "src/units.h"
 #include "tuner/progress.h"
+#include "tuner/sources/blame.h"
 #include "tuner/verify/rounds.h"
-
-#include <string.h>
 
 typedef CT_LIST(ct_race *) race_order;
 
@@ -21,75 +19,88 @@ static int by_layout(const void *a, const void *b)
     return order ? order : CT_COMPARE(left->target, right->target);
 }
 
-/* A call that fails without the tuning proves nothing either way, so its races are called off. */
-static void record_failure(ct_race **races, size_t count, ct_side side, ct_fault_kind kind,
-                           bool by_default)
-{
-    ct_note("%s %s %s the tuning", ct_say_call(&races[0]->call).text,
-            kind == CT_WRONG ? "returned wrong data" : ct_fault_names[kind],
-            by_default ? "even without" : "with");
-    for (size_t i = 0; i < count; i++) {
-        bool at_fault = side == CT_TUNED_SIDE || races[i]->target == COLLTUNE_TARGET_SELECTOR;
-        races[i]->called_off = by_default || !at_fault;
-        races[i]->wrong = !races[i]->called_off;
-        races[i]->fault = kind;
-    }
-}
-
 static void enter(ct_race *race, ct_side side, const ct_sample *sample)
 {
     race->samples[side][race->rounds[side]++] = *sample;
 }
 
-/* The `count` races are of one call. In the MPI's tuning files' launch, its collective is the tuned
- * side. In the other it is the default for all, and takes turns with the selector. */
-static ct_hearing run_call(ct_cluster *cluster, ct_probe *probe, ct_side side, ct_race **races,
-                           size_t count)
+/* One side's launch, and the races of the call that it is at. The last of those is the selector's,
+ * if it has one. */
+typedef struct {
+    ct_cluster *cluster;
+    const char *directory;
+    ct_side side;
+    ct_probe probe;
+    ct_side probe_side; /* differs from `side` after a control */
+    ct_race **races;
+    size_t count;
+} heat;
+
+static colltune_status launch(heat *h, ct_side side, colltune_error *error)
 {
+    ct_launch wanted = h->cluster->launch;
+    wanted.mode = side == CT_TUNED_SIDE ? CT_MODE_TUNED : CT_MODE_DEFAULT;
+    wanted.tuning_directory = h->directory;
+    ct_probe_close(&h->probe);
+    h->probe_side = side;
+    return ct_probe_start(&wanted, h->cluster->end_s + h->cluster->launch_s, &h->probe, error);
+}
+
+/* In the MPI's tuning files' launch, the collective is the tuned side. In the other it is the
+ * default for all, and takes turns with the selector. A control is that default by itself. */
+static colltune_status run_call(void *context, bool control, ct_run_outcome *outcome,
+                                colltune_error *error)
+{
+    heat *h = context;
+    ct_cluster *cluster = h->cluster;
+    ct_side side = control ? CT_DEFAULT_SIDE : h->side;
+    bool ready = h->probe.process && h->probe_side == side;
+    *outcome = CT_RUN_OUT_OF_TIME;
+    if (ct_clock_s() + (ready ? 0 : cluster->launch_s) >= cluster->end_s)
+        return COLLTUNE_OK;
+    if (!ready)
+        CT_TRY(launch(h, side, error));
+
     double began_s = ct_clock_s();
-    ct_race *last = races[count - 1];
-    bool with_selector = last->target == COLLTUNE_TARGET_SELECTOR;
+    ct_race *last = h->races[h->count - 1];
+    bool with_selector = !control && last->target == COLLTUNE_TARGET_SELECTOR;
     ct_step step = {last->call,
                     1 + with_selector,
                     {ct_choice_named(CT_DEFAULT), ct_choice_named(CT_BY_TABLE)},
                     {last->expected_s[side], last->expected_s[CT_TUNED_SIDE]}};
     ct_sample samples[2] = {0};
-    ct_hearing hearing = ct_cluster_time(cluster, probe, &step, cluster->end_s, samples);
-    if (hearing != CT_ANSWERED)
-        return hearing;
-    if (!samples[0].right)
-        record_failure(races, count, side, CT_WRONG, side == CT_DEFAULT_SIDE);
-    else if (with_selector && !samples[1].right)
-        record_failure(&last, 1, side, CT_WRONG, false);
-    for (size_t i = 0; i < count; i++) {
-        enter(races[i], side, &samples[0]);
-        races[i]->price_s += (ct_clock_s() - began_s) / (double)count;
+    ct_hearing hearing = ct_cluster_time(cluster, &h->probe, &step, cluster->end_s, samples);
+    CT_TRY(ct_check_interrupt(error));
+    *outcome = ct_outcome_of(hearing, &samples[samples[0].right && with_selector], cluster->end_s);
+    if (control || !samples[0].right || hearing != CT_ANSWERED)
+        return COLLTUNE_OK;
+    for (size_t i = 0; i < h->count; i++) {
+        enter(h->races[i], side, &samples[0]);
+        h->races[i]->price_s += (ct_clock_s() - began_s) / (double)h->count;
     }
     if (with_selector)
         enter(last, CT_TUNED_SIDE, &samples[1]);
-    return hearing;
+    return COLLTUNE_OK;
 }
 
-/* As in the search, a crash or a hang counts only if it recurs in a fresh launch. */
-static colltune_status race_call(ct_cluster *cluster, const ct_launch *launch, ct_probe *probe,
-                                 ct_race **races, size_t count, colltune_error *error)
+/* A call that fails without the tuning proves nothing either way, so its races are called off. A
+ * failure of unknown cause withdraws the rules, to be safe, but bars nothing. */
+static colltune_status race_call(heat *h, colltune_error *error)
 {
-    ct_side side = strcmp(launch->mode, CT_MODE_TUNED) == 0 ? CT_TUNED_SIDE : CT_DEFAULT_SIDE;
-    ct_hearing hearing = CT_ENDED;
-    for (int tries = 0; tries < 2 && hearing != CT_ANSWERED; tries++) {
-        if (ct_clock_s() + (probe->process ? 0 : cluster->launch_s) >= cluster->end_s)
-            return COLLTUNE_OK;
-        if (!probe->process) {
-            ct_probe_close(probe);
-            CT_TRY(ct_probe_start(launch, cluster->end_s + cluster->launch_s, probe, error));
-        }
-        hearing = run_call(cluster, probe, side, races, count);
-        CT_TRY(ct_check_interrupt(error));
-    }
-    if (hearing != CT_ANSWERED && ct_clock_s() < cluster->end_s)
-        record_failure(races, count, side, hearing == CT_TIMED_OUT ? CT_HUNG : CT_CRASHED,
-                       side == CT_DEFAULT_SIDE &&
-                           races[count - 1]->target == COLLTUNE_TARGET_LIBRARY);
+    ct_run_outcome first = CT_RUN_PASSED;
+    ct_finding finding;
+    CT_TRY(run_call(h, false, &first, error));
+    CT_TRY(ct_investigate(first, run_call, h, &finding, error));
+    if (finding.blame == CT_NO_FAULT)
+        return COLLTUNE_OK;
+    ct_race *suspect = h->races[h->count - 1];
+    if (h->side == CT_DEFAULT_SIDE && suspect->target == COLLTUNE_TARGET_LIBRARY)
+        finding.blame = CT_DEFAULT_FAILS;
+    ct_note_finding(finding, &suspect->call, &suspect->choice, &h->probe);
+    suspect->wrong = finding.blame == CT_AT_FAULT || finding.blame == CT_UNPROVEN;
+    suspect->fault = finding.kind;
+    for (size_t i = 0; !suspect->wrong && i < h->count; i++)
+        h->races[i]->called_off = true;
     return COLLTUNE_OK;
 }
 
@@ -97,21 +108,19 @@ static colltune_status launch_and_race(ct_cluster *cluster, const char *director
                                        const race_order *order, colltune_error *error)
 {
     double began_s = ct_clock_s();
-    ct_launch launch = cluster->launch;
-    launch.mode = side == CT_TUNED_SIDE ? CT_MODE_TUNED : CT_MODE_DEFAULT;
-    launch.tuning_directory = directory;
-    ct_probe probe;
-    colltune_status status =
-        ct_probe_start(&launch, cluster->end_s + cluster->launch_s, &probe, error);
+    heat h = {cluster, directory, .side = side};
+    colltune_status status = launch(&h, side, error);
     double racing_s = ct_clock_s();
     for (size_t first = 0, end = 0; first < order->count && !status; first = end) {
         while (end < order->count &&
                !ct_call_compare(&order->items[first]->call, &order->items[end]->call))
             end++;
-        status = race_call(cluster, &launch, &probe, order->items + first, end - first, error);
+        h.races = order->items + first;
+        h.count = end - first;
+        status = race_call(&h, error);
     }
     racing_s = ct_clock_s() - racing_s;
-    ct_probe_close(&probe);
+    ct_probe_close(&h.probe);
     cluster->launch_s = ct_clock_s() - began_s - racing_s;
     return status;
 }

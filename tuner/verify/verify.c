@@ -63,7 +63,7 @@ static colltune_status remember(ct_site *site, const ct_races *races, colltune_e
     ct_records batch = {0};
     for (size_t i = 0; i < races->count; i++) {
         const ct_race *race = &races->items[i];
-        if (race->wrong)
+        if (race->wrong && race->fault != CT_ABSENT && !ct_choice_is_default(&race->choice))
             CT_APPEND(batch.faults, (ct_fault){race->call, race->choice, race->fault});
         for (ct_side side = 0; !race->wrong && side < CT_SIDE_COUNT; side++)
             if (side == CT_DEFAULT_SIDE || !ct_choice_is_default(&race->choice))
