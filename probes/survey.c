@@ -1,5 +1,7 @@
 #include "probes/survey.h"
 
+#include "probes/cgroup.h"
+#include "probes/fields.h"
 #include "probes/peers.h"
 #include "probes/platform.h"
 #include "probes/report.h"
@@ -10,53 +12,12 @@
 #include <string.h>
 #include <sys/resource.h>
 
-typedef struct {
-    char text[512];
-} field;
-
-/* What follows `key` and its separator on the first line that starts with it, or "". */
-static field read_field(const char *path, const char *key)
-{
-    field value = {""};
-    FILE *file = fopen(path, "re");
-    for (field line; file && fgets(line.text, sizeof line.text, file);) {
-        if (strncmp(line.text, key, strlen(key)) == 0) {
-            const char *rest = line.text + strlen(key);
-            rest += strspn(rest, ": \t");
-            snprintf(value.text, sizeof value.text, "%.*s", (int)strcspn(rest, "\n"), rest);
-            break;
-        }
-    }
-    if (file)
-        fclose(file);
-    return value;
-}
-
-static double limit_or_none(field text, double unit)
-{
-    double value = strtod(text.text, NULL);
-    return value > 0 ? value * unit : INFINITY;
-}
-
-/* A scheduler limits a job's memory in one of the control groups above the process. */
-static double node_memory_bytes(void)
-{
-    double bytes = limit_or_none(read_field("/proc/meminfo", "MemAvailable"), 1024);
-    field group = read_field("/proc/self/cgroup", "0:");
-    for (char *end = strchr(group.text, '\0'); end; end = strrchr(group.text, '/')) {
-        *end = '\0';
-        char *path = ct_format("/sys/fs/cgroup%s/memory.max", group.text);
-        bytes = fmin(bytes, limit_or_none(read_field(path, ""), 1));
-        free(path);
-    }
-    return bytes;
-}
-
 static double rank_memory_bytes(int sharers)
 {
     struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
     getrlimit(RLIMIT_AS, &limit);
-    return fmin((double)limit.rlim_cur, node_memory_bytes() / sharers);
+    double free_bytes = 1024 * ct_read_limit("/proc/meminfo", "MemAvailable");
+    return fmin((double)limit.rlim_cur, fmin(free_bytes, ct_cgroup_memory_bytes()) / sharers);
 }
 
 static void report_hosts(const ct_tree *leaders, bool with_links)
@@ -81,7 +42,7 @@ static void report_build(void)
     MPI_Get_library_version(version, &length);
     ct_reply("fact build %.*s", (int)strcspn(version, "\n"), version);
     ct_reply("fact cpu %s",
-             ct_simulated ? "simulated" : read_field("/proc/cpuinfo", "model name").text);
+             ct_simulated ? "simulated" : ct_read_field("/proc/cpuinfo", "model name").text);
 }
 
 ct_seat ct_survey(const ct_tree *world, bool with_links)
