@@ -69,13 +69,24 @@ char *ct_cvar_read_text(const char *name)
     return read_variable(name);
 }
 
-void ct_cvar_write(const char *name, int value)
+static bool write_variable(const char *name, int value)
 {
     int length = 0;
     MPI_T_cvar_handle handle = open_variable(name, &length);
-    if (MPI_T_cvar_write(handle, &value) != MPI_SUCCESS)
-        ct_give_up("this MPI refuses to set %s to %d", name, value);
+    bool written = MPI_T_cvar_write(handle, &value) == MPI_SUCCESS;
     MPI_T_cvar_handle_free(&handle);
+    return written;
+}
+
+void ct_cvar_write(const char *name, int value)
+{
+    if (!write_variable(name, value))
+        ct_give_up("this MPI refuses to set %s to %d", name, value);
+}
+
+bool ct_cvar_is_writable(const char *name)
+{
+    return ct_cvar_exists(name) && write_variable(name, ct_cvar_read_int(name));
 }
 
 char *ct_cvar_description(const char *name)

@@ -19,6 +19,9 @@ void ct_cvar_write(const char *name, int value);
 
 bool ct_cvar_exists(const char *name);
 
+/* For a variable of type int. */
+bool ct_cvar_is_writable(const char *name);
+
 /* The variable's help text, which the caller frees. "" if there is no such variable. */
 char *ct_cvar_description(const char *name);
 

@@ -136,7 +136,9 @@ bool ct_components_start(const ct_mode *mode)
     for (colltune_collective each = 0; han_is_in_charge && each < CT_OPENMPI_TUNED_COUNT; each++) {
         if (CT_HAN_COLLECTIVES >> each & 1)
             ct_reply("algorithm %s " CT_HAN_BYPASSED " 1", ct_collectives[each].name);
-        if (CT_HAN_SIMPLE_COLLECTIVES >> each & 1)
+        /* It is read-only in 5.0.0 to 5.0.6. */
+        VARIABLE(algorithm, HAN_ALGORITHM, ct_collectives[each].name);
+        if (CT_HAN_SIMPLE_COLLECTIVES >> each & 1 && ct_cvar_is_writable(algorithm.text))
             ct_reply("algorithm %s " CT_HAN_SIMPLE " 1", ct_collectives[each].name);
     }
     return true;
