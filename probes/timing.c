@@ -17,7 +17,6 @@ static const double LEAD_AFTER_MISS = 1.5;
 static const double LEAD_AFTER_HIT = 0.98;
 static const double LEAST_LEAD_S = 5e-6;
 static const double MOST_LEAD_S = 0.05;
-enum { MOST_MISSES = 8 };
 
 typedef enum { FINISH, SET_CLOCKS, CHECK, TIME } action;
 
@@ -106,27 +105,28 @@ static void obey(arena *a, order *next, double outcome[OUTCOME_SIZE])
     ct_tree_max(&a->team->tree, outcome, OUTCOME_SIZE);
 }
 
-/* Missing the start of a long call costs much, and a longer lead little. */
-static void command(arena *a, action what, int contestant, double expected_s,
+static void command(arena *a, action what, int contestant, double lead_s,
                     double outcome[OUTCOME_SIZE])
 {
     if (what != FINISH && ct_now_s() >= a->team->stale_at_s)
         obey(a, &(order){.what = SET_CLOCKS}, outcome);
-    order next = {what, contestant, ct_now_s() + a->team->lead_s + 0.05 * expected_s};
+    order next = {what, contestant, ct_now_s() + lead_s};
     obey(a, &next, outcome);
 }
 
+/* A late start is no sample. The lead grows until one is met, but the team's stays bounded. */
 static void time_once(arena *a, int contestant, record *r)
 {
     double began_s = ct_now_s();
     double outcome[OUTCOME_SIZE] = {0};
-    for (int attempt = 0; attempt < MOST_MISSES; attempt++) {
-        command(a, TIME, contestant, r->count ? r->times_s[0] : r->warm_up_s, outcome);
-        double lead_s = a->team->lead_s * (outcome[LATE] > 0 ? LEAD_AFTER_MISS : LEAD_AFTER_HIT);
-        a->team->lead_s = fmax(LEAST_LEAD_S, fmin(MOST_LEAD_S, lead_s));
-        if (outcome[LATE] == 0)
-            break;
-    }
+    /* Missing the start of a long call costs much, and a longer lead little. */
+    double margin_s = 0.05 * (r->count ? r->times_s[0] : r->warm_up_s);
+    double lead_s = a->team->lead_s;
+    do {
+        command(a, TIME, contestant, lead_s + margin_s, outcome);
+        lead_s *= outcome[LATE] > 0 ? LEAD_AFTER_MISS : LEAD_AFTER_HIT;
+    } while (outcome[LATE] > 0);
+    a->team->lead_s = fmax(LEAST_LEAD_S, fmin(MOST_LEAD_S, lead_s));
     r->times_s[r->count++] = fmax(LEAST_TIME_S, outcome[TIME_S]);
     ct_sort(r->times_s, (size_t)r->count, sizeof(double), ct_order_doubles);
     r->spent_s += ct_now_s() - began_s;
@@ -190,7 +190,7 @@ static void lead(arena *a, const ct_patience *patience, int count, ct_timing *ti
     record *records = ct_allocate((size_t)count, sizeof *records);
     double outcome[OUTCOME_SIZE] = {0};
     for (int i = 0; i < count; i++) {
-        command(a, CHECK, i, 0, outcome);
+        command(a, CHECK, i, a->team->lead_s, outcome);
         timings[i].right = outcome[WRONG] == 0;
         records[i].warm_up_s = outcome[TIME_S];
     }
