@@ -39,6 +39,12 @@ colltune_status ct_store_load(ct_store *store, ct_records *records, colltune_err
     return ct_rows_select(&store->db, records, error);
 }
 
+colltune_status ct_store_forget(ct_store *store, const ct_records *failures, colltune_error *error)
+{
+    CT_TRY(ct_sql_begin(&store->db, error));
+    return ct_sql_end(&store->db, ct_rows_delete(&store->db, failures, error), error);
+}
+
 colltune_status ct_store_each_run(ct_store *store, ct_run_visitor *visit, void *context,
                                   colltune_error *error)
 {

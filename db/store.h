@@ -34,6 +34,9 @@ colltune_status ct_store_add(ct_store *store, const ct_records *batch, colltune_
 /* The caller frees *records, also on failure. */
 colltune_status ct_store_load(ct_store *store, ct_records *records, colltune_error *error);
 
+/* Deletes those faults, and every conformance trial of those choices. */
+colltune_status ct_store_forget(ct_store *store, const ct_records *failures, colltune_error *error);
+
 /* `started` is in UTC, as in 2026-01-31T12:00:00Z. What is not known is "". */
 typedef void ct_run_visitor(const char *started, const ct_provenance *provenance, void *context);
 

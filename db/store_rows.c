@@ -120,11 +120,17 @@ static void put_fault(cursor *c, const void *item)
     put_text(c, ct_fault_names[fault->kind]);
 }
 
-static void put_outcome(cursor *c, const void *item)
+static void put_tried_choice(cursor *c, const void *item)
 {
     const ct_trial_outcome *outcome = item;
     put_text(c, ct_collectives[outcome->collective].name);
     put_choice(c, &outcome->choice);
+}
+
+static void put_outcome(cursor *c, const void *item)
+{
+    const ct_trial_outcome *outcome = item;
+    put_tried_choice(c, outcome);
     put_text(c, outcome->trial);
     put_int(c, outcome->ranks);
     put_text(c, outcome->passed ? PASSED : ct_fault_names[outcome->kind]);
@@ -298,30 +304,39 @@ static const table SCOPE = {"scope", CALL, put_call, get_scope};
 static const table ALGORITHMS = {"algorithms", "collective, name, id", put_listing, get_listing};
 static const table FACTS = {"facts", "name, text", put_fact, get_fact};
 
-static colltune_status insert(const ct_sql *db, int64_t run, const table *into, const void *items,
-                              size_t count, size_t item_size, colltune_error *error)
+/* Runs the statement once for each item, with the values that `put` binds. */
+static colltune_status run_for_each(const ct_sql *db, const char *sql,
+                                    void (*put)(cursor *c, const void *item), const void *items,
+                                    size_t count, size_t item_size, colltune_error *error)
 {
     if (count == 0)
         return COLLTUNE_OK;
+    sqlite3_stmt *statement = NULL;
+    colltune_status status = ct_sql_prepare(db, sql, &statement, error);
+    for (size_t i = 0; i < count && status == COLLTUNE_OK; i++) {
+        put(&(cursor){statement, 0}, (const char *)items + i * item_size);
+        status = ct_sql_check(db, sqlite3_step(statement), error);
+        sqlite3_reset(statement);
+    }
+    sqlite3_finalize(statement);
+    return status;
+}
+
+static colltune_status insert(const ct_sql *db, int64_t run, const table *into, const void *items,
+                              size_t count, size_t item_size, colltune_error *error)
+{
     int commas = 0;
     for (const char *letter = into->columns; *letter; letter++)
         commas += *letter == ',';
     char *sql = ct_format("INSERT OR IGNORE INTO %s (run, %s) VALUES (%" PRId64 "%.*s)", into->name,
                           into->columns, run, 2 * (commas + 1), ",?,?,?,?,?,?,?,?,?,?,?,?");
-    sqlite3_stmt *statement = NULL;
-    colltune_status status = ct_sql_prepare(db, sql, &statement, error);
-    for (size_t i = 0; i < count && status == COLLTUNE_OK; i++) {
-        into->put(&(cursor){statement, 0}, (const char *)items + i * item_size);
-        status = ct_sql_check(db, sqlite3_step(statement), error);
-        sqlite3_reset(statement);
-    }
-    sqlite3_finalize(statement);
+    colltune_status status = run_for_each(db, sql, into->put, items, count, item_size, error);
     free(sql);
     return status;
 }
 
-#define INSERT(db, run, table, list, error) \
-    insert(db, run, table, (list).items, (list).count, sizeof(*(list).items), error)
+#define ITEMS(list) (list).items, (list).count, sizeof(*(list).items)
+#define INSERT(db, run, table, list, error) insert(db, run, table, ITEMS(list), error)
 
 colltune_status ct_rows_insert(const ct_sql *db, int64_t run, const ct_records *batch,
                                colltune_error *error)
@@ -335,6 +350,15 @@ colltune_status ct_rows_insert(const ct_sql *db, int64_t run, const ct_records *
     CT_TRY(INSERT(db, run, &ALGORITHMS, batch->listings, error));
     CT_TRY(INSERT(db, run, &FACTS, batch->facts, error));
     return COLLTUNE_OK;
+}
+
+colltune_status ct_rows_delete(const ct_sql *db, const ct_records *failures, colltune_error *error)
+{
+    CT_TRY(run_for_each(
+        db, "DELETE FROM faults WHERE (" CALL ", " CHOICE ", kind) = (?,?,?,?,?,?,?,?,?)",
+        put_fault, ITEMS(failures->faults), error));
+    return run_for_each(db, "DELETE FROM conformance WHERE (collective, " CHOICE ") = (?,?,?,?,?)",
+                        put_tried_choice, ITEMS(failures->conformance), error);
 }
 
 static colltune_status select_all(const ct_sql *db, const table *from, ct_records *records,

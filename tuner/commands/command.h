@@ -28,6 +28,7 @@ extern const ct_command ct_install_command;
 extern const ct_command ct_uninstall_command;
 extern const ct_command ct_select_command;
 extern const ct_command ct_explain_command;
+extern const ct_command ct_faults_command;
 extern const ct_command ct_report_command;
 extern const ct_command ct_upload_command;
 extern const ct_command ct_serve_command;

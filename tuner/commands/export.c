@@ -4,8 +4,8 @@
 #include "tuner/progress.h"
 #include "tuner/rules/write_json.h"
 #include "tuner/views/asides.h"
+#include "tuner/views/faults.h"
 #include "tuner/views/output.h"
-#include "tuner/views/summary.h"
 
 static bool as_openmpi_json;
 

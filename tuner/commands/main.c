@@ -25,6 +25,7 @@ static const ct_command *const COMMANDS[] = {
     &ct_select_command,
     /* Looking into it */
     &ct_explain_command,
+    &ct_faults_command,
     &ct_report_command,
     &ct_upload_command,
     &ct_serve_command,

@@ -3,6 +3,7 @@
 #include "db/lines.h"
 #include "db/page.h"
 #include "tuner/decide/ruleset.h"
+#include "tuner/views/faults.h"
 #include "tuner/views/gains.h"
 #include "tuner/views/parameters.h"
 
@@ -71,19 +72,6 @@ static void add_collective(const ct_summary *s, colltune_target target,
         ct_json_add_figure(row, "gain_low", verdict->gain.low);
         ct_json_add_figure(row, "gain_high", verdict->gain.high);
         ct_json_add_races(row, s, target, collective);
-    }
-}
-
-void ct_json_add_faults(cJSON *document, const ct_faults *faults)
-{
-    cJSON *rows = cJSON_AddArrayToObject(document, "faults");
-    for (size_t i = 0; i < faults->count; i++) {
-        if (faults->items[i].kind == CT_ABSENT)
-            continue;
-        cJSON *row = ct_json_append_object(rows);
-        ct_json_add_call(row, &faults->items[i].call);
-        ct_json_add_choice(row, &faults->items[i].choice);
-        cJSON_AddStringToObject(row, "fault", ct_fault_names[faults->items[i].kind]);
     }
 }
 
@@ -209,17 +197,18 @@ static void print_target(const ct_tuning *tuning, colltune_target target, const 
                      cJSON_GetStringValue(cJSON_GetObjectItem(object, "switch_on")));
 }
 
+static void print_faults(const cJSON *document, const char *directory)
+{
+    ct_print_faults("Left out", document);
+    if (cJSON_GetArraySize(ct_member(document, "faults")) == 0)
+        return;
+    char *word = ct_shell_word(directory);
+    printf("Once the cause is mended: colltune faults --lift --dir %s\n", word);
+    free(word);
+}
+
 void ct_print_summary(const ct_summary *summary, bool json)
 {
-    static const ct_column faults[] = {
-        {"collective", "collective", CT_AS_TEXT},
-        {"algorithm", "algorithm", CT_AS_CHOICE},
-        {"fault", "fault", CT_AS_TEXT},
-        {"nodes", "nodes", CT_AS_NUMBER},
-        {"ppn", "ppn", CT_AS_NUMBER},
-        {"bytes", "size", CT_AS_BYTES},
-        {0},
-    };
     cJSON *document = ct_summary_document(summary);
     const ct_site *site = summary->tuning->site;
     const ct_records *records = &site->records;
@@ -234,7 +223,7 @@ void ct_print_summary(const ct_summary *summary, bool json)
              each = each->next)
             printf("Warning: %s\n", each->valuestring);
         ct_print_parameters(document);
-        ct_print_table("Left out", cJSON_GetObjectItem(document, "faults"), faults);
+        print_faults(document, site->directory);
         for (colltune_target target = 0; target < COLLTUNE_TARGET_COUNT; target++)
             print_target(summary->tuning, target,
                          cJSON_GetObjectItem(document, ct_target_names[target]));

@@ -20,7 +20,4 @@ cJSON *ct_summary_document(const ct_summary *summary);
 
 void ct_print_summary(const ct_summary *summary, bool json);
 
-/* The calls in which an algorithm was wrong, crashed or hung. */
-void ct_json_add_faults(cJSON *document, const ct_faults *faults);
-
 #endif
