@@ -20,7 +20,7 @@ set(TIMED bench calibrate faults han manual mpich pages slurm workload)
 # Labels say which scripts are worth another run. The rest spend their time inside one MPI.
 set(FOR_mpich installing_mpich mpich selector)
 set(FOR_openmpi5 han selector)
-set(FOR_sanitizer check inputs installing profile recordings replay result selector serve upload
+set(FOR_sanitizer check inputs installing profile recordings replay result selector serve store upload
   workload)
 
 file(GLOB SCRIPTS CONFIGURE_DEPENDS e2e/test_*.py)

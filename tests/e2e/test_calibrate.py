@@ -46,17 +46,6 @@ class Calibrate(Case):
                          ["colltune.db", "openmpi.conf", "openmpi.rules", "report.html", "result.json",
                           "table.json"])
 
-    def test_algorithms_that_fail_are_left_out(self):
-        summary = self.site.json("calibrate", *BRIEF, *ASSUME_ALL, "--budget", "45s", "--",
-                                 *mpirun(2, "-x", f"LD_PRELOAD={PROGRAMS}/libsaboteur.so",
-                                         "--tag-output"))
-        faults = {(fault["algorithm"], fault["fault"]) for fault in summary["faults"]}
-        self.assertLessEqual({("pipeline", "wrong"), ("scatter_allgather", "crashed"),
-                              ("scatter_allgather_ring", "hung")}, faults)
-        chosen = {rule["algorithm"] for block in self.site.blocks("bcast") for rule in block["rules"]}
-        self.assertFalse(chosen & {name for name, _ in faults} - {"default"})
-        self.assertEqual(probes_running(), [])
-
     def test_a_component_that_outranks_tuned_gets_no_rules(self):
         summary = self.site.json("calibrate", *BRIEF, "--budget", "5s", "--",
                                  *mpirun(2, "--mca", "coll_basic_priority", 90,

@@ -5,7 +5,7 @@ import shlex
 import sqlite3
 import unittest
 
-from harness import COLLTUNE, HAS_HOSTS, MPIRUN, NETLAB, PROGRAMS, Case, context, installed_mpi, run
+from harness import COLLTUNE, HAS_HOSTS, MPIRUN, NETLAB, PROGRAMS, Case, context, installed_mpi, rows_of, run
 
 HOSTS = (NETLAB, "-n", 3, "-s", 2, "-r", "10gbit", "--")
 SIZES = [8 * 4 ** k for k in range(7)]
@@ -28,6 +28,14 @@ class Han(Case):
         self.rig((collective, name, nodes, 2, size, us * (1 + size / 4096))
                  for (collective, (winner, least)), nodes, size in itertools.product(winners.items(), (2, 3), SIZES)
                  for name, us in (("default", 100), (winner, 10 if size >= least else 300)))
+
+    def test_simple_algorithms_are_not_offered_where_their_variable_is_read_only(self):
+        done = run(*HOSTS, COLLTUNE, "bench", "--dir", self.site.dir, "allreduce", "--algorithm", "all", "--csv",
+                   "--bytes", 64, "--max-repeats", 6, "--", MPIRUN,
+                   *context(6, "-x", f"LD_PRELOAD={PROGRAMS}/libread_only.so",
+                            "-x", "READ_ONLY=coll_han_use_allreduce_algorithm"))
+        timed = {row["algorithm"] for row in rows_of(done.stdout)}
+        self.assertEqual(timed & {"han_simple", "han_bypassed"}, {"han_bypassed"})
 
     def test_each_call_goes_where_the_table_says_and_stays_right(self):
         run(*HOSTS, COLLTUNE, "calibrate", "--dir", self.site.dir, "--budget", "16s", "--collectives", "allreduce",
