@@ -17,8 +17,10 @@ typedef struct {
     const char *cpu;
 } ct_provenance;
 
-/* Creates the file if there is none. ":memory:" gives a store that is not kept. */
-colltune_status ct_store_open(const char *path, ct_store **store, colltune_error *error);
+/* A writable store is created if there is none, and is this process's alone until it is closed;
+ * ":memory:" gives one that is not kept. Any other shows what was committed when it was opened. */
+colltune_status ct_store_open(const char *path, bool writable, ct_store **store,
+                              colltune_error *error);
 void ct_store_close(ct_store *store);
 
 /* Says where the next results come from. Fails if earlier ones are from another MPI or processor.
@@ -31,6 +33,9 @@ colltune_status ct_store_add(ct_store *store, const ct_records *batch, colltune_
 
 /* The caller frees *records, also on failure. */
 colltune_status ct_store_load(ct_store *store, ct_records *records, colltune_error *error);
+
+/* Deletes those faults, and every conformance trial of those choices. */
+colltune_status ct_store_forget(ct_store *store, const ct_records *failures, colltune_error *error);
 
 /* `started` is in UTC, as in 2026-01-31T12:00:00Z. What is not known is "". */
 typedef void ct_run_visitor(const char *started, const ct_provenance *provenance, void *context);
