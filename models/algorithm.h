@@ -20,7 +20,7 @@ typedef struct {
     unsigned parameters;      /* CT_USES_... */
     ct_condition needs;       /* NULL if it serves every call */
     const char *fallback;     /* what silently runs otherwise; NULL if the call fails */
-    unsigned hazards;         /* assumptions without which it breaks legal programs */
+    unsigned hazards;         /* the trials that it fails; see src/trials.h */
     unsigned segment_hazards; /* further ones when it is given a segment size */
     double (*own_segment_bytes)(const ct_shape *shape); /* where the MPI sets the size itself */
     int since_major;        /* the first major version of the MPI that has it */

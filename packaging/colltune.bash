@@ -8,7 +8,7 @@ _colltune() {
     done
     case $COMP_CWORD:$previous:$word in
     1:*) choices=$("$1" --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]*\) .*/\1/p') ;;
-    *:--assume:*) choices='commutative-ops matching-types full-arguments' ;;
+    *:--assume:*) choices='commutative-ops matching-types same-types full-arguments' ;;
     *:--config:*) choices='quick standard thorough' ;;
     *:--method:*) choices='clock slowest root' ;;
     *:--target:*) choices='library selector' ;;

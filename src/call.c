@@ -11,7 +11,8 @@ enum {
 
 const ct_collective ct_collectives[COLLTUNE_COLLECTIVE_COUNT] = {
     [COLLTUNE_ALLGATHER] = {"allgather", CT_BLOCK_FROM_EACH, .sized_by_block = true},
-    [COLLTUNE_ALLGATHERV] = {"allgatherv", CT_BLOCK_FROM_EACH, .sized_by_block = true, .uneven = true},
+    [COLLTUNE_ALLGATHERV] = {"allgatherv", CT_BLOCK_FROM_EACH, .sized_by_block = true,
+                             .uneven = true},
     [COLLTUNE_ALLREDUCE] = {"allreduce", .reduces = true},
     [COLLTUNE_ALLTOALL] = {"alltoall", EXCHANGES, .sized_by_block = true},
     [COLLTUNE_ALLTOALLV] = {"alltoallv", EXCHANGES, .sized_by_block = true, .uneven = true},
@@ -24,7 +25,8 @@ const ct_collective ct_collectives[COLLTUNE_COLLECTIVE_COUNT] = {
     [COLLTUNE_REDUCE_SCATTER_BLOCK] = {"reduce_scatter_block", CT_BLOCK_TO_EACH, .reduces = true},
     [COLLTUNE_SCAN] = {"scan", .reduces = true},
     [COLLTUNE_SCATTER] = {"scatter", SCATTERS, .sized_by_block = true},
-    [COLLTUNE_GATHERV] = {"gatherv", GATHERS, .sized_by_block = true, .uneven = true, .sized_at_root = true},
+    [COLLTUNE_GATHERV] = {"gatherv", GATHERS, .sized_by_block = true, .uneven = true,
+                          .sized_at_root = true},
     [COLLTUNE_SCATTERV] = {"scatterv", SCATTERS, .sized_by_block = true, .uneven = true,
                            .sized_at_root = true},
 };

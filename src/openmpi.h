@@ -10,7 +10,9 @@
 #define CT_OPENMPI_RULES "openmpi.rules"
 #define CT_OPENMPI_HAN_RULES "openmpi-han.rules"
 #define CT_OPENMPI_CONF "openmpi.conf"
-#define CT_OPENMPI_TUNE_FILES "mca_base_envar_file_prefix" /* what mpirun --tune sets */
+#define CT_OPENMPI_SIGNATURE "# Written by colltune"          /* how its rules file starts */
+#define CT_OPENMPI_SAFETY_MARK "# From a table of version 2." /* which earlier ones lack */
+#define CT_OPENMPI_TUNE_FILES "mca_base_envar_file_prefix"    /* what mpirun --tune sets */
 #define CT_OPENMPI_RADIX "coll_tuned_bcast_algorithm_knomial_radix"
 
 /* Parameters that change what a rule's algorithm does. They are 0 unless a site has set them. */

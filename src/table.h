@@ -12,6 +12,9 @@
 /* A table of version 1 is read alike, but its rules were not held against the conformance battery,
  * nor against the layouts and element sizes that they were not timed on. */
 enum { CT_TABLE_VERSION = 2 };
+#define CT_OUTDATED_ADVICE                                                                        \
+    "written by an earlier colltune, whose rules can break or slow legal programs. Run colltune " \
+    "tune and then colltune verify, or colltune calibrate"
 
 /* What a user may vouch for, as bit numbers. */
 enum {

@@ -14,19 +14,19 @@ enum {
 };
 
 /* X(constant, name, the assumptions of which any rules its calls out, what it calls with) */
-#define CT_TRIALS(X)                                                                           \
-    X(PLAIN, "plain", 0, "a predefined datatype")                                              \
-    X(PADDED, "padded", 0, "a predefined pair type")                                           \
-    X(DERIVED, "derived", 0, "a derived datatype")                                             \
-    X(COLUMNS, "columns", 0, "a datatype whose elements interleave")                           \
-    X(NEGATIVE_STRIDE, "negative-stride", 0, "a datatype with a negative stride")              \
-    X(NEGATIVE_EXTENT, "negative-extent", 0, "a datatype with a negative extent")              \
-    X(OFFSET, "offset", 0, "a datatype whose data starts at an offset")                        \
-    X(ORDERED, "non-commutative", CT_IF_COMMUTATIVE, "an operation that does not commute")     \
-    X(RANKS_DIFFER, "types-by-rank", CT_IF_MATCHING, "different datatypes on different ranks") \
-    X(SIDES_DIFFER, "types-by-side", CT_IF_SAME, "different datatypes to send and to receive") \
-    X(ALL_DIFFER, "types-by-both", CT_IF_MATCHING | CT_IF_SAME,                                \
-      "datatypes that differ by rank, and to send and to receive")                             \
+#define CT_TRIALS(X)                                                                             \
+    X(PLAIN, "plain", 0, "a predefined datatype")                                                \
+    X(PADDED, "padded", 0, "a predefined pair type")                                             \
+    X(DERIVED, "derived", 0, "a derived datatype")                                               \
+    X(COLUMNS, "columns", 0, "a datatype whose elements interleave")                             \
+    X(NEGATIVE_STRIDE, "negative-stride", 0, "a datatype with a negative stride")                \
+    X(NEGATIVE_EXTENT, "negative-extent", CT_IF_SAME, "a datatype with a negative extent")       \
+    X(OFFSET, "offset", 0, "a datatype whose data starts at an offset")                          \
+    X(ORDERED, "non-commutative", CT_IF_COMMUTATIVE, "an operation that does not commute")       \
+    X(RANKS_DIFFER, "types-by-rank", CT_IF_MATCHING, "different datatypes on different ranks")   \
+    X(SIDES_DIFFER, "types-by-side", CT_IF_SAME, "different datatypes to send and to receive")   \
+    X(ALL_DIFFER, "types-by-both", CT_IF_MATCHING | CT_IF_SAME,                                  \
+      "datatypes that differ by rank, and to send and to receive")                               \
     X(IGNORED, "ignored-arguments", CT_IF_FULL, "any values for the arguments that MPI ignores") \
     X(HUGE, "huge", 0, "over 2 GiB in all")
 
@@ -51,7 +51,8 @@ static inline unsigned ct_trials_of(colltune_collective collective)
                                           : of_one_type | CT_FAILS_RANKS_DIFFER;
 }
 
-/* A site runs this many cases of each trial, on up to this many ranks. Later cases are also long. */
+/* A site runs this many cases of each trial, on up to this many ranks. Later cases are also long.
+ */
 enum { CT_USUAL_CASES = 32, CT_MOST_TRIAL_RANKS = 8 };
 
 /* Calls that some tuning files can tell apart, and so keep away from an algorithm. */

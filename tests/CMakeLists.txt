@@ -19,7 +19,7 @@ set(TIMED bench calibrate faults han manual mpich pages slurm workload)
 
 # Labels say which scripts are worth another run. The rest spend their time inside one MPI.
 set(FOR_mpich installing_mpich mpich selector)
-set(FOR_openmpi5 han selector)
+set(FOR_openmpi5 conformance han selector)
 set(FOR_sanitizer check inputs installing profile recordings replay result selector serve store upload
   workload)
 

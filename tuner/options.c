@@ -31,6 +31,7 @@ static const option OPTIONS[] = {
      "what holds for every program that will use the tuning:\n"
      "commutative-ops  no reduction depends on operand order\n"
      "matching-types   all ranks of a call pass the same type\n"
+     "same-types       a call sends and receives the same type\n"
      "full-arguments   arguments that MPI ignores are still right\n"},
     {"max-nodes", "N", CT_TAKES_DECISION, AT(max_nodes), ct_read_count, NULL,
      "also write rules up to N nodes, from predictions"},

@@ -7,6 +7,7 @@
 #include "tuner/decide/decide.h"
 #include "tuner/decide/ruleset.h"
 #include "tuner/progress.h"
+#include "tuner/safety/admission.h"
 
 #include <string.h>
 
@@ -39,13 +40,14 @@ static void keep_earlier_rules(ct_tuning *tuning, colltune_table *earlier, unsig
         for (colltune_target target = 0;
              !(collectives >> each & 1) && target < COLLTUNE_TARGET_COUNT; target++) {
             ct_ruleset *rules = &earlier->rulesets[target][each];
-            if (target == COLLTUNE_TARGET_SELECTOR ||
-                !(earlier->assumptions & ~tuning->table->assumptions)) {
+            bool assumed_more = target == COLLTUNE_TARGET_LIBRARY &&
+                                earlier->assumptions & ~tuning->table->assumptions;
+            if (!assumed_more && !earlier->outdated) {
                 *ct_tuning_rules(tuning, target, each) = *rules;
                 *rules = (ct_ruleset){0};
             } else if (rules->block_count > 0) {
-                ct_note("the earlier rules for %s are dropped: they relied on --assume",
-                        ct_collectives[each].name);
+                ct_note("the earlier rules for %s are dropped: they %s", ct_collectives[each].name,
+                        earlier->outdated ? "predate the safety checks" : "relied on --assume");
             }
         }
     }
@@ -69,7 +71,8 @@ ct_tuning ct_tuning_decide(const ct_site *site, unsigned collectives, unsigned a
         for (colltune_target target = 0; target < COLLTUNE_TARGET_COUNT; target++) {
             ct_ruleset *rules = ct_tuning_rules(&tuning, target, each);
             *rules = ct_decide(contest, target, max_nodes);
-            if (has_earlier)
+            ct_keep_from_huge_calls(&site->catalog, each, rules);
+            if (has_earlier && !earlier->outdated)
                 ct_ruleset_inherit_proof(rules, &earlier->rulesets[target][each]);
             ct_lay_out_curves(contest, target, max_nodes, rules);
             ct_predict_curves(contest, rules);
@@ -135,9 +138,19 @@ static bool same_elsewhere(const char *text, const char *expected, const char *d
     return strcmp(text, expected) == 0;
 }
 
+colltune_status ct_refuse_outdated(const colltune_table *table, const char *directory,
+                                   colltune_error *error)
+{
+    if (!table->outdated)
+        return COLLTUNE_OK;
+    return CT_FAIL(error, COLLTUNE_ERR_INPUT, "the tuning in %s was " CT_OUTDATED_ADVICE,
+                   directory);
+}
+
 colltune_status ct_tuning_check_files(const ct_tuning *tuning, bool *moved, colltune_error *error)
 {
     const char *directory = tuning->site->directory;
+    CT_TRY(ct_refuse_outdated(tuning->table, directory, error));
     ct_text_files files = {0};
     colltune_status status = add_mpi_files(tuning, directory, &files, error);
     *moved = false;

@@ -35,8 +35,11 @@ colltune_status ct_check_directory(const ct_site *site, colltune_error *error);
 colltune_status ct_tuning_write(const ct_tuning *tuning, const char *directory,
                                 colltune_error *error);
 
-/* Fails unless the site's tuning files are those that its table gives. *moved is set if they still
- * name a directory that they were in before. */
+colltune_status ct_refuse_outdated(const colltune_table *table, const char *directory,
+                                   colltune_error *error);
+
+/* Fails unless the table is up to date, and the site's tuning files are those that it gives. *moved
+ * is set if they still name a directory that they were in before. */
 colltune_status ct_tuning_check_files(const ct_tuning *tuning, bool *moved, colltune_error *error);
 
 #endif

@@ -184,8 +184,9 @@ static colltune_status add_assumption(const char *text, void *set, colltune_erro
     }
     return ct_same_word(text, "none")
                ? COLLTUNE_OK
-               : BAD(error, "unknown assumption \"%s\"; they are %s, %s and %s", text,
-                     ct_assumption_names[0], ct_assumption_names[1], ct_assumption_names[2]);
+               : BAD(error, "unknown assumption \"%s\"; they are %s, %s, %s and %s", text,
+                     ct_assumption_names[0], ct_assumption_names[1], ct_assumption_names[2],
+                     ct_assumption_names[3]);
 }
 
 static colltune_status read_set(const char *text, ct_value_reader *add, unsigned *field,

@@ -36,7 +36,8 @@ static bool passes_here(const ct_battery *battery, ct_trial trial, const steerin
         ct_sampler sampler = {battery->collective, trial, s->guards, .ranks = ranks};
         MPI_Comm_rank(steering->comm, &sampler.rank);
         ct_control_engage(steering);
-        for (int index = s->most_ranks - ranks; index < battery->cases; index += s->most_ranks - 1) {
+        for (int index = s->most_ranks - ranks; index < battery->cases;
+             index += s->most_ranks - 1) {
             ct_case c;
             if (ct_draw_case(&sampler, index, &c))
                 right &= ct_case_is_right(&c, steering->comm);

@@ -19,8 +19,8 @@ typedef struct {
     ptrdiff_t origin; /* the index that the buffer's address has; it may lie outside the memory */
 } ct_buffer;
 
-/* Takes over the element. Block i has words[i] words. With `room_words` between them, the blocks lie
- * in reverse order. All of the memory starts out as guard words. */
+/* Takes over the element. Block i has words[i] words. With `room_words` between them, the blocks
+ * lie in reverse order. All of the memory starts out as guard words. */
 ct_buffer ct_buffer_make(ct_element element, const int *words, int block_count, int room_words);
 void ct_buffer_free(ct_buffer *buffer);
 

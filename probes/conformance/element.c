@@ -1,6 +1,7 @@
 #include "probes/conformance/element.h"
 
-/* So far that an algorithm which forgets the offset crashes, and does not quietly spoil the heap. */
+/* So far that an algorithm which forgets the offset crashes, and does not quietly spoil the heap.
+ */
 #define FAR_WORDS ((ptrdiff_t)1 << 38)
 
 static ct_element geometry_of(ct_element_kind kind, int block_words, int buffer_words)

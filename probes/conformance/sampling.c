@@ -32,7 +32,8 @@ static int draw_units(uint64_t *state, int index, int ranks)
 {
     if (index >= CT_USUAL_CASES && index % CASES_PER_LONG_ONE == 0)
         return LONG_UNITS;
-    const int units[] = {0, 1, ranks / 2, ranks - 1, ranks, ranks + 1, 2 * ranks + 1, 7 * ranks + 3};
+    const int units[] = {0,     1,         ranks / 2,     ranks - 1,
+                         ranks, ranks + 1, 2 * ranks + 1, 7 * ranks + 3};
     return units[draw(state, CT_LENGTH(units))];
 }
 

@@ -12,7 +12,8 @@ typedef struct {
     int rank, ranks;
 } ct_sampler;
 
-/* This rank's part in a case. False if the collective has no such call, or a guard leaves it out. */
+/* This rank's part in a case. False if the collective has no such call, or a guard leaves it out.
+ */
 bool ct_draw_case(const ct_sampler *sampler, int index, ct_case *c);
 
 #endif

@@ -194,8 +194,8 @@ static void write_if_present(colltune_collective collective, const char *suffix,
         ct_cvar_write(name.text, value);
 }
 
-/* MPI_T calls allgatherv's variable a constant, though it is read like the others. Its index is that
- * of Open MPI's own registry, which gives its address. */
+/* MPI_T calls allgatherv's variable a constant, though it is read like the others. Its index is
+ * that of Open MPI's own registry, which gives its address. */
 static void force_algorithm(colltune_collective collective, int id)
 {
     variable name = variable_of(collective, "");

@@ -109,6 +109,14 @@ uint64_t ct_type_digest(MPI_Datatype type)
     return kept.digest;
 }
 
+ct_bounds ct_type_bounds(MPI_Datatype type)
+{
+    ct_bounds bounds = {0};
+    PMPI_Type_get_true_extent_x(type, &bounds.first_byte, &(MPI_Count){0});
+    PMPI_Type_get_extent_x(type, &(MPI_Count){0}, &bounds.extent);
+    return bounds;
+}
+
 void ct_datatypes_start(void)
 {
     _Static_assert(sizeof(void *) == sizeof(uint64_t), "an attribute holds a digest");

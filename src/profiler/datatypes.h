@@ -11,4 +11,11 @@ void ct_datatypes_start(void);
  * a time may ask. */
 uint64_t ct_type_digest(MPI_Datatype type);
 
+typedef struct {
+    MPI_Count first_byte; /* of its data, from an element's address */
+    MPI_Count extent;
+} ct_bounds;
+
+ct_bounds ct_type_bounds(MPI_Datatype type);
+
 #endif

@@ -11,6 +11,7 @@
 enum {
     OPS = 1 << CT_COMMUTATIVE_OPS,
     TYPES = 1 << CT_MATCHING_TYPES,
+    SIDES = 1 << CT_SAME_TYPES,
     ARGUMENTS = 1 << CT_FULL_ARGUMENTS,
 };
 
@@ -77,9 +78,11 @@ static void check_type(ct_tally *tally, communicator *c, const ct_side *telling,
     uint64_t digest = ct_type_digest(telling->type);
     uint64_t others = other && other->type != telling->type ? ct_type_digest(other->type) : digest;
     if (digest == 0 || others == 0)
-        tally->unseen |= TYPES;
+        tally->unseen |= TYPES | SIDES;
     else if (digest != others)
-        tally->broken |= TYPES;
+        tally->broken |= TYPES | SIDES;
+    if (ct_type_bounds(telling->type).extent < 0)
+        tally->broken |= SIDES;
     c->history = ct_stir(c->history, digest);
     tally->type_checks += c->rank == 0 ? c->history * (uint64_t)(c->size - 1) : -c->history;
 }
@@ -114,6 +117,9 @@ static uint64_t examine_movement(ct_tally *tally, communicator *c, const ct_argu
     const ct_side *other = has_all ? own : all;
     bool both_count = has_all && !own->in_place;
     check_type(tally, c, telling, both_count ? other : NULL);
+    /* Open MPI takes the size from a product that wraps around here. */
+    if (rooted && !sized_at_root && telling->count * c->size > UINT32_MAX)
+        tally->broken |= ARGUMENTS;
     /* No tuning reads the counts of a gatherv or a scatterv. */
     if (!both_count && !sized_at_root)
         check_ignored(tally, c, telling, other);
@@ -134,6 +140,12 @@ static void examine(ct_tally *tally, communicator *c, const ct_arguments *a, dou
         ct_tally_add(tally, &call, count, time_s / c->size);
 }
 
+static bool is_misplaced(MPI_Datatype type)
+{
+    ct_bounds bounds = ct_type_bounds(type);
+    return bounds.first_byte != 0 || bounds.extent < 0;
+}
+
 void ct_record(const ct_arguments *a, int error, double time_s)
 {
     ct_tally *tally = &ct_profiler.tally;
@@ -145,13 +157,13 @@ void ct_record(const ct_arguments *a, int error, double time_s)
 
     pthread_mutex_lock(&ct_profiler.lock);
     tally->collective_s += time_s;
-    tally->broken |= commutes ? 0 : OPS;
+    tally->broken |= commutes && !(c && reduces && is_misplaced(a->send.type)) ? 0 : OPS;
     bool plain = c && c->layout.nodes > 0;
     if (plain)
         examine(tally, c, a, time_s);
     if (!plain || c->size == 1)
         tally->unlisted_s += time_s;
     if (!plain && a->collective != COLLTUNE_BARRIER)
-        tally->unseen |= !reduces ? TYPES | ARGUMENTS : c ? 0 : OPS;
+        tally->unseen |= !reduces ? TYPES | SIDES | ARGUMENTS : c ? 0 : OPS;
     pthread_mutex_unlock(&ct_profiler.lock);
 }

@@ -32,7 +32,7 @@ with tempfile.TemporaryDirectory() as scratch:
     pathlib.Path(scratch, "hosts").write_text("".join(f"n{node}\n" for node in range(32)))
     output(colltune, "calibrate", "--dir", scratch, "--budget", "60s", "--max-nodes", "256",
            "--collectives", ",".join({collective for collective, _ in truth}),
-           "--assume", "commutative-ops,matching-types,full-arguments", "--",
+           "--assume", "commutative-ops,matching-types,same-types,full-arguments", "--",
            "smpirun", "-np", "32", "-platform", platform, "-hostfile", f"{scratch}/hosts", *OVERHEADS)
     answers = output(colltune, "select", "--dir", scratch, text="collective,nodes,ppn,bytes\n" + "".join(
         f"{collective},256,1,{size}\n" for collective, size in truth))

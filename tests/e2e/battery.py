@@ -12,6 +12,12 @@ TRIALS = [name for name in CONSTANTS if name != "huge"]
 TAG = "@colltune1 "
 SEGMENT_BYTES = 24
 
+# What breaks the untuned MPIs. So do negative extents, in most collectives.
+DEFAULT_FAILS = {
+    "allreduce": ["negative-stride", "offset"], "reduce": ["negative-stride", "offset"],
+    "reduce_scatter": ["non-commutative"], "reduce_scatter_block": ["non-commutative"],
+} if MPICH else {"allgatherv": ["types-by-both"]}
+
 
 def constant_of(trial):
     return "CT_FAILS_" + CONSTANTS[trial]
@@ -106,3 +112,10 @@ class Battery:
                 if left:
                     failed[TRIALS[left.pop(0)]] = ending
         return failed
+
+    def failures_beyond_default(self, collectives, algorithm="default"):
+        """For each collective, what fails although the untuned MPI gets it right."""
+        failed = {each: self.failures(each, algorithm, trials=set(TRIALS) - {"negative-extent"}
+                                      - set(DEFAULT_FAILS.get(each, [])))
+                  for each in collectives}
+        return {each: trials for each, trials in failed.items() if trials}

@@ -25,7 +25,7 @@ CACHE = (BUILD / "CMakeCache.txt").read_text()
 SANITIZED = "COLLTUNE_SANITIZE:BOOL=ON" in CACHE
 FAMILY, MPIRUN = re.search("^COLLTUNE_MPI:INTERNAL=(.*);(.*)", CACHE, re.M).groups()
 MPICH = FAMILY == "mpich"
-ASSUME_ALL = ("--assume", "commutative-ops,matching-types,full-arguments")
+ASSUME_ALL = ("--assume", "commutative-ops,matching-types,same-types,full-arguments")
 # Untuned, MPICH corrupts a reduce_scatter whose operation does not commute and whose type has gaps.
 AWKWARD = (PROGRAMS / "awkward", *(["ordered,in-place,ignored,any-count,types,pairs"] if MPICH else []))
 HEADER = "mpi,collective,algorithm,nodes,ppn,bytes,time_us,segment,fanout"

@@ -9,6 +9,7 @@ import sqlite3
 import tempfile
 import unittest
 
+from battery import Battery
 from harness import AWKWARD, MPICH, PROGRAMS, Case, Site, installed_mpi, mpirun, run
 
 SIZES = [8 * 4 ** k for k in range(7)]
@@ -105,7 +106,6 @@ class Mpich(Case):
                 self.assertEqual([site.choice(collective, 8, 1, size) for collective, _, size in calls],
                                  list(winners.values()))
                 self.assertEqual(messages(8, tuned, *calls), messages(8, {**OWN_NODES, **forced}, *calls))
-                self.assertEqual(run(*mpirun(9), *AWKWARD, env=tuned).stdout.splitlines(),
-                                 [f"done with {ranks} ranks" for ranks in range(2, 10)])
-                # This one compares the MPI's results with others, for predefined operations too.
-                run(*mpirun(7), PROGRAMS / "own_algorithms", turn, 4, 6, env=tuned)
+                with Battery(["env", *map("=".join, tuned.items()), *mpirun(8)], "tuned", site.dir) as battery:
+                    self.assertEqual(battery.failures_beyond_default(winners), {})
+                self.assertEqual(run(*mpirun(3), PROGRAMS / "columns", "allgather", env=tuned).stdout, "0 wrong\n")

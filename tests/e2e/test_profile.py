@@ -8,7 +8,7 @@ import unittest.mock
 
 from harness import COLLTUNE, HAS_HOSTS, NETLAB, PROGRAMS, SANITIZED, SOURCE, Case, installed_mpi, mpirun, run
 
-ASSUMPTIONS = "commutative-ops", "matching-types", "full-arguments"
+ASSUMPTIONS = "commutative-ops", "matching-types", "same-types", "full-arguments"
 
 
 class ProfileCase(Case):
@@ -70,18 +70,21 @@ class Recording(ProfileCase):
                     SOURCE / "tests/programs/collectives.F90", "-o", self.scratch / "fortran")
                 summary = self.site.json("profile", "--", *mpirun(3), self.scratch / "fortran")
                 self.assertEqual([row["count"] for row in summary["collectives"]], [1] * 16)
-                self.assertEqual(summary["assumptions"], dict(zip(ASSUMPTIONS, ("met", "met", "not met"))))
+                self.assertEqual(summary["assumptions"], dict(zip(ASSUMPTIONS, ("met", "met", "met", "not met"))))
 
 
 class Assumptions(ProfileCase):
     def test_met_is_said_only_where_it_is_known(self):
-        for habit, verdicts in [("careful", ("met", "met", "met")),
-                                ("farewell", ("met", "met", "met")),
-                                ("ordered", ("not met", "met", "met")),
-                                ("mixed_types", ("met", "not met", "met")),
-                                ("null_arguments", ("met", "met", "not met")),
-                                ("stale_arguments", ("met", "met", "unknown")),
-                                ("two_groups", ("met", "unknown", "unknown"))]:
+        for habit, verdicts in [("careful", ("met", "met", "met", "met")),
+                                ("farewell", ("met", "met", "met", "met")),
+                                ("ordered", ("not met", "met", "met", "met")),
+                                ("offset_reduction", ("not met", "met", "met", "met")),
+                                ("mixed_types", ("met", "not met", "met", "met")),
+                                ("two_sides", ("met", "not met", "not met", "met")),
+                                ("backward", ("met", "met", "not met", "met")),
+                                ("null_arguments", ("met", "met", "met", "not met")),
+                                ("stale_arguments", ("met", "met", "met", "unknown")),
+                                ("two_groups", ("met", "unknown", "unknown", "unknown"))]:
             with self.subTest(habit):
                 self.habits(habit, "careful")
                 self.assertEqual(self.workload()["assumptions"], dict(zip(ASSUMPTIONS, verdicts)))

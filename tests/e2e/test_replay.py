@@ -33,7 +33,7 @@ class Replaying(Case):
             rows.append(f"some-mpi,allreduce,default,4,1,{size},500")
         (cls.machine.dir / "rows.csv").write_text("\n".join(rows))
         cls.machine.run("import", cls.machine.dir / "rows.csv")
-        cls.machine.run("tune", "--assume", "commutative-ops,matching-types,full-arguments")
+        cls.machine.run("tune", "--assume", "commutative-ops,matching-types,same-types,full-arguments")
 
     def replay(self, text, *words):
         return self.machine.json("replay", self.write("trace", text), *words)

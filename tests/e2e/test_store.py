@@ -56,6 +56,17 @@ class Released(StoreCase):
         self.assertIn(created, (self.site.dir / "report.html").read_text())
         self.site.run("tune", "--workload", self.site.dir / "workload.json")
 
+    def test_its_tuning_is_flagged_until_it_is_decided_again(self):
+        rules = self.site.dir / "openmpi.rules"
+        for words in ("check", rules), ("verify", "--", *mpirun(2)), ("install", "--module", self.scratch / "module"), \
+                ("export", "--openmpi-json"):
+            done = self.site.run(*words, status=1)
+            self.assertRegex(done.stdout + done.stderr, "written by an earlier colltune.* Run colltune tune")
+        self.assertEqual(contents(self.site.dir), contents(RELEASED))
+        self.assertGreater(self.site.json("tune")["library"]["unverified_rules"], 0)
+        self.assertNotRegex((self.site.dir / "table.json").read_text(), r'"verified":\s*true')
+        self.site.run("check", rules)
+
     def test_the_first_write_upgrades_the_store_and_keeps_every_row(self):
         tables = [name for name, in self.sql("SELECT name FROM sqlite_master WHERE type = 'table'")]
         before = {name: self.sql(f"SELECT * FROM {name}") for name in tables}

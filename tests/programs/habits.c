@@ -66,6 +66,35 @@ static void mixed_types(void)
     MPI_Comm_free(&row);
 }
 
+static void two_sides(void)
+{
+    MPI_Datatype pair = run_of(2);
+    MPI_Allgather(in, 2, MPI_INT, out, 1, pair, MPI_COMM_WORLD);
+    MPI_Type_free(&pair);
+}
+
+static void backward(void)
+{
+    MPI_Datatype falling = MPI_DATATYPE_NULL;
+    MPI_Type_create_resized(MPI_INT, 0, -(MPI_Aint)sizeof(int), &falling);
+    MPI_Type_commit(&falling);
+    MPI_Bcast(in + 1, 2, falling, 0, MPI_COMM_WORLD);
+    MPI_Type_free(&falling);
+}
+
+/* With no elements, since the operation knows nothing of the offset. */
+static void offset_reduction(void)
+{
+    MPI_Datatype second = MPI_DATATYPE_NULL;
+    MPI_Op op = MPI_OP_NULL;
+    MPI_Type_create_indexed_block(1, 1, &(int){1}, MPI_INT, &second);
+    MPI_Type_commit(&second);
+    MPI_Op_create(keep_left, 1, &op);
+    MPI_Allreduce(in, out, 0, second, op, MPI_COMM_WORLD);
+    MPI_Op_free(&op);
+    MPI_Type_free(&second);
+}
+
 static void null_arguments(void)
 {
     MPI_Scatter(in, rank == 3 ? 0 : 5, rank == 3 ? MPI_DATATYPE_NULL : MPI_INT, out, 5, MPI_INT, 0,
@@ -147,6 +176,9 @@ int main(int argc, char **argv)
         {"careful", careful},
         {"ordered", ordered},
         {"mixed_types", mixed_types},
+        {"two_sides", two_sides},
+        {"backward", backward},
+        {"offset_reduction", offset_reduction},
         {"null_arguments", null_arguments},
         {"stale_arguments", stale_arguments},
         {"two_groups", two_groups},

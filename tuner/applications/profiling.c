@@ -66,8 +66,8 @@ static bool add_job(int directory, const char *name, ct_tally *sum)
         close(file);
     if (whole) {
         /* A call that was not looked at on some rank upsets the sum too. */
-        if (job->type_checks != 0 && !(job->unseen & CT_SPLITS_BY_COUNT))
-            job->broken |= CT_SPLITS_BY_COUNT;
+        if (job->type_checks != 0 && !(job->unseen & CT_IF_MATCHING))
+            job->broken |= CT_IF_MATCHING;
         ct_tally_merge(sum, job);
     }
     free(job);

@@ -3,6 +3,7 @@
 #include "tuner/commands/command.h"
 #include "tuner/progress.h"
 #include "tuner/publish/publish.h"
+#include "tuner/safety/conformance.h"
 #include "tuner/search/confirm.h"
 #include "tuner/search/search.h"
 #include "tuner/sources/links.h"
@@ -21,6 +22,9 @@ static const double DECIDING_SHARE = 0.05;
 
 /* Of the budget: what the search leaves for confirming its winners. The races get what remains. */
 static const double CONFIRMING_SHARE = 0.04;
+
+/* Of the budget: the most that the conformance battery takes before the search. */
+static const double TESTING_SHARE = 0.08;
 
 typedef struct {
     ct_options *options;
@@ -52,6 +56,26 @@ static colltune_status plan_search(const calibration *c, double *end_s, colltune
     return COLLTUNE_OK;
 }
 
+/* A choice that there is no time for is tested later, if it wins. */
+static colltune_status test_candidates(calibration *c, colltune_error *error)
+{
+    ct_testing testing = {c->site, &c->cluster, &c->probe,
+                          .end_s = ct_clock_s() + TESTING_SHARE * c->options->budget_s};
+    for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++)
+        CT_TRY(ct_test_choices(&testing, each, &c->source->choices[each], c->options->assumptions,
+                               error));
+    return COLLTUNE_OK;
+}
+
+static colltune_status prove(calibration *c, colltune_error *error)
+{
+    unsigned collectives = c->options->collectives;
+    ct_testing testing = {c->site, &c->cluster, &c->probe, .end_s = c->cluster.end_s};
+    CT_TRY(ct_test_rules(&testing, &c->tuning, collectives, error));
+    ct_probe_close(&c->probe);
+    return ct_verify(c->site, &c->tuning, collectives, &c->cluster, true, &c->verdicts, error);
+}
+
 static colltune_status open_live(calibration *c, colltune_error *error)
 {
     const ct_options *options = c->options;
@@ -66,7 +90,9 @@ static colltune_status open_live(calibration *c, colltune_error *error)
     c->source = ct_live_open(&c->cluster, c->site, end_s - CONFIRMING_SHARE * options->budget_s);
     if (!options->dry_run)
         CT_TRY(ct_site_add(c->site, &(ct_records){.scope = c->source->scope}, error));
-    ct_live_adopt(c->source, &c->probe);
+    if (!options->dry_run && c->site->adapter->add_files)
+        CT_TRY(test_candidates(c, error));
+    ct_live_swap_probe(c->source, &c->probe);
     return COLLTUNE_OK;
 }
 
@@ -94,6 +120,7 @@ static colltune_status calibrate(calibration *c, colltune_error *error)
     if (!options->recording) {
         ct_live_extend(c->source, CONFIRMING_SHARE * options->budget_s);
         CT_TRY(ct_confirm(c->site, c->source, options->assumptions, error));
+        ct_live_swap_probe(c->source, &c->probe);
     }
     ct_source_close(c->source);
     c->source = NULL;
@@ -104,8 +131,7 @@ static colltune_status calibrate(calibration *c, colltune_error *error)
         ct_tuning_decide(c->site, options->collectives, options->assumptions, options->max_nodes);
     bool races = !options->recording && c->site->adapter->add_files;
     if (races)
-        CT_TRY(ct_verify(c->site, &c->tuning, options->collectives, &c->cluster, true, &c->verdicts,
-                         error));
+        CT_TRY(prove(c, error));
     CT_TRY(ct_tuning_write(&c->tuning, c->site->directory, error));
     ct_progress_stop();
     ct_summary summary = {&c->tuning, options->collectives, races ? &c->verdicts : NULL, true,

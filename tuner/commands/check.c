@@ -103,14 +103,6 @@ static void print_outcome(const ct_reading *reading, const colltune_call *call)
         puts("On this layout, that holds only if the han component is switched off.");
 }
 
-static bool has_rules(const ct_reading *reading)
-{
-    for (int id = 0; id < CT_OPENMPI_ID_COUNT; id++)
-        if (reading->sections[id].blocks.count > 0)
-            return true;
-    return false;
-}
-
 static void print_text(const char *path, const ct_reading *reading, const colltune_call *call)
 {
     for (size_t i = 0; i < reading->findings.count; i++) {
@@ -127,8 +119,8 @@ static void print_text(const char *path, const ct_reading *reading, const colltu
         puts(finding->needs ? "]" : "");
     }
     if (!ct_reading_fault(reading))
-        printf(has_rules(reading) ? "%s loads %s, and no rule in it is hazardous.\n"
-                                  : "%s finds no rule in %s.\n",
+        printf(ct_reading_has_rules(reading) ? "%s loads %s, and no rule in it is hazardous.\n"
+                                             : "%s finds no rule in %s.\n",
                reading->release->name, path);
     if (call)
         print_outcome(reading, call);

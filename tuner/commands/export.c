@@ -3,6 +3,7 @@
 #include "tuner/decide/ruleset.h"
 #include "tuner/progress.h"
 #include "tuner/rules/write_json.h"
+#include "tuner/tuning.h"
 #include "tuner/views/asides.h"
 #include "tuner/views/faults.h"
 #include "tuner/views/output.h"
@@ -71,6 +72,8 @@ static colltune_status print_openmpi_json(const char *directory, colltune_error 
     if (status == COLLTUNE_OK && ct_adapter_for_mpi(table->mpi) != &ct_openmpi_adapter)
         status = CT_FAIL(error, COLLTUNE_ERR_INPUT, "%s is for %s, not for Open MPI", directory,
                          table->mpi);
+    if (status == COLLTUNE_OK)
+        status = ct_refuse_outdated(table, directory, error);
     if (status == COLLTUNE_OK)
         status = ct_openmpi_json_of(table, &text, error);
     if (status == COLLTUNE_OK) {

@@ -5,6 +5,8 @@
 #include "tuner/progress.h"
 #include "tuner/publish/publish.h"
 #include "tuner/publish/sending.h"
+#include "tuner/safety/conformance.h"
+#include "tuner/safety/known.h"
 #include "tuner/sources/links.h"
 #include "tuner/views/summary.h"
 
@@ -34,7 +36,7 @@ static colltune_status conclude(const ct_verdicts *verdicts, size_t rules,
 }
 
 /* After an upgrade the files are raced all the same, since jobs may still be using them. */
-static colltune_status prepare_health_check(const ct_site *site, const ct_allocation *found,
+static colltune_status prepare_health_check(ct_site *site, const ct_allocation *found,
                                             ct_tuning *tuning, colltune_error *error)
 {
     if (ct_adapter_for_mpi(found->mpi) != ct_adapter_for_mpi(site->records.mpi))
@@ -50,8 +52,10 @@ static colltune_status prepare_health_check(const ct_site *site, const ct_alloca
     ct_note(
         "the MPI, the processor or the network has changed since the calibration, so this is only a health "
         "check: no file is changed");
+    site->records.conformance.count = 0;
     if (strcmp(found->mpi, site->records.mpi) == 0)
         return COLLTUNE_OK;
+    ct_add_known_hazards(&site->catalog, found->mpi);
     if (ct_tuning_count_rules(tuning, COLLTUNE_TARGET_SELECTOR, false) > 0)
         ct_note("the selector will not use a table for %s under %s", site->records.mpi, found->mpi);
     snprintf(tuning->table->mpi, sizeof tuning->table->mpi, "%s", found->mpi);
@@ -95,13 +99,19 @@ static colltune_status verify(const ct_options *options, ct_site *site, ct_clust
                        site->directory);
     ct_probe probe = {0};
     colltune_status status = meet(options, site, cluster, &probe, tuning, error);
+    ct_testing testing = {site, cluster, &probe, .end_s = cluster->end_s};
+    if (status == COLLTUNE_OK)
+        status = ct_test_rules(&testing, tuning, CT_ALL_COLLECTIVES, error);
     ct_probe_close(&probe);
     CT_TRY(status);
 
-    size_t rules = ct_tuning_count_rules(tuning, COLLTUNE_TARGET_LIBRARY, false) +
+    size_t rules = testing.untested_rules +
+                   ct_tuning_count_rules(tuning, COLLTUNE_TARGET_LIBRARY, false) +
                    ct_tuning_count_rules(tuning, COLLTUNE_TARGET_SELECTOR, false);
     unsigned collectives = ct_application_collectives(&site->application);
     CT_TRY(ct_verify(site, tuning, collectives, cluster, false, verdicts, error));
+    for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++)
+        verdicts->of[COLLTUNE_TARGET_LIBRARY][each].wrong |= testing.failed >> each & 1;
     ct_summary summary = {tuning, collectives, verdicts, .changed_nothing = !cluster->enrolled};
     if (cluster->enrolled) {
         CT_TRY(ct_tuning_write(tuning, site->directory, error));

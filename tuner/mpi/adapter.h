@@ -5,15 +5,8 @@
 #include "db/atomic.h"
 #include "db/records.h"
 #include "models/algorithm.h"
-#include "src/table.h"
+#include "src/trials.h"
 #include "tuner/shell.h"
-
-/* Hazards, as the catalogs write them. */
-enum {
-    CT_REORDERS = 1 << CT_COMMUTATIVE_OPS,
-    CT_SPLITS_BY_COUNT = 1 << CT_MATCHING_TYPES,
-    CT_READS_IGNORED = 1 << CT_FULL_ARGUMENTS,
-};
 
 /* What an MPI's tuning can tell apart for one collective. */
 typedef struct {

@@ -1,6 +1,9 @@
 /* Which algorithms one install has: its adapter's, less and more what its records show. */
 #include "tuner/mpi/adapter.h"
 
+#include "tuner/safety/hazards.h"
+#include "tuner/safety/known.h"
+
 #include <string.h>
 #include <strings.h>
 
@@ -20,7 +23,9 @@ static ct_algorithm *find_or_add(ct_catalog *catalog, colltune_collective collec
     if (known)
         return &catalog->items[known - catalog->items];
     ct_algorithm stranger = {.collective = collective};
-    stranger.hazards = strcmp(name, CT_DEFAULT) == 0 ? 0 : CT_ALL_ASSUMPTIONS;
+    if (strcmp(name, CT_DEFAULT) != 0)
+        stranger.hazards =
+            CT_FAILS_ORDERED | CT_FAILS_RANKS_DIFFER | CT_FAILS_SIDES_DIFFER | CT_FAILS_IGNORED;
     snprintf(stranger.name, sizeof stranger.name, "%s", name);
     CT_APPEND(*catalog, stranger);
     return &catalog->items[catalog->count - 1];
@@ -52,6 +57,8 @@ ct_catalog ct_catalog_of(const ct_adapter *adapter, const ct_records *records)
         const ct_measurement *m = &records->measurements.items[i];
         find_or_add(&catalog, m->call.collective, m->choice.algorithm);
     }
+    ct_add_known_hazards(&catalog, records->mpi);
+    ct_add_site_hazards(&catalog, &records->conformance);
     return catalog;
 }
 

@@ -45,7 +45,8 @@ static const struct {
     [COLLTUNE_SCAN] = {.unsplit = "beta"},
 };
 
-/* The guards of whole collectives: the calls that they leave to MPICH, and those that rules serve. */
+/* The guards of whole collectives: the calls that they leave to MPICH, and those that rules serve.
+ */
 static const struct {
     unsigned guard;
     const char *left, *served;

@@ -4,6 +4,7 @@
 #include "tuner/mpi/han.h"
 #include "tuner/mpi/openmpi_algorithms.h"
 #include "tuner/mpi/own.h"
+#include "tuner/safety/admission.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -14,29 +15,29 @@ static const struct {
     ct_sizing sizing;
     /* Without these, the ranks of a legal call can look up different sizes, and a threshold would
      * send them into different algorithms. */
-    unsigned threshold_hazards;
+    unsigned threshold_needs;
 } COLLECTIVES[COLLTUNE_COLLECTIVE_COUNT] = {
-    [COLLTUNE_ALLGATHER] = {0, {.times_ranks = true}, CT_READS_IGNORED},
-    [COLLTUNE_ALLGATHERV] = {1, .threshold_hazards = CT_READS_IGNORED | CT_SPLITS_BY_COUNT},
+    [COLLTUNE_ALLGATHER] = {0, {.times_ranks = true}, CT_IF_FULL},
+    [COLLTUNE_ALLGATHERV] = {1, .threshold_needs = CT_IF_FULL | CT_IF_MATCHING},
     [COLLTUNE_ALLREDUCE] = {.id = 2},
     [COLLTUNE_ALLTOALL] = {3, .sizing.times_ranks = true},
     [COLLTUNE_ALLTOALLV] = {4, .sizing.one_rule = true},
     [COLLTUNE_BARRIER] = {6, .sizing.one_rule = true},
     [COLLTUNE_BCAST] = {.id = 7},
     [COLLTUNE_EXSCAN] = {8, .sizing.one_rule = true},
-    [COLLTUNE_GATHER] = {9, {.times_ranks = true}, CT_READS_IGNORED},
+    [COLLTUNE_GATHER] = {9, {.times_ranks = true}, CT_IF_FULL},
     [COLLTUNE_REDUCE] = {.id = 11},
     [COLLTUNE_REDUCE_SCATTER] = {.id = 12},
     [COLLTUNE_REDUCE_SCATTER_BLOCK] = {.id = 13},
     [COLLTUNE_SCAN] = {14, .sizing.one_rule = true},
-    [COLLTUNE_SCATTER] = {15, {.times_ranks = true}, CT_READS_IGNORED},
+    [COLLTUNE_SCATTER] = {15, {.times_ranks = true}, CT_IF_FULL},
 };
 
 static ct_sizing sizing(colltune_collective collective, unsigned assumptions)
 {
     ct_sizing result = COLLECTIVES[collective].sizing;
     result.one_radix = true;
-    result.one_rule |= (COLLECTIVES[collective].threshold_hazards & ~assumptions) != 0;
+    result.one_rule |= (COLLECTIVES[collective].threshold_needs & ~assumptions) != 0;
     return result;
 }
 
@@ -65,7 +66,7 @@ static colltune_status write_rule(writer *w, colltune_collective collective, con
     const ct_algorithm *algorithm = ct_catalog_find(w->catalog, collective, choice->algorithm);
     if (!algorithm || algorithm->target != COLLTUNE_TARGET_LIBRARY ||
         (algorithm->id == 0 && !ct_choice_is_default(choice)) ||
-        (ct_algorithm_hazards(algorithm, choice) & ~w->table->assumptions))
+        ct_choice_lacks(&ct_openmpi_adapter, algorithm, choice, w->table->assumptions))
         return CT_FAIL(error, COLLTUNE_ERR_INPUT,
                        "the table's %s algorithm %s is unknown or unsafe",
                        ct_collectives[collective].name, choice->algorithm);
@@ -116,7 +117,8 @@ static colltune_status write_rules(writer *w, colltune_error *error)
     for (int each = 0; each < CT_OPENMPI_TUNED_COUNT; each++)
         tuned += rulesets[each].block_count > 0;
     fprintf(w->out,
-            "# Written by colltune for %s.\n"
+            CT_OPENMPI_SIGNATURE
+            " for %s.\n" CT_OPENMPI_SAFETY_MARK "\n"
             "# A rule is: from bytes, algorithm (0 is Open MPI's own choice), fan-out, segment.\n"
             "# Each rank count stands twice, and the later block counts. Open MPI 6 reads a count\n"
             "# as the end of its block, not the start; this way it finds the same rules.\n",

@@ -8,10 +8,6 @@
 #define ONLY_TWO .needs = ct_needs_two_ranks
 #define ELSE(condition, name) .needs = (condition), .fallback = (name)
 
-/* Each rank cuts segments by its own count and type, so ranks that describe the same data
- * differently disagree about them. */
-#define CUT_BY_COUNT .segment_hazards = CT_SPLITS_BY_COUNT
-
 static const ct_algorithm ALGORITHMS[] = {
     {COLLTUNE_ALLGATHER, "linear", 1, .pattern = ct_flat_allgather},
     {COLLTUNE_ALLGATHER, "bruck", 2, .pattern = ct_bruck_allgather},
@@ -20,8 +16,7 @@ static const ct_algorithm ALGORITHMS[] = {
     {COLLTUNE_ALLGATHER, "ring", 4, .pattern = ct_ring_allgather},
     {COLLTUNE_ALLGATHER, "neighbor", 5, ct_neighbour_allgather, ELSE(ct_needs_even_ranks, "ring")},
     {COLLTUNE_ALLGATHER, "two_proc", 6, ct_ring_allgather, ONLY_TWO},
-    {COLLTUNE_ALLGATHER, "sparbit", 7, ct_sparbit_allgather, .hazards = CT_READS_IGNORED,
-     .since_major = 5},
+    {COLLTUNE_ALLGATHER, "sparbit", 7, .pattern = ct_sparbit_allgather, .since_major = 5},
 
     /* Open MPI calls the first one "default". */
     {COLLTUNE_ALLGATHERV, "basic_default", 1, .pattern = ct_flat_allgather},
@@ -29,16 +24,15 @@ static const ct_algorithm ALGORITHMS[] = {
     {COLLTUNE_ALLGATHERV, "ring", 3, .pattern = ct_ring_allgather},
     {COLLTUNE_ALLGATHERV, "neighbor", 4, ct_neighbour_allgather, ELSE(ct_needs_even_ranks, "ring")},
     {COLLTUNE_ALLGATHERV, "two_proc", 5, ct_ring_allgather, ONLY_TWO},
-    {COLLTUNE_ALLGATHERV, "sparbit", 6, ct_sparbit_allgather, .hazards = CT_READS_IGNORED,
-     .since_major = 5},
+    {COLLTUNE_ALLGATHERV, "sparbit", 6, .pattern = ct_sparbit_allgather, .since_major = 5},
 
     {COLLTUNE_ALLREDUCE, "basic_linear", 1, .pattern = ct_flat_up_down},
     {COLLTUNE_ALLREDUCE, "nonoverlapping", 2, .pattern = ct_binomial_up_down},
     {COLLTUNE_ALLREDUCE, "recursive_doubling", 3, .pattern = ct_doubling_allreduce},
     {COLLTUNE_ALLREDUCE, "ring", 4, ct_ring_allreduce,
-     ELSE(ct_needs_element_per_rank, "recursive_doubling"), .hazards = CT_REORDERS},
+     ELSE(ct_needs_element_per_rank, "recursive_doubling")},
     {COLLTUNE_ALLREDUCE, "segmented_ring", 5, ct_ring_allreduce, SEGMENTS,
-     ELSE(ct_needs_segment_per_rank, "ring"), .hazards = CT_REORDERS},
+     ELSE(ct_needs_segment_per_rank, "ring")},
     {COLLTUNE_ALLREDUCE, "rabenseifner", 6, ct_rabenseifner_allreduce,
      ELSE(ct_needs_element_per_core_rank, "basic_linear")},
 
@@ -59,38 +53,37 @@ static const ct_algorithm ALGORITHMS[] = {
     {COLLTUNE_BARRIER, "tree", 6, .pattern = ct_binomial_up_down},
 
     {COLLTUNE_BCAST, "basic_linear", 1, .pattern = ct_flat_tree},
-    {COLLTUNE_BCAST, "chain", 2, ct_chain, CHAINS, CUT_BY_COUNT},
-    {COLLTUNE_BCAST, "pipeline", 3, ct_pipeline, SEGMENTS, CUT_BY_COUNT},
+    {COLLTUNE_BCAST, "chain", 2, ct_chain, CHAINS},
+    {COLLTUNE_BCAST, "pipeline", 3, ct_pipeline, SEGMENTS},
     {COLLTUNE_BCAST, "split_binary_tree", 4, ct_split_binary_tree, SEGMENTS,
-     ELSE(ct_needs_two_segments, "pipeline"), .hazards = CT_SPLITS_BY_COUNT},
-    {COLLTUNE_BCAST, "binary_tree", 5, ct_binary_tree, SEGMENTS, CUT_BY_COUNT},
-    {COLLTUNE_BCAST, "binomial", 6, ct_near_binomial_tree, SEGMENTS, CUT_BY_COUNT},
-    {COLLTUNE_BCAST, "knomial", 7, ct_knomial_tree, CT_USES_SEGMENT | CT_USES_RADIX, CUT_BY_COUNT},
+     ELSE(ct_needs_two_segments, "pipeline")},
+    {COLLTUNE_BCAST, "binary_tree", 5, ct_binary_tree, SEGMENTS},
+    {COLLTUNE_BCAST, "binomial", 6, ct_near_binomial_tree, SEGMENTS},
+    {COLLTUNE_BCAST, "knomial", 7, ct_knomial_tree, .parameters = CT_USES_SEGMENT | CT_USES_RADIX},
     {COLLTUNE_BCAST, "scatter_allgather", 8, ct_scatter_doubling_bcast,
-     ELSE(ct_needs_element_per_rank, "basic_linear"), .hazards = CT_SPLITS_BY_COUNT},
+     ELSE(ct_needs_element_per_rank, "basic_linear")},
     {COLLTUNE_BCAST, "scatter_allgather_ring", 9, ct_scatter_ring_bcast,
-     ELSE(ct_needs_element_per_rank, "basic_linear"), .hazards = CT_SPLITS_BY_COUNT},
+     ELSE(ct_needs_element_per_rank, "basic_linear")},
 
     {COLLTUNE_EXSCAN, "linear", 1, .pattern = ct_pipeline},
     {COLLTUNE_EXSCAN, "recursive_doubling", 2, .pattern = ct_doubling_scan},
 
     {COLLTUNE_GATHER, "basic_linear", 1, .pattern = ct_flat_tree},
     {COLLTUNE_GATHER, "binomial", 2, .pattern = ct_binomial_blocks},
-    {COLLTUNE_GATHER, "linear_sync", 3, ct_synchronous_gather, SEGMENTS, CUT_BY_COUNT},
+    {COLLTUNE_GATHER, "linear_sync", 3, ct_synchronous_gather, SEGMENTS},
 
     {COLLTUNE_REDUCE, "linear", 1, .pattern = ct_flat_tree},
-    {COLLTUNE_REDUCE, "chain", 2, ct_chain, CHAINS, .hazards = CT_REORDERS},
-    {COLLTUNE_REDUCE, "pipeline", 3, ct_pipeline, SEGMENTS, .hazards = CT_REORDERS},
-    {COLLTUNE_REDUCE, "binary", 4, ct_binary_tree, SEGMENTS, .hazards = CT_REORDERS},
-    {COLLTUNE_REDUCE, "binomial", 5, ct_binomial_tree, SEGMENTS, .hazards = CT_REORDERS},
+    {COLLTUNE_REDUCE, "chain", 2, ct_chain, CHAINS},
+    {COLLTUNE_REDUCE, "pipeline", 3, ct_pipeline, SEGMENTS},
+    {COLLTUNE_REDUCE, "binary", 4, ct_binary_tree, SEGMENTS},
+    {COLLTUNE_REDUCE, "binomial", 5, ct_binomial_tree, SEGMENTS},
     {COLLTUNE_REDUCE, "in-order_binary", 6, ct_in_order_tree, SEGMENTS},
     {COLLTUNE_REDUCE, "rabenseifner", 7, ct_rabenseifner_reduce,
      ELSE(ct_needs_element_per_core_rank, "linear")},
 
     {COLLTUNE_REDUCE_SCATTER, "non-overlapping", 1, .pattern = ct_reduce_then_scatter},
-    {COLLTUNE_REDUCE_SCATTER, "recursive_halving", 2, ct_halving_reduce_scatter,
-     .hazards = CT_REORDERS},
-    {COLLTUNE_REDUCE_SCATTER, "ring", 3, ct_ring_reduce_scatter, .hazards = CT_REORDERS},
+    {COLLTUNE_REDUCE_SCATTER, "recursive_halving", 2, .pattern = ct_halving_reduce_scatter},
+    {COLLTUNE_REDUCE_SCATTER, "ring", 3, .pattern = ct_ring_reduce_scatter},
     {COLLTUNE_REDUCE_SCATTER, "butterfly", 4, .pattern = ct_butterfly_reduce_scatter},
 
     {COLLTUNE_REDUCE_SCATTER_BLOCK, "basic_linear", 1, .pattern = ct_reduce_then_scatter},

@@ -2,6 +2,7 @@
 
 #include "tuner/decide/coverage.h"
 #include "tuner/publish/thinning.h"
+#include "tuner/safety/admission.h"
 #include "tuner/validation.h"
 #include "tuner/views/output.h"
 
@@ -169,29 +170,28 @@ static void add_left_out(const ct_contest *contest, unsigned assumptions, cJSON 
         if (algorithm->collective != contest->collective || !strcmp(algorithm->name, CT_DEFAULT))
             continue;
         bool timed = false;
-        bool faulty = false;
         bool admitted = false;
         for (size_t c = 0; c < contest->candidates.count; c++) {
             const ct_candidate *candidate = &contest->candidates.items[c];
             timed |= candidate->algorithm == algorithm && candidate->timings > 0;
-            faulty |= candidate->algorithm == algorithm && candidate->faulty;
             admitted |= candidate->algorithm == algorithm && candidate->admitted;
         }
-        for (size_t f = 0; f < contest->faults.count; f++)
-            faulty |= contest->faults.items[f].kind != CT_ABSENT &&
-                      strcmp(contest->faults.items[f].choice.algorithm, algorithm->name) == 0;
+        bool faulty = ct_is_barred(&contest->faults, algorithm);
         bool writable = algorithm->id != 0 || !site->adapter->add_files;
         if (faulty || !ct_contest_has_timed(contest, algorithm->target) || (!writable && !timed))
             continue;
-        if (algorithm->hazards & ~assumptions)
-            leave_out(rows, algorithm, "unsafe", algorithm->hazards & ~assumptions);
+        unsigned lacking =
+            ct_choice_lacks(site->adapter, algorithm, &(colltune_choice){0}, assumptions);
+        unsigned lacking_if_cut = ct_choice_lacks(
+            site->adapter, algorithm, &(colltune_choice){.segment_bytes = 1}, assumptions);
+        if (lacking)
+            leave_out(rows, algorithm, "unsafe", lacking);
         else if (!timed)
             leave_out(rows, algorithm, "untimed", 0);
         else if (!writable)
             leave_out(rows, algorithm, "unknown", 0);
-        else if (algorithm->segment_hazards & ~assumptions)
-            leave_out(rows, algorithm, admitted ? "unsafe_in_segments" : "unsafe",
-                      algorithm->segment_hazards & ~assumptions);
+        else if (lacking_if_cut)
+            leave_out(rows, algorithm, admitted ? "unsafe_in_segments" : "unsafe", lacking_if_cut);
     }
 }
 

@@ -1,14 +1,8 @@
-#include "tuner/mpi/adapter.h"
+#include "tuner/safety/hazards.h"
 #include "tuner/rules/steps.h"
 
 #include <limits.h>
 #include <string.h>
-
-static const char *const CONSEQUENCES[CT_ASSUMPTION_COUNT] = {
-    [CT_COMMUTATIVE_OPS] = "gives wrong results for an operation that does not commute",
-    [CT_MATCHING_TYPES] = "can corrupt data or hang if ranks describe it with different datatypes",
-    [CT_FULL_ARGUMENTS] = "gives wrong results for MPI_IN_PLACE with a send count of 0",
-};
 
 static const ct_interval UNREACHED = {INT64_MAX, -1};
 
@@ -46,6 +40,44 @@ static void note_hazard(const judge *j, int line, unsigned needs, char *message)
     ct_reading_note(j->reading, CT_HAZARD, line, message)->needs = needs;
 }
 
+/* Each lacking assumption makes one finding, which names all the calls that it rules out. Open
+ * MPI's own choices crash on negative extents too, so those alone make no file unfit. */
+static void judge_trials(const judge *j, int line, const ct_algorithm *algorithm, unsigned failed)
+{
+    unsigned lacking = ct_assumptions_lacking(j->collective, failed, j->assumptions);
+    for (unsigned needs = 1; needs <= lacking; needs <<= 1) {
+        if (!(lacking & needs))
+            continue;
+        char *calls = NULL;
+        FILE *out = ct_text_stream(&calls);
+        unsigned named = 0;
+        for (ct_trial trial = CT_TRIAL_HUGE; trial-- > 0;) {
+            if (ct_assumptions_lacking(j->collective, failed & 1U << trial,
+                                       j->assumptions | (lacking & ~needs)) &
+                needs) {
+                fprintf(out, "%s%s", named ? ", or " : "", ct_trials[trial].calls);
+                named |= 1U << trial;
+            }
+        }
+        fclose(out);
+        char *message = ct_format(
+            "%s %s%s gives wrong results or crashes for %s%s", ct_collectives[j->collective].name,
+            algorithm->name, algorithm->hazards & named ? "" : " with segments", calls,
+            j->collective == COLLTUNE_REDUCE ? ", also in reduce_scatter, which may call it" : "");
+        ct_reading_note(j->reading, named == CT_FAILS_NEGATIVE_EXTENT ? CT_WARNING : CT_HAZARD,
+                        line, message)
+            ->needs = needs & CT_ALL_ASSUMPTIONS;
+        free(calls);
+    }
+}
+
+static bool meets_huge_calls(const judge *j, ct_interval keys, ct_interval ranks)
+{
+    ct_sizing sizing = ct_openmpi_adapter.sizing(j->collective, CT_ALL_ASSUMPTIONS);
+    return sizing.one_rule ||
+           (uint64_t)keys.to >= ct_least_huge_key(j->collective, sizing.times_ranks, ranks.to);
+}
+
 /* `keys` and `ranks` span the calls that reach the rule. */
 static void judge_rule(const judge *j, const ct_read_rule *rule, ct_interval keys,
                        ct_interval ranks)
@@ -69,17 +101,12 @@ static void judge_rule(const judge *j, const ct_read_rule *rule, ct_interval key
                               algorithm->name));
     /* A segment that holds the whole message cuts nothing. */
     bool cuts = rule->segment_bytes != 0 && rule->segment_bytes < keys.to;
-    unsigned lacking =
-        (algorithm->hazards | (cuts ? algorithm->segment_hazards : 0)) & ~j->assumptions;
-    for (int bit = 0; bit < CT_ASSUMPTION_COUNT; bit++)
-        if (lacking >> bit & 1)
-            note_hazard(j, rule->line, 1U << bit,
-                        ct_format("%s %s%s %s%s", collective, algorithm->name,
-                                  algorithm->hazards >> bit & 1 ? "" : " with segments",
-                                  CONSEQUENCES[bit],
-                                  j->collective == COLLTUNE_REDUCE
-                                      ? ", also in reduce_scatter, which may call it"
-                                      : ""));
+    unsigned failed = algorithm->hazards | (cuts ? algorithm->segment_hazards : 0);
+    judge_trials(j, rule->line, algorithm, failed);
+    if (failed & CT_FAILS_HUGE && meets_huge_calls(j, keys, ranks))
+        note_hazard(j, rule->line, 0,
+                    ct_format("%s %s overflows on calls with %s, and its rule serves those too",
+                              collective, algorithm->name, ct_trials[CT_TRIAL_HUGE].calls));
 }
 
 /* Whether ranks that took one rule each would still understand each other. NULL is no rule. */
@@ -99,22 +126,10 @@ static bool can_mix(const judge *j, const ct_read_rule *a, const ct_read_rule *b
            (!(parameters & CT_USES_FANOUT) || a->fanout == b->fanout);
 }
 
-/* The assumptions that are not given, and without which the ranks of a call look up different
- * sizes. */
-static unsigned threshold_needs(const judge *j)
-{
-    unsigned needs = 0;
-    if (ct_openmpi_adapter.sizing(j->collective, CT_ALL_ASSUMPTIONS).one_rule)
-        return 0;
-    for (int bit = 0; bit < CT_ASSUMPTION_COUNT; bit++)
-        if (ct_openmpi_adapter.sizing(j->collective, CT_ALL_ASSUMPTIONS & ~(1U << bit)).one_rule)
-            needs |= 1U << bit;
-    return needs & ~j->assumptions;
-}
-
 static void judge_thresholds(const judge *j, const ct_read_block *block, const points *keys)
 {
-    unsigned needs = threshold_needs(j);
+    unsigned needs = ct_threshold_needs(&ct_openmpi_adapter, j->collective) & CT_ALL_ASSUMPTIONS &
+                     ~j->assumptions;
     const ct_read_rule *before = ct_read_block_rule(block, 0);
     for (size_t i = 0; needs && i < keys->count; i++) {
         const ct_read_rule *rule = ct_read_block_rule(block, keys->items[i]);

@@ -1,4 +1,6 @@
 #include "db/lines.h"
+#include "src/openmpi.h"
+#include "src/table.h"
 #include "tuner/rules/steps.h"
 
 #include <string.h>
@@ -51,10 +53,7 @@ static colltune_status misread_json(const char *text, ct_reading *reading, collt
 {
     ct_reading garbled = {.release = reading->release};
     colltune_status status = ct_read_classic_rules(text, &garbled, error);
-    bool loads = false;
-    for (int id = 0; id < CT_OPENMPI_ID_COUNT; id++)
-        loads |= garbled.sections[id].blocks.count > 0;
-    loads &= !ct_reading_first(&garbled, CT_DROPS_FILE);
+    bool loads = ct_reading_has_rules(&garbled) && !ct_reading_first(&garbled, CT_DROPS_FILE);
     ct_reading_free(&garbled);
     ct_reading_note(reading, loads ? CT_HAZARD : CT_DROPS_FILE, 1,
                     ct_format("JSON needs Open MPI 6%s",
@@ -71,6 +70,11 @@ static int by_line(const void *a, const void *b)
     return order ? order : strcmp(left->message, right->message);
 }
 
+static bool is_outdated(const char *text)
+{
+    return strstr(text, CT_OPENMPI_SIGNATURE) && !strstr(text, CT_OPENMPI_SAFETY_MARK);
+}
+
 colltune_status ct_rules_read(const char *text, const ct_release *release, unsigned assumptions,
                               ct_reading *reading, colltune_error *error)
 {
@@ -82,8 +86,18 @@ colltune_status ct_rules_read(const char *text, const ct_release *release, unsig
     for (int id = 0; dropped && id < CT_OPENMPI_ID_COUNT; id++)
         clear_section(&reading->sections[id]);
     ct_find_hazards(reading, assumptions);
+    if (ct_reading_has_rules(reading) && is_outdated(text))
+        ct_reading_note(reading, CT_HAZARD, 1, ct_format("this file was " CT_OUTDATED_ADVICE));
     CT_SORT(reading->findings, by_line);
     return COLLTUNE_OK;
+}
+
+bool ct_reading_has_rules(const ct_reading *reading)
+{
+    for (int id = 0; id < CT_OPENMPI_ID_COUNT; id++)
+        if (reading->sections[id].blocks.count > 0)
+            return true;
+    return false;
 }
 
 void ct_reading_free(ct_reading *reading)

@@ -55,6 +55,8 @@ colltune_status ct_rules_read(const char *text, const ct_release *release, unsig
                               ct_reading *reading, colltune_error *error);
 void ct_reading_free(ct_reading *reading);
 
+bool ct_reading_has_rules(const ct_reading *reading);
+
 /* NULL if there is none of that severity. */
 const ct_finding *ct_reading_first(const ct_reading *reading, ct_severity severity);
 

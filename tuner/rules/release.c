@@ -3,6 +3,7 @@
 #include "src/openmpi.h"
 #include "tuner/mpi/adapter.h"
 #include "tuner/mpi/openmpi_algorithms.h"
+#include "tuner/safety/known.h"
 #include "tuner/values.h"
 
 #include <ctype.h>
@@ -37,9 +38,9 @@ const char *const ct_openmpi_id_names[CT_OPENMPI_ID_COUNT] = {
 /* They come first, so the new bruck hides the old one of the same id. Their fan-out is a radix. */
 static const ct_algorithm NEW_IN_6[] = {
     {COLLTUNE_ALLGATHER, "bruck-k-fanout", 2, .parameters = CT_USES_FANOUT, .since_major = 6},
-    {COLLTUNE_ALLGATHER, "direct-messaging", 8, .hazards = CT_READS_IGNORED, .since_major = 6},
+    {COLLTUNE_ALLGATHER, "direct-messaging", 8, .hazards = CT_FAILS_IGNORED, .since_major = 6},
     {COLLTUNE_ALLREDUCE, "allgather_reduce", 7, .since_major = 6},
-    {COLLTUNE_REDUCE, "knomial", 8, .parameters = CT_USES_FANOUT, .hazards = CT_REORDERS,
+    {COLLTUNE_REDUCE, "knomial", 8, .parameters = CT_USES_FANOUT, .hazards = CT_FAILS_ORDERED,
      .since_major = 6},
 };
 
@@ -89,6 +90,9 @@ colltune_status ct_release_named(const char *name, ct_release *release, colltune
         .reads_json = major >= 6,
         .catalog = algorithms_of((int)major),
     };
+    char *mpi = ct_format("openmpi-%ld.%ld.%ld", major, parts[1], parts[2]);
+    ct_add_known_hazards(&release->catalog, mpi);
+    free(mpi);
     snprintf(release->name, sizeof release->name, "Open MPI %s", version);
     return COLLTUNE_OK;
 }

@@ -342,10 +342,12 @@ ct_source *ct_live_open(ct_cluster *cluster, const ct_site *site, double end_s)
     return &l->source;
 }
 
-void ct_live_adopt(ct_source *source, ct_probe *probe)
+void ct_live_swap_probe(ct_source *source, ct_probe *probe)
 {
-    ((live *)source)->stations.items[0].probe = *probe;
-    *probe = (ct_probe){0};
+    ct_probe *own = &((live *)source)->stations.items[0].probe;
+    ct_probe given = *probe;
+    *probe = *own;
+    *own = given;
 }
 
 void ct_live_extend(ct_source *source, double seconds)

@@ -14,8 +14,8 @@ void ct_live_extend(ct_source *source, double seconds);
 colltune_status ct_live_check_memory(const ct_cluster *cluster, const ct_site *site,
                                      colltune_error *error);
 
-/* Takes over a running probe, which saves a launch. */
-void ct_live_adopt(ct_source *source, ct_probe *probe);
+/* Trades the source's probe for another, running or not, which saves a launch. */
+void ct_live_swap_probe(ct_source *source, ct_probe *probe);
 
 /* The largest size that a live calibration covers. */
 uint64_t ct_live_max_bytes(const ct_options *options);

@@ -82,6 +82,14 @@ static void read_sample(char *text, ct_sample *samples, int count)
         samples[index] = sample;
 }
 
+static void read_verdict(char *text, ct_sample *samples, int count)
+{
+    long index = strtol(text, &text, 10);
+    bool right = strcmp(text, " right") == 0;
+    if ((right || strcmp(text, " wrong") == 0) && index >= 0 && index < count)
+        samples[index] = (ct_sample){.repeats = 1, .right = right};
+}
+
 static void read_interval(char *text, ct_sample *samples, int count)
 {
     long index = strtol(text, &text, 10);
@@ -127,6 +135,8 @@ static ct_hearing hear_out(ct_probe *probe, double deadline_s, ct_sample *sample
             read_listing(&probe->allocation, reply);
         else if (strcmp(kind, "sample") == 0)
             read_sample(reply, samples, count);
+        else if (strcmp(kind, "trial") == 0)
+            read_verdict(reply, samples, count);
         else if (strcmp(kind, "interval") == 0)
             read_interval(reply, samples, count);
     }
@@ -181,15 +191,27 @@ colltune_status ct_probe_start(const ct_launch *launch, double deadline_s, ct_pr
     return COLLTUNE_OK;
 }
 
+/* Takes over `command`. `wanted` has a bit for each sample that the answer must have. */
+static ct_hearing ask(ct_probe *probe, char *command, double deadline_s, ct_sample *samples,
+                      unsigned wanted)
+{
+    int count = wanted ? 32 - __builtin_clz(wanted) : 0;
+    ct_process_say(probe->process, command);
+    free(command);
+    ct_hearing hearing = hear_out(probe, deadline_s, samples, count);
+    for (int i = 0; hearing == CT_ANSWERED && i < count; i++)
+        if (wanted >> i & 1 && samples[i].repeats == 0)
+            return give_up(probe, CT_GAVE_UP,
+                           "a reply was garbled on its way through the launcher");
+    return hearing;
+}
+
 static ct_hearing choose_layout(ct_probe *probe, colltune_layout layout, double deadline_s)
 {
     if (ct_layout_compare(layout, probe->layout) == 0)
         return CT_ANSWERED;
-    char *command = ct_format("layout %d %d", layout.nodes, layout.ppn);
-    ct_process_say(probe->process, command);
-    free(command);
     probe->layout = layout;
-    return hear_out(probe, deadline_s, NULL, 0);
+    return ask(probe, ct_format("layout %d %d", layout.nodes, layout.ppn), deadline_s, NULL, 0);
 }
 
 ct_hearing ct_probe_time(ct_probe *probe, const char *operation, const ct_step *step,
@@ -209,14 +231,21 @@ ct_hearing ct_probe_time(ct_probe *probe, const char *operation, const ct_step *
         samples[i] = (ct_sample){0};
     }
     fclose(out);
-    ct_process_say(probe->process, command);
-    free(command);
-    hearing = hear_out(probe, deadline_s, samples, step->count);
-    for (int i = 0; hearing == CT_ANSWERED && i < step->count; i++)
-        if (samples[i].repeats == 0)
-            return give_up(probe, CT_GAVE_UP,
-                           "a reply was garbled on its way through the launcher");
-    return hearing;
+    return ask(probe, command, deadline_s, samples, (1U << step->count) - 1);
+}
+
+ct_hearing ct_probe_test(ct_probe *probe, const colltune_call *call, const colltune_choice *choice,
+                         unsigned trials, int most_ranks, double deadline_s,
+                         ct_sample verdicts[CT_TRIAL_COUNT])
+{
+    memset(verdicts, 0, CT_TRIAL_COUNT * sizeof *verdicts);
+    ct_hearing hearing = choose_layout(probe, call->layout, deadline_s);
+    if (hearing != CT_ANSWERED)
+        return hearing;
+    char *command = ct_format("test %s %u %d %d %s %d %d %d", ct_collectives[call->collective].name,
+                              trials, most_ranks, CT_USUAL_CASES, choice->algorithm,
+                              choice->segment_bytes, choice->fanout, choice->radix);
+    return ask(probe, command, deadline_s, verdicts, trials);
 }
 
 ct_hearing ct_probe_restyle(ct_probe *probe, ct_method method, double confidence,
@@ -225,9 +254,7 @@ ct_hearing ct_probe_restyle(ct_probe *probe, ct_method method, double confidence
     char spelled[CT_FACTORS_TEXT_SIZE];
     ct_factors_spell(factors, spelled);
     char *command = ct_format("style %s %.15g %s", ct_method_names[method], confidence, spelled);
-    ct_process_say(probe->process, command);
-    free(command);
-    return hear_out(probe, deadline_s, NULL, 0);
+    return ask(probe, command, deadline_s, NULL, 0);
 }
 
 void ct_probe_close(ct_probe *probe)

@@ -51,6 +51,12 @@ ct_hearing ct_probe_time(ct_probe *probe, const char *operation, const ct_step *
                          const ct_options *options, double seconds_each, double deadline_s,
                          ct_sample *samples);
 
+/* Runs a choice through some trials of the conformance battery, on up to `most_ranks` ranks of the
+ * call's layout. There is a verdict for each trial, with no repeats if it did not end. */
+ct_hearing ct_probe_test(ct_probe *probe, const colltune_call *call, const colltune_choice *choice,
+                         unsigned trials, int most_ranks, double deadline_s,
+                         ct_sample verdicts[CT_TRIAL_COUNT]);
+
 /* Changes how the timings that follow are taken, and has each come with an interval. */
 ct_hearing ct_probe_restyle(ct_probe *probe, ct_method method, double confidence,
                             const ct_factors *factors, double deadline_s);

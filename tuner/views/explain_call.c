@@ -1,6 +1,7 @@
 #include "tuner/views/explain_call.h"
 
 #include "src/units.h"
+#include "tuner/safety/admission.h"
 
 #include <math.h>
 
@@ -35,19 +36,31 @@ static ct_contest full_contest(const ct_site *site, colltune_collective collecti
     return contest;
 }
 
+static char *say_lacking(unsigned lacking)
+{
+    if (lacking == CT_NO_EXCUSE)
+        return ct_format("breaks legal calls");
+    char *text = NULL;
+    FILE *out = ct_text_stream(&text);
+    for (int bit = 0; bit < CT_ASSUMPTION_COUNT; bit++)
+        if (lacking >> bit & 1)
+            fprintf(out, "%s%s", lacking & ((1U << bit) - 1) ? "," : "needs ",
+                    ct_assumption_names[bit]);
+    fclose(out);
+    return text;
+}
+
 static char *remark_on(const ct_contest *contest, const ct_candidate *candidate,
                        const colltune_call *call, unsigned assumptions)
 {
     const ct_algorithm *running = ct_algorithm_resolve(
         &contest->site->catalog, candidate->algorithm, &candidate->choice, call);
-    unsigned lacking =
-        ct_algorithm_hazards(candidate->algorithm, &candidate->choice) & ~assumptions;
+    unsigned lacking = ct_choice_lacks(contest->site->adapter, candidate->algorithm,
+                                       &candidate->choice, assumptions);
     if (candidate->faulty)
         return ct_format("failed in a probe");
     if (lacking)
-        return ct_format("needs %s", lacking & (lacking - 1)
-                                         ? "every assumption"
-                                         : ct_assumption_names[__builtin_ctz(lacking)]);
+        return say_lacking(lacking);
     if (running != candidate->algorithm)
         return ct_format("falls back to %s", running->name);
     return ct_format("%s", candidate->timings == 0 ? "never timed" : "");

@@ -1,0 +1,14 @@
+/* The trials that algorithms have failed in the releases of MPIs that were surveyed. A release
+ * between two of them is taken to have the faults of both, and any other those of the nearest. */
+#ifndef CT_KNOWN_H
+#define CT_KNOWN_H
+
+#include "models/algorithm.h"
+
+/* `mpi` is a name such as openmpi-4.1.6. */
+void ct_add_known_hazards(ct_catalog *catalog, const char *mpi);
+
+/* The trials that the default and every algorithm fail. No program that works makes such calls. */
+unsigned ct_unsupported_trials(const char *mpi, colltune_collective collective);
+
+#endif

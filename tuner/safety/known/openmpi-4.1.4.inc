@@ -1,0 +1,1 @@
+{COLLTUNE_BARRIER, "x", 0, 0},
