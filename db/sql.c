@@ -17,6 +17,9 @@ static const double LOCK_PATIENCE_S = 0.5;
 
 enum { SNAPSHOT_NAP_MS = 5, SNAPSHOTS_PER_RECOVERY = 40 };
 
+/* Without locks, a commit that begins during a read can make a sound file look damaged. */
+enum { MOST_SNAPSHOT_ERRORS = 5 };
+
 colltune_status ct_sql_check(const ct_sql *db, int code, colltune_error *error)
 {
     if (code == SQLITE_OK || code == SQLITE_DONE || code == SQLITE_ROW)
@@ -158,8 +161,8 @@ static colltune_status copy_between_commits(const ct_sql *file, const ct_sql *co
                          sqlite3_errstr(before == after ? code : SQLITE_BUSY));
 }
 
-/* Sets *lasting unless the failure may be for a writer that is at work, or was killed at it. */
-static colltune_status take_snapshot(const ct_sql_format *format, const ct_sql *copy, bool *lasting,
+/* Counts in *errors the failures that are not plainly for a commit, under way or cut short. */
+static colltune_status take_snapshot(const ct_sql_format *format, const ct_sql *copy, int *errors,
                                      colltune_error *error)
 {
     /* Beside an empty file, SQLite would delete the journal of the writer that is creating it. */
@@ -172,7 +175,7 @@ static colltune_status take_snapshot(const ct_sql_format *format, const ct_sql *
     if (status == COLLTUNE_OK)
         status = copy_between_commits(&file, copy, error);
     int code = sqlite3_extended_errcode(file.handle);
-    *lasting = code != SQLITE_OK && code != SQLITE_READONLY_ROLLBACK;
+    *errors += code != SQLITE_OK && code != SQLITE_READONLY_ROLLBACK;
     sqlite3_close(file.handle);
     return status;
 }
@@ -183,10 +186,10 @@ colltune_status ct_sql_open_snapshot(const char *path, const ct_sql_format *form
     *db = (ct_sql){.path = ct_format("%s", path), .version = format->version};
     CT_TRY(connect_to(IN_MEMORY, SQLITE_OPEN_READWRITE, false, format, db, error));
     time_t deadline = time(NULL) + format->busy_timeout_ms / 1000;
-    bool lasting = false;
+    int errors = 0;
     colltune_error recovery = {"it keeps changing"};
-    for (int tries = 1; take_snapshot(format, db, &lasting, error) != COLLTUNE_OK; tries++) {
-        if (lasting)
+    for (int tries = 1; take_snapshot(format, db, &errors, error) != COLLTUNE_OK; tries++) {
+        if (errors == MOST_SNAPSHOT_ERRORS)
             return COLLTUNE_ERR_IO;
         if (time(NULL) > deadline)
             return CT_FAIL(error, COLLTUNE_ERR_IO, "%s stays in the middle of a commit: %s", path,
