@@ -1,4 +1,4 @@
-add_library(ct_table OBJECT call.c file.c status.c table.c table_load.c)
+add_library(ct_table OBJECT call.c file.c json_scan.c status.c table.c table_load.c)
 offer_headers(ct_table src)
 set_target_properties(ct_table PROPERTIES C_VISIBILITY_PRESET hidden)
 target_link_libraries(ct_table PUBLIC PkgConfig::CJSON m)

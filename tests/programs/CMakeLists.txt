@@ -20,7 +20,7 @@ add_executable(habits habits.c)
 target_link_libraries(habits PRIVATE MPI::MPI_C)
 if(SMPICC)
   set(SOURCES own_algorithms.c ${SELECTOR_SOURCES}
-      ../../src/call.c ../../src/file.c ../../src/status.c ../../src/table.c ../../src/table_load.c)
+      ../../src/call.c ../../src/file.c ../../src/json_scan.c ../../src/status.c ../../src/table.c ../../src/table_load.c)
   add_custom_command(
     OUTPUT ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/own_algorithms_smpi
     COMMAND ${SMPICC} -std=c11 -O2 -D_GNU_SOURCE -I../.. ${SOURCES} ${CJSON_LDFLAGS} -lm -Wl,-Bsymbolic
