@@ -20,7 +20,7 @@ file(GLOB SOURCES CONFIGURE_DEPENDS *.c dashboard/*.c trace/*.c)
 list(FILTER SOURCES EXCLUDE REGEX "/dashboard/server\\.c$")
 add_library(ct_db STATIC ${SOURCES} ${CMAKE_CURRENT_BINARY_DIR}/assets.c)
 offer_headers(ct_db db)
-target_link_libraries(ct_db PUBLIC ct_base PRIVATE SQLite::SQLite3 CURL::libcurl Threads::Threads)
+target_link_libraries(ct_db PUBLIC ct_base PkgConfig::CJSON PRIVATE SQLite::SQLite3 CURL::libcurl Threads::Threads)
 
 if(MICROHTTPD_FOUND)
   target_sources(ct_db PRIVATE dashboard/server.c)

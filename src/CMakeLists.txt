@@ -1,7 +1,7 @@
 add_library(ct_table OBJECT call.c file.c json_scan.c status.c table.c table_load.c)
 offer_headers(ct_table src)
 set_target_properties(ct_table PROPERTIES C_VISIBILITY_PRESET hidden)
-target_link_libraries(ct_table PUBLIC PkgConfig::CJSON m)
+target_link_libraries(ct_table PUBLIC m)
 
 add_library(libcolltune SHARED)
 target_link_libraries(libcolltune PRIVATE ct_table)
@@ -15,5 +15,6 @@ install(TARGETS libcolltune EXPORT colltune
 add_library(ct_base STATIC measurement.c memory.c tally.c units.c)
 target_link_libraries(ct_base PUBLIC ct_table)
 
+add_subdirectory(guest)
 add_subdirectory(profiler)
 add_subdirectory(selector)

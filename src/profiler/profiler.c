@@ -1,5 +1,6 @@
 #include "src/profiler/profiler.h"
 
+#include "src/guest/lifetime.h"
 #include "src/profiler/datatypes.h"
 #include "src/selector/attachment.h"
 #include "src/selector/placement.h"
@@ -88,7 +89,7 @@ static bool selector_is_at_work(void)
     return ask && ask();
 }
 
-void ct_profiler_start(void)
+void ct_engine_start(void)
 {
     const char *directory = getenv(CT_PROFILE_VARIABLE);
     if (!directory)

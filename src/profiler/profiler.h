@@ -1,5 +1,5 @@
 /* libcolltune_profile's state for the whole job. The library sends messages only when MPI starts
- * and ends, and passes each call on to whatever comes next: the selector, or the MPI. */
+ * and ends, and passes each call on to whatever comes next: the selector, a tool or the MPI. */
 #ifndef CT_PROFILER_H
 #define CT_PROFILER_H
 
@@ -16,9 +16,6 @@ typedef struct {
 } ct_profiler_state;
 
 extern ct_profiler_state ct_profiler;
-
-/* Collective over MPI_COMM_WORLD. The profiler stops by itself inside MPI_Finalize. */
-void ct_profiler_start(void);
 
 double ct_profiler_clock_s(void);
 

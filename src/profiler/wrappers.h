@@ -1,4 +1,5 @@
-/* The collectives that take counts. wrap_c.c includes this once for each size of count. */
+/* The collectives that take counts. wrap_collectives.c includes this once for each size of count.
+ */
 
 #define EVEN(buffer, number, type)                                    \
     {                                                                 \

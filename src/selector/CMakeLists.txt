@@ -1,12 +1,13 @@
 set(SOURCES
   algorithms.c arena.c attachment.c blocks.c butterflies.c communicator.c connection.c dispatch.c
-  elements.c placement.c rings.c selector.c summary.c trees.c uneven.c vectors.c wire.c
-  wrap_large_counts.c wrap_lifetime.c wrap_movements.c wrap_reductions.c wrap_uneven.c)
+  elements.c members.c mpi_settings.c placement.c plans.c rings.c selector.c serve_movements.c
+  serve_reductions.c serve_uneven.c summary.c trees.c uneven.c vectors.c wire.c wrap_c.c
+  wrap_large_counts.c ../guest/next.c ../guest/wrap_lifetime.c)
 list(TRANSFORM SOURCES PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 set(SELECTOR_SOURCES ${SOURCES} CACHE INTERNAL "")
 
 # The probe links the same objects, so it times the very code that jobs run.
-add_library(ct_selector OBJECT ${SOURCES} wrap_fortran.c)
+add_library(ct_selector OBJECT ${SOURCES})
 offer_headers(ct_selector src)
 set_target_properties(ct_selector PROPERTIES C_VISIBILITY_PRESET hidden)
 target_compile_options(ct_selector PRIVATE -ftls-model=initial-exec -fno-plt)
@@ -20,10 +21,8 @@ if(HAS_IPO AND NOT COLLTUNE_SANITIZE)
   target_link_options(ct_selector INTERFACE -flto=auto)
 endif()
 
-add_library(colltune_mpi SHARED)
-target_link_libraries(colltune_mpi PRIVATE ct_selector ct_table)
-target_link_options(colltune_mpi PRIVATE
-  -Wl,-Bsymbolic-functions -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-set_target_properties(colltune_mpi PROPERTIES
-  VERSION ${PROJECT_VERSION} SOVERSION 0 EXPORT_NAME mpi INSTALL_RPATH_USE_LINK_PATH ON)
+add_library(colltune_mpi SHARED gates.c)
+add_engine(colltune_mpi selector wrap_fortran.c wrap_joining.c)
+target_link_libraries(selector_engine PRIVATE ct_selector ct_table)
+set_target_properties(colltune_mpi PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0 EXPORT_NAME mpi)
 install(TARGETS colltune_mpi EXPORT colltune LIBRARY DESTINATION ${LIBRARY_DIR})

@@ -2,24 +2,25 @@
 
 #include <stddef.h>
 
-/* A communicator that this thread is freeing. Its callbacks may free others. */
-typedef struct departure {
-    MPI_Comm comm;
-    void *value;
-    struct departure *outer;
-} departure;
+atomic_ulong ct_attachment_changes = 1;
 
-static _Thread_local departure *innermost;
+static _Thread_local ct_departure *innermost;
 
 static int keyval = MPI_KEYVAL_INVALID;
 static void (*destroy_value)(void *value);
 
-static departure *departure_of(MPI_Comm comm)
+static ct_departure *departure_of(MPI_Comm comm)
 {
-    departure *each = innermost;
+    ct_departure *each = innermost;
     while (each && each->comm != comm)
         each = each->outer;
     return each;
+}
+
+static void destroy(void *value)
+{
+    ct_attachment_changes++;
+    destroy_value(value);
 }
 
 static int on_deletion(MPI_Comm comm, int key, void *value, void *unused)
@@ -28,13 +29,13 @@ static int on_deletion(MPI_Comm comm, int key, void *value, void *unused)
     (void)key;
     (void)unused;
     if (!innermost || innermost->value != value)
-        destroy_value(value);
+        destroy(value);
     return MPI_SUCCESS;
 }
 
-void ct_attachments_start(void (*destroy)(void *value))
+void ct_attachments_start(void (*on_end)(void *value))
 {
-    destroy_value = destroy;
+    destroy_value = on_end;
     PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_deletion, &keyval, NULL);
 }
 
@@ -48,7 +49,7 @@ void ct_attachments_stop(void)
 
 bool ct_attachment_find(MPI_Comm comm, void **value)
 {
-    const departure *leaving = departure_of(comm);
+    const ct_departure *leaving = departure_of(comm);
     if (leaving) {
         *value = leaving->value;
         return true;
@@ -64,26 +65,30 @@ bool ct_attachment_find(MPI_Comm comm, void **value)
 
 bool ct_attachment_set(MPI_Comm comm, void *value)
 {
-    departure *leaving = departure_of(comm);
+    ct_departure *leaving = departure_of(comm);
     if (leaving)
         leaving->value = value;
     return leaving || PMPI_Comm_set_attr(comm, keyval, value) == MPI_SUCCESS;
 }
 
-int ct_attachment_outlast(int (*release)(MPI_Comm *), MPI_Comm *comm)
+/* A tool's Fortran wrapper may call the C function, so a departure can begin twice. */
+void ct_departure_begin(ct_departure *departure, MPI_Comm comm)
 {
-    void *value = NULL;
-    if (keyval == MPI_KEYVAL_INVALID || !comm || !ct_attachment_find(*comm, &value))
-        return release(comm);
-    departure leaving = {*comm, value, innermost};
-    innermost = &leaving;
-    if (value)
-        PMPI_Comm_delete_attr(*comm, keyval);
-    int error = release(comm);
-    innermost = leaving.outer;
-    if (leaving.value && (*comm == MPI_COMM_NULL || !ct_attachment_set(*comm, leaving.value)))
-        destroy_value(leaving.value);
-    return error;
+    *departure = (ct_departure){comm, NULL, innermost};
+    if (keyval == MPI_KEYVAL_INVALID || departure_of(comm) ||
+        !ct_attachment_find(comm, &departure->value))
+        return;
+    ct_attachment_changes++;
+    innermost = departure;
+    if (departure->value)
+        PMPI_Comm_delete_attr(comm, keyval);
+}
+
+void ct_departure_end(ct_departure *departure, MPI_Comm comm)
+{
+    innermost = departure->outer;
+    if (departure->value && (comm == MPI_COMM_NULL || !ct_attachment_set(comm, departure->value)))
+        destroy(departure->value);
 }
 
 /* MPI_Finalize deletes the attributes of MPI_COMM_SELF first, and the oldest of them last. */

@@ -1,136 +1,100 @@
 #include "src/selector/communicator.h"
 
-#include "src/selector/attachment.h"
 #include "src/selector/connection.h"
-#include "src/selector/schedules.h"
 
 #include <stdlib.h>
-
-enum { USUAL_BRANCHES = 4 };
+#include <string.h>
 
 _Thread_local ct_recent ct_last_used;
-atomic_ulong ct_communicators_freed = 1; /* so that a zeroed ct_recent is stale */
 
-bool ct_plan_from(colltune_collective collective, const ct_rule *rule, ct_plan *plan)
+static void disconnect(ct_communicator *state)
 {
-    const colltune_choice *choice = &rule->decision.choice;
-    int index = ct_own_algorithm_find(collective, choice->algorithm);
-    int branches = choice->radix ? choice->radix : choice->fanout ? choice->fanout : USUAL_BRANCHES;
-    *plan = (ct_plan){rule->from_bytes, ct_own_algorithm_at(index), index, choice->segment_bytes,
-                      branches};
-    return ct_choice_is_default(choice) ||
-           (index >= 0 && branches >= 2 && branches <= CT_MOST_BRANCHES);
-}
-
-static bool set_plans(ct_communicator *state, colltune_collective collective, const ct_block *block)
-{
-    free(state->plans[collective]);
-    state->plans[collective] = NULL;
-    if (block->rule_count == 1 && ct_choice_is_default(&block->rules[0].decision.choice))
-        return true;
-    /* The ranks could not agree on which side of a threshold a call lies. */
-    if (block->rule_count > 1 && ct_collectives[collective].sized_at_root)
-        return true;
-    ct_plan *plans = calloc(block->rule_count + 1, sizeof *plans);
-    state->plans[collective] = plans;
-    bool sound = plans != NULL;
-    for (size_t i = 0; sound && i < block->rule_count; i++)
-        sound = ct_plan_from(collective, &block->rules[i], &plans[i]);
-    if (sound)
-        plans[block->rule_count].from_bytes = UINT64_MAX;
-    return sound;
-}
-
-static void free_state(ct_communicator *state)
-{
-    for (int each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++)
-        free(state->plans[each]);
-    ct_placement_free(&state->placement);
-    ct_wire_close(&state->wire);
-    free(state);
+    if (state->placement)
+        ct_wire_close(&state->wire, state->placement);
+    state->placement = NULL;
 }
 
 static void forget(void *attachment)
 {
-    ct_communicators_expire();
-    free_state(attachment);
-}
-
-/* Every rank sees the same members, so all agree. */
-static bool choose_plans(ct_communicator *state)
-{
-    int inter = 0;
-    PMPI_Comm_test_inter(state->comm, &inter);
-    if (inter || state->size < 2 || state->size > CT_MAX_RANKS)
-        return true;
-    if (!ct_placement_find(state->comm, ct_selector.node_of, &state->placement))
-        return false;
-    int nodes = state->placement.nodes;
-    for (colltune_collective each = 0;
-         nodes > 0 && ct_selector.table && each < COLLTUNE_COLLECTIVE_COUNT; each++) {
-        const ct_ruleset *ruleset = &ct_selector.table->rulesets[COLLTUNE_TARGET_SELECTOR][each];
-        colltune_layout layout = ct_placement_layout(&state->placement);
-        if (ruleset->block_count > 0 && !set_plans(state, each, ct_ruleset_block(ruleset, layout)))
-            return false;
-    }
-    return true;
+    ct_communicator *state = attachment;
+    disconnect(state);
+    free(state->forced);
+    free(state);
 }
 
 /* A rank that cannot follow the table must not quietly do something other than the rest. */
 static ct_communicator *attach(MPI_Comm comm)
 {
     ct_communicator *state = calloc(1, sizeof *state);
-    if (state) {
-        *state = (ct_communicator){
-            .comm = comm, .checked_type = MPI_DATATYPE_NULL, .checked_op = MPI_OP_NULL};
-        PMPI_Comm_size(comm, &state->size);
-        PMPI_Comm_rank(comm, &state->rank);
-        if (choose_plans(state) && ct_attachment_set(comm, state))
-            return state;
-        free_state(state);
+    if (!state || !ct_attachment_set(comm, state)) {
+        free(state);
+        PMPI_Abort(comm, MPI_ERR_NO_MEM);
+        return NULL;
     }
-    PMPI_Abort(comm, MPI_ERR_NO_MEM);
-    return NULL;
+    *state = (ct_communicator){
+        .comm = comm, .checked_type = MPI_DATATYPE_NULL, .checked_op = MPI_OP_NULL};
+    int inter = 0;
+    PMPI_Comm_test_inter(comm, &inter);
+    PMPI_Comm_size(comm, &state->size);
+    PMPI_Comm_rank(comm, &state->rank);
+    state->is_left_to_mpi = inter || state->size < 2 || state->size > CT_MAX_RANKS;
+    for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++)
+        if (ct_selector.plans && !state->is_left_to_mpi)
+            state->plans[each] = ct_plans_for_any_layout(ct_selector.plans, each);
+    return state;
 }
 
 ct_communicator *ct_communicator_find(MPI_Comm comm)
 {
-    unsigned long freed = atomic_load_explicit(&ct_communicators_freed, memory_order_acquire);
+    unsigned long epoch = ct_attachments_epoch();
     void *state = NULL;
     if (!ct_attachment_find(comm, &state))
         return NULL;
-    ct_last_used = (ct_recent){comm, state ? state : attach(comm), freed};
+    ct_last_used = (ct_recent){comm, state ? state : attach(comm), epoch};
     return ct_last_used.state;
 }
 
-bool ct_communicator_connect(ct_communicator *state)
+/* Every rank sees the same members, so all agree. */
+void ct_communicator_connect(ct_communicator *state)
 {
-    if (!state->must_not_connect)
-        state->must_not_connect = !ct_wire_connect(&state->wire, state->comm);
-    return !state->must_not_connect;
+    state->placement = ct_wire_connect(&state->wire, state->comm);
+    bool any = false;
+    for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++) {
+        if (!state->placement)
+            state->plans[each] = NULL;
+        else if (!state->forced)
+            state->plans[each] =
+                ct_plans_for(ct_selector.plans, each, ct_placement_layout(state->placement));
+        any |= state->plans[each] != NULL;
+    }
+    state->is_left_to_mpi = !state->placement;
+    if (!any)
+        disconnect(state);
 }
 
 bool ct_selector_force(MPI_Comm comm, colltune_collective collective, const colltune_choice *choice)
 {
     ct_communicator *state = ct_communicator_of(comm);
-    if (!state || state->placement.nodes == 0)
+    if (!state || state->is_left_to_mpi)
         return state || ct_choice_is_default(choice);
-    bool known = true;
-    for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++) {
-        ct_rule rule = {0, ct_default_decision};
-        rule.decision.choice = each == collective ? *choice : rule.decision.choice;
-        known &= set_plans(state, each, &(ct_block){.rule_count = 1, .rules = &rule});
-    }
+    memset(state->plans, 0, sizeof state->plans);
+    if (!state->forced && !(state->forced = calloc(2, sizeof(ct_plan))))
+        return false;
+    state->forced[1].from_bytes = CT_PLANS_END;
+    bool known = ct_plan_from(collective, choice, state->forced);
+    if (known && state->forced->algorithm)
+        state->plans[collective] = state->forced;
     return known;
 }
 
-void ct_communicators_start(void)
+void ct_communicators_start(bool threaded)
 {
-    ct_connections_start();
+    ct_connections_start(threaded, ct_selector.node_of);
     ct_attachments_start(forget);
     /* Now, while there is sure to be a slot for it. */
-    if (ct_selector.table)
-        ct_communicator_connect(ct_communicator_find(MPI_COMM_WORLD));
+    ct_communicator *world = ct_selector.plans ? ct_communicator_find(MPI_COMM_WORLD) : NULL;
+    if (world && !world->is_left_to_mpi)
+        ct_communicator_connect(world);
 }
 
 void ct_communicators_stop(void)

@@ -2,54 +2,44 @@
 #ifndef CT_COMMUNICATOR_H
 #define CT_COMMUNICATOR_H
 
-#include "src/selector/algorithms.h"
+#include "src/selector/attachment.h"
 #include "src/selector/placement.h"
 #include "src/selector/selector.h"
 
-#include <stdatomic.h>
-
-/* A rule, ready to be carried out. */
-typedef struct {
-    uint64_t from_bytes;
-    const ct_own_algorithm *algorithm; /* NULL for the MPI's own collective */
-    int index;                         /* of the algorithm, or -1 */
-    int segment_bytes;
-    int branches;
-} ct_plan;
-
+/* Until a call might go to an own algorithm, a communicator is not connected, and its plans are
+ * those for any layout. */
 typedef struct {
     int size;
     int rank;
-    /* By ascending size, and then one from UINT64_MAX. NULL where all calls go to the MPI. */
-    ct_plan *plans[COLLTUNE_COLLECTIVE_COUNT];
-    ct_placement placement;
-    ct_wire wire;          /* connected by the first call that needs it */
-    bool must_not_connect; /* the same on every rank */
+    const ct_plan *plans[COLLTUNE_COLLECTIVE_COUNT];
+    const ct_placement *placement; /* NULL unless connected */
+    ct_wire wire;
     MPI_Comm comm;
+    int calls_since_barrier;
+    bool is_left_to_mpi; /* for good, and on every rank */
+    ct_plan *forced;     /* what stands in for the table, or NULL */
     /* The last pair that a reduction was allowed with. */
     MPI_Datatype checked_type;
     MPI_Op checked_op;
 } ct_communicator;
 
-/* False if the rule names an algorithm or a parameter that this library lacks. */
-bool ct_plan_from(colltune_collective collective, const ct_rule *rule, ct_plan *plan);
-
-void ct_communicators_start(void);
+void ct_communicators_start(bool threaded);
 void ct_communicators_stop(void);
 
 /* A thread's last communicator. It is stale once any has been freed, since handles are reused. */
 typedef struct {
     MPI_Comm comm;
     ct_communicator *state;
-    unsigned long freed;
+    unsigned long epoch;
 } ct_recent;
 
 extern _Thread_local ct_recent ct_last_used;
-extern atomic_ulong ct_communicators_freed;
 
-static inline void ct_communicators_expire(void)
+/* NULL unless it is this thread's last. */
+static inline ct_communicator *ct_communicator_at_hand(MPI_Comm comm)
 {
-    atomic_fetch_add_explicit(&ct_communicators_freed, 1, memory_order_release);
+    const ct_recent *recent = &ct_last_used;
+    return recent->comm == comm && recent->epoch == ct_attachments_epoch() ? recent->state : NULL;
 }
 
 ct_communicator *ct_communicator_find(MPI_Comm comm);
@@ -59,19 +49,23 @@ static inline ct_communicator *ct_communicator_of(MPI_Comm comm)
 {
     if (!ct_selector.active)
         return NULL;
-    const ct_recent *recent = &ct_last_used;
-    bool fresh =
-        recent->comm == comm &&
-        recent->freed == atomic_load_explicit(&ct_communicators_freed, memory_order_acquire);
-    return fresh ? recent->state : ct_communicator_find(comm);
+    ct_communicator *state = ct_communicator_at_hand(comm);
+    return state ? state : ct_communicator_find(comm);
 }
 
-/* Gives the wire the ranks' addresses. Collective. False if all calls must go to the MPI. */
-bool ct_communicator_connect(ct_communicator *state);
+/* Collective. It settles the plans, and leaves it unconnected if none has an own algorithm. */
+void ct_communicator_connect(ct_communicator *state);
 
-static inline bool ct_communicator_is_ready(ct_communicator *state)
+/* NULL for the MPI's collective. The first call that might get another answer is collective. */
+static inline const ct_plan *ct_communicator_plan(ct_communicator *state,
+                                                  colltune_collective collective, int bytes)
 {
-    return state->wire.addresses || ct_communicator_connect(state);
+    for (; state->plans[collective]; ct_communicator_connect(state)) {
+        const ct_plan *plan = ct_plan_at(state->plans[collective], (uint32_t)bytes);
+        if (!plan->algorithm || state->placement)
+            return plan->algorithm ? plan : NULL;
+    }
+    return NULL;
 }
 
 #endif

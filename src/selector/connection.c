@@ -1,67 +1,117 @@
 #include "src/selector/connection.h"
 
+#include "src/selector/members.h"
+
 #include <stdatomic.h>
 #include <stdlib.h>
 
-/* The own messages of all communicators travel on one private copy of MPI_COMM_WORLD. A copy of
- * each would have to be made in mid-run, and Open MPI hangs if the program is making one too. */
-static MPI_Comm private_world;
+/* Own messages travel on a few private copies of MPI_COMM_WORLD. A copy of each communicator would
+ * have to be made in mid-run, and Open MPI hangs if the program is making one too.
+ *
+ * On each rank, a connected communicator has a slot: one of the copies, and tags to receive under.
+ * An MPI searches a copy's waiting messages one by one, and threads can leave any number of them
+ * waiting. So with threads, no two slots share a copy. */
+enum { COPIES = 4, THREADED_COPIES = CT_MOST_ARENAS, NO_SLOT = -1 };
 
-/* On each rank, a connected communicator has a slot, which gives it tags to receive under. There
- * are few, since each also keeps scratch memory. */
-enum { SLOTS = 100, NO_SLOT = -1 };
-static atomic_bool slot_is_taken[SLOTS];
+/* What all wires together may know of their ranks. A huge job may keep a few more placements. */
+enum { BUDGET_BYTES = 1 << 20, LEAST_PLACEMENTS = 4 };
 
-void ct_connections_start(void)
+MPI_Comm ct_comm_of_slot[CT_SLOTS];
+
+static int copy_count;
+static int slot_count;
+static atomic_bool slot_is_taken[CT_SLOTS];
+static atomic_size_t slot_bytes;
+static size_t budget_bytes;
+static const int *job_nodes;
+
+void ct_connections_start(bool threaded, const int *node_of)
 {
-    PMPI_Comm_dup(MPI_COMM_WORLD, &private_world);
-    PMPI_Comm_set_errhandler(private_world, MPI_ERRORS_RETURN);
+    int ranks = 0;
+    PMPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    size_t least_bytes = LEAST_PLACEMENTS * ct_placement_bytes(ranks);
+    budget_bytes = least_bytes > BUDGET_BYTES ? least_bytes : BUDGET_BYTES;
+    job_nodes = node_of;
+    copy_count = threaded ? THREADED_COPIES : COPIES;
+    slot_count = threaded ? THREADED_COPIES : CT_SLOTS;
+    for (int slot = 0; slot < copy_count; slot++) {
+        /* Any attribute that a tool has put on the world is offered for copying only once. */
+        MPI_Comm original = slot == 0 ? MPI_COMM_WORLD : ct_comm_of_slot[0];
+        PMPI_Comm_dup(original, &ct_comm_of_slot[slot]);
+        PMPI_Comm_set_errhandler(ct_comm_of_slot[slot], MPI_ERRORS_RETURN);
+    }
+    for (int slot = copy_count; slot < slot_count; slot++)
+        ct_comm_of_slot[slot] = ct_comm_of_slot[slot % copy_count];
+    ct_arenas_start(threaded);
 }
 
 void ct_connections_stop(void)
 {
-    PMPI_Comm_free(&private_world);
+    for (int slot = 0; slot < copy_count; slot++)
+        PMPI_Comm_free(&ct_comm_of_slot[slot]);
+    ct_arenas_stop();
 }
 
-static int take_slot(void)
+static int take_slot(int size)
 {
-    for (int slot = 0; slot < SLOTS; slot++)
+    if (ct_members_bytes() + slot_bytes + ct_placement_bytes(size) > budget_bytes)
+        return NO_SLOT;
+    for (int slot = 0; slot < slot_count; slot++)
         if (!atomic_exchange(&slot_is_taken[slot], true))
             return slot;
     return NO_SLOT;
 }
 
-/* Each rank picks its slot alone, so threads that connect at once have nothing to agree on. */
-bool ct_wire_connect(ct_wire *wire, MPI_Comm comm)
+/* Fills in each rank's slot, and leaves its rank in the job at the start of `pairs`. */
+static bool exchange_addresses(MPI_Comm comm, int size, int slot, int *pairs, uint8_t *slots)
 {
-    int size = 0;
-    PMPI_Comm_size(comm, &size);
-    ct_address *addresses = calloc((size_t)size, sizeof *addresses);
-    if (!addresses) {
-        PMPI_Abort(comm, MPI_ERR_NO_MEM);
-        return false;
+    int own[2] = {0, slot};
+    PMPI_Comm_rank(MPI_COMM_WORLD, &own[0]);
+    bool sound = PMPI_Allgather(own, 2, MPI_INT, pairs, 2, MPI_INT, comm) == MPI_SUCCESS;
+    for (size_t rank = 0; sound && rank < (size_t)size; rank++) {
+        sound = pairs[2 * rank + 1] != NO_SLOT;
+        slots[rank] = (uint8_t)pairs[2 * rank + 1];
+        pairs[rank] = pairs[2 * rank];
     }
-    ct_address own = {.slot = take_slot()};
-    PMPI_Comm_rank(private_world, &own.rank);
-    bool sound = PMPI_Allgather(&own, 2, MPI_INT, addresses, 2, MPI_INT, comm) == MPI_SUCCESS;
-    for (int rank = 0; rank < size; rank++)
-        sound &= addresses[rank].slot != NO_SLOT;
-    if (sound) {
-        *wire = (ct_wire){.comm = private_world, .addresses = addresses};
-        PMPI_Comm_rank(comm, &wire->rank);
-        return true;
-    }
-    if (own.slot != NO_SLOT)
-        slot_is_taken[own.slot] = false;
-    free(addresses);
-    return false;
+    return sound;
 }
 
-void ct_wire_close(ct_wire *wire)
+/* Each rank picks its slot alone, so threads that connect at once have nothing to agree on. */
+const ct_placement *ct_wire_connect(ct_wire *wire, MPI_Comm comm)
+{
+    if (!ct_members_are_of_this_job(comm, job_nodes))
+        return NULL;
+    int size = 0;
+    PMPI_Comm_size(comm, &size);
+    int *pairs = calloc(2 * (size_t)size, sizeof(int));
+    uint8_t *slots = malloc((size_t)size);
+    int slot = take_slot(size);
+    bool refused = pairs && slots && !exchange_addresses(comm, size, slot, pairs, slots);
+    const ct_placement *placement =
+        pairs && slots && !refused ? ct_members_acquire(pairs, size, job_nodes) : NULL;
+    free(pairs);
+    if (placement) {
+        *wire = (ct_wire){.job_ranks = placement->job_ranks, .slots = slots};
+        PMPI_Comm_rank(comm, &wire->rank);
+        slot_bytes += (size_t)size;
+        return placement;
+    }
+    /* A rank that cannot follow the table must not quietly do something other than the rest. */
+    if (!refused)
+        PMPI_Abort(comm, MPI_ERR_NO_MEM);
+    if (slot != NO_SLOT)
+        slot_is_taken[slot] = false;
+    free(slots);
+    return NULL;
+}
+
+void ct_wire_close(ct_wire *wire, const ct_placement *placement)
 {
     /* After a failure, messages that nobody has received may lie under its tags. */
-    if (wire->addresses && !wire->has_failed)
-        slot_is_taken[wire->addresses[wire->rank].slot] = false;
-    free(wire->addresses);
-    ct_arena_free(&wire->arena);
+    if (!wire->has_failed)
+        slot_is_taken[wire->slots[wire->rank]] = false;
+    slot_bytes -= (size_t)placement->size;
+    free(wire->slots);
+    ct_pieces_free(&wire->retired);
+    ct_members_release(placement);
 }

@@ -2,16 +2,17 @@
 #ifndef CT_CONNECTION_H
 #define CT_CONNECTION_H
 
-#include "src/selector/wire.h"
+#include "src/selector/placement.h"
 
-/* Collective over MPI_COMM_WORLD. */
-void ct_connections_start(void);
+/* Collective over MPI_COMM_WORLD. `threaded` is whether any rank has MPI_THREAD_MULTIPLE. */
+void ct_connections_start(bool threaded, const int *node_of);
 void ct_connections_stop(void);
 
-/* Collective over `comm`. False on all ranks if any has too many wires. */
-bool ct_wire_connect(ct_wire *wire, MPI_Comm comm);
+/* Collective over `comm`, in a time that is linear in its size. Returns where the ranks are, which
+ * lasts as long as the wire, or NULL on all ranks if any has no room for another wire. */
+const ct_placement *ct_wire_connect(ct_wire *wire, MPI_Comm comm);
 
-/* Also takes a zeroed wire. It sends no messages. */
-void ct_wire_close(ct_wire *wire);
+/* Leaves a wire that takes no memory. It sends no messages. */
+void ct_wire_close(ct_wire *wire, const ct_placement *placement);
 
 #endif

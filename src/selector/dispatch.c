@@ -31,7 +31,7 @@ bool ct_can_serve(const ct_dispatch *call, MPI_Datatype type, MPI_Op op)
 void ct_carry_out(const ct_dispatch *call, ct_task *task, int root, bool any_order)
 {
     const ct_own_algorithm *algorithm = call->plan->algorithm;
-    const ct_placement *placement = &call->state->placement;
+    const ct_placement *placement = call->state->placement;
     int rank = call->state->rank;
     if (algorithm->by_node) {
         task->group = ct_placement_node(placement, rank, root);
@@ -43,16 +43,35 @@ void ct_carry_out(const ct_dispatch *call, ct_task *task, int root, bool any_ord
     algorithm->run(task);
 }
 
+/* A rank can leave these before the others have entered, and so run ahead without bound. */
+static const unsigned LOOSE = 1U << COLLTUNE_BCAST | 1U << COLLTUNE_REDUCE | 1U << COLLTUNE_GATHER |
+                              1U << COLLTUNE_GATHERV | 1U << COLLTUNE_SCATTER |
+                              1U << COLLTUNE_SCATTERV | 1U << COLLTUNE_REDUCE_SCATTER;
+
+static int hold_back(ct_communicator *state)
+{
+    if (!(LOOSE >> state->wire.collective & 1) ||
+        ++state->calls_since_barrier < ct_selector.calls_per_barrier)
+        return MPI_SUCCESS;
+    state->calls_since_barrier = 0;
+    return PMPI_Barrier(state->comm);
+}
+
 int ct_finish(const ct_dispatch *call)
 {
     ct_wire *wire = &call->state->wire;
     int error = wire->error;
-    /* After a failure, a message may still be on its way into the scratch memory. */
-    if (error == MPI_SUCCESS) {
-        ct_arena_reset(&wire->arena);
-    } else {
-        wire->has_failed = true;
-        PMPI_Comm_call_errhandler(call->state->comm, error);
+    if (wire->arena) {
+        /* After a failure, a message may still be on its way into the scratch memory. */
+        if (error != MPI_SUCCESS)
+            ct_arena_retire(wire->arena, &wire->retired);
+        ct_arena_give_back(wire->arena);
+        wire->arena = NULL;
     }
+    int held = ct_selector.calls_per_barrier > 0 ? hold_back(call->state) : MPI_SUCCESS;
+    if (error == MPI_SUCCESS)
+        return held;
+    wire->has_failed = true;
+    PMPI_Comm_call_errhandler(call->state->comm, error);
     return error;
 }

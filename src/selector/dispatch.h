@@ -8,7 +8,7 @@
 
 #include "src/selector/communicator.h"
 #include "src/selector/elements.h"
-#include "src/selector/export.h"
+#include "src/selector/serve.h"
 #include "src/selector/summary.h"
 
 #include <limits.h>
@@ -23,7 +23,7 @@ typedef struct {
 /* 0 for what cannot be served, be it empty, wrong, or too large to count in an int. */
 static inline int ct_bytes_of(int64_t count, MPI_Datatype type)
 {
-    int size = ct_known_dense_size(type);
+    int size = ct_usual_type_size(type);
     if (count <= 0 || count > INT_MAX)
         return 0;
     if (size == 0 && type != MPI_DATATYPE_NULL && type)
@@ -31,7 +31,23 @@ static inline int ct_bytes_of(int64_t count, MPI_Datatype type)
     return size > 0 && count * size <= INT_MAX ? (int)(count * size) : 0;
 }
 
-/* The fast path. Nothing but the communicator is looked at where the table has no rule for it. */
+/* The fast path, which calls nothing. False where it cannot tell, as with a `count` of 0. */
+static inline bool ct_is_plainly_default(MPI_Comm comm, colltune_collective collective, int count,
+                                         MPI_Datatype type)
+{
+    if (!ct_selector.active)
+        return true;
+    const ct_communicator *state = ct_communicator_at_hand(comm);
+    if (!state || ct_selector.counting)
+        return false;
+    if (!state->plans[collective])
+        return true;
+    int64_t bytes = (int64_t)count * ct_usual_type_size(type);
+    return bytes > 0 && bytes <= INT_MAX &&
+           !ct_plan_at(state->plans[collective], (uint32_t)bytes)->algorithm;
+}
+
+/* Nothing but the communicator is looked at where the table has no rule for it. */
 static inline ct_dispatch ct_choose(ct_communicator *state, colltune_collective collective,
                                     int64_t count, MPI_Datatype type)
 {
@@ -39,22 +55,19 @@ static inline ct_dispatch ct_choose(ct_communicator *state, colltune_collective 
     if (!state || !state->plans[collective])
         return call;
     call.bytes = ct_bytes_of(count, type);
-    const ct_plan *plan = state->plans[collective];
-    while (plan[1].from_bytes <= (uint64_t)call.bytes)
-        plan++;
     bool fits =
         !ct_collectives[collective].sized_by_block || (int64_t)call.bytes * state->size <= INT_MAX;
-    if (plan->algorithm && fits && (call.bytes > 0 || collective == COLLTUNE_BARRIER) &&
-        ct_communicator_is_ready(state))
-        call.plan = plan;
+    if (fits && (call.bytes > 0 || collective == COLLTUNE_BARRIER))
+        call.plan = ct_communicator_plan(state, collective, call.bytes);
     return call;
 }
 
 /* A call counts once, on its communicator's first rank. */
-static inline void ct_count_passed_on(const ct_dispatch *call, colltune_collective collective)
+static inline int ct_decline(const ct_dispatch *call, colltune_collective collective)
 {
     if (ct_selector.counting && call->state && call->state->rank == 0)
         ct_summary_count(collective, -1);
+    return CT_UNSERVED;
 }
 
 static inline bool ct_is_root(const ct_dispatch *call, int root)

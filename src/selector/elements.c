@@ -7,9 +7,28 @@ static MPI_Comm trial_comm;
 static pthread_mutex_t trial_lock = PTHREAD_MUTEX_INITIALIZER;
 
 _Thread_local ct_element ct_last_predefined;
+ct_sized_type ct_usual_types[CT_USUAL_TYPE_PLACES];
+
+static void size_usual_types(void)
+{
+    /* Where two share a place, the later stays. */
+    const MPI_Datatype types[] = {MPI_C_BOOL,    MPI_SHORT,         MPI_C_DOUBLE_COMPLEX,
+                                  MPI_UINT32_T,  MPI_INT32_T,       MPI_UINT64_T,
+                                  MPI_INT64_T,   MPI_UNSIGNED_LONG, MPI_UNSIGNED,
+                                  MPI_LONG_LONG, MPI_LONG,          MPI_CHAR,
+                                  MPI_BYTE,      MPI_FLOAT,         MPI_INT,
+                                  MPI_DOUBLE};
+    for (size_t i = 0; i < sizeof types / sizeof(MPI_Datatype); i++) {
+        ct_sized_type *place = ct_usual_type_place(types[i]);
+        place->type = types[i];
+        if (types[i] != MPI_DATATYPE_NULL)
+            PMPI_Type_size(types[i], &place->size);
+    }
+}
 
 void ct_elements_start(void)
 {
+    size_usual_types();
     PMPI_Comm_dup(MPI_COMM_SELF, &trial_comm);
     PMPI_Comm_set_errhandler(trial_comm, MPI_ERRORS_RETURN);
 }
@@ -78,28 +97,34 @@ void ct_describe_any_type(MPI_Datatype type, ct_element *element)
         ct_last_predefined = *element;
 }
 
+static int send_to_self(const ct_wire *wire, const void *from, int from_count,
+                        MPI_Datatype from_type, void *to, int to_count, MPI_Datatype to_type)
+{
+    return PMPI_Sendrecv(from, from_count, from_type, wire->job_ranks[wire->rank],
+                         CT_TAG_AT(wire, wire->rank), to, to_count, to_type,
+                         CT_FROM(wire, wire->rank), MPI_STATUS_IGNORE);
+}
+
 /* Packed data is the plain bytes where all ranks have one architecture. MPICH refuses to pack from
  * MPI_BOTTOM, but sends from it. */
 void ct_pack(ct_wire *wire, const void *buffer, int count, MPI_Datatype type, ct_run bytes)
 {
     if (wire->error != MPI_SUCCESS)
         return;
-    wire->error =
-        buffer == MPI_BOTTOM
-            ? PMPI_Sendrecv(buffer, count, type, CT_TO(wire, wire->rank), bytes.at, bytes.count,
-                            MPI_PACKED, CT_FROM(wire, wire->rank), wire->comm, MPI_STATUS_IGNORE)
-            : PMPI_Pack(buffer, count, type, bytes.at, bytes.count, &(int){0}, wire->comm);
+    wire->error = buffer == MPI_BOTTOM
+                      ? send_to_self(wire, buffer, count, type, bytes.at, bytes.count, MPI_PACKED)
+                      : PMPI_Pack(buffer, count, type, bytes.at, bytes.count, &(int){0},
+                                  CT_COMM_AT(wire, wire->rank));
 }
 
 void ct_unpack(ct_wire *wire, ct_run bytes, void *buffer, int count, MPI_Datatype type)
 {
     if (wire->error != MPI_SUCCESS)
         return;
-    wire->error =
-        buffer == MPI_BOTTOM
-            ? PMPI_Sendrecv(bytes.at, bytes.count, MPI_PACKED, CT_TO(wire, wire->rank), buffer,
-                            count, type, CT_FROM(wire, wire->rank), wire->comm, MPI_STATUS_IGNORE)
-            : PMPI_Unpack(bytes.at, bytes.count, &(int){0}, buffer, count, type, wire->comm);
+    wire->error = buffer == MPI_BOTTOM
+                      ? send_to_self(wire, bytes.at, bytes.count, MPI_PACKED, buffer, count, type)
+                      : PMPI_Unpack(bytes.at, bytes.count, &(int){0}, buffer, count, type,
+                                    CT_COMM_AT(wire, wire->rank));
 }
 
 ct_view ct_view_of_any_type(ct_wire *wire, const void *buffer, int count, MPI_Datatype type,

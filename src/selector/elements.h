@@ -7,6 +7,27 @@
 void ct_elements_start(void);
 void ct_elements_stop(void);
 
+/* The sizes of the usual predefined types, in a hash table that is filled at the start. */
+typedef struct {
+    MPI_Datatype type;
+    int size;
+} ct_sized_type;
+
+enum { CT_USUAL_TYPE_PLACES = 256 };
+extern ct_sized_type ct_usual_types[CT_USUAL_TYPE_PLACES];
+
+static inline ct_sized_type *ct_usual_type_place(MPI_Datatype type)
+{
+    return &ct_usual_types[(uint32_t)(uintptr_t)type * UINT32_C(0x9E3779B1) >> 24];
+}
+
+/* 0 for any other type. It calls nothing. */
+static inline int ct_usual_type_size(MPI_Datatype type)
+{
+    const ct_sized_type *place = ct_usual_type_place(type);
+    return place->type == type ? place->size : 0;
+}
+
 /* The thread's last predefined type, with size 0 before the first. Such a handle is never freed, so
  * what is known about it stays true. */
 extern _Thread_local ct_element ct_last_predefined;

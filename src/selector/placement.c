@@ -3,8 +3,9 @@
 #include "src/tally.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-enum { ARRAYS = 5 };
+enum { ARRAYS = 6, DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS };
 
 void ct_find_job_nodes(int *node_of)
 {
@@ -18,54 +19,53 @@ void ct_find_job_nodes(int *node_of)
     PMPI_Allgather(&lowest, 1, MPI_INT, node_of, 1, MPI_INT, MPI_COMM_WORLD);
 }
 
-/* Fills p->node with each rank's node in the whole job, and returns false if one has none. */
-static bool look_up_nodes(MPI_Comm comm, int size, const int *node_of, ct_placement *p)
+/* Fills p->by_node by a radix sort on p->node, which keeps each node's ranks in order. */
+static void sort_by_node(ct_placement *p)
 {
-    MPI_Group own = MPI_GROUP_NULL;
-    MPI_Group world = MPI_GROUP_NULL;
-    PMPI_Comm_group(comm, &own);
-    PMPI_Comm_group(MPI_COMM_WORLD, &world);
-    /* Open MPI refuses to compare the communicators themselves if one is from a session. */
-    int same = MPI_UNEQUAL;
-    PMPI_Group_compare(own, world, &same);
-    for (int rank = 0; rank < size; rank++)
-        p->by_node[rank] = p->node[rank] = rank;
-    /* Translating takes time for every pair of ranks, so it is skipped where it changes nothing. */
-    if (same != MPI_IDENT)
-        PMPI_Group_translate_ranks(own, size, p->by_node, world, p->node);
-    PMPI_Group_free(&own);
-    PMPI_Group_free(&world);
-    for (int rank = 0; rank < size; rank++) {
-        if (p->node[rank] == MPI_UNDEFINED)
-            return false;
-        p->members_digest = ct_stir(p->members_digest, (uint64_t)p->node[rank]);
-        p->node[rank] = node_of[p->node[rank]];
+    unsigned bits = 0;
+    for (int rank = 0; rank < p->size; rank++) {
+        p->by_node[rank] = rank;
+        bits |= (unsigned)p->node[rank];
     }
-    return true;
+    for (int shift = 0; bits > 0; bits >>= DIGIT_BITS, shift += DIGIT_BITS) {
+        int starts[DIGITS + 1] = {0};
+        int *sorted = p->position;
+        for (int rank = 0; rank < p->size; rank++)
+            starts[(p->node[rank] >> shift) % DIGITS + 1]++;
+        for (int digit = 0; digit < DIGITS; digit++)
+            starts[digit + 1] += starts[digit];
+        for (int i = 0; i < p->size; i++)
+            sorted[starts[(p->node[p->by_node[i]] >> shift) % DIGITS]++] = p->by_node[i];
+        p->position = p->by_node;
+        p->by_node = sorted;
+    }
 }
 
-static int by_node_then_rank(const void *a, const void *b, void *nodes)
+size_t ct_placement_bytes(int size)
 {
-    int left = *(const int *)a;
-    int right = *(const int *)b;
-    int order = CT_COMPARE(((const int *)nodes)[left], ((const int *)nodes)[right]);
-    return order ? order : CT_COMPARE(left, right);
+    return ARRAYS * ((size_t)size + 1) * sizeof(int);
 }
 
-bool ct_placement_find(MPI_Comm comm, const int *node_of, ct_placement *p)
+bool ct_placement_of(const int *job_ranks, int size, const int *node_of, ct_placement *p)
 {
-    int size = 0;
-    PMPI_Comm_size(comm, &size);
     size_t length = (size_t)size + 1;
-    int *memory = calloc(ARRAYS * length, sizeof(int));
+    int *memory = calloc(1, ct_placement_bytes(size));
     if (!memory)
         return false;
-    *p = (ct_placement){
-        0, memory, memory + length, memory + 2 * length, memory + 3 * length, memory + 4 * length,
-        0};
-    if (!look_up_nodes(comm, size, node_of, p))
-        return true;
-    qsort_r(p->by_node, (size_t)size, sizeof(int), by_node_then_rank, p->node);
+    *p = (ct_placement){.size = size,
+                        .job_ranks = memcpy(memory, job_ranks, (size_t)size * sizeof(int)),
+                        .by_node = memory + length,
+                        .position = memory + 2 * length,
+                        .node = memory + 3 * length,
+                        .starts = memory + 4 * length,
+                        .leaders = memory + 5 * length};
+    for (int rank = 0; rank < size; rank++) {
+        if (job_ranks[rank] == MPI_UNDEFINED)
+            return true;
+        p->members_digest = ct_stir(p->members_digest, (uint64_t)job_ranks[rank]);
+        p->node[rank] = node_of[job_ranks[rank]];
+    }
+    sort_by_node(p);
     for (int i = 0, last = -1; i < size; i++) {
         int rank = p->by_node[i];
         if (p->node[rank] != last) {
@@ -80,19 +80,45 @@ bool ct_placement_find(MPI_Comm comm, const int *node_of, ct_placement *p)
     return true;
 }
 
+bool ct_placement_find(MPI_Comm comm, const int *node_of, ct_placement *placement)
+{
+    int size = 0;
+    PMPI_Comm_size(comm, &size);
+    int *ranks = calloc(2 * (size_t)size, sizeof(int));
+    if (!ranks)
+        return false;
+    int *job_ranks = ranks + size;
+    for (int rank = 0; rank < size; rank++)
+        ranks[rank] = job_ranks[rank] = rank;
+    MPI_Group own = MPI_GROUP_NULL;
+    MPI_Group world = MPI_GROUP_NULL;
+    PMPI_Comm_group(comm, &own);
+    PMPI_Comm_group(MPI_COMM_WORLD, &world);
+    /* Open MPI refuses to compare the communicators themselves if one is from a session. */
+    int same = MPI_UNEQUAL;
+    PMPI_Group_compare(own, world, &same);
+    if (same != MPI_IDENT)
+        PMPI_Group_translate_ranks(own, size, ranks, world, job_ranks);
+    PMPI_Group_free(&own);
+    PMPI_Group_free(&world);
+    bool found = ct_placement_of(job_ranks, size, node_of, placement);
+    free(ranks);
+    return found;
+}
+
 void ct_placement_free(ct_placement *placement)
 {
-    free(placement->by_node);
+    free(placement->job_ranks);
 }
 
 colltune_layout ct_placement_layout(const ct_placement *p)
 {
-    return (colltune_layout){p->nodes, (p->starts[p->nodes] + p->nodes / 2) / p->nodes};
+    return (colltune_layout){p->nodes, (p->size + p->nodes / 2) / p->nodes};
 }
 
 ct_group ct_placement_all(const ct_placement *p, int rank, int root)
 {
-    return ct_group_of(p->starts[p->nodes], p->by_node, p->position[rank], p->position[root]);
+    return ct_group_of(p->size, p->by_node, p->position[rank], p->position[root]);
 }
 
 ct_group ct_placement_node(const ct_placement *p, int rank, int root)

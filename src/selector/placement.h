@@ -6,20 +6,26 @@
 #include "src/selector/wire.h"
 
 typedef struct {
-    int nodes;     /* 0 if some rank is from another job */
-    int *by_node;  /* the ranks, node after node */
-    int *position; /* of each rank in by_node */
-    int *node;     /* of each rank */
-    int *starts;   /* of each node in by_node, then the end */
-    int *leaders;  /* the first rank of each node */
+    int size;
+    int *job_ranks; /* each rank's rank in MPI_COMM_WORLD */
+    int nodes;      /* 0 if some rank is from another job */
+    int *by_node;   /* the ranks, node after node */
+    int *position;  /* of each rank in by_node */
+    int *node;      /* of each rank */
+    int *starts;    /* of each node in by_node, then the end */
+    int *leaders;   /* the first rank of each node */
     uint64_t members_digest;
 } ct_placement;
 
 /* Gives each rank of MPI_COMM_WORLD the lowest such rank on its node. Collective. */
 void ct_find_job_nodes(int *node_of);
 
-/* Sends no messages. Returns false if memory runs out. */
+/* Both return false if memory runs out, and send no messages. The first takes a time that is linear
+ * in `size`. The second asks the MPI, which may compare every pair of ranks. */
+bool ct_placement_of(const int *job_ranks, int size, const int *node_of, ct_placement *placement);
 bool ct_placement_find(MPI_Comm comm, const int *node_of, ct_placement *placement);
+
+size_t ct_placement_bytes(int size);
 void ct_placement_free(ct_placement *placement);
 
 /* Uneven placement counts as its average. There must be nodes. */

@@ -1,10 +1,13 @@
 /* Loads the table, and has all ranks agree on using it or on doing without. */
 #include "src/selector/selector.h"
 
-#include "src/selector/attachment.h"
+#include "src/guest/export.h"
+#include "src/guest/lifetime.h"
 #include "src/selector/communicator.h"
 #include "src/selector/elements.h"
+#include "src/selector/mpi_settings.h"
 #include "src/selector/summary.h"
+#include "src/start_mark.h"
 #include "src/status.h"
 
 #include <dlfcn.h>
@@ -45,35 +48,12 @@ bool ct_may_have_gpu_buffers(void)
            (intel_gpus_work && intel_gpus_work());
 }
 
-static uint64_t mix(uint64_t hash, int64_t value)
+CT_EXPORT bool colltune_selector_is_active(void)
 {
-    return (hash ^ (uint64_t)value) * UINT64_C(0x100000001B3);
+    return ct_selector.active;
 }
 
-/* A digest of all that decides a choice. Fails on a rule that this library cannot carry out. */
-static colltune_status digest(const colltune_table *table, uint64_t *hash, colltune_error *error)
-{
-    for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++) {
-        const ct_ruleset *ruleset = &table->rulesets[COLLTUNE_TARGET_SELECTOR][each];
-        for (size_t b = 0; b < ruleset->block_count; b++) {
-            const ct_block *block = &ruleset->blocks[b];
-            *hash = mix(mix(mix(*hash, each), block->from_ppn), block->from_ranks);
-            for (size_t r = 0; r < block->rule_count; r++) {
-                ct_plan plan;
-                if (ruleset->times_ranks || !ct_plan_from(each, &block->rules[r], &plan))
-                    return CT_FAIL(error, COLLTUNE_ERR_INPUT,
-                                   "this library cannot run the table's %s algorithm %s",
-                                   ct_collectives[each].name,
-                                   block->rules[r].decision.choice.algorithm);
-                *hash = mix(mix(*hash, (int64_t)plan.from_bytes), plan.index);
-                *hash = mix(mix(*hash, plan.segment_bytes), plan.branches);
-            }
-        }
-    }
-    return COLLTUNE_OK;
-}
-
-static colltune_status prepare(uint64_t *hash, colltune_error *error)
+static colltune_status prepare(colltune_error *error)
 {
     int ranks = 0;
     PMPI_Comm_size(MPI_COMM_WORLD, &ranks);
@@ -85,21 +65,23 @@ static colltune_status prepare(uint64_t *hash, colltune_error *error)
         return ct_selector_is_forced
                    ? COLLTUNE_OK
                    : CT_FAIL(error, COLLTUNE_ERR_USAGE, "COLLTUNE_TABLE is not set");
-    CT_TRY(colltune_table_load(path, &ct_selector.table, error));
     char mpi[COLLTUNE_NAME_SIZE];
     ct_mpi_name(mpi);
-    if (strcmp(mpi, ct_selector.table->mpi) != 0)
-        return CT_FAIL(error, COLLTUNE_ERR_INPUT, "%s is for %s, but this is %s", path,
-                       ct_selector.table->mpi, mpi);
-    if (!ct_selector_is_forced && !is_set("COLLTUNE_HOST_BUFFERS") && ct_may_have_gpu_buffers())
+    CT_TRY(ct_plans_load(path, mpi, ranks, &ct_selector.plans, error));
+    if (ct_selector_is_forced)
+        return COLLTUNE_OK;
+    if (!is_set("COLLTUNE_HOST_BUFFERS") && ct_may_have_gpu_buffers())
         return CT_FAIL(error, COLLTUNE_ERR_USAGE,
                        "buffers may be on a GPU (set COLLTUNE_HOST_BUFFERS=1 if they never are)");
-    return digest(ct_selector.table, hash, error);
+    /* Revoking a communicator would not end the waits on the private ones. */
+    if (ct_mpi_tolerates_faults())
+        return CT_FAIL(error, COLLTUNE_ERR_USAGE, "the MPI's fault tolerance is switched on");
+    return COLLTUNE_OK;
 }
 
 static void release(void)
 {
-    colltune_table_free(ct_selector.table);
+    ct_plans_free(ct_selector.plans);
     free(ct_selector.node_of);
     ct_selector = (ct_selector_state){0};
 }
@@ -120,19 +102,29 @@ static int stop(MPI_Comm self, int key, void *attribute, void *unused)
     return MPI_SUCCESS;
 }
 
-void ct_selector_start(void)
+/* The selector stops by itself inside MPI_Finalize. */
+void ct_engine_start(void)
 {
     int rank = 0;
+    int threads = MPI_THREAD_SINGLE;
     PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    PMPI_Query_thread(&threads);
+    if (rank == 0)
+        ct_start_mark_remove();
     colltune_error error = {""};
-    uint64_t hash = 0;
-    bool ready = prepare(&hash, &error) == COLLTUNE_OK;
+    bool ready = prepare(&error) == COLLTUNE_OK;
+    int64_t hash =
+        ready && ct_selector.plans ? (int64_t)(ct_plans_digest(ct_selector.plans) >> 1) : 0;
 
-    /* One minimum finds the first rank in trouble, both extremes of the digests, and whether any
-     * rank wants the summary. */
-    enum { TROUBLED, LEAST_HASH, MOST_HASH, NO_SUMMARY, FACT_COUNT };
-    int64_t mine[FACT_COUNT] = {ready ? INT64_MAX : rank, (int64_t)(hash >> 1),
-                                -(int64_t)(hash >> 1), !is_set("COLLTUNE_SUMMARY")};
+    /* One minimum finds the first rank in trouble, both extremes of the digests, and what any rank
+     * asks for. */
+    enum { TROUBLED, LEAST_HASH, MOST_HASH, SUMMARY, THREADED, BARRIERS, FACT_COUNT };
+    int64_t mine[FACT_COUNT] = {[TROUBLED] = ready ? INT64_MAX : rank,
+                                [LEAST_HASH] = hash,
+                                [MOST_HASH] = -hash,
+                                [SUMMARY] = -is_set("COLLTUNE_SUMMARY"),
+                                [THREADED] = -(threads == MPI_THREAD_MULTIPLE),
+                                [BARRIERS] = -ct_mpi_calls_per_barrier()};
     int64_t all[FACT_COUNT] = {0};
     PMPI_Allreduce(mine, all, FACT_COUNT, MPI_INT64_T, MPI_MIN, MPI_COMM_WORLD);
     if (all[TROUBLED] == INT64_MAX && all[LEAST_HASH] != -all[MOST_HASH]) {
@@ -146,9 +138,10 @@ void ct_selector_start(void)
         return;
     }
     ct_find_job_nodes(ct_selector.node_of);
-    ct_communicators_start();
+    ct_communicators_start(all[THREADED] != 0);
     ct_elements_start();
     ct_call_at_finalize(stop);
-    ct_selector.counting = !all[NO_SUMMARY];
+    ct_selector.counting = all[SUMMARY] != 0;
+    ct_selector.calls_per_barrier = (int)-all[BARRIERS];
     ct_selector.active = true;
 }

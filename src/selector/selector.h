@@ -2,14 +2,13 @@
 #ifndef CT_SELECTOR_H
 #define CT_SELECTOR_H
 
-#include "src/table.h"
-
-#include <mpi.h>
+#include "src/selector/plans.h"
 
 typedef struct {
     bool active;           /* the same on every rank */
     bool counting;         /* for the summary */
-    colltune_table *table; /* NULL in a program that forces its choices */
+    int calls_per_barrier; /* 0 for no barriers; the same on every rank */
+    ct_plans *plans;       /* NULL in a program that forces its choices */
     int *node_of;          /* as ct_placement_find takes it */
 } ct_selector_state;
 
@@ -17,9 +16,6 @@ extern ct_selector_state ct_selector;
 
 /* Set before MPI_Init by a program that will call ct_selector_force, and so needs no table. */
 extern bool ct_selector_is_forced;
-
-/* Collective over MPI_COMM_WORLD. The selector stops by itself inside MPI_Finalize. */
-void ct_selector_start(void);
 
 /* Makes every call of the collective on `comm` take the choice, and all others go to the MPI.
  * Returns false if colltune has no such algorithm. */

@@ -42,9 +42,9 @@ static MPI_Request start(const ct_task *t, block b, int member, bool sends)
     int peer = ct_peer(&t->group, member);
     if (!ct_failed(t))
         wire->error = sends ? WITH_ANY_COUNT(PMPI_Isend, b.at, b.count, b.element->type,
-                                             CT_TO(wire, peer), wire->comm, &request)
+                                             CT_TO(wire, peer), &request)
                             : WITH_ANY_COUNT(PMPI_Irecv, b.at, b.count, b.element->type,
-                                             CT_FROM(wire, peer), wire->comm, &request);
+                                             CT_FROM(wire, peer), &request);
     return request;
 }
 
@@ -72,10 +72,10 @@ static void with_root(const ct_uneven_task *u, bool scatters)
     block b = u->own;
     int root = ct_peer(&u->task.group, 0);
     if (!ct_failed(&u->task))
-        wire->error = scatters ? WITH_ANY_COUNT(PMPI_Recv, b.at, b.count, b.element->type,
-                                                CT_FROM(wire, root), wire->comm, MPI_STATUS_IGNORE)
-                               : WITH_ANY_COUNT(PMPI_Send, b.at, b.count, b.element->type,
-                                                CT_TO(wire, root), wire->comm);
+        wire->error =
+            scatters ? WITH_ANY_COUNT(PMPI_Recv, b.at, b.count, b.element->type,
+                                      CT_FROM(wire, root), MPI_STATUS_IGNORE)
+                     : WITH_ANY_COUNT(PMPI_Send, b.at, b.count, b.element->type, CT_TO(wire, root));
 }
 
 /* The root's messages to or from single members. */

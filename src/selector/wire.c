@@ -11,22 +11,21 @@
 
 void ct_send(const ct_task *t, ct_run run, int to)
 {
-    ATTEMPT(t, PMPI_Send(run.at, run.count, t->element.type, CT_TO(t->wire, ct_peer(&t->group, to)),
-                         t->wire->comm));
+    ATTEMPT(t,
+            PMPI_Send(run.at, run.count, t->element.type, CT_TO(t->wire, ct_peer(&t->group, to))));
 }
 
 void ct_receive(const ct_task *t, ct_run run, int from)
 {
     ATTEMPT(t, PMPI_Recv(run.at, run.count, t->element.type,
-                         CT_FROM(t->wire, ct_peer(&t->group, from)), t->wire->comm,
-                         MPI_STATUS_IGNORE));
+                         CT_FROM(t->wire, ct_peer(&t->group, from)), MPI_STATUS_IGNORE));
 }
 
 MPI_Request ct_start_send(const ct_task *t, ct_run run, int to)
 {
     MPI_Request request = MPI_REQUEST_NULL;
     ATTEMPT(t, PMPI_Isend(run.at, run.count, t->element.type,
-                          CT_TO(t->wire, ct_peer(&t->group, to)), t->wire->comm, &request));
+                          CT_TO(t->wire, ct_peer(&t->group, to)), &request));
     return request;
 }
 
@@ -34,7 +33,7 @@ MPI_Request ct_start_receive(const ct_task *t, ct_run run, int from)
 {
     MPI_Request request = MPI_REQUEST_NULL;
     ATTEMPT(t, PMPI_Irecv(run.at, run.count, t->element.type,
-                          CT_FROM(t->wire, ct_peer(&t->group, from)), t->wire->comm, &request));
+                          CT_FROM(t->wire, ct_peer(&t->group, from)), &request));
     return request;
 }
 
@@ -83,7 +82,9 @@ void ct_copy(const ct_task *t, const char *from, ct_run to)
 
 void *ct_scratch_bytes(ct_wire *wire, size_t bytes)
 {
-    void *room = ct_arena_take(&wire->arena, bytes);
+    if (!wire->arena)
+        wire->arena = ct_arena_borrow();
+    void *room = ct_arena_take(wire->arena, bytes);
     if (!room)
         wire->error = MPI_ERR_NO_MEM;
     return room;

@@ -13,31 +13,30 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Where a rank receives the messages of one of the program's communicators. */
-typedef struct {
-    int rank; /* in the private communicator */
-    int slot; /* its range of tags */
-} ct_address;
+/* A rank receives the messages of each wire in a slot: on a private communicator of the whole job,
+ * which returns its errors, and under one tag for each collective. */
+enum { CT_SLOTS = 100 };
+extern MPI_Comm ct_comm_of_slot[CT_SLOTS];
 
 /* Its ranks are those of the program's communicator. */
 typedef struct {
-    MPI_Comm comm;         /* private, shared by all wires, and returns its errors */
-    ct_address *addresses; /* of each rank */
+    const int *job_ranks; /* of each rank */
+    uint8_t *slots;       /* of each rank */
     int rank;
-    int collective;  /* each has a tag of its own in a slot */
-    int error;       /* of this call */
-    bool has_failed; /* in any call */
-    ct_arena arena;
+    int collective;    /* of this call */
+    int error;         /* of this call */
+    bool has_failed;   /* in any call */
+    ct_arena *arena;   /* borrowed by this call, or NULL */
+    ct_piece *retired; /* the scratch memory of failed calls */
 } ct_wire;
 
-static inline int ct_tag_at(const ct_wire *wire, int receiver)
-{
-    return wire->addresses[receiver].slot * COLLTUNE_COLLECTIVE_COUNT + wire->collective;
-}
+#define CT_TAG_AT(wire, rank) ((wire)->slots[rank] * COLLTUNE_COLLECTIVE_COUNT + (wire)->collective)
+#define CT_COMM_AT(wire, rank) ct_comm_of_slot[(wire)->slots[rank]]
 
-/* The rank and tag arguments of a send and of a receive. */
-#define CT_TO(wire, peer) (wire)->addresses[peer].rank, ct_tag_at(wire, peer)
-#define CT_FROM(wire, peer) (wire)->addresses[peer].rank, ct_tag_at(wire, (wire)->rank)
+/* The rank, tag and communicator arguments of a send and of a receive. */
+#define CT_TO(wire, peer) (wire)->job_ranks[peer], CT_TAG_AT(wire, peer), CT_COMM_AT(wire, peer)
+#define CT_FROM(wire, peer) \
+    (wire)->job_ranks[peer], CT_TAG_AT(wire, (wire)->rank), CT_COMM_AT(wire, (wire)->rank)
 
 /* Some of the wire's ranks, numbered from 0. The root of a rooted collective is member 0. */
 typedef struct {

@@ -23,7 +23,7 @@ if(SMPICC)
       ../../src/call.c ../../src/file.c ../../src/json_scan.c ../../src/status.c ../../src/table.c ../../src/table_load.c)
   add_custom_command(
     OUTPUT ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/own_algorithms_smpi
-    COMMAND ${SMPICC} -std=c11 -O2 -D_GNU_SOURCE -I../.. ${SOURCES} ${CJSON_LDFLAGS} -lm -Wl,-Bsymbolic
+    COMMAND ${SMPICC} -std=c11 -O2 -D_GNU_SOURCE -I../.. ${SOURCES} -lm -Wl,-Bsymbolic
             -o ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/own_algorithms_smpi
     DEPENDS ${SOURCES} own_algorithms
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} VERBATIM)

@@ -1,5 +1,6 @@
 #include "tuner/applications/preload.h"
 
+#include "src/start_mark.h"
 #include "src/table.h"
 #include "src/tally.h"
 #include "tuner/paths.h"
@@ -39,17 +40,18 @@ typedef struct {
 
 typedef CT_LIST(setting) settings;
 
-/* What the user has set stays: in front for a preload, since a sanitizer must come first. */
+/* Adds to a list with colons, if there is anything to add. */
 static void extend(settings *all, const char *name, const char *addition)
 {
+    if (!addition || !*addition)
+        return;
     size_t i = 0;
     while (i < all->count && strcmp(all->items[i].name, name) != 0)
         i++;
-    const char *users = getenv(name);
     if (i == all->count)
-        CT_APPEND(*all, (setting){name, ct_format("%s", users ? users : "")});
+        CT_APPEND(*all, (setting){name, NULL});
     char *before = all->items[i].value;
-    all->items[i].value = ct_format("%s%s%s", before, *before ? ":" : "", addition);
+    all->items[i].value = ct_format("%s%s%s", before ? before : "", before ? ":" : "", addition);
     free(before);
 }
 
@@ -65,6 +67,7 @@ static colltune_status add_library(const char *name, settings *all, colltune_err
     extend(all, "LD_PRELOAD", strchr(library, ' ') ? name : library);
     if (strchr(library, ' ')) {
         *strrchr(library, '/') = '\0';
+        extend(all, "LD_LIBRARY_PATH", getenv("LD_LIBRARY_PATH"));
         extend(all, "LD_LIBRARY_PATH", library);
     }
     free(library);
@@ -84,23 +87,39 @@ static colltune_status add_selector(const ct_options *options, settings *all, co
     return add_library("libcolltune_mpi.so", all, error);
 }
 
+/* A tool goes from MPI_ straight to PMPI_, so only what comes before it is called at all. The
+ * libraries calm AddressSanitizer themselves, unless the program has default options of its own. */
+static void add_users_libraries(settings *all)
+{
+    extend(all, "LD_PRELOAD", getenv("LD_PRELOAD"));
+    extend(all, "ASAN_OPTIONS", "verify_asan_link_order=0");
+    extend(all, "ASAN_OPTIONS", getenv("ASAN_OPTIONS"));
+}
+
+/* The variables that Open MPI's mpirun passes on. Before version 5 it refuses this list together
+ * with -x, unlike the one that it keeps for the -x lines of its own files. */
+#define USERS_LIST "OMPI_MCA_mca_base_env_list"
+#define FILES_LIST "OMPI_MCA_mca_base_env_list_internal"
+
+/* What is already in srun's environment would beat its --export. */
+static bool takes_values_as_flags(launcher_kind kind)
+{
+    return kind == HYDRA || (kind == OPEN_MPI && !getenv(USERS_LIST));
+}
+
 static void add_flags(launcher_kind kind, const settings *all, ct_strings *words)
 {
     if (kind == SLURM)
         CT_APPEND(*words, ct_format("--export=ALL"));
-    for (size_t i = 0; i < all->count; i++) {
+    for (size_t i = 0; takes_values_as_flags(kind) && i < all->count; i++) {
         const setting *s = &all->items[i];
         if (kind == OPEN_MPI) {
             CT_APPEND(*words, ct_format("-x"));
             CT_APPEND(*words, ct_format("%s=%s", s->name, s->value));
-        } else if (kind == HYDRA) {
+        } else {
             CT_APPEND(*words, ct_format("-genv"));
             CT_APPEND(*words, ct_format("%s", s->name));
             CT_APPEND(*words, ct_format("%s", s->value));
-        } else if (kind == SLURM) {
-            char *before = words->items[words->count - 1];
-            words->items[words->count - 1] = ct_format("%s,%s=%s", before, s->name, s->value);
-            free(before);
         }
     }
 }
@@ -116,11 +135,10 @@ static bool overrides(launcher_kind kind, char *const *word)
     return sets && strncmp(*word, "LD_PRELOAD", 10) == 0;
 }
 
-/* Other launchers pass their own environment on. A script may call Open MPI's mpirun, which passes
- * on only what is listed. */
+/* Other launchers pass their own environment on. A script may call Open MPI's mpirun. */
 static void export_all(const settings *all)
 {
-    static const char list[] = "OMPI_MCA_mca_base_env_list";
+    const char *list = CT_ENV_LIST_EXCLUDES_X && !getenv(USERS_LIST) ? FILES_LIST : USERS_LIST;
     for (size_t i = 0; i < all->count; i++) {
         setenv(all->items[i].name, all->items[i].value, 1);
         const char *before = getenv(list);
@@ -149,24 +167,25 @@ static colltune_status build_command(char *const *given, const settings *all, ct
         if (needs_flags)
             add_flags(kind, all, words);
     }
-    if (kind == UNKNOWN)
+    if (!takes_values_as_flags(kind))
         export_all(all);
     CT_APPEND(*words, NULL);
     return COLLTUNE_OK;
 }
 
-colltune_status ct_preload(const ct_options *options, bool selector, const char *profile_directory,
-                           ct_strings *words, colltune_error *error)
+colltune_status ct_preload(const ct_options *options, ct_guests guests, ct_strings *words,
+                           colltune_error *error)
 {
     settings all = {0};
     colltune_status status = COLLTUNE_OK;
     /* The profiler comes first, so that it times the selector too. */
-    if (profile_directory) {
-        CT_APPEND(all, (setting){CT_PROFILE_VARIABLE, ct_format("%s", profile_directory)});
+    extend(&all, CT_PROFILE_VARIABLE, guests.profile_directory);
+    if (guests.profile_directory)
         status = add_library("libcolltune_profile.so", &all, error);
-    }
-    if (status == COLLTUNE_OK && selector)
+    if (status == COLLTUNE_OK && guests.selector)
         status = add_selector(options, &all, error);
+    extend(&all, CT_START_MARK_VARIABLE, guests.start_mark);
+    add_users_libraries(&all);
     if (status == COLLTUNE_OK)
         status = build_command(options->launcher, &all, words, error);
     for (size_t i = 0; i < all.count; i++)

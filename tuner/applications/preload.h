@@ -5,10 +5,15 @@
 #include "tuner/mpi/adapter.h"
 #include "tuner/options.h"
 
-/* Makes the command to run from options->launcher, with the selector, the profiler, or both.
- * `profile_directory` is NULL for no profiler. The words end in NULL, and the caller frees them,
- * also on failure. For a launcher that is not known, this process's environment is changed. */
-colltune_status ct_preload(const ct_options *options, bool selector, const char *profile_directory,
-                           ct_strings *words, colltune_error *error);
+typedef struct {
+    bool selector;
+    const char *start_mark;        /* for the selector to remove, or NULL */
+    const char *profile_directory; /* NULL for no profiler */
+} ct_guests;
+
+/* Makes the command to run from options->launcher, and may change this process's environment. The
+ * words end in NULL, and the caller frees them, also on failure. */
+colltune_status ct_preload(const ct_options *options, ct_guests guests, ct_strings *words,
+                           colltune_error *error);
 
 #endif

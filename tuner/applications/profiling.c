@@ -1,54 +1,19 @@
 #include "tuner/applications/profiling.h"
 
+#include "tuner/applications/launch.h"
 #include "tuner/applications/preload.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
-#include <spawn.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-static int start(char *const *words, bool to_stderr, const sigset_t *mask, pid_t *pid)
-{
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, mask);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    if (to_stderr)
-        posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-    int cause = posix_spawnp(pid, words[0], &actions, &attributes, words, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    posix_spawnattr_destroy(&attributes);
-    return cause;
-}
-
-/* The launcher gets the terminal's signals by itself, and those of other processes from here. */
 static colltune_status run_to_end(char *const *words, bool to_stderr, colltune_error *error)
 {
-    static const int signals[] = {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
-    sigset_t awaited;
-    sigset_t before;
-    sigemptyset(&awaited);
-    for (size_t i = 0; i < CT_LENGTH(signals); i++)
-        sigaddset(&awaited, signals[i]);
-    signal(SIGCHLD, SIG_DFL);
-    sigprocmask(SIG_BLOCK, &awaited, &before);
-    pid_t pid = 0;
-    int cause = start(words, to_stderr, &before, &pid);
     int outcome = 0;
-    while (!cause && waitpid(pid, &outcome, WNOHANG) == 0) {
-        siginfo_t got;
-        if (sigwaitinfo(&awaited, &got) > 0 && got.si_signo != SIGCHLD && got.si_code == SI_USER)
-            kill(pid, got.si_signo);
-    }
-    sigprocmask(SIG_SETMASK, &before, NULL);
-    if (cause)
-        return CT_FAIL(error, COLLTUNE_ERR_RUN, "cannot run %s: %s", words[0], strerror(cause));
+    CT_TRY(ct_run_to_end(words, to_stderr, &outcome, error));
     if (outcome != 0)
         return CT_FAIL(error, COLLTUNE_ERR_RUN, "%s ended with %s %d, so no workload was written",
                        words[0], WIFEXITED(outcome) ? "status" : "signal",
@@ -127,7 +92,8 @@ static colltune_status run_in(const char *scratch, const ct_options *options, bo
                               ct_tally *sum, colltune_error *error)
 {
     ct_strings words = {0};
-    colltune_status status = ct_preload(options, selector, scratch, &words, error);
+    colltune_status status =
+        ct_preload(options, (ct_guests){selector, NULL, scratch}, &words, error);
     if (status == COLLTUNE_OK)
         status = run_to_end(words.items, options->json, error);
     ct_strings_free(&words);

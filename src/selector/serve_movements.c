@@ -1,4 +1,4 @@
-/* The collectives that only move data, as the program calls them. */
+/* The collectives that only move data. */
 #include "src/selector/dispatch.h"
 
 /* One of a call's two buffers. */
@@ -18,26 +18,22 @@ static ct_view open_side(const ct_task *task, side s, int blocks, bool filled)
     return ct_view_open(task->wire, s.buffer, blocks * s.count, s.type, filled);
 }
 
-CT_EXPORT int MPI_Barrier(MPI_Comm comm)
+int ct_serve_barrier(MPI_Comm comm)
 {
     ct_dispatch call = ct_choose(ct_communicator_of(comm), COLLTUNE_BARRIER, 0, MPI_DATATYPE_NULL);
-    if (!call.plan) {
-        ct_count_passed_on(&call, COLLTUNE_BARRIER);
-        return PMPI_Barrier(comm);
-    }
+    if (!call.plan)
+        return ct_decline(&call, COLLTUNE_BARRIER);
     ct_task task;
     ct_begin(&call, 0, &task);
     ct_carry_out(&call, &task, 0, true);
     return ct_finish(&call);
 }
 
-CT_EXPORT int MPI_Bcast(void *buffer, int count, MPI_Datatype datatype, int root, MPI_Comm comm)
+int ct_serve_bcast(void *buffer, int count, MPI_Datatype datatype, int root, MPI_Comm comm)
 {
     ct_dispatch call = ct_choose(ct_communicator_of(comm), COLLTUNE_BCAST, count, datatype);
-    if (!call.plan || !ct_is_rank(&call, root) || !ct_is_buffer(buffer, datatype)) {
-        ct_count_passed_on(&call, COLLTUNE_BCAST);
-        return PMPI_Bcast(buffer, count, datatype, root, comm);
-    }
+    if (!call.plan || !ct_is_rank(&call, root) || !ct_is_buffer(buffer, datatype))
+        return ct_decline(&call, COLLTUNE_BCAST);
     bool is_root = ct_is_root(&call, root);
     ct_task task;
     ct_begin(&call, root, &task);
@@ -50,20 +46,18 @@ CT_EXPORT int MPI_Bcast(void *buffer, int count, MPI_Datatype datatype, int root
 }
 
 /* Gather, scatter and allgather pair one block with a buffer of all blocks. `all` counts only where
- * `has_all`, and there `own` may be MPI_IN_PLACE. Returns false if the call goes to the MPI. */
-__attribute__((always_inline)) static inline bool one_and_all(ct_communicator *state,
-                                                              colltune_collective collective,
-                                                              side own, side all, bool has_all,
-                                                              int root, int *error)
+ * `has_all`, and there `own` may be MPI_IN_PLACE. */
+__attribute__((always_inline)) static inline int one_and_all(ct_communicator *state,
+                                                             colltune_collective collective,
+                                                             side own, side all, bool has_all,
+                                                             int root)
 {
     side telling = has_all ? all : own;
     ct_dispatch call = ct_choose(state, collective, telling.count, telling.type);
     bool in_place = has_all && own.buffer == MPI_IN_PLACE;
     if (!call.plan || !ct_is_rank(&call, root) || !ct_is_buffer(telling.buffer, telling.type) ||
-        (has_all && !in_place && !holds_blocks(&call, own))) {
-        ct_count_passed_on(&call, collective);
-        return false;
-    }
+        (has_all && !in_place && !holds_blocks(&call, own)))
+        return ct_decline(&call, collective);
     bool scatters = collective == COLLTUNE_SCATTER;
     ct_task task;
     ct_begin(&call, root, &task);
@@ -76,57 +70,41 @@ __attribute__((always_inline)) static inline bool one_and_all(ct_communicator *s
     task.out = scatters ? own_bytes : blocks.bytes;
     ct_carry_out(&call, &task, root, false);
     ct_view_store(task.wire, scatters ? &block : &blocks);
-    *error = ct_finish(&call);
-    return true;
+    return ct_finish(&call);
 }
 
-CT_EXPORT int MPI_Gather(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf,
-                         int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm)
+int ct_serve_gather(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf,
+                    int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm)
 {
     ct_communicator *state = ct_communicator_of(comm);
-    int error = MPI_SUCCESS;
     return one_and_all(state, COLLTUNE_GATHER, (side){sendbuf, sendcount, sendtype},
-                       (side){recvbuf, recvcount, recvtype}, state && state->rank == root, root,
-                       &error)
-               ? error
-               : PMPI_Gather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root,
-                             comm);
+                       (side){recvbuf, recvcount, recvtype}, state && state->rank == root, root);
 }
 
-CT_EXPORT int MPI_Scatter(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf,
-                          int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm)
+int ct_serve_scatter(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf,
+                     int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm)
 {
     ct_communicator *state = ct_communicator_of(comm);
-    int error = MPI_SUCCESS;
     return one_and_all(state, COLLTUNE_SCATTER, (side){recvbuf, recvcount, recvtype},
-                       (side){sendbuf, sendcount, sendtype}, state && state->rank == root, root,
-                       &error)
-               ? error
-               : PMPI_Scatter(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root,
-                              comm);
+                       (side){sendbuf, sendcount, sendtype}, state && state->rank == root, root);
 }
 
-CT_EXPORT int MPI_Allgather(const void *sendbuf, int sendcount, MPI_Datatype sendtype,
-                            void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm)
+int ct_serve_allgather(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf,
+                       int recvcount, MPI_Datatype recvtype, MPI_Comm comm)
 {
-    int error = MPI_SUCCESS;
     return one_and_all(ct_communicator_of(comm), COLLTUNE_ALLGATHER,
                        (side){sendbuf, sendcount, sendtype}, (side){recvbuf, recvcount, recvtype},
-                       true, 0, &error)
-               ? error
-               : PMPI_Allgather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
+                       true, 0);
 }
 
-CT_EXPORT int MPI_Alltoall(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf,
-                           int recvcount, MPI_Datatype recvtype, MPI_Comm comm)
+int ct_serve_alltoall(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf,
+                      int recvcount, MPI_Datatype recvtype, MPI_Comm comm)
 {
     ct_dispatch call = ct_choose(ct_communicator_of(comm), COLLTUNE_ALLTOALL, recvcount, recvtype);
     bool in_place = sendbuf == MPI_IN_PLACE;
     side in = {sendbuf, sendcount, sendtype};
-    if (!call.plan || !ct_is_buffer(recvbuf, recvtype) || (!in_place && !holds_blocks(&call, in))) {
-        ct_count_passed_on(&call, COLLTUNE_ALLTOALL);
-        return PMPI_Alltoall(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
-    }
+    if (!call.plan || !ct_is_buffer(recvbuf, recvtype) || (!in_place && !holds_blocks(&call, in)))
+        return ct_decline(&call, COLLTUNE_ALLTOALL);
     ct_task task;
     ct_begin(&call, 0, &task);
     ct_view out = open_side(&task, (side){recvbuf, recvcount, recvtype}, task.group.size, in_place);

@@ -1,4 +1,4 @@
-/* The reductions, as the program calls them. */
+/* The reductions. */
 #include "src/selector/dispatch.h"
 
 /* Turns a task on bytes into one on the program's elements. */
@@ -12,15 +12,13 @@ static void set_operands(ct_task *task, const void *in, void *out, int count, MP
     task->count = count;
 }
 
-CT_EXPORT int MPI_Allreduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype,
-                            MPI_Op op, MPI_Comm comm)
+int ct_serve_allreduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype,
+                       MPI_Op op, MPI_Comm comm)
 {
     ct_dispatch call = ct_choose(ct_communicator_of(comm), COLLTUNE_ALLREDUCE, count, datatype);
     if (!call.plan || !ct_can_serve(&call, datatype, op) || !ct_is_buffer(recvbuf, datatype) ||
-        (sendbuf != MPI_IN_PLACE && !ct_is_buffer(sendbuf, datatype))) {
-        ct_count_passed_on(&call, COLLTUNE_ALLREDUCE);
-        return PMPI_Allreduce(sendbuf, recvbuf, count, datatype, op, comm);
-    }
+        (sendbuf != MPI_IN_PLACE && !ct_is_buffer(sendbuf, datatype)))
+        return ct_decline(&call, COLLTUNE_ALLREDUCE);
     ct_task task;
     ct_begin(&call, 0, &task);
     set_operands(&task, sendbuf, recvbuf, count, datatype, op);
@@ -28,17 +26,15 @@ CT_EXPORT int MPI_Allreduce(const void *sendbuf, void *recvbuf, int count, MPI_D
     return ct_finish(&call);
 }
 
-CT_EXPORT int MPI_Reduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype,
-                         MPI_Op op, int root, MPI_Comm comm)
+int ct_serve_reduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op,
+                    int root, MPI_Comm comm)
 {
     ct_dispatch call = ct_choose(ct_communicator_of(comm), COLLTUNE_REDUCE, count, datatype);
     bool is_root = ct_is_root(&call, root);
     if (!call.plan || !ct_is_rank(&call, root) || !ct_can_serve(&call, datatype, op) ||
         (is_root && !ct_is_buffer(recvbuf, datatype)) ||
-        (!(is_root && sendbuf == MPI_IN_PLACE) && !ct_is_buffer(sendbuf, datatype))) {
-        ct_count_passed_on(&call, COLLTUNE_REDUCE);
-        return PMPI_Reduce(sendbuf, recvbuf, count, datatype, op, root, comm);
-    }
+        (!(is_root && sendbuf == MPI_IN_PLACE) && !ct_is_buffer(sendbuf, datatype)))
+        return ct_decline(&call, COLLTUNE_REDUCE);
     ct_task task;
     ct_begin(&call, root, &task);
     set_operands(&task, sendbuf, is_root ? recvbuf : NULL, count, datatype, op);
@@ -55,16 +51,14 @@ static bool can_reduce_scatter(const ct_dispatch *call, const void *in, const vo
            (own_count == 0 || ct_is_buffer(out, type));
 }
 
-CT_EXPORT int MPI_Reduce_scatter_block(const void *sendbuf, void *recvbuf, int recvcount,
-                                       MPI_Datatype datatype, MPI_Op op, MPI_Comm comm)
+int ct_serve_reduce_scatter_block(const void *sendbuf, void *recvbuf, int recvcount,
+                                  MPI_Datatype datatype, MPI_Op op, MPI_Comm comm)
 {
     ct_communicator *state = ct_communicator_of(comm);
     int64_t total = state ? (int64_t)recvcount * state->size : 0;
     ct_dispatch call = ct_choose(state, COLLTUNE_REDUCE_SCATTER_BLOCK, total, datatype);
-    if (!can_reduce_scatter(&call, sendbuf, recvbuf, recvcount, datatype, op)) {
-        ct_count_passed_on(&call, COLLTUNE_REDUCE_SCATTER_BLOCK);
-        return PMPI_Reduce_scatter_block(sendbuf, recvbuf, recvcount, datatype, op, comm);
-    }
+    if (!can_reduce_scatter(&call, sendbuf, recvbuf, recvcount, datatype, op))
+        return ct_decline(&call, COLLTUNE_REDUCE_SCATTER_BLOCK);
     ct_task task;
     ct_begin(&call, 0, &task);
     set_operands(&task, sendbuf, recvbuf, (int)total, datatype, op);
@@ -85,17 +79,15 @@ static int64_t total_of(const ct_communicator *state, const int *counts)
     return total;
 }
 
-CT_EXPORT int MPI_Reduce_scatter(const void *sendbuf, void *recvbuf, const int recvcounts[],
-                                 MPI_Datatype datatype, MPI_Op op, MPI_Comm comm)
+int ct_serve_reduce_scatter(const void *sendbuf, void *recvbuf, const int recvcounts[],
+                            MPI_Datatype datatype, MPI_Op op, MPI_Comm comm)
 {
     ct_communicator *state = ct_communicator_of(comm);
     int64_t total = total_of(state, recvcounts);
     ct_dispatch call = ct_choose(state, COLLTUNE_REDUCE_SCATTER, total, datatype);
     if (!call.plan ||
-        !can_reduce_scatter(&call, sendbuf, recvbuf, recvcounts[state->rank], datatype, op)) {
-        ct_count_passed_on(&call, COLLTUNE_REDUCE_SCATTER);
-        return PMPI_Reduce_scatter(sendbuf, recvbuf, recvcounts, datatype, op, comm);
-    }
+        !can_reduce_scatter(&call, sendbuf, recvbuf, recvcounts[state->rank], datatype, op))
+        return ct_decline(&call, COLLTUNE_REDUCE_SCATTER);
     ct_task task;
     ct_begin(&call, 0, &task);
     set_operands(&task, sendbuf, recvbuf, (int)total, datatype, op);

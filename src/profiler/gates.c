@@ -1,0 +1,7 @@
+/* What is particular to the profiler's front. */
+#include "src/guest/front.h"
+
+const char ct_engine_file[] = "colltune/profiler.so";
+const char ct_without_engine[] = "no profile is taken";
+
+CT_UNSERVED_CALLS(CT_GATES_WITH_BUFFERS)
