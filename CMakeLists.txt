@@ -24,13 +24,10 @@ pkg_check_modules(LAPACKE REQUIRED IMPORTED_TARGET lapacke)
 pkg_check_modules(CMINPACK REQUIRED IMPORTED_TARGET cminpack)
 pkg_check_modules(INIH REQUIRED IMPORTED_TARGET inih)
 
-include(CheckCSourceCompiles)
 include(CheckSymbolExists)
 set(CMAKE_REQUIRED_LIBRARIES MPI::MPI_C)
 check_symbol_exists(OPEN_MPI mpi.h HAVE_OPEN_MPI)
 check_symbol_exists(MPICH_VERSION mpi.h HAVE_MPICH)
-check_c_source_compiles("#include <mpi.h>\nint main(void) { char older[OMPI_MAJOR_VERSION < 5 ? 1 : -1]; }"
-  HAVE_OPEN_MPI_4)
 unset(CMAKE_REQUIRED_LIBRARIES)
 if(HAVE_OPEN_MPI)
   set(MPI_FAMILY openmpi)

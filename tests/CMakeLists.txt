@@ -18,8 +18,8 @@ add_subdirectory(programs)
 set(TIMED bench calibrate faults han manual mpich pages slurm workload)
 
 # Labels say which scripts are worth another run. The rest spend their time inside one MPI.
-set(FOR_mpich installing_mpich mpich selector)
-set(FOR_openmpi5 han selector)
+set(FOR_mpich guest installing_mpich mpich selector)
+set(FOR_openmpi5 guest han selector)
 set(FOR_sanitizer check inputs installing profile recordings replay result selector serve upload
   workload)
 
@@ -55,6 +55,11 @@ add_library(ucx_shim MODULE testbed/ucx_shim.c)
 target_link_libraries(ucx_shim PRIVATE ${CMAKE_DL_LIBS})
 add_executable(overhead benchmarks/overhead.c)
 target_link_libraries(overhead PRIVATE ct_base MPI::MPI_C)
+add_executable(burden benchmarks/burden.c)
+target_link_libraries(burden PRIVATE MPI::MPI_C Threads::Threads)
+add_executable(setup benchmarks/setup.c)
+target_link_libraries(setup PRIVATE ct_selector ct_base)
+target_link_options(setup PRIVATE -Wl,--wrap=PMPI_Comm_size,--wrap=PMPI_Allgather)
 
 # .ci/fuzz links and runs these. Here they only meet the compiler's warnings and the linters.
 file(GLOB FUZZERS CONFIGURE_DEPENDS fuzz/*.c)

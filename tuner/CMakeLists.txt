@@ -10,8 +10,6 @@ target_compile_definitions(ct_tuner PRIVATE
   CT_BIN_TO_LIBRARIES="../${LIBRARY_DIR}")
 set_source_files_properties(mpi/adapter.c applications/preload.c sources/scheduler.c PROPERTIES
   COMPILE_DEFINITIONS "CT_MPIRUN=\"${MPIRUN}\";CT_MPI_FAMILY=\"${MPI_FAMILY}\";CT_BUILT_FOR_OPEN_MPI=$<BOOL:${HAVE_OPEN_MPI}>")
-set_property(SOURCE applications/preload.c APPEND PROPERTY
-  COMPILE_DEFINITIONS CT_ENV_LIST_EXCLUDES_X=$<BOOL:${HAVE_OPEN_MPI_4}>)
 
 add_executable(colltune ${COMMANDS})
 target_link_libraries(colltune PRIVATE ct_tuner)

@@ -35,9 +35,7 @@ void ct_connections_start(bool threaded, const int *node_of)
     copy_count = threaded ? THREADED_COPIES : COPIES;
     slot_count = threaded ? THREADED_COPIES : CT_SLOTS;
     for (int slot = 0; slot < copy_count; slot++) {
-        /* Any attribute that a tool has put on the world is offered for copying only once. */
-        MPI_Comm original = slot == 0 ? MPI_COMM_WORLD : ct_comm_of_slot[0];
-        PMPI_Comm_dup(original, &ct_comm_of_slot[slot]);
+        PMPI_Comm_dup(MPI_COMM_WORLD, &ct_comm_of_slot[slot]);
         PMPI_Comm_set_errhandler(ct_comm_of_slot[slot], MPI_ERRORS_RETURN);
     }
     for (int slot = copy_count; slot < slot_count; slot++)

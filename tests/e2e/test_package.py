@@ -49,7 +49,8 @@ class Install(Case):
         run("cmake", "--build", "made", cwd=self.scratch)
         for user in "user", "made/user":
             self.assertEqual(run(self.scratch / user, self.site.dir / "table.json").stdout, "binomial\n")
-        for name, public in ("libcolltune", "colltune_"), ("libcolltune_mpi", "(?i)o?mpi_|colltune_"):
+        for name, public in (("libcolltune", "colltune_"),
+                             ("libcolltune_mpi", "(?i)o?mpi_|colltune_|__asan_default_options$")):
             exported = run("nm", "-D", "--defined-only", "-j", prefix / f"lib/{name}.so").stdout.split()
             self.assertEqual([symbol for symbol in exported if not re.match(public, symbol)], [])
             self.assertRegex(run("objdump", "-p", prefix / f"lib/{name}.so").stdout, f"SONAME +{name}.so.0")

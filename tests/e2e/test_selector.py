@@ -154,19 +154,6 @@ class Semantics(SelectorCase):
                    PROGRAMS / "caller", "allreduce:3:800", "allreduce:5:800")
         self.assertEqual(summary_of(done), {("allreduce", "colltune.ring"): 1, ("allreduce", "colltune.node_ring"): 1})
 
-    @unittest.skipUnless(HAS_HOSTS and not MPICH and not SANITIZED, "needs Open MPI, root and iproute2")
-    def test_a_script_passes_the_selector_to_other_hosts(self):
-        self.force_own()
-        agent = self.scratch.parent / f"ssh-{os.getpid()}"
-        agent.write_text('#!/bin/sh\nhost=$1; shift\nunset LD_PRELOAD COLLTUNE_TABLE\n'
-                         'exec "$NETLAB_ENTER" "$host" sh -c "$*"\n')
-        agent.chmod(0o755)
-        self.addCleanup(agent.unlink)
-        done = run(NETLAB, "-n", 2, "--", "env", f"OMPI_MCA_plm_rsh_agent={agent}", f"PRTE_MCA_plm_ssh_agent={agent}",
-                   COLLTUNE, "run", "--dir", self.site.dir, "--summary", "--",
-                   "sh", "-c", 'mpirun -np 2 "$0" bcast:2:64', PROGRAMS / "caller", timeout=30)
-        self.assert_served(done, "bcast")
-
     def test_each_program_of_a_job_gets_the_selector(self):
         self.force_own()
         program = [PROGRAMS / "caller", "allreduce:3:800"]

@@ -10,27 +10,52 @@
 
 typedef enum { UNKNOWN, OPEN_MPI, HYDRA, SLURM } launcher_kind;
 
-static launcher_kind kind_of(const char *word)
+static launcher_kind kind_by_name(const char *path)
 {
     static const struct {
         const char *name;
         launcher_kind kind;
     } launchers[] = {
-        {"mpirun", CT_BUILT_FOR_OPEN_MPI ? OPEN_MPI : HYDRA},
-        {"mpiexec", CT_BUILT_FOR_OPEN_MPI ? OPEN_MPI : HYDRA},
-        {"orterun", OPEN_MPI},
-        {"prterun", OPEN_MPI},
-        {"mpirun.openmpi", OPEN_MPI},
-        {"mpiexec.openmpi", OPEN_MPI},
-        {"mpiexec.hydra", HYDRA},
-        {"mpirun.mpich", HYDRA},
-        {"mpiexec.mpich", HYDRA},
-        {"srun", SLURM},
+        {"orterun", OPEN_MPI},         {"prterun", OPEN_MPI},    {"mpirun.openmpi", OPEN_MPI},
+        {"mpiexec.openmpi", OPEN_MPI}, {"mpiexec.hydra", HYDRA}, {"mpirun.mpich", HYDRA},
+        {"mpiexec.mpich", HYDRA},      {"srun", SLURM},
     };
     for (size_t i = 0; i < CT_LENGTH(launchers); i++)
-        if (strcmp(basename(word), launchers[i].name) == 0)
+        if (strcmp(basename(path), launchers[i].name) == 0)
             return launchers[i].kind;
     return UNKNOWN;
+}
+
+/* The file that a command runs, or NULL. */
+static char *real_program(const char *command)
+{
+    if (strchr(command, '/'))
+        return realpath(command, NULL);
+    char *folders = ct_format("%s", getenv("PATH") ? getenv("PATH") : "");
+    char *found = NULL;
+    for (char *rest = folders, *folder; !found && (folder = strsep(&rest, ":"));) {
+        char *path = ct_format("%s/%s", *folder ? folder : ".", command);
+        found = access(path, X_OK) == 0 ? realpath(path, NULL) : NULL;
+        free(path);
+    }
+    free(folders);
+    return found;
+}
+
+/* Every MPI has an mpirun, and none takes another's flags. Most are links to a name that tells, and
+ * the rest are given the environment, as a script is. */
+static launcher_kind kind_of(const char *word)
+{
+    if (strcmp(basename(word), "mpirun") != 0 && strcmp(basename(word), "mpiexec") != 0)
+        return kind_by_name(word);
+    char *program = real_program(word);
+    char *own = real_program(CT_MPIRUN);
+    launcher_kind kind = program ? kind_by_name(program) : UNKNOWN;
+    if (kind == UNKNOWN && program && own && strcmp(program, own) == 0)
+        kind = CT_BUILT_FOR_OPEN_MPI ? OPEN_MPI : HYDRA;
+    free(program);
+    free(own);
+    return kind;
 }
 
 typedef struct {
@@ -96,10 +121,8 @@ static void add_users_libraries(settings *all)
     extend(all, "ASAN_OPTIONS", getenv("ASAN_OPTIONS"));
 }
 
-/* The variables that Open MPI's mpirun passes on. Before version 5 it refuses this list together
- * with -x, unlike the one that it keeps for the -x lines of its own files. */
+/* A user's list of what Open MPI's mpirun passes on. Version 4 refuses it together with -x. */
 #define USERS_LIST "OMPI_MCA_mca_base_env_list"
-#define FILES_LIST "OMPI_MCA_mca_base_env_list_internal"
 
 /* What is already in srun's environment would beat its --export. */
 static bool takes_values_as_flags(launcher_kind kind)
@@ -135,18 +158,24 @@ static bool overrides(launcher_kind kind, char *const *word)
     return sets && strncmp(*word, "LD_PRELOAD", 10) == 0;
 }
 
-/* Other launchers pass their own environment on. A script may call Open MPI's mpirun. */
+/* `start` is what the list holds while its variable is not set. */
+static void add_to_list(const char *list, const char *start, char separator, const char *name)
+{
+    const char *before = getenv(list) ? getenv(list) : start;
+    char *longer = *before ? ct_format("%s%c%s", before, separator, name) : ct_format("%s", name);
+    setenv(list, longer, 1);
+    free(longer);
+}
+
+/* Other launchers pass their own environment on. A script may call Open MPI's mpirun, which passes
+ * on only what is listed, and may give it -x. So the names go where version 4 keeps the -x lines of
+ * its files, and where later versions keep the names that they always pass on. */
 static void export_all(const settings *all)
 {
-    const char *list = CT_ENV_LIST_EXCLUDES_X && !getenv(USERS_LIST) ? FILES_LIST : USERS_LIST;
-    for (size_t i = 0; i < all->count; i++) {
-        setenv(all->items[i].name, all->items[i].value, 1);
-        const char *before = getenv(list);
-        char *longer =
-            ct_format("%s%s%s", before ? before : "", before ? ";" : "", all->items[i].name);
-        if (CT_BUILT_FOR_OPEN_MPI)
-            setenv(list, longer, 1);
-        free(longer);
+    for (const setting *s = all->items; s < all->items + all->count; s++) {
+        setenv(s->name, s->value, 1);
+        add_to_list(getenv(USERS_LIST) ? USERS_LIST : USERS_LIST "_internal", "", ';', s->name);
+        add_to_list("PMIX_MCA_pmdl_ompi_include_envars", "OMPI_*,OPAL_*", ',', s->name);
     }
 }
 

@@ -1,0 +1,83 @@
+/* Run on two ranks: times one rank's part in setting a communicator up, as if that had 1,000 to
+ * 1,000,000 ranks in random order, 64 to a node. The MPI's own allgather is left out. Exits with 1
+ * if ten times the ranks take over twenty times as long, which leaves room for slower caches. */
+#include "src/memory.h"
+#include "src/selector/communicator.h"
+
+#include <string.h>
+
+enum { FEWEST = 1000, MOST = 1000000, PER_NODE = 64, TURNS = 21 };
+static const double MOST_GROWTH = 20;
+
+static int pretended_ranks = MOST;
+static int addresses[MOST][2];
+
+/* NOLINTBEGIN(bugprone-reserved-identifier): the linker fixes these names. */
+int __wrap_PMPI_Comm_size(MPI_Comm comm, int *size)
+{
+    (void)comm;
+    *size = pretended_ranks;
+    return MPI_SUCCESS;
+}
+
+/* The selector asks once for each rank's node, and then for each communicator's addresses. */
+int __wrap_PMPI_Allgather(const void *own, int count, MPI_Datatype type, int *all, int all_count,
+                          MPI_Datatype all_type, MPI_Comm comm)
+{
+    (void)own, (void)type, (void)all_count, (void)all_type, (void)comm;
+    for (int rank = 0; count == 1 && rank < MOST; rank++)
+        all[rank] = rank - rank % PER_NODE;
+    if (count > 1)
+        memcpy(all, addresses, (size_t)pretended_ranks * sizeof *addresses);
+    return MPI_SUCCESS;
+}
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+static void shuffle_ranks(void)
+{
+    unsigned short state[3] = {1, 2, 3};
+    for (int rank = 0; rank < pretended_ranks; rank++) {
+        long other = nrand48(state) % (rank + 1);
+        addresses[rank][0] = addresses[other][0];
+        addresses[other][0] = rank;
+    }
+}
+
+static double set_up_s(void)
+{
+    MPI_Comm comm = MPI_COMM_NULL;
+    MPI_Comm_dup(MPI_COMM_WORLD, &comm);
+    colltune_choice choice = ct_choice_named("colltune.binomial");
+    double start_s = MPI_Wtime();
+    ct_selector_force(comm, COLLTUNE_BCAST, &choice);
+    if (!ct_communicator_plan(ct_communicator_of(comm), COLLTUNE_BCAST, 1))
+        MPI_Abort(comm, 2);
+    double time_s = MPI_Wtime() - start_s;
+    MPI_Comm_free(&comm);
+    return time_s;
+}
+
+int main(int argc, char **argv)
+{
+    ct_selector_is_forced = true;
+    MPI_Init(&argc, &argv);
+    int rank = 0;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    bool missed = false;
+    double before_s = 0;
+    for (pretended_ranks = FEWEST; pretended_ranks <= MOST; pretended_ranks *= 10) {
+        shuffle_ranks();
+        double times_s[TURNS];
+        for (int turn = 0; turn < TURNS; turn++)
+            times_s[turn] = set_up_s();
+        ct_sort(times_s, TURNS, sizeof(double), ct_order_doubles);
+        double time_s = times_s[TURNS / 2];
+        if (rank == 0)
+            printf("set-up for %7d ranks: %8.0f us, %.0f ns a rank\n", pretended_ranks,
+                   1e6 * time_s, 1e9 * time_s / pretended_ranks);
+        missed |= before_s > 0 && time_s > MOST_GROWTH * before_s;
+        before_s = time_s;
+    }
+    MPI_Finalize();
+    return rank == 0 && missed;
+}
