@@ -41,3 +41,9 @@ function(add_engine front name)
   set_target_properties(${front} PROPERTIES C_VISIBILITY_PRESET hidden)
   add_dependencies(${front} ${name}_engine)
 endfunction()
+
+add_executable(colltune-agent agent.c)
+target_link_libraries(colltune-agent PRIVATE ct_base)
+set_target_properties(colltune-agent PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${PROGRAMS_DIR})
+install(TARGETS colltune-agent DESTINATION ${PROGRAMS_DIR})

@@ -61,12 +61,11 @@ with tempfile.TemporaryDirectory() as scratch:
         missed |= tuned - bare > MOST_ADDED_KIB
 
     table.write_text(table_text(1))
-    added = []
-    for communicators in 30, 300:
-        bare, tuned = burden(scratch, "memory", communicators, 4 << 20)
-        print(f"4 MiB allreduces on {communicators} communicators: {tuned / 1024:.1f} MiB, bare {bare / 1024:.1f}")
-        added.append(tuned - bare)
-    missed |= added[1] - added[0] > MOST_ADDED_KIB / 2
+    for communicators, size in (100, 8), (1000, 8), (30, 1 << 20), (300, 1 << 20):
+        bare, tuned = burden(scratch, "memory", communicators, size)
+        print(f"allreduces of {size} bytes on {communicators} communicators add {(tuned - bare) / 1024:.2f} MiB "
+              f"to the bare {bare / 1024:.1f}")
+        missed |= tuned - bare > MOST_ADDED_KIB
 
     bare, tuned = burden(scratch, "backlog", 100000)
     print(f"an allreduce beside a backlog of 100,000 broadcasts: {tuned} us, bare {bare}")

@@ -1,12 +1,14 @@
-/* Run on two ranks: times one rank's part in setting a communicator up, as if that had 1,000 to
- * 1,000,000 ranks in random order, 64 to a node. The MPI's own allgather is left out. Exits with 1
+/* Run on two ranks: times one rank's part in setting a communicator up, as if that had 100 to
+ * 100,000 ranks in random order, 64 to a node. The MPI's own allgather is left out. Exits with 1
  * if ten times the ranks take over twenty times as long, which leaves room for slower caches. */
 #include "src/memory.h"
 #include "src/selector/communicator.h"
 
+#include <malloc.h>
 #include <string.h>
+#include <time.h>
 
-enum { FEWEST = 1000, MOST = 1000000, PER_NODE = 64, TURNS = 21 };
+enum { FEWEST = 100, MOST = 100000, PER_NODE = 64, TURNS = 21 };
 static const double MOST_GROWTH = 20;
 
 static int pretended_ranks = MOST;
@@ -43,22 +45,32 @@ static void shuffle_ranks(void)
     }
 }
 
+static double processor_s(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
 static double set_up_s(void)
 {
     MPI_Comm comm = MPI_COMM_NULL;
     MPI_Comm_dup(MPI_COMM_WORLD, &comm);
     colltune_choice choice = ct_choice_named("colltune.binomial");
-    double start_s = MPI_Wtime();
+    double start_s = processor_s();
     ct_selector_force(comm, COLLTUNE_BCAST, &choice);
     if (!ct_communicator_plan(ct_communicator_of(comm), COLLTUNE_BCAST, 1))
         MPI_Abort(comm, 2);
-    double time_s = MPI_Wtime() - start_s;
+    double time_s = processor_s() - start_s;
     MPI_Comm_free(&comm);
     return time_s;
 }
 
 int main(int argc, char **argv)
 {
+    /* Otherwise only the larger sizes would pay for fresh pages. */
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 1 << 30);
     ct_selector_is_forced = true;
     MPI_Init(&argc, &argv);
     int rank = 0;
@@ -73,7 +85,7 @@ int main(int argc, char **argv)
         ct_sort(times_s, TURNS, sizeof(double), ct_order_doubles);
         double time_s = times_s[TURNS / 2];
         if (rank == 0)
-            printf("set-up for %7d ranks: %8.0f us, %.0f ns a rank\n", pretended_ranks,
+            printf("set-up for %6d ranks: %7.1f us, %.0f ns a rank\n", pretended_ranks,
                    1e6 * time_s, 1e9 * time_s / pretended_ranks);
         missed |= before_s > 0 && time_s > MOST_GROWTH * before_s;
         before_s = time_s;

@@ -29,6 +29,12 @@ def preloading(*libraries):
     return {"LD_PRELOAD": ":".join(map(str, [*libraries, *os.environ.get("LD_PRELOAD", "").split()]))}
 
 
+def with_ucx_in_sight(module, env):
+    """The shim that MPICH needs here looks for UCX only among a process's global libraries."""
+    ucx = re.findall(r"libucp\S* => (\S+)", run("ldd", module).stdout)
+    return {**env, "LD_PRELOAD": ":".join([env.get("LD_PRELOAD", ""), *ucx]).strip(":")}
+
+
 def mpi_library():
     return re.search(r"(libmpi(?:ch)?\.so\S*) => (\S+)", run("ldd", PROGRAMS / "caller").stdout).groups()
 
@@ -76,8 +82,9 @@ class AnotherMpi(GuestCase):
     def test_its_module_and_its_launcher_under_the_usual_name(self):
         (self.scratch / "mpirun").symlink_to(os.path.realpath(shutil.which(self.LAUNCHER[0])))
         (self.scratch / "hydra_pmi_proxy").symlink_to("/usr/bin/hydra_pmi_proxy")
-        done = self.with_selector(self.scratch / "mpirun", *self.LAUNCHER[1:], PROGRAMS / "by_handle",
-                                  self.compile("plain.c", "-shared", "-fPIC"), "main", env=self.ENV, timeout=60)
+        module = self.compile("plain.c", "-shared", "-fPIC")
+        done = self.with_selector(self.scratch / "mpirun", *self.LAUNCHER[1:], PROGRAMS / "by_handle", module, "main",
+                                  env=with_ucx_in_sight(module, self.ENV), timeout=60)
         self.assertEqual(done.stdout, "sum 2\n")
         self.assert_one_line(done, "the MPI that colltune was built with")
 
@@ -92,8 +99,10 @@ class OtherPrograms(GuestCase):
         self.assertEqual(names - {"libdl", "libpthread"}, {"libcolltune_mpi", "libcolltune_profile"})
 
     def test_run_says_when_the_selector_never_started(self):
-        for program in ["true"], [PROGRAMS / "by_handle", mpi_library()[1], "MPI_Init", "MPI_Finalize"]:
-            self.assert_one_line(self.with_selector(*mpirun(2), *program), "the selector never started")
+        library = mpi_library()[1]
+        for program in ["true"], [PROGRAMS / "by_handle", library, "MPI_Init", "MPI_Finalize"]:
+            done = self.with_selector(*mpirun(2), *program, env=with_ucx_in_sight(library, os.environ))
+            self.assert_one_line(done, "the selector never started")
         self.assertEqual(list(self.site.dir.iterdir()), [self.table])
 
     def test_run_may_be_what_the_launcher_starts(self):
@@ -112,7 +121,8 @@ class OtherPrograms(GuestCase):
 
     def test_a_module_that_keeps_its_mpi_to_itself_is_tuned(self):
         module = self.compile("plain.c", "-shared", "-fPIC")
-        self.assert_tuned(self.with_selector(*mpirun(2), PROGRAMS / "by_handle", module, "main"))
+        self.assert_tuned(self.with_selector(*mpirun(2), PROGRAMS / "by_handle", module, "main",
+                                             env=with_ucx_in_sight(module, os.environ)))
 
     @unittest.skipIf(SANITIZED, "an outside program cannot link a sanitized library")
     def test_a_program_that_links_the_selector_is_tuned(self):
@@ -162,6 +172,11 @@ class Tools(GuestCase):
         self.assertIn("tool: 1 allreduces, 1 barriers", done.stderr)
         self.assertEqual([row["count"] for row in json.loads(done.stdout)["collectives"]], [1, 1])
 
+    @unittest.skipIf(not installed_mpi().startswith("openmpi-4") or " " in str(BUILD) or SANITIZED, "needs the agent")
+    def test_a_tool_that_a_script_preloads(self):
+        self.assert_tuned(self.with_selector("sh", "-c", 'mpirun -np 2 -x LD_PRELOAD="$0" "$1"', TOOL,
+                                             self.compile("plain.c")), self.REPORT)
+
     def test_a_tool_inside_the_program_keeps_the_selector_out(self):
         done = self.with_selector(*mpirun(2), self.compile("plain.c", GUESTS / "site_tool.c"))
         self.assertIn("tool: 1 allreduces, 1 barriers", done.stdout)
@@ -189,9 +204,12 @@ class Launchers(GuestCase):
         rank = self.write("rank.sh", f'test "$OWN" = 1 && exec "{self.compile("plain.c")}"\n')
         script = self.write("job.sh", '#!/bin/sh\nmpirun -np 2 "$@"\n')
         script.chmod(0o755)
-        for setting, launcher in (("OWN=1", [script, "-x", "OWN"]),
-                                  ("OMPI_MCA_mca_base_env_list=OWN=1", [script]),
-                                  ("OMPI_MCA_mca_base_env_list=OWN=1", ["mpirun", "-np", 2])):
+        launches = [("OWN=1", [script, "-x", "OWN"]), ("OMPI_MCA_mca_base_env_list=OWN=1", ["mpirun", "-np", 2])]
+        # Open MPI 4 cannot start colltune's agent from a path with a space.
+        if " " not in str(BUILD):
+            launches += [("OWN=1", [script, "--tune", self.write("tune", "-x OWN\n")]),
+                         ("OWN=1", ["env", "OMPI_MCA_mca_base_env_list=OWN", script])]
+        for setting, launcher in launches:
             self.assert_tuned(run(
                 NETLAB, "-n", 2, "--", "env", f"OMPI_MCA_plm_rsh_agent={agent}", f"PRTE_MCA_plm_ssh_agent={agent}",
                 setting, COLLTUNE, "run", "--dir", self.site.dir, "--summary", "--", *launcher, "sh", rank, timeout=60))

@@ -1,5 +1,6 @@
 #include "tuner/applications/preload.h"
 
+#include "src/guest/agent.h"
 #include "src/start_mark.h"
 #include "src/table.h"
 #include "src/tally.h"
@@ -167,14 +168,37 @@ static void add_to_list(const char *list, const char *start, char separator, con
     free(longer);
 }
 
-/* Other launchers pass their own environment on. A script may call Open MPI's mpirun, which passes
- * on only what is listed, and may give it -x. So the names go where version 4 keeps the -x lines of
- * its files, and where later versions keep the names that they always pass on. */
+/* For Open MPI 4. False if the agent's path would fall apart on its way to other nodes. */
+static bool employ_agent(void)
+{
+    static const char variable[] = "OMPI_MCA_orte_fork_agent";
+    char *own = ct_own_path(CT_PROGRAMS, CT_AGENT_FILE);
+    char *agent = realpath(own, NULL);
+    bool usable = agent && !strpbrk(agent, " \"$`\\");
+    if (usable) {
+        const char *users = getenv(variable);
+        char *both = ct_format("%s%s%s", agent, users ? " " : "", users ? users : "");
+        setenv(variable, both, 1);
+        free(both);
+    }
+    free(agent);
+    free(own);
+    return usable;
+}
+
+/* Other launchers pass their own environment on, but a script may call Open MPI's mpirun. */
 static void export_all(const settings *all)
 {
+    bool has_agent = employ_agent();
     for (const setting *s = all->items; s < all->items + all->count; s++) {
         setenv(s->name, s->value, 1);
-        add_to_list(getenv(USERS_LIST) ? USERS_LIST : USERS_LIST "_internal", "", ';', s->name);
+        char *carrier = ct_format(CT_AGENT_PREFIX "%s", s->name);
+        if (has_agent)
+            setenv(carrier, s->value, 1);
+        else /* The second is where version 4 keeps the -x lines of its files. */
+            add_to_list(getenv(USERS_LIST) ? USERS_LIST : USERS_LIST "_internal", "", ';', s->name);
+        free(carrier);
+        /* From version 5 on, these are always passed on. */
         add_to_list("PMIX_MCA_pmdl_ompi_include_envars", "OMPI_*,OPAL_*", ',', s->name);
     }
 }
