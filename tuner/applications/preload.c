@@ -1,5 +1,7 @@
 #include "tuner/applications/preload.h"
 
+#include "src/guest/agent.h"
+#include "src/start_mark.h"
 #include "src/table.h"
 #include "src/tally.h"
 #include "tuner/paths.h"
@@ -9,27 +11,52 @@
 
 typedef enum { UNKNOWN, OPEN_MPI, HYDRA, SLURM } launcher_kind;
 
-static launcher_kind kind_of(const char *word)
+static launcher_kind kind_by_name(const char *path)
 {
     static const struct {
         const char *name;
         launcher_kind kind;
     } launchers[] = {
-        {"mpirun", CT_BUILT_FOR_OPEN_MPI ? OPEN_MPI : HYDRA},
-        {"mpiexec", CT_BUILT_FOR_OPEN_MPI ? OPEN_MPI : HYDRA},
-        {"orterun", OPEN_MPI},
-        {"prterun", OPEN_MPI},
-        {"mpirun.openmpi", OPEN_MPI},
-        {"mpiexec.openmpi", OPEN_MPI},
-        {"mpiexec.hydra", HYDRA},
-        {"mpirun.mpich", HYDRA},
-        {"mpiexec.mpich", HYDRA},
-        {"srun", SLURM},
+        {"orterun", OPEN_MPI},         {"prterun", OPEN_MPI},    {"mpirun.openmpi", OPEN_MPI},
+        {"mpiexec.openmpi", OPEN_MPI}, {"mpiexec.hydra", HYDRA}, {"mpirun.mpich", HYDRA},
+        {"mpiexec.mpich", HYDRA},      {"srun", SLURM},
     };
     for (size_t i = 0; i < CT_LENGTH(launchers); i++)
-        if (strcmp(basename(word), launchers[i].name) == 0)
+        if (strcmp(basename(path), launchers[i].name) == 0)
             return launchers[i].kind;
     return UNKNOWN;
+}
+
+/* The file that a command runs, or NULL. */
+static char *real_program(const char *command)
+{
+    if (strchr(command, '/'))
+        return realpath(command, NULL);
+    char *folders = ct_format("%s", getenv("PATH") ? getenv("PATH") : "");
+    char *found = NULL;
+    for (char *rest = folders, *folder; !found && (folder = strsep(&rest, ":"));) {
+        char *path = ct_format("%s/%s", *folder ? folder : ".", command);
+        found = access(path, X_OK) == 0 ? realpath(path, NULL) : NULL;
+        free(path);
+    }
+    free(folders);
+    return found;
+}
+
+/* Every MPI has an mpirun, and none takes another's flags. Most are links to a name that tells, and
+ * the rest are given the environment, as a script is. */
+static launcher_kind kind_of(const char *word)
+{
+    if (strcmp(basename(word), "mpirun") != 0 && strcmp(basename(word), "mpiexec") != 0)
+        return kind_by_name(word);
+    char *program = real_program(word);
+    char *own = real_program(CT_MPIRUN);
+    launcher_kind kind = program ? kind_by_name(program) : UNKNOWN;
+    if (kind == UNKNOWN && program && own && strcmp(program, own) == 0)
+        kind = CT_BUILT_FOR_OPEN_MPI ? OPEN_MPI : HYDRA;
+    free(program);
+    free(own);
+    return kind;
 }
 
 typedef struct {
@@ -39,17 +66,18 @@ typedef struct {
 
 typedef CT_LIST(setting) settings;
 
-/* What the user has set stays: in front for a preload, since a sanitizer must come first. */
+/* Adds to a list with colons, if there is anything to add. */
 static void extend(settings *all, const char *name, const char *addition)
 {
+    if (!addition || !*addition)
+        return;
     size_t i = 0;
     while (i < all->count && strcmp(all->items[i].name, name) != 0)
         i++;
-    const char *users = getenv(name);
     if (i == all->count)
-        CT_APPEND(*all, (setting){name, ct_format("%s", users ? users : "")});
+        CT_APPEND(*all, (setting){name, NULL});
     char *before = all->items[i].value;
-    all->items[i].value = ct_format("%s%s%s", before, *before ? ":" : "", addition);
+    all->items[i].value = ct_format("%s%s%s", before ? before : "", before ? ":" : "", addition);
     free(before);
 }
 
@@ -65,6 +93,7 @@ static colltune_status add_library(const char *name, settings *all, colltune_err
     extend(all, "LD_PRELOAD", strchr(library, ' ') ? name : library);
     if (strchr(library, ' ')) {
         *strrchr(library, '/') = '\0';
+        extend(all, "LD_LIBRARY_PATH", getenv("LD_LIBRARY_PATH"));
         extend(all, "LD_LIBRARY_PATH", library);
     }
     free(library);
@@ -84,23 +113,37 @@ static colltune_status add_selector(const ct_options *options, settings *all, co
     return add_library("libcolltune_mpi.so", all, error);
 }
 
+/* A tool goes from MPI_ straight to PMPI_, so only what comes before it is called at all. The
+ * libraries calm AddressSanitizer themselves, unless the program has default options of its own. */
+static void add_users_libraries(settings *all)
+{
+    extend(all, "LD_PRELOAD", getenv("LD_PRELOAD"));
+    extend(all, "ASAN_OPTIONS", "verify_asan_link_order=0");
+    extend(all, "ASAN_OPTIONS", getenv("ASAN_OPTIONS"));
+}
+
+/* A user's list of what Open MPI's mpirun passes on. Version 4 refuses it together with -x. */
+#define USERS_LIST "OMPI_MCA_mca_base_env_list"
+
+/* What is already in srun's environment would beat its --export. */
+static bool takes_values_as_flags(launcher_kind kind)
+{
+    return kind == HYDRA || (kind == OPEN_MPI && !getenv(USERS_LIST));
+}
+
 static void add_flags(launcher_kind kind, const settings *all, ct_strings *words)
 {
     if (kind == SLURM)
         CT_APPEND(*words, ct_format("--export=ALL"));
-    for (size_t i = 0; i < all->count; i++) {
+    for (size_t i = 0; takes_values_as_flags(kind) && i < all->count; i++) {
         const setting *s = &all->items[i];
         if (kind == OPEN_MPI) {
             CT_APPEND(*words, ct_format("-x"));
             CT_APPEND(*words, ct_format("%s=%s", s->name, s->value));
-        } else if (kind == HYDRA) {
+        } else {
             CT_APPEND(*words, ct_format("-genv"));
             CT_APPEND(*words, ct_format("%s", s->name));
             CT_APPEND(*words, ct_format("%s", s->value));
-        } else if (kind == SLURM) {
-            char *before = words->items[words->count - 1];
-            words->items[words->count - 1] = ct_format("%s,%s=%s", before, s->name, s->value);
-            free(before);
         }
     }
 }
@@ -116,19 +159,47 @@ static bool overrides(launcher_kind kind, char *const *word)
     return sets && strncmp(*word, "LD_PRELOAD", 10) == 0;
 }
 
-/* Other launchers pass their own environment on. A script may call Open MPI's mpirun, which passes
- * on only what is listed. */
+/* `start` is what the list holds while its variable is not set. */
+static void add_to_list(const char *list, const char *start, char separator, const char *name)
+{
+    const char *before = getenv(list) ? getenv(list) : start;
+    char *longer = *before ? ct_format("%s%c%s", before, separator, name) : ct_format("%s", name);
+    setenv(list, longer, 1);
+    free(longer);
+}
+
+/* For Open MPI 4. False if the agent's path would fall apart on its way to other nodes. */
+static bool employ_agent(void)
+{
+    static const char variable[] = "OMPI_MCA_orte_fork_agent";
+    char *own = ct_own_path(CT_PROGRAMS, CT_AGENT_FILE);
+    char *agent = realpath(own, NULL);
+    bool usable = agent && !strpbrk(agent, " \"$`\\");
+    if (usable) {
+        const char *users = getenv(variable);
+        char *both = ct_format("%s%s%s", agent, users ? " " : "", users ? users : "");
+        setenv(variable, both, 1);
+        free(both);
+    }
+    free(agent);
+    free(own);
+    return usable;
+}
+
+/* Other launchers pass their own environment on, but a script may call Open MPI's mpirun. */
 static void export_all(const settings *all)
 {
-    static const char list[] = "OMPI_MCA_mca_base_env_list";
-    for (size_t i = 0; i < all->count; i++) {
-        setenv(all->items[i].name, all->items[i].value, 1);
-        const char *before = getenv(list);
-        char *longer =
-            ct_format("%s%s%s", before ? before : "", before ? ";" : "", all->items[i].name);
-        if (CT_BUILT_FOR_OPEN_MPI)
-            setenv(list, longer, 1);
-        free(longer);
+    bool has_agent = employ_agent();
+    for (const setting *s = all->items; s < all->items + all->count; s++) {
+        setenv(s->name, s->value, 1);
+        char *carrier = ct_format(CT_AGENT_PREFIX "%s", s->name);
+        if (has_agent)
+            setenv(carrier, s->value, 1);
+        else /* The second is where version 4 keeps the -x lines of its files. */
+            add_to_list(getenv(USERS_LIST) ? USERS_LIST : USERS_LIST "_internal", "", ';', s->name);
+        free(carrier);
+        /* From version 5 on, these are always passed on. */
+        add_to_list("PMIX_MCA_pmdl_ompi_include_envars", "OMPI_*,OPAL_*", ',', s->name);
     }
 }
 
@@ -149,24 +220,25 @@ static colltune_status build_command(char *const *given, const settings *all, ct
         if (needs_flags)
             add_flags(kind, all, words);
     }
-    if (kind == UNKNOWN)
+    if (!takes_values_as_flags(kind))
         export_all(all);
     CT_APPEND(*words, NULL);
     return COLLTUNE_OK;
 }
 
-colltune_status ct_preload(const ct_options *options, bool selector, const char *profile_directory,
-                           ct_strings *words, colltune_error *error)
+colltune_status ct_preload(const ct_options *options, ct_guests guests, ct_strings *words,
+                           colltune_error *error)
 {
     settings all = {0};
     colltune_status status = COLLTUNE_OK;
     /* The profiler comes first, so that it times the selector too. */
-    if (profile_directory) {
-        CT_APPEND(all, (setting){CT_PROFILE_VARIABLE, ct_format("%s", profile_directory)});
+    extend(&all, CT_PROFILE_VARIABLE, guests.profile_directory);
+    if (guests.profile_directory)
         status = add_library("libcolltune_profile.so", &all, error);
-    }
-    if (status == COLLTUNE_OK && selector)
+    if (status == COLLTUNE_OK && guests.selector)
         status = add_selector(options, &all, error);
+    extend(&all, CT_START_MARK_VARIABLE, guests.start_mark);
+    add_users_libraries(&all);
     if (status == COLLTUNE_OK)
         status = build_command(options->launcher, &all, words, error);
     for (size_t i = 0; i < all.count; i++)
