@@ -27,12 +27,12 @@ bool ct_needs_power_of_two(const ct_shape *shape)
 
 bool ct_needs_element_per_rank(const ct_shape *shape)
 {
-    return shape->bytes / CT_ELEMENT_BYTES >= shape->ranks;
+    return shape->bytes / shape->element_bytes >= shape->ranks;
 }
 
 bool ct_needs_element_per_core_rank(const ct_shape *shape)
 {
-    return shape->bytes / CT_ELEMENT_BYTES >= ct_power_of_two_floor(shape->ranks);
+    return shape->bytes / shape->element_bytes >= ct_power_of_two_floor(shape->ranks);
 }
 
 bool ct_needs_segment_per_rank(const ct_shape *shape)
@@ -42,7 +42,7 @@ bool ct_needs_segment_per_rank(const ct_shape *shape)
 
 bool ct_needs_two_segments(const ct_shape *shape)
 {
-    return shape->bytes >= 2 * fmax(CT_ELEMENT_BYTES, shape->segment_bytes);
+    return shape->bytes >= 2 * fmax(shape->element_bytes, shape->segment_bytes);
 }
 
 const ct_algorithm *ct_catalog_find(const ct_catalog *catalog, colltune_collective collective,
@@ -62,6 +62,7 @@ ct_shape ct_algorithm_shape(const ct_algorithm *algorithm, const colltune_choice
         .layout = call->layout,
         .ranks = ct_layout_ranks(call->layout),
         .bytes = call->collective == COLLTUNE_BARRIER ? 0 : (double)call->bytes,
+        .element_bytes = CT_ELEMENT_BYTES,
         .segment_bytes = segmented ? choice->segment_bytes : 0,
         .fanout = choice->fanout > 0 ? choice->fanout : CT_USUAL_FANOUT,
         .radix = choice->radix > 1 ? choice->radix : CT_USUAL_RADIX,
@@ -73,21 +74,38 @@ ct_shape ct_algorithm_shape(const ct_algorithm *algorithm, const colltune_choice
     return shape;
 }
 
+static bool applies_with(const ct_algorithm *algorithm, const colltune_choice *choice,
+                         const colltune_call *call, int element_bytes)
+{
+    if (!algorithm->needs)
+        return true;
+    ct_shape shape = ct_algorithm_shape(algorithm, choice, call);
+    shape.element_bytes = element_bytes;
+    return algorithm->needs(&shape);
+}
+
 bool ct_algorithm_applies(const ct_algorithm *algorithm, const colltune_choice *choice,
                           const colltune_call *call)
 {
-    ct_shape shape = ct_algorithm_shape(algorithm, choice, call);
-    return !algorithm->needs || algorithm->needs(&shape);
+    return applies_with(algorithm, choice, call, CT_ELEMENT_BYTES);
+}
+
+const ct_algorithm *ct_algorithm_resolve_with(const ct_catalog *catalog,
+                                              const ct_algorithm *algorithm,
+                                              const colltune_choice *choice,
+                                              const colltune_call *call, int element_bytes)
+{
+    while (algorithm && !applies_with(algorithm, choice, call, element_bytes))
+        algorithm = algorithm->fallback
+                        ? ct_catalog_find(catalog, call->collective, algorithm->fallback)
+                        : NULL;
+    return algorithm;
 }
 
 const ct_algorithm *ct_algorithm_resolve(const ct_catalog *catalog, const ct_algorithm *algorithm,
                                          const colltune_choice *choice, const colltune_call *call)
 {
-    while (algorithm && !ct_algorithm_applies(algorithm, choice, call))
-        algorithm = algorithm->fallback
-                        ? ct_catalog_find(catalog, call->collective, algorithm->fallback)
-                        : NULL;
-    return algorithm;
+    return ct_algorithm_resolve_with(catalog, algorithm, choice, call, CT_ELEMENT_BYTES);
 }
 
 static ct_cost in_two_levels(const ct_shape *shape, ct_pattern between, ct_pattern within)

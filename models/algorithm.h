@@ -54,6 +54,12 @@ bool ct_algorithm_applies(const ct_algorithm *algorithm, const colltune_choice *
 const ct_algorithm *ct_algorithm_resolve(const ct_catalog *catalog, const ct_algorithm *algorithm,
                                          const colltune_choice *choice, const colltune_call *call);
 
+/* The same for elements of another size than the probe's. */
+const ct_algorithm *ct_algorithm_resolve_with(const ct_catalog *catalog,
+                                              const ct_algorithm *algorithm,
+                                              const colltune_choice *choice,
+                                              const colltune_call *call, int element_bytes);
+
 /* The cost of what really runs. */
 ct_cost ct_algorithm_cost(const ct_catalog *catalog, const ct_algorithm *algorithm,
                           const colltune_choice *choice, const colltune_call *call);

@@ -35,7 +35,11 @@ ct_cost ct_cost_round(const ct_shape *shape, ct_round round)
     double sharing = fmin(senders, fmax(1, ppn / stride));
     double hops = far > 0;
     bool straddles = round.shifts || fmod(ppn, (double)distance * (peers + 1)) != 0;
-    if (far == 0 && !one_node && straddles && senders * stride >= ppn) {
+    if (round.leaving > 0) {
+        far = fmax(1, fmin(far, round.leaving));
+        sharing = round.leaving / far;
+        hops = 1;
+    } else if (far == 0 && !one_node && straddles && senders * stride >= ppn) {
         /* Only the ranks at a node's edge use its link. */
         far = 1;
         sharing = fmax(1, distance / stride);

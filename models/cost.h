@@ -35,6 +35,7 @@ typedef struct {
     colltune_layout layout;
     int ranks;
     double bytes;
+    double element_bytes;
     double segment_bytes; /* 0 for one piece */
     int fanout;
     int radix;
@@ -55,6 +56,7 @@ typedef struct {
     bool combines;      /* what arrives is reduced */
     double bytes;       /* in each of the busiest rank's messages */
     double total_bytes; /* where it is not messages x bytes */
+    int leaving;        /* messages out of the busiest node, where the pattern has counted them */
 } ct_round;
 
 ct_cost ct_cost_round(const ct_shape *shape, ct_round round);

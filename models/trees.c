@@ -50,6 +50,26 @@ static tree_cost chains(const ct_shape *shape, double bytes)
     return (tree_cost){ct_cost_add(heads, ct_cost_relay(shape, length - 1, bytes)), heads};
 }
 
+/* In a tree that is numbered level by level, the senders are the `distance` ranks from `first` up.
+ * The busiest node is theirs or, if they fill it only in part, the next. */
+static int leaving_a_node(const ct_shape *shape, ct_round level, int first)
+{
+    int ppn = shape->layout.ppn;
+    double most = 0;
+    for (int node = first / ppn; node <= first / ppn + 1; node++) {
+        double leaving = 0;
+        for (int reach = level.distance; reach <= level.peers * level.distance;
+             reach += level.distance) {
+            double from = fmax(first, (node + 1.0) * ppn - fmin(ppn, reach));
+            double end =
+                fmin((node + 1.0) * ppn, fmin(first + level.distance, shape->ranks - reach));
+            leaving += fmax(0, end - from);
+        }
+        most = fmax(most, leaving);
+    }
+    return (int)most;
+}
+
 /* The children of rank v in a level of width w are v + w and v + 2w. */
 static tree_cost binary(const ct_shape *shape, double bytes)
 {
@@ -61,6 +81,7 @@ static tree_cost binary(const ct_shape *shape, double bytes)
                           .distance = width,
                           .combines = shape->reduces,
                           .bytes = bytes};
+        level.leaving = leaving_a_node(shape, level, width - 1);
         cost = with_level(cost, ct_cost_round(shape, level));
     }
     return cost;
@@ -96,9 +117,11 @@ static tree_cost near_binomial(const ct_shape *shape, double bytes)
     ct_cost levels = {0};
     for (int distance = 1; distance < shape->ranks; distance *= 2) {
         ct_round level = {.messages = fmin(distance, shape->ranks - distance),
+                          .peers = 1,
                           .distance = distance,
                           .combines = shape->reduces,
                           .bytes = bytes};
+        level.leaving = leaving_a_node(shape, level, 0);
         levels = ct_cost_add(levels, ct_tree_level(shape, level, 2));
     }
     return through_root(levels);

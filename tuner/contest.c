@@ -5,10 +5,8 @@
 #include <math.h>
 #include <string.h>
 
-/* In log time. A gain below the margin is not worth a rule, and a call that takes over a tenth
- * longer than with the default is harmed. */
+/* In log time. A gain below the margin is not worth a rule. */
 static const double MARGIN = 0.02;
-static const double HARM = 0.095;
 static const double PRICE_OF_HARM = 0.4;
 
 /* With noisy timings, a gain must clear this many standard deviations. */
@@ -191,6 +189,15 @@ size_t ct_contest_timings(const ct_contest *contest, const colltune_choice *choi
     return end - start;
 }
 
+size_t ct_contest_algorithm_timings(const ct_contest *contest, const ct_algorithm *algorithm)
+{
+    size_t timings = 0;
+    for (size_t i = 0; i < contest->candidates.count; i++)
+        if (contest->candidates.items[i].algorithm == algorithm)
+            timings += contest->candidates.items[i].timings;
+    return timings;
+}
+
 bool ct_contest_lacks(const ct_contest *contest, const colltune_choice *choice,
                       const colltune_call *call)
 {
@@ -217,7 +224,7 @@ bool ct_candidate_stands_aside(const ct_candidate *candidate, const colltune_cal
 
 double ct_chance_of_harm(const ct_forecast *forecast, ct_gaussian time)
 {
-    return ct_standard_chance_beyond(&forecast->standard, time, HARM);
+    return ct_standard_chance_beyond(&forecast->standard, time, CT_HARM);
 }
 
 double ct_contest_loss(const ct_contest *contest, const ct_forecast *forecast, size_t candidate,

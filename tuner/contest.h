@@ -6,6 +6,9 @@
 #include "models/standard.h"
 #include "tuner/site.h"
 
+/* In log time: a call that takes over a tenth longer than with the default is harmed. */
+#define CT_HARM 0.095
+
 typedef struct {
     colltune_choice choice;
     const ct_algorithm *algorithm;
@@ -69,6 +72,9 @@ const ct_candidate *ct_contest_find(const ct_contest *contest, const colltune_ch
 /* How often the choice was timed for this very call. `first` may be NULL. */
 size_t ct_contest_timings(const ct_contest *contest, const colltune_choice *choice,
                           const colltune_call *call, const ct_measurement **first);
+
+/* How often the algorithm was timed, with any parameters and for any call. */
+size_t ct_contest_algorithm_timings(const ct_contest *contest, const ct_algorithm *algorithm);
 
 /* Whether the choice failed, or could not be had, for this very call. */
 bool ct_contest_lacks(const ct_contest *contest, const colltune_choice *choice,

@@ -1,6 +1,7 @@
 #include "src/units.h"
 #include "tuner/applications/demands.h"
 #include "tuner/commands/command.h"
+#include "tuner/decide/coverage.h"
 #include "tuner/progress.h"
 #include "tuner/publish/publish.h"
 #include "tuner/search/confirm.h"
@@ -18,9 +19,6 @@
 static const double RACING_SHARE = 0.27;
 static const double MOST_KEPT_BACK = 0.65;
 static const double DECIDING_SHARE = 0.05;
-
-/* Of the budget: what the search leaves for confirming its winners. The races get what remains. */
-static const double CONFIRMING_SHARE = 0.04;
 
 typedef struct {
     ct_options *options;
@@ -63,9 +61,10 @@ static colltune_status open_live(calibration *c, colltune_error *error)
         CT_TRY(
             ct_measure_links(&c->cluster, &c->probe, c->site, ct_live_max_bytes(options), error));
     ct_weigh_application(c->site, c->cluster.layout.ppn);
-    c->source = ct_live_open(&c->cluster, c->site, end_s - CONFIRMING_SHARE * options->budget_s);
+    end_s -= ct_confirming_share(c->cluster.layout) * options->budget_s;
+    c->source = ct_live_open(&c->cluster, c->site, end_s);
     if (!options->dry_run)
-        CT_TRY(ct_site_add(c->site, &(ct_records){.scope = c->source->scope}, error));
+        CT_TRY(ct_store_coverage(c->site, &c->source->scope, c->cluster.layout, error));
     ct_live_adopt(c->source, &c->probe);
     return COLLTUNE_OK;
 }
@@ -92,7 +91,7 @@ static colltune_status calibrate(calibration *c, colltune_error *error)
     bool settled = false;
     CT_TRY(ct_search(c->site, c->source, options->assumptions, &settled, error));
     if (!options->recording) {
-        ct_live_extend(c->source, CONFIRMING_SHARE * options->budget_s);
+        ct_live_extend(c->source, ct_confirming_share(c->cluster.layout) * options->budget_s);
         CT_TRY(ct_confirm(c->site, c->source, options->assumptions, error));
     }
     ct_source_close(c->source);

@@ -1,6 +1,10 @@
 #include "tuner/decide/coverage.h"
 
+#include "src/units.h"
+
 #include <math.h>
+
+#define FACT_FULL_PPN "full_ppn"
 
 /* With more layouts than this the lattice thins out, so that the work grows with the number of
  * measurements and not with layouts x sizes. */
@@ -15,6 +19,21 @@ static int by_ppn_then_nodes(const void *a, const void *b)
     const colltune_layout *right = b;
     int order = CT_COMPARE(left->ppn, right->ppn);
     return order ? order : CT_COMPARE(left->nodes, right->nodes);
+}
+
+/* Whether one of `others`, which ascend by ppn and then by nodes, is no smaller in both directions,
+ * and one no larger. */
+static bool lies_among(const ct_layouts *others, colltune_layout layout)
+{
+    bool larger = false;
+    bool smaller = false;
+    for (size_t first = 0, end = 0; first < others->count && !(larger && smaller); first = end) {
+        int ppn = others->items[first].ppn;
+        end = CT_LOWER_BOUND(*others, (&(colltune_layout){0, ppn + 1}), by_ppn_then_nodes);
+        larger |= ppn >= layout.ppn && others->items[end - 1].nodes >= layout.nodes;
+        smaller |= ppn <= layout.ppn && others->items[first].nodes <= layout.nodes;
+    }
+    return larger && smaller;
 }
 
 static ct_sizes lattice_over(const ct_calls *calls, size_t layouts)
@@ -38,7 +57,7 @@ static ct_sizes lattice_over(const ct_calls *calls, size_t layouts)
 }
 
 /* An application's calls get rules of their own, as far as the measurements reach. */
-static void add_demands(const ct_contest *contest, ct_coverage *coverage)
+static void add_demands(const ct_contest *contest, ct_coverage *coverage, ct_layouts *in_scope)
 {
     uint64_t most = 0;
     for (size_t i = 0; i < coverage->calls.count; i++)
@@ -47,14 +66,48 @@ static void add_demands(const ct_contest *contest, ct_coverage *coverage)
     for (size_t i = 0; i < application->demands.count; i++) {
         const colltune_call *call = &application->demands.items[i].call;
         if (call->collective == contest->collective && call->bytes <= most &&
-            !ct_coverage_extrapolates(coverage, call->layout))
+            !ct_coverage_extrapolates(coverage, call->layout)) {
             CT_APPEND(coverage->calls, *call);
+            CT_APPEND(*in_scope, call->layout);
+        }
     }
+}
+
+/* A spot check makes no blocks of its own, or each would bring new untimed layouts with it. */
+static void add_layouts(const ct_layouts *in_scope, ct_coverage *coverage)
+{
+    for (size_t i = 0; i < coverage->calls.count; i++) {
+        colltune_layout layout = coverage->calls.items[i].layout;
+        if (i > 0 && ct_layout_compare(layout, coverage->calls.items[i - 1].layout) == 0)
+            continue;
+        size_t at = CT_LOWER_BOUND(*in_scope, &layout, by_ppn_then_nodes);
+        bool listed = at < in_scope->count && ct_layout_compare(in_scope->items[at], layout) == 0;
+        if (!listed && layout.ppn < coverage->full_ppn && lies_among(in_scope, layout))
+            CT_APPEND(coverage->spot_checks, layout);
+        else
+            CT_APPEND(coverage->layouts, layout);
+        coverage->most.nodes = (int)fmax(coverage->most.nodes, layout.nodes);
+        coverage->most.ppn = (int)fmax(coverage->most.ppn, fmax(layout.ppn, coverage->full_ppn));
+    }
+}
+
+colltune_status ct_store_coverage(ct_site *site, const ct_calls *scope, colltune_layout allocation,
+                                  colltune_error *error)
+{
+    ct_fact ppn = {FACT_FULL_PPN, ct_format("%d", allocation.ppn)};
+    colltune_status status =
+        ct_site_add(site, &(ct_records){.scope = *scope, .facts = {&ppn, 1}}, error);
+    free(ppn.text);
+    return status;
 }
 
 ct_coverage ct_coverage_of(const ct_contest *contest)
 {
+    const ct_records *records = &contest->site->records;
     ct_coverage coverage = {0};
+    if (ct_parse_int(ct_fact_text(&records->facts, FACT_FULL_PPN), 1, CT_MAX_RANKS,
+                     &coverage.full_ppn, NULL) != COLLTUNE_OK)
+        coverage.full_ppn = 0;
     for (size_t i = 0; i < contest->measurements.count; i++) {
         const colltune_call *call = &contest->measurements.items[i].call;
         if (i > 0 && ct_call_compare(call, &contest->measurements.items[i - 1].call) == 0)
@@ -62,17 +115,20 @@ ct_coverage ct_coverage_of(const ct_contest *contest)
         CT_APPEND(coverage.calls, *call);
         CT_APPEND(coverage.timed, call->layout);
     }
-    const ct_calls *scope = &contest->site->records.scope;
-    for (size_t i = 0; i < scope->count; i++)
-        if (scope->items[i].collective == contest->collective)
-            CT_APPEND(coverage.calls, scope->items[i]);
+    ct_layouts in_scope = {0};
+    for (size_t i = 0; i < records->scope.count; i++) {
+        if (records->scope.items[i].collective != contest->collective)
+            continue;
+        CT_APPEND(coverage.calls, records->scope.items[i]);
+        CT_APPEND(in_scope, records->scope.items[i].layout);
+    }
     CT_SORT_UNIQUE(coverage.timed, by_ppn_then_nodes);
-    add_demands(contest, &coverage);
+    add_demands(contest, &coverage, &in_scope);
+    CT_SORT_UNIQUE(in_scope, by_ppn_then_nodes);
     CT_SORT_UNIQUE(coverage.calls, ct_order_calls);
-    for (size_t i = 0; i < coverage.calls.count; i++)
-        CT_APPEND(coverage.layouts, coverage.calls.items[i].layout);
-    CT_SORT_UNIQUE(coverage.layouts, ct_order_layouts);
+    add_layouts(&in_scope, &coverage);
     coverage.lattice = lattice_over(&coverage.calls, coverage.layouts.count);
+    free(in_scope.items);
     return coverage;
 }
 
@@ -80,6 +136,7 @@ void ct_coverage_free(ct_coverage *coverage)
 {
     free(coverage->calls.items);
     free(coverage->layouts.items);
+    free(coverage->spot_checks.items);
     free(coverage->timed.items);
     free(coverage->lattice.items);
 }
@@ -104,18 +161,12 @@ bool ct_coverage_has(const ct_coverage *coverage, const colltune_call *call)
     return i < coverage->calls.count && ct_call_compare(&coverage->calls.items[i], call) == 0;
 }
 
-/* The layout is inside if some measured one is no smaller in both directions, and some no larger.
- */
 bool ct_coverage_extrapolates(const ct_coverage *coverage, colltune_layout layout)
 {
-    bool larger = false;
-    bool smaller = false;
-    const ct_layouts *timed = &coverage->timed;
-    for (size_t first = 0, end = 0; first < timed->count && !(larger && smaller); first = end) {
-        int ppn = timed->items[first].ppn;
-        end = CT_LOWER_BOUND(*timed, (&(colltune_layout){0, ppn + 1}), by_ppn_then_nodes);
-        larger |= ppn >= layout.ppn && timed->items[end - 1].nodes >= layout.nodes;
-        smaller |= ppn <= layout.ppn && timed->items[first].nodes <= layout.nodes;
-    }
-    return !(larger && smaller);
+    return !lies_among(&coverage->timed, layout);
+}
+
+bool ct_coverage_is_partial(const ct_coverage *coverage, colltune_layout layout)
+{
+    return layout.ppn < coverage->full_ppn && layout.nodes <= coverage->most.nodes;
 }

@@ -6,10 +6,18 @@
 
 typedef struct {
     ct_calls calls;     /* measured, or in a calibration's scope; sorted */
-    ct_layouts layouts; /* theirs; sorted */
-    ct_layouts timed;   /* those that were measured, by ppn and then by nodes */
-    ct_sizes lattice;   /* sizes from the smallest to the largest of the calls */
+    ct_layouts layouts; /* theirs, but for the spot checks; sorted */
+    ct_layouts
+        spot_checks;      /* timed between the layouts of the scope, on part of each node; sorted */
+    ct_layouts timed;     /* all that were measured, by ppn and then by nodes */
+    ct_sizes lattice;     /* sizes from the smallest to the largest of the calls */
+    int full_ppn;         /* 0 where timings were only imported or recorded */
+    colltune_layout most; /* the most nodes, and the most ranks on a node, that are known */
 } ct_coverage;
+
+/* Records what a live calibration sets out to cover. */
+colltune_status ct_store_coverage(ct_site *site, const ct_calls *scope, colltune_layout allocation,
+                                  colltune_error *error);
 
 ct_coverage ct_coverage_of(const ct_contest *contest);
 void ct_coverage_free(ct_coverage *coverage);
@@ -17,9 +25,17 @@ void ct_coverage_free(ct_coverage *coverage);
 /* The lattice, and the sizes of the layout's own calls. */
 ct_sizes ct_coverage_sizes(const ct_coverage *coverage, colltune_layout layout);
 
+static inline uint64_t ct_coverage_largest(const ct_coverage *coverage)
+{
+    return coverage->lattice.items[coverage->lattice.count - 1];
+}
+
 bool ct_coverage_has(const ct_coverage *coverage, const colltune_call *call);
 
 /* Whether the layout is larger or smaller than all measured ones like it. */
 bool ct_coverage_extrapolates(const ct_coverage *coverage, colltune_layout layout);
+
+/* Whether the layout uses part of each node, and a calibration can form it. */
+bool ct_coverage_is_partial(const ct_coverage *coverage, colltune_layout layout);
 
 #endif

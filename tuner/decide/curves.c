@@ -43,8 +43,7 @@ void ct_lay_out_curves(const ct_contest *contest, colltune_target target, int ma
         cover_links(&site->records.links, &coverage);
     else if (!ct_contest_has_timed(contest, target))
         coverage.layouts.count = 0;
-    ct_spans spans =
-        ct_spans_of(&coverage.layouts, contest->sizings[target].sees_layout, max_nodes);
+    ct_spans spans = ct_spans_of(&coverage, contest->sizings[target].sees_layout, max_nodes);
     for (size_t i = 0; i < spans.count; i++)
         for (size_t k = 0; k < spans.items[i].layouts.count; k++)
             add_curve(&coverage, spans.items[i].layouts.items[k], ruleset);

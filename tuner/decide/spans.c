@@ -1,5 +1,7 @@
 #include "tuner/decide/spans.h"
 
+#include "tuner/decide/placements.h"
+
 #include <math.h>
 
 /* Between known rank counts, a span is judged on at most this many values of ppn. */
@@ -10,6 +12,7 @@ typedef struct {
     int ppn;
     int from_nodes;
     int to_nodes;
+    int known_from_nodes;
     int known_to_nodes;
 } family;
 
@@ -24,12 +27,12 @@ static families families_of(const ct_layouts *known, int max_nodes)
 {
     families all = {0};
     for (size_t i = 0; i < known->count; i++)
-        CT_APPEND(all, (family){known->items[i].ppn, INT32_MAX, 0, 0});
+        CT_APPEND(all, (family){known->items[i].ppn, INT32_MAX, 0, 0, 0});
     CT_SORT_UNIQUE(all, by_ppn);
     for (size_t i = 0; i < known->count; i++) {
         colltune_layout layout = known->items[i];
         family *f = &all.items[CT_LOWER_BOUND(all, &(family){.ppn = layout.ppn}, by_ppn)];
-        f->from_nodes = (int)fmin(f->from_nodes, layout.nodes);
+        f->known_from_nodes = f->from_nodes = (int)fmin(f->from_nodes, layout.nodes);
         f->known_to_nodes = f->to_nodes = (int)fmax(f->to_nodes, layout.nodes);
     }
     for (size_t i = 0; i < all.count && max_nodes > 0; i++) {
@@ -43,19 +46,15 @@ static families families_of(const ct_layouts *known, int max_nodes)
 }
 
 /* Each known count and each power of two stands alone, since algorithms treat those specially. */
-static ct_ints boundaries(const ct_layouts *known, const family *first, size_t count)
+static ct_ints boundaries(const ct_layouts *known, const ct_span *band)
 {
-    int least = INT32_MAX;
-    int most = 0;
-    for (size_t i = 0; i < count; i++) {
-        least = (int)fmin(least, first[i].from_nodes * first[i].ppn);
-        most = (int)fmax(most, first[i].to_nodes * first[i].ppn);
-    }
+    int least = band->from_ranks;
+    int most = band->to_ranks;
     ct_ints starts = {0};
     CT_APPEND(starts, least);
     CT_APPEND(starts, most + 1);
     for (size_t i = 0; i < known->count; i++) {
-        if (known->items[i].ppn >= first[0].ppn && known->items[i].ppn <= first[count - 1].ppn) {
+        if (ct_span_holds(band, known->items[i])) {
             CT_APPEND(starts, ct_layout_ranks(known->items[i]));
             CT_APPEND(starts, ct_layout_ranks(known->items[i]) + 1);
         }
@@ -75,7 +74,7 @@ static void add_layouts(ct_span *span, const ct_layouts *known, const family *fi
     colltune_layout smallest = {1, span->from_ranks};
     for (size_t i = CT_LOWER_BOUND(*known, &smallest, ct_order_layouts);
          i < known->count && ct_layout_ranks(known->items[i]) <= span->to_ranks; i++)
-        if (known->items[i].ppn >= first[0].ppn && known->items[i].ppn <= first[count - 1].ppn)
+        if (ct_span_holds(span, known->items[i]))
             CT_APPEND(span->layouts, known->items[i]);
     bool has_known = span->layouts.count > 0;
 
@@ -103,46 +102,82 @@ static void add_layouts(ct_span *span, const ct_layouts *known, const family *fi
     CT_SORT_UNIQUE(span->layouts, ct_order_layouts);
 }
 
-static void add_band(ct_spans *spans, ct_span band, const ct_layouts *known, const family *first,
-                     size_t count)
+/* Where no known ppn stands for a span, the jobs between the timed ones do. Only a live calibration
+ * tells enough about the cluster and its links to weigh those outside as well. */
+static void add_others(ct_span *span, const ct_coverage *coverage, int max_nodes)
 {
-    ct_ints starts = boundaries(known, first, count);
-    for (size_t i = 0; i + 1 < starts.count; i++) {
+    ct_layouts all = ct_placements(coverage, span, max_nodes);
+    size_t standing = span->layouts.count;
+    for (size_t i = 0; i < all.count; i++) {
+        bool stands = false;
+        for (size_t k = 0; k < standing; k++)
+            stands |= ct_layout_compare(span->layouts.items[k], all.items[i]) == 0;
+        bool between = !ct_coverage_extrapolates(coverage, all.items[i]);
+        if (standing == 0 && between)
+            CT_APPEND(span->layouts, all.items[i]);
+        else if (!stands && (between || coverage->full_ppn > 0))
+            CT_APPEND(span->others, all.items[i]);
+    }
+    free(all.items);
+}
+
+/* A band reaches as far as its own families do, and as far as those on both sides of it. */
+static void set_reach(ct_span *band, const families *all)
+{
+    double least = CT_MAX_RANKS;
+    double most = 0;
+    for (const family *f = all->items; f < all->items + all->count; f++) {
+        bool own = f->ppn >= band->from_ppn && f->ppn <= band->to_ppn;
+        if (f->ppn <= band->to_ppn)
+            least = fmin(least, (own ? f->from_nodes : f->known_from_nodes) *
+                                    fmax(f->ppn, band->from_ppn));
+        if (f->ppn >= band->from_ppn)
+            most = fmax(most, (own ? f->to_nodes : f->known_to_nodes) * fmin(f->ppn, band->to_ppn));
+    }
+    band->from_ranks = (int)least;
+    band->to_ranks = (int)most;
+}
+
+static void add_band(ct_spans *spans, ct_span band, const ct_coverage *coverage,
+                     const families *all, int max_nodes)
+{
+    set_reach(&band, all);
+    size_t first = CT_LOWER_BOUND(*all, &(family){.ppn = band.from_ppn}, by_ppn);
+    size_t end = CT_LOWER_BOUND(*all, &(family){.ppn = band.to_ppn + 1}, by_ppn);
+    ct_ints starts = boundaries(&coverage->layouts, &band);
+    for (size_t i = 0; band.from_ranks <= band.to_ranks && i + 1 < starts.count; i++) {
         ct_span span = band;
         span.from_ranks = starts.items[i];
         span.to_ranks = starts.items[i + 1] - 1;
-        add_layouts(&span, known, first, count);
+        add_layouts(&span, &coverage->layouts, all->items + first, end - first);
+        add_others(&span, coverage, max_nodes);
         CT_APPEND(*spans, span);
     }
     free(starts.items);
 }
 
-static size_t next_across_nodes(const families *all, size_t from)
+/* Each ppn that is decided on several nodes has a band to itself. The bands between span less than
+ * a factor of two, so that a job on one node never shares a block with one on two. */
+static int band_end(const families *all, int from_ppn)
 {
-    while (from < all->count && all->items[from].known_to_nodes == 1)
-        from++;
-    return from;
+    size_t next = CT_LOWER_BOUND(*all, &(family){.ppn = from_ppn}, by_ppn);
+    while (next + 1 < all->count && all->items[next].to_nodes == 1)
+        next++;
+    int end = all->items[next].ppn;
+    int most = end > from_ppn && all->items[next].to_nodes > 1 ? end - 1 : end;
+    while (end / 2 >= from_ppn)
+        end /= 2;
+    return end < most ? end : most;
 }
 
-ct_spans ct_spans_of(const ct_layouts *known, bool sees_layout, int max_nodes)
+ct_spans ct_spans_of(const ct_coverage *coverage, bool sees_layout, int max_nodes)
 {
     ct_spans spans = {0};
-    families all = families_of(known, max_nodes);
-    if (!sees_layout && all.count > 0)
-        add_band(&spans, (ct_span){.from_ppn = 1, .to_ppn = CT_MAX_RANKS}, known, all.items,
-                 all.count);
-    /* Each ppn that was seen on several nodes has a band, which reaches halfway to the next on a
-     * log scale. Those seen only on one node join the band that they fall in. */
-    for (size_t first = 0, end = 0; sees_layout && first < all.count; first = end) {
-        size_t own = next_across_nodes(&all, first);
-        size_t next = own < all.count ? next_across_nodes(&all, own + 1) : all.count;
-        ct_span band = {
-            .from_ppn = first > 0 ? spans.items[spans.count - 1].to_ppn + 1 : all.items[0].ppn,
-            .to_ppn = next < all.count ? (int)sqrt((double)all.items[own].ppn * all.items[next].ppn)
-                                       : all.items[all.count - 1].ppn};
-        while (end < all.count && all.items[end].ppn <= band.to_ppn)
-            end++;
-        add_band(&spans, band, known, &all.items[first], end - first);
+    families all = families_of(&coverage->layouts, max_nodes);
+    for (ct_span band = {0}; all.count > 0 && band.to_ppn < all.items[all.count - 1].ppn;) {
+        band.from_ppn = !sees_layout ? 1 : band.to_ppn ? band.to_ppn + 1 : all.items[0].ppn;
+        band.to_ppn = sees_layout ? band_end(&all, band.from_ppn) : CT_MAX_RANKS;
+        add_band(&spans, band, coverage, &all, max_nodes);
     }
     free(all.items);
     return spans;
@@ -150,7 +185,9 @@ ct_spans ct_spans_of(const ct_layouts *known, bool sees_layout, int max_nodes)
 
 void ct_spans_free(ct_spans *spans)
 {
-    for (size_t i = 0; i < spans->count; i++)
+    for (size_t i = 0; i < spans->count; i++) {
         free(spans->items[i].layouts.items);
+        free(spans->items[i].others.items);
+    }
     free(spans->items);
 }

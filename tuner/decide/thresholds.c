@@ -40,13 +40,18 @@ ct_picks ct_best_picks(const ct_loss_table *table, double rule_price)
     return picks;
 }
 
+size_t ct_pick_at(const ct_picks *picks, uint64_t key)
+{
+    size_t pick = 0;
+    while (pick + 1 < picks->count && picks->items[pick + 1].from_key <= key)
+        pick++;
+    return picks->items[pick].candidate;
+}
+
 double ct_picks_loss(const ct_picks *picks, const ct_loss_table *table)
 {
     double loss = 0;
-    for (size_t row = 0, pick = 0; row < table->keys.count; row++) {
-        while (pick + 1 < picks->count && picks->items[pick + 1].from_key <= table->keys.items[row])
-            pick++;
-        loss += table->losses[row * table->candidates + picks->items[pick].candidate];
-    }
+    for (size_t row = 0; row < table->keys.count; row++)
+        loss += table->losses[row * table->candidates + ct_pick_at(picks, table->keys.items[row])];
     return loss;
 }

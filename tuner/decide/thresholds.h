@@ -22,6 +22,9 @@ typedef CT_LIST(ct_pick) ct_picks; /* ascending from key 0 */
 /* Minimises the summed loss plus `rule_price` for each threshold. */
 ct_picks ct_best_picks(const ct_loss_table *table, double rule_price);
 
+/* The candidate that serves a key. */
+size_t ct_pick_at(const ct_picks *picks, uint64_t key);
+
 /* The summed loss alone. */
 double ct_picks_loss(const ct_picks *picks, const ct_loss_table *table);
 

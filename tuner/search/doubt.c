@@ -146,15 +146,6 @@ static double gain_beyond(const standing *s, size_t i, double weight, double noi
                : 0;
 }
 
-static size_t algorithm_timings(const ct_contest *contest, const ct_algorithm *algorithm)
-{
-    size_t timings = 0;
-    for (size_t i = 0; i < contest->candidates.count; i++)
-        if (contest->candidates.items[i].algorithm == algorithm)
-            timings += contest->candidates.items[i].timings;
-    return timings;
-}
-
 static double worth_of_seeing(const ct_candidate *winner, const colltune_call *call, bool timed)
 {
     return (winner->timed_ppns & ct_ppn_bit(call->layout) ? 0 : FIRST_LOOK_GAIN) +
@@ -241,8 +232,8 @@ void ct_propose(const ct_contest *contest, const ct_source *source, const ct_cal
     bool *unfamiliar = ct_allocate(count, sizeof *unfamiliar);
     for (size_t i = 0; i < count; i++) {
         const ct_candidate *candidate = &contest->candidates.items[i];
-        unfamiliar[i] =
-            !candidate->faulty && algorithm_timings(contest, candidate->algorithm) < FIRST_LOOKS;
+        unfamiliar[i] = !candidate->faulty &&
+                        ct_contest_algorithm_timings(contest, candidate->algorithm) < FIRST_LOOKS;
     }
     assessment pair[2] = {0};
     for (int i = 0; i < 2; i++)

@@ -78,6 +78,13 @@ colltune_call ct_call_between(const colltune_call *low, const colltune_call *hig
     return ct_call_snapped(low->collective, low->layout, (uint64_t)(0.95 * middle));
 }
 
+double ct_doublings_apart(const colltune_call *a, const colltune_call *b)
+{
+    return fabs(log2((double)(a->bytes + 64) / (double)(b->bytes + 64))) +
+           fabs(log2((double)a->layout.nodes / b->layout.nodes)) +
+           fabs(log2((double)a->layout.ppn / b->layout.ppn));
+}
+
 double ct_call_memory_bytes(const colltune_call *call)
 {
     bool per_rank = ct_collectives[call->collective].sized_by_block;

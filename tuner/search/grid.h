@@ -17,6 +17,9 @@ colltune_call ct_call_snapped(colltune_collective collective, colltune_layout la
 /* The call halfway between two sizes, on a log scale. */
 colltune_call ct_call_between(const colltune_call *low, const colltune_call *high);
 
+/* How far two calls are apart in size, nodes and ppn together. */
+double ct_doublings_apart(const colltune_call *a, const colltune_call *b);
+
 /* The memory that a rank needs for the call, the algorithm's scratch space included. */
 double ct_call_memory_bytes(const colltune_call *call);
 

@@ -2,6 +2,7 @@
 
 #include "tuner/progress.h"
 #include "tuner/search/doubt.h"
+#include "tuner/search/grid.h"
 
 #include <math.h>
 
@@ -45,13 +46,6 @@ static int by_layout(const void *a, const void *b)
     return order ? order : CT_COMPARE(left->candidate, right->candidate);
 }
 
-static double doublings_apart(const colltune_call *a, const colltune_call *b)
-{
-    return fabs(log2((double)(a->bytes + 64) / (double)(b->bytes + 64))) +
-           fabs(log2((double)a->layout.nodes / b->layout.nodes)) +
-           fabs(log2((double)a->layout.ppn / b->layout.ppn));
-}
-
 /* One timing of an algorithm that is still unfamiliar changes every prediction for it. */
 static bool overlaps(const ct_proposals *batch, const ct_proposal *next)
 {
@@ -61,7 +55,7 @@ static bool overlaps(const ct_proposals *batch, const ct_proposal *next)
         same_call += ct_call_compare(&earlier->call, &next->call) == 0;
         if (earlier->candidate->algorithm == next->candidate->algorithm &&
             (next->candidate->timings == 0 ||
-             doublings_apart(&earlier->call, &next->call) < NEARBY))
+             ct_doublings_apart(&earlier->call, &next->call) < NEARBY))
             return true;
     }
     return same_call >= MOST_PER_CALL;

@@ -64,8 +64,8 @@ static bool offers(const ct_source *source, const colltune_call *call,
                      cluster->launch.adapter->simulates;
     bool segment_tells =
         !segment || (segment < call->bytes && segment * MOST_SEGMENTS >= call->bytes);
-    return installed && segment_tells && choice->fanout < ranks &&
-           (choice->radix <= ranks || choice->radix == CT_USUAL_RADIX) &&
+    return installed && ct_cluster_can_run(cluster, call) && segment_tells &&
+           choice->fanout < ranks && (choice->radix <= ranks || choice->radix == CT_USUAL_RADIX) &&
            ct_algorithm_applies(candidate->algorithm, choice, call);
 }
 

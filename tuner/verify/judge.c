@@ -56,14 +56,22 @@ static void withdraw(court *c, ct_region region)
     CT_APPEND(c->withdrawals, region);
 }
 
+/* Whether a call may keep a rule that holds. */
+static bool is_tolerable(const ct_race *race, bool proved_before)
+{
+    ct_gain gain = ct_gain_of_one(race);
+    return (proved_before ? gain.high : gain.mean) >= CT_TOLERABLE_GAIN;
+}
+
 /* A new rule must show its gain. One that has been proved before must only not contradict it.
- * Only calls that are surely slower are left out: dropping the unlucky ones would let noise pass
- * for a gain. */
+ * Every call that would keep the rule counts. Of those that lose it, only the surely slower are
+ * left out: dropping the unlucky ones would let noise pass for a gain. */
 static bool holds(const ct_race_set *races, bool proved_before)
 {
     ct_race_set counted = {0};
     for (size_t i = 0; i < races->count; i++)
-        if (ct_gain_of_one(races->items[i]).high >= 1)
+        if (is_tolerable(races->items[i], proved_before) ||
+            ct_gain_of_one(races->items[i]).high >= 1)
             CT_APPEND(counted, races->items[i]);
     ct_gain gain = counted.count ? ct_gain_of(&counted) : (ct_gain){0};
     free(counted.items);
@@ -94,9 +102,8 @@ static void judge_rule(court *c, const ct_region *region, colltune_decision *dec
     ct_race_set failed = {0};
     for (size_t i = 0; i < races->count; i++) {
         const ct_race *race = races->items[i];
-        ct_gain gain = ct_gain_of_one(race);
-        c->verdict.harmed += gain.high < CT_TOLERABLE_GAIN;
-        if ((decision->verified ? gain.high : gain.mean) >= CT_TOLERABLE_GAIN &&
+        c->verdict.harmed += ct_gain_of_one(race).high < CT_TOLERABLE_GAIN;
+        if (is_tolerable(race, decision->verified) &&
             (whole_holds || (core_holds && ct_race_promise(race) >= core_promise)))
             CT_APPEND(good, race);
         else

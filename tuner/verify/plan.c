@@ -27,6 +27,15 @@ typedef struct {
     ct_races *races;
 } planner;
 
+static bool can_race(const planner *p, const ct_region *region, colltune_layout layout)
+{
+    colltune_layout all = p->cluster->layout;
+    int ranks = ct_layout_ranks(layout);
+    return ranks >= region->from_ranks && ranks <= region->to_ranks && ranks > 1 &&
+           layout.nodes <= all.nodes && layout.ppn <= all.ppn &&
+           ct_ruleset_block(p->ruleset, layout)->from_ppn == region->from_ppn;
+}
+
 /* The grid's layouts and, since rank counts next to them are served too, their neighbours. */
 static ct_layouts layouts_in(const planner *p, const ct_region *region)
 {
@@ -44,14 +53,9 @@ static ct_layouts layouts_in(const planner *p, const ct_region *region)
     }
     CT_SORT_UNIQUE(near, ct_order_layouts);
     size_t kept = 0;
-    for (size_t i = 0; i < near.count; i++) {
-        colltune_layout layout = near.items[i];
-        int ranks = ct_layout_ranks(layout);
-        if (ranks >= region->from_ranks && ranks <= region->to_ranks && ranks > 1 &&
-            layout.nodes <= all.nodes && layout.ppn <= all.ppn &&
-            ct_ruleset_block(p->ruleset, layout)->from_ppn == region->from_ppn)
-            near.items[kept++] = layout;
-    }
+    for (size_t i = 0; i < near.count; i++)
+        if (can_race(p, region, near.items[i]))
+            near.items[kept++] = near.items[i];
     near.count = kept;
     return near;
 }
@@ -137,9 +141,30 @@ static void plan_layout(const planner *p, const ct_calls *calls, int tier, bool 
     free(grid.items);
 }
 
+/* A rule that meets several nodes only off the grid is raced on the most of them, at their fullest.
+ */
+static void plan_off_grid(const planner *p, const ct_region *region)
+{
+    colltune_layout all = p->cluster->layout;
+    for (int nodes = all.nodes; nodes > 1; nodes--) {
+        colltune_layout layout = {nodes,
+                                  (int)fmin(all.ppn, floor((double)region->to_ranks / nodes))};
+        while (layout.ppn > 1 && ct_layout_ranks(layout) > region->from_ranks &&
+               !can_race(p, region, layout))
+            layout.ppn--;
+        if (can_race(p, region, layout)) {
+            ct_calls calls = calls_in(p, region, layout);
+            plan_layout(p, &calls, SMALLEST_LAYOUT, false);
+            free(calls.items);
+            return;
+        }
+    }
+}
+
 static void plan_region(const planner *p, const ct_region *region, bool is_control)
 {
     ct_layouts layouts = layouts_in(p, region);
+    bool crosses_nodes = false;
     for (size_t i = 0; i < layouts.count; i++) {
         /* Each layout of the largest rank count stands for jobs of its own kind. */
         bool largest =
@@ -151,7 +176,10 @@ static void plan_region(const planner *p, const ct_region *region, bool is_contr
                              : OTHER_LAYOUTS,
                     is_control);
         free(calls.items);
+        crosses_nodes |= layouts.items[i].nodes > 1;
     }
+    if (!crosses_nodes && !is_control)
+        plan_off_grid(p, region);
     free(layouts.items);
 }
 

@@ -1,0 +1,25 @@
+/* Harm to calls that were not timed: on other layouts, of other elements, and of other sizes. */
+#ifndef CT_HARM_H
+#define CT_HARM_H
+
+#include "tuner/decide/coverage.h"
+
+/* Chances that a call is harmed. */
+#define CT_LIKELY 0.6
+#define CT_UNLIKELY 0.05
+
+/* ct_chance_of_harm, without counting on what was only seen for other calls. */
+double ct_cautious_chance_of_harm(const ct_contest *contest, const ct_forecast *forecast,
+                                  size_t candidate, const colltune_call *call);
+
+/* Some algorithms fall back to another when there are too few elements. Whether the one that runs
+ * with elements of 1 to 16 bytes might harm a call of this size, up to the next of the lattice. */
+bool ct_harms_other_elements(const ct_contest *contest, const ct_forecast *forecast,
+                             const ct_candidate *candidate, const colltune_call *call);
+
+/* For each candidate: whether, as the only rule for all sizes, it is likely to harm a call on this
+ * layout that is smaller or larger than those covered. The caller frees the result. */
+bool *ct_harms_other_sizes(const ct_contest *contest, const ct_coverage *coverage,
+                           colltune_layout layout);
+
+#endif

@@ -1,0 +1,240 @@
+#include "tuner/decide/losses.h"
+
+#include "tuner/decide/harm.h"
+
+#include <math.h>
+
+/* A size between those of the records counts for this much of one. */
+static const double IN_BETWEEN = 0.2;
+
+/* With an application, its calls count for this many between them, and the others for less. */
+static const double APPLICATION_WEIGHT = 100;
+static const double BACKGROUND = 0.2;
+
+/* Between equals, a rule should name the algorithm that really runs. */
+static const double MISNOMER = 0.01;
+
+/* A call, and the rows of the table that it speaks for. */
+typedef struct {
+    colltune_call call;
+    size_t first_row, end_row;
+    size_t previous_row; /* the first of the layout's next smaller size */
+    size_t end_of_gain;  /* its gain is spread over the rows up to here */
+    double weight;
+} sample;
+
+uint64_t ct_problem_key(const ct_problem *problem, colltune_layout layout, uint64_t bytes)
+{
+    return bytes * (problem->sizing.times_ranks ? (uint64_t)ct_layout_ranks(layout) : 1);
+}
+
+static bool is_offered(const ct_problem *p, const ct_candidate *candidate)
+{
+    return candidate->admitted && candidate->algorithm->target == p->target &&
+           candidate->timings > 0;
+}
+
+static bool is_timed(const ct_contest *contest, size_t candidate, const colltune_call *call)
+{
+    return ct_contest_timings(contest, &contest->candidates.items[0].choice, call, NULL) > 0 &&
+           ct_contest_timings(contest, &contest->candidates.items[candidate].choice, call, NULL) >
+               0;
+}
+
+/* No gain elsewhere makes up for a call that is likely to be harmed. */
+static double loss_of(const ct_problem *p, const ct_forecast *forecast, size_t c,
+                      const colltune_call *call)
+{
+    const ct_contest *contest = p->contest;
+    const ct_candidate *candidate = &contest->candidates.items[c];
+    if (ct_contest_lacks(contest, &candidate->choice, call) ||
+        ct_harms_other_elements(contest, forecast, candidate, call))
+        return INFINITY;
+    if (ct_candidate_stands_aside(candidate, call))
+        return MISNOMER;
+    if (ct_chance_of_harm(forecast, forecast->times[c]) >= CT_LIKELY ||
+        !ct_contest_can_run(contest, candidate, call))
+        return INFINITY;
+    return ct_contest_loss(contest, forecast, c,
+                           ct_coverage_extrapolates(&p->coverage, call->layout));
+}
+
+static void add_loss(const sample *s, size_t c, double loss, ct_loss_table *table)
+{
+    for (size_t row = s->first_row; row < s->end_row; row++) {
+        double *sum = &table->losses[row * table->candidates + c];
+        if (isinf(loss))
+            *sum = INFINITY;
+        else if (row < s->end_of_gain)
+            *sum += s->weight * loss / (double)(s->end_of_gain - s->first_row);
+    }
+}
+
+/* On part of a node, which the search spends little on and the races seldom reach, harm must be
+ * unlikely. The default may switch anywhere between two sizes, so both must be safe. */
+static void add_risk(const ct_problem *p, const sample *s, const ct_forecast *forecast, size_t c,
+                     ct_span_losses *losses)
+{
+    const ct_candidate *candidate = &p->contest->candidates.items[c];
+    if (!ct_algorithm_resolve(&p->contest->site->catalog, candidate->algorithm, &candidate->choice,
+                              &s->call) ||
+        ct_candidate_stands_aside(candidate, &s->call))
+        return;
+    ct_risk risk = {s->call, c,
+                    .chance = ct_cautious_chance_of_harm(p->contest, forecast, c, &s->call)};
+    if (risk.chance <= CT_UNLIKELY)
+        return;
+    bool is_known = is_timed(p->contest, c, &s->call);
+    for (size_t row = s->previous_row; row < s->end_row; row++) {
+        size_t cell = row * losses->table.candidates + c;
+        if (is_known)
+            losses->table.losses[cell] = INFINITY;
+        else if (risk.chance > losses->risks[cell].chance)
+            losses->risks[cell] = risk;
+    }
+}
+
+static bool is_open(const ct_loss_table *table, const sample *s, size_t candidate)
+{
+    for (size_t row = s->previous_row; row < s->end_row; row++)
+        if (isfinite(table->losses[row * table->candidates + candidate]))
+            return true;
+    return false;
+}
+
+static void add_sample(const ct_problem *p, const sample *s, ct_forecast *forecast,
+                       ct_span_losses *losses)
+{
+    ct_contest_forecast(p->contest, &s->call, forecast);
+    for (size_t c = 1; c < losses->table.candidates; c++) {
+        if (!is_open(&losses->table, s, c))
+            continue;
+        add_loss(s, c, loss_of(p, forecast, c, &s->call), &losses->table);
+        if (ct_coverage_is_partial(&p->coverage, s->call.layout))
+            add_risk(p, s, forecast, c, losses);
+    }
+    losses->weight += s->weight;
+}
+
+static double weight_of(const ct_problem *p, const colltune_call *call)
+{
+    const ct_application *application = &p->contest->site->application;
+    double usual = ct_coverage_has(&p->coverage, call) ? 1 : IN_BETWEEN;
+    return application->demands.count
+               ? BACKGROUND * usual + APPLICATION_WEIGHT * ct_application_share(application, call)
+               : usual;
+}
+
+static size_t first_row_from(const ct_loss_table *table, uint64_t key)
+{
+    return CT_LOWER_BOUND(table->keys, &key, ct_order_sizes);
+}
+
+static void bar_at_all_sizes(ct_loss_table *table, size_t candidate)
+{
+    for (size_t row = 0; row < table->keys.count; row++)
+        table->losses[row * table->candidates + candidate] = INFINITY;
+}
+
+/* A call can bar all rows up to its layout's next size. Where keys depend on the rank count, those
+ * of a span's layouts lie between each other. Its gain is then spread over those rows too, or
+ * thresholds would weave round them. */
+static void add_layout(const ct_problem *p, const ct_span *span, colltune_layout layout,
+                       bool gain_counts, ct_span_losses *losses)
+{
+    ct_loss_table *table = &losses->table;
+    bool interleaved = p->sizing.times_ranks && span->from_ranks < span->to_ranks;
+    ct_sizes sizes = ct_coverage_sizes(&p->coverage, layout);
+    ct_forecast forecast = {0};
+    sample s = {.call = {p->contest->collective, layout, 0}};
+    for (size_t k = 0; k < sizes.count; k++) {
+        bool last = k + 1 == sizes.count;
+        s.call.bytes = sizes.items[k];
+        s.previous_row = s.first_row;
+        s.first_row = first_row_from(table, ct_problem_key(p, layout, sizes.items[k]) + 1) - 1;
+        s.end_row = last ? table->keys.count
+                         : first_row_from(table, ct_problem_key(p, layout, sizes.items[k + 1]));
+        s.end_of_gain = interleaved && !last ? s.end_row : s.first_row + 1;
+        s.weight = gain_counts ? weight_of(p, &s.call) : 0;
+        add_sample(p, &s, &forecast, losses);
+    }
+    if (p->sizing.one_rule) {
+        bool *harms = ct_harms_other_sizes(p->contest, &p->coverage, layout);
+        for (size_t c = 1; c < table->candidates; c++)
+            if (harms[c])
+                bar_at_all_sizes(table, c);
+        free(harms);
+    }
+    free(forecast.times);
+    free(sizes.items);
+}
+
+/* A rule serves every rank count of its span, whichever layouts stand for it. */
+static void bar_misfits(const ct_problem *p, const ct_span *span, uint64_t key, double *losses)
+{
+    const int counts[] = {span->from_ranks, span->from_ranks + 1, span->to_ranks};
+    for (size_t i = 0; i < CT_LENGTH(counts); i++) {
+        colltune_call call = {p->contest->collective, {counts[i], 1}, 0};
+        call.bytes = (uint64_t)fmax((double)ct_size_after(0),
+                                    floor((double)key / (double)ct_problem_key(p, call.layout, 1)));
+        for (size_t c = 1; counts[i] <= span->to_ranks && c < p->contest->candidates.count; c++) {
+            const ct_candidate *candidate = &p->contest->candidates.items[c];
+            /* An own algorithm is right on any layout. */
+            if (candidate->algorithm->target == COLLTUNE_TARGET_SELECTOR ||
+                ct_candidate_stands_aside(candidate, &call))
+                continue;
+            if (!ct_contest_can_run(p->contest, candidate, &call))
+                losses[c] = INFINITY;
+            else if (i == 0 &&
+                     !ct_algorithm_applies(candidate->algorithm, &candidate->choice, &call))
+                losses[c] += MISNOMER;
+        }
+    }
+}
+
+static ct_sizes keys_of(const ct_problem *p, const ct_span *span)
+{
+    ct_sizes keys = {0};
+    CT_APPEND(keys, 0);
+    for (size_t i = 0; i < span->layouts.count || i == 0; i++) {
+        colltune_layout layout =
+            span->layouts.count ? span->layouts.items[i] : (colltune_layout){span->to_ranks, 1};
+        ct_sizes sizes = ct_coverage_sizes(&p->coverage, layout);
+        for (size_t k = 0; k < sizes.count; k++)
+            CT_APPEND(keys, ct_problem_key(p, layout, sizes.items[k]));
+        free(sizes.items);
+    }
+    CT_SORT_UNIQUE(keys, ct_order_sizes);
+    return keys;
+}
+
+ct_span_losses ct_span_losses_of(const ct_problem *problem, const ct_span *span)
+{
+    ct_span_losses losses = {.table = {keys_of(problem, span), problem->contest->candidates.count}};
+    ct_loss_table *table = &losses.table;
+    table->losses = ct_allocate(table->keys.count * table->candidates, sizeof *table->losses);
+    losses.risks = ct_allocate(table->keys.count * table->candidates, sizeof *losses.risks);
+    for (size_t row = 0; row < table->keys.count; row++)
+        bar_misfits(problem, span, table->keys.items[row], table->losses + row * table->candidates);
+    /* Sizes below those that were covered keep the default. */
+    bool starts_late =
+        !problem->sizing.one_rule && problem->coverage.lattice.items[0] > ct_size_after(0);
+    for (size_t c = 1; c < table->candidates; c++) {
+        if (!is_offered(problem, &problem->contest->candidates.items[c]))
+            bar_at_all_sizes(table, c);
+        else if (starts_late)
+            table->losses[c] = INFINITY;
+    }
+    for (size_t i = 0; i < span->layouts.count; i++)
+        add_layout(problem, span, span->layouts.items[i], true, &losses);
+    for (size_t i = 0; i < span->others.count; i++)
+        add_layout(problem, span, span->others.items[i], false, &losses);
+    return losses;
+}
+
+void ct_span_losses_free(ct_span_losses *losses)
+{
+    free(losses->table.keys.items);
+    free(losses->table.losses);
+    free(losses->risks);
+}

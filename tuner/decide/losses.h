@@ -1,0 +1,38 @@
+/* What each candidate would lose or gain as a span's rule, size by size. */
+#ifndef CT_LOSSES_H
+#define CT_LOSSES_H
+
+#include "tuner/decide/spans.h"
+#include "tuner/decide/thresholds.h"
+
+/* One collective, to be decided for one target. */
+typedef struct {
+    const ct_contest *contest;
+    colltune_target target;
+    ct_sizing sizing;
+    ct_coverage coverage;
+} ct_problem;
+
+/* A call that a choice might harm, and where a timing would tell. */
+typedef struct {
+    colltune_call call;
+    size_t candidate;
+    double chance; /* of harm; 0 for no risk */
+    double stake;  /* what the rule gains at that size, in log time */
+} ct_risk;
+
+typedef CT_LIST(ct_risk) ct_risks;
+
+typedef struct {
+    ct_loss_table table;
+    ct_risk *risks; /* for each of the losses, the greatest among the span's layouts */
+    double weight;  /* of all calls whose losses were added up */
+} ct_span_losses;
+
+/* The size by which a call's rule is looked up. */
+uint64_t ct_problem_key(const ct_problem *problem, colltune_layout layout, uint64_t bytes);
+
+ct_span_losses ct_span_losses_of(const ct_problem *problem, const ct_span *span);
+void ct_span_losses_free(ct_span_losses *losses);
+
+#endif

@@ -1,0 +1,12 @@
+/* The ways in which a cluster can place the jobs of a span. */
+#ifndef CT_PLACEMENTS_H
+#define CT_PLACEMENTS_H
+
+#include "tuner/decide/spans.h"
+
+/* Sorted. For one rank count it is every layout, and for a range of counts the smallest and the
+ * largest on about each number of nodes. A cluster of several nodes is taken to have more of them
+ * than were measured, but none with more ranks. */
+ct_layouts ct_placements(const ct_coverage *coverage, const ct_span *span, int max_nodes);
+
+#endif
