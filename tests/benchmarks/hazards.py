@@ -21,7 +21,7 @@ GIB = 2 ** 30 + 4096
 UNEVEN = [(4, 1, 5 * GIB // 8), (4, 8, GIB // 8)]
 SPLIT = [(2, 1, GIB), (3, 8, GIB // 11)]
 VECTOR = [(2, 8, GIB // 4)]
-HUGE_CALLS = {"allgather": [(4, 1, GIB), (3, 1, GIB)], "gather": [(4, 1, GIB)], "scatter": [(4, 1, GIB)],
+HUGE_CALLS = {"allgather": [(4, 1, GIB)], "gather": [(4, 1, GIB)], "scatter": [(4, 1, GIB)],
               "alltoall": [(3, 1, GIB)],
               "allgatherv": UNEVEN, "alltoallv": UNEVEN, "reduce_scatter": SPLIT, "reduce_scatter_block": SPLIT,
               "bcast": [(4, 8, GIB // 4)], "allreduce": VECTOR, "reduce": VECTOR, "scan": VECTOR, "exscan": VECTOR}

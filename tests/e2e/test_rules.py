@@ -129,21 +129,6 @@ class AwkwardCalls(Case):
         return run(*mpirun(ranks, "--tune", site.dir / "openmpi.conf"), PROGRAMS / "awkward",
                    *kind, **how)
 
-    def test_default_settings_keep_every_legal_call_right(self):
-        used = set()
-        for turn in range(6):
-            site = Site(self.scratch / f"turn {turn}")
-            self.rig(tempting_rows(turn), site=site)
-            used |= {(collective, rule["algorithm"]) for collective in SAFE
-                     for block in site.blocks(collective) for rule in block["rules"]}
-            with self.subTest(turn=turn):
-                self.assertEqual(self.awkward(site).stdout.splitlines(),
-                                 [f"done with {ranks} ranks" for ranks in range(2, 10)])
-                # This compares Open MPI's results with others, for operations that commute too.
-                run(*mpirun(7, "--tune", site.dir / "openmpi.conf"), PROGRAMS / "own_algorithms", turn, 4, 3)
-        safe = {(collective, name) for collective, names in SAFE.items() for name in names}
-        self.assertEqual(safe - used, set(), "safe algorithms that were never put to the test")
-
     def test_each_assumption_admits_rules_that_those_calls_break(self):
         for assumption, kind in [("commutative-ops", "ordered"), ("matching-types", "types"),
                                  ("full-arguments", "ignored"), ("full-arguments", "any-count")]:

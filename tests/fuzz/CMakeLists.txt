@@ -26,7 +26,8 @@ target_compile_options(parsers PUBLIC ${SANITIZE} -fsanitize=fuzzer-no-link)
 
 # What the parsers need in order to link, such as the adapters' lists of algorithms.
 add_sources(support db/atomic.c db/directory.c tuner/paths.c tuner/progress.c tuner/shell.c
-  tuner/mpi/*.c models/algorithm.c models/blocks.c models/cost.c models/exchanges.c
+  tuner/mpi/*.c tuner/safety/admission.c tuner/safety/hazards.c tuner/safety/known.c
+  tuner/decide/ruleset.c models/algorithm.c models/blocks.c models/cost.c models/exchanges.c
   models/trees.c models/uneven.c)
 target_link_libraries(parsers PUBLIC support)
 target_link_libraries(support PUBLIC parsers)

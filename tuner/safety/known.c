@@ -75,6 +75,10 @@ void ct_add_known_hazards(ct_catalog *catalog, const char *mpi)
         finding known = findings_on(mpi, each->collective, each->name);
         each->hazards |= known.hazards;
         each->segment_hazards |= known.segment_hazards;
+        /* The survey's huge calls are on too few ranks to meet every fallback. */
+        if (each->fallback)
+            each->hazards |=
+                findings_on(mpi, each->collective, each->fallback).hazards & CT_FAILS_HUGE;
     }
 }
 
