@@ -95,20 +95,30 @@ class Findings(Checking):
         self.assertEqual(self.found("# title\n" + text, mpi="5.0.7"), [(2, "dropped")])
 
     def test_hazards_go_with_the_assumption_that_excuses_them(self):
-        for collective, rules, assumption in [
-                ("allreduce", ["0 4 0 0"], "commutative-ops"), ("reduce", ["0 5 0 0"], "commutative-ops"),
-                ("bcast", ["0 8 0 0"], "matching-types"), ("bcast", ["0 6 0 1024"], "matching-types"),
-                ("gather", ["0 0 0 0", "64 2 0 0"], "full-arguments"), ("allgather", ["0 7 0 0"], "full-arguments"),
-                ("scatter", ["0 1 0 0", "64 2 0 0"], "full-arguments")]:
+        for mpi, collective, rules, assumption in [
+                ("5.0", "allreduce", ["0 4 0 0"], "commutative-ops"), ("5.0", "reduce", ["0 5 0 0"], "commutative-ops"),
+                ("5.0", "bcast", ["0 8 0 0"], "matching-types"), ("5.0", "bcast", ["0 6 0 1024"], "matching-types"),
+                ("5.0", "allgatherv", ["0 6 0 0"], "same-types"), ("4.1", "alltoall", ["0 3 0 0", "64 0 0 0"], "same-types"),
+                ("5.0", "gather", ["0 0 0 0", "64 1 0 0"], "full-arguments"),
+                ("5.0", "scatter", ["0 2 0 0", "64 1 0 0"], "full-arguments")]:
             with self.subTest(collective=collective, rules=rules):
                 text = classic(collective, (1, *rules))
                 others = ",".join(set(ASSUME_ALL[1].split(",")) - {assumption})
-                self.assertEqual(self.found(text, "--assume", others, mpi="5.0"), [(5 + len(rules), "hazard")])
-                self.assertEqual(self.check(text, mpi="5.0")["findings"][0]["assumptions"], [assumption])
-                self.assertEqual(self.found(text, "--assume", assumption, mpi="5.0"), [])
+                findings = self.check(text, "--assume", others, mpi=mpi)["findings"]
+                self.assertEqual([(each["kind"], each["assumptions"]) for each in findings], [("hazard", [assumption])])
+                self.assertEqual(self.found(text, "--assume", assumption, mpi=mpi), [])
+
+    def test_a_fault_that_a_release_has_mended_is_no_hazard_there(self):
+        text = classic("alltoall", (1, "0 3 0 0", "64 0 0 0"))
+        self.assertEqual([self.found(text, mpi=mpi) for mpi in ("4.1.6", "5.0.11")], [[(6, "hazard")], [(6, "warning")]])
+
+    def test_an_algorithm_that_overflows_must_end_at_2_gib(self):
+        for collective, number in ("scatter", 2), ("gather", 2), ("allgather", 2), ("allgather", 3), ("alltoall", 3):
+            texts = [classic(collective, (1, f"0 {number} 0 0", f"{end} 0 0 0")) for end in (2 ** 31, 2 ** 31 + 1)]
+            self.assertEqual([self.found(text, *ASSUME_ALL) for text in texts], [[], [(6, "hazard")]])
 
     def test_rules_that_only_look_hazardous_pass(self):
-        for text in [classic("scatter", (1, "0 1 0 0", "64 3 0 0")), classic("gather", (1, "0 2 0 0", "64 2 0 0")),
+        for text in [classic("scatter", (1, "0 1 0 0", "64 3 0 0")), classic("gather", (1, "0 1 0 0", "64 1 0 0")),
                      classic("bcast", (1, "0 6 0 1024", "1024 6 0 0")),
                      classic("barrier", (2, "0 5 0 0"), (3, "0 0 0 0"))]:
             self.assertEqual(self.found(text), [])
@@ -142,7 +152,7 @@ class Findings(Checking):
               {"msg_size_min": 64, "msg_size_max": 127, "alg": 1},
               {"msg_size_min": 32, "msg_size_max": "inf", "alg": "allgather_reduce"}]}],
           "gather": [{"rules": [
-            {"msg_size_min": 64, "alg": 2}]}]}}"""
+            {"msg_size_min": 64, "alg": 1}]}]}}"""
         self.assertEqual(self.found(text, mpi="6"), [(3, "hazard"), (5, "warning"), (9, "hazard")])
         self.assertEqual([self.call(text, "allreduce", 4, size, mpi="6")["algorithm"] for size in (8, 32, 64, 128)],
                          ["default", "allgather_reduce", "basic_linear", "allgather_reduce"])
@@ -174,10 +184,10 @@ class Findings(Checking):
 
 class OwnFiles(Checking):
     def test_written_files_pass_under_their_own_assumptions_only(self):
-        for turn, assumed in enumerate(["none", *ASSUME_ALL[1].split(","), ASSUME_ALL[1]]):
+        for assumed in ["none", *ASSUME_ALL[1].split(","), ASSUME_ALL[1]]:
             with self.subTest(assumed):
                 site = Site(self.scratch / assumed.replace(",", " "))
-                rows = (row for row in tempting_rows(turn) if row[2] <= 4 and row[4] <= 2048)
+                rows = (row for row in tempting_rows() if row[2] <= 4 and row[4] <= 2048)
                 self.rig(rows, "--assume", assumed, site=site)
                 for mpi, text in [(installed_mpi(), (site.dir / "openmpi.rules").read_text()),
                                   ("6.0", site.run("export", "--openmpi-json").stdout)]:
@@ -214,7 +224,7 @@ class OwnFiles(Checking):
         del schema["$defs"]["int_or_inf"]
         schema["$defs"]["msg_size_rule"]["properties"]["seg_size"] = {"type": "integer"}
         validate = ["/usr/bin/python3", "-m", "jsonschema", self.write("schema.json", json.dumps(schema))]
-        self.rig([*crossing_rows([4]), *(row for row in tempting_rows(0) if row[2] == 2)], *ASSUME_ALL)
+        self.rig([*crossing_rows([4]), *(row for row in tempting_rows() if row[2] == 2)], *ASSUME_ALL)
         rules = self.site.run("export", "--openmpi-json").stdout
         self.assertEqual(set(json.loads(rules)["collectives"]), set(ALGORITHMS))
         run(*validate, text=rules)

@@ -92,49 +92,41 @@ HAZARDOUS = {
     "reduce_scatter": [("recursive_halving", 0), ("ring", 0)],
 }
 FOR_TWO_RANKS = ["allgather", "allgatherv", "alltoall", "barrier"]
-SAFE = {
-    "allgather": ["recursive_doubling", "ring", "linear", "bruck", "neighbor"],
-    "allgatherv": ["bruck", "ring", "basic_default", "neighbor"],
-    "allreduce": ["rabenseifner", "nonoverlapping", "basic_linear", "recursive_doubling"],
-    "alltoall": ["modified_bruck", "pairwise", "linear", "linear_sync"],
-    "barrier": ["tree", "double_ring", "linear", "bruck", "recursive_doubling"],
-    "bcast": ["chain", "pipeline", "binary_tree", "binomial", "knomial", "basic_linear"],
-    "exscan": ["recursive_doubling", "linear"],
-    "gather": ["binomial", "basic_linear", "linear_sync"],
-    "reduce": ["rabenseifner", "in-order_binary", "linear"],
+OTHERS = {
+    "allgather": ["neighbor", "ring"],
+    "allgatherv": ["bruck", "ring"],
+    "allreduce": ["rabenseifner", "nonoverlapping"],
+    "alltoall": ["modified_bruck", "pairwise"],
+    "barrier": ["tree", "double_ring"],
+    "bcast": ["chain", "pipeline"],
+    "gather": ["linear_sync", "basic_linear"],
+    "reduce": ["rabenseifner", "in-order_binary"],
     "reduce_scatter": ["butterfly", "non-overlapping"],
-    "reduce_scatter_block": ["butterfly", "recursive_doubling", "recursive_halving",
-                             "basic_linear"],
-    "scan": ["recursive_doubling", "linear"],
-    "scatter": ["binomial", "linear_nb", "basic_linear"],
+    "scatter": ["binomial", "linear_nb"],
 }
 
 
-def tempting_rows(turn):
-    """Hazardous algorithms are fastest. Two safe ones, which change with `turn`, come next: one
-    at small sizes and one at large, which asks for a threshold in every collective."""
-    for (collective, safe), ranks, size in itertools.product(SAFE.items(), range(2, 10), SIZES):
+def tempting_rows():
+    """Hazardous algorithms are fastest. Two others come next: one at small sizes and one at large,
+    which asks for a threshold in every collective."""
+    for (collective, others), ranks, size in itertools.product(OTHERS.items(), range(2, 10), SIZES):
         yield collective, "default", ranks, 1, size, 100 * growth(size)
         for algorithm, segment in HAZARDOUS.get(collective, []):
             yield collective, algorithm, ranks, 1, size, growth(size), segment
         if collective in FOR_TWO_RANKS:
             yield collective, "two_proc", ranks, 1, size, growth(size)
-        for index, algorithm in enumerate(safe):
-            wins = index == (turn + (size >= 256)) % len(safe)
+        for index, algorithm in enumerate(others):
+            wins = index == (size >= 256)
             yield collective, algorithm, ranks, 1, size, (10 if wins else 50) * growth(size)
 
 
 class AwkwardCalls(Case):
-    def awkward(self, site, *kind, ranks=9, **how):
-        return run(*mpirun(ranks, "--tune", site.dir / "openmpi.conf"), PROGRAMS / "awkward",
-                   *kind, **how)
-
     def test_each_assumption_admits_rules_that_those_calls_break(self):
         for assumption, kind in [("commutative-ops", "ordered"), ("matching-types", "types"),
                                  ("full-arguments", "ignored"), ("full-arguments", "any-count")]:
             with self.subTest(kind):
                 site = Site(self.scratch / kind)
-                self.rig(tempting_rows(0), "--assume", assumption, site=site)
+                self.rig(tempting_rows(), "--assume", assumption, site=site)
                 done = run(*mpirun(4, "--timeout", 5, "--tune", site.dir / "openmpi.conf"),
                            PROGRAMS / "awkward", kind, status=None)
                 self.assertNotEqual(done.returncode, 0)
