@@ -19,6 +19,21 @@
 #define CT_PARAMETERS(count) CT_WORDS_##count(void *)
 #define CT_ARGUMENTS(count) CT_WORDS_##count()
 
+/* Runs of parameters that C's collectives have in common, and the same as arguments. */
+#define CT_OPERANDS(count) \
+    const void *sendbuf, void *recvbuf, count, MPI_Datatype datatype, MPI_Op op
+#define CT_SEND(count_type) const void *sendbuf, count_type sendcount, MPI_Datatype sendtype
+#define CT_RECEIVE(count_type) void *recvbuf, count_type recvcount, MPI_Datatype recvtype
+#define CT_SEND_V(count_type, offset_type)                                          \
+    const void *sendbuf, const count_type sendcounts[], const offset_type displs[], \
+        MPI_Datatype sendtype
+#define CT_RECEIVE_V(count_type, offset_type) \
+    void *recvbuf, const count_type recvcounts[], const offset_type displs[], MPI_Datatype recvtype
+#define CT_SENT sendbuf, sendcount, sendtype
+#define CT_RECEIVED recvbuf, recvcount, recvtype
+#define CT_SENT_V sendbuf, sendcounts, displs, sendtype
+#define CT_RECEIVED_V recvbuf, recvcounts, displs, recvtype
+
 /* X(Name, name, NAME, words in C, words in Fortran, C's arguments made from Fortran's). */
 #define CT_BARRIER_CALL(X) X(Barrier, barrier, BARRIER, 1, 2, COMM(0))
 

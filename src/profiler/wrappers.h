@@ -11,13 +11,10 @@
               .in_place = (buffer) == MPI_IN_PLACE                              \
     }
 
-#define SEND const void *sendbuf, COUNT sendcount, MPI_Datatype sendtype
-#define RECEIVE void *recvbuf, COUNT recvcount, MPI_Datatype recvtype
-#define RECEIVE_V \
-    void *recvbuf, const COUNT recvcounts[], const OFFSET displs[], MPI_Datatype recvtype
-#define SENT sendbuf, sendcount, sendtype
-#define RECEIVED recvbuf, recvcount, recvtype
-#define RECEIVED_V recvbuf, recvcounts, displs, recvtype
+#define SEND CT_SEND(COUNT)
+#define RECEIVE CT_RECEIVE(COUNT)
+#define SEND_V CT_SEND_V(COUNT, OFFSET)
+#define RECEIVE_V CT_RECEIVE_V(COUNT, OFFSET)
 #define BOTH_EVEN EVEN(sendbuf, sendcount, sendtype), EVEN(recvbuf, recvcount, recvtype)
 
 #define WRAP_REDUCTION(name, which, number)                                                   \
@@ -47,30 +44,28 @@ WRAP(NAME(Bcast), BCAST,
      (void *buffer, COUNT count, MPI_Datatype datatype, int root, MPI_Comm comm),
      (buffer, count, datatype, root, comm), EVEN(buffer, count, datatype), .root = root)
 
-WRAP(NAME(Gather), GATHER, (SEND, RECEIVE, int root, MPI_Comm comm), (SENT, RECEIVED, root, comm),
-     BOTH_EVEN, .root = root)
+WRAP(NAME(Gather), GATHER, (SEND, RECEIVE, int root, MPI_Comm comm),
+     (CT_SENT, CT_RECEIVED, root, comm), BOTH_EVEN, .root = root)
 
-WRAP(NAME(Scatter), SCATTER, (SEND, RECEIVE, int root, MPI_Comm comm), (SENT, RECEIVED, root, comm),
-     BOTH_EVEN, .root = root)
+WRAP(NAME(Scatter), SCATTER, (SEND, RECEIVE, int root, MPI_Comm comm),
+     (CT_SENT, CT_RECEIVED, root, comm), BOTH_EVEN, .root = root)
 
-WRAP(NAME(Allgather), ALLGATHER, (SEND, RECEIVE, MPI_Comm comm), (SENT, RECEIVED, comm), BOTH_EVEN,
-     .root = 0)
+WRAP(NAME(Allgather), ALLGATHER, (SEND, RECEIVE, MPI_Comm comm), (CT_SENT, CT_RECEIVED, comm),
+     BOTH_EVEN, .root = 0)
 
-WRAP(NAME(Alltoall), ALLTOALL, (SEND, RECEIVE, MPI_Comm comm), (SENT, RECEIVED, comm), BOTH_EVEN,
-     .root = 0)
+WRAP(NAME(Alltoall), ALLTOALL, (SEND, RECEIVE, MPI_Comm comm), (CT_SENT, CT_RECEIVED, comm),
+     BOTH_EVEN, .root = 0)
 
-WRAP(NAME(Allgatherv), ALLGATHERV, (SEND, RECEIVE_V, MPI_Comm comm), (SENT, RECEIVED_V, comm),
+WRAP(NAME(Allgatherv), ALLGATHERV, (SEND, RECEIVE_V, MPI_Comm comm), (CT_SENT, CT_RECEIVED_V, comm),
      EVEN(sendbuf, sendcount, sendtype), UNEVEN(recvbuf, recvcounts, recvtype), .root = 0)
 
 WRAP(NAME(Gatherv), GATHERV, (SEND, RECEIVE_V, int root, MPI_Comm comm),
-     (SENT, RECEIVED_V, root, comm), EVEN(sendbuf, sendcount, sendtype),
+     (CT_SENT, CT_RECEIVED_V, root, comm), EVEN(sendbuf, sendcount, sendtype),
      UNEVEN(recvbuf, recvcounts, recvtype), .root = root)
 
-WRAP(NAME(Scatterv), SCATTERV,
-     (const void *sendbuf, const COUNT sendcounts[], const OFFSET displs[], MPI_Datatype sendtype,
-      RECEIVE, int root, MPI_Comm comm),
-     (sendbuf, sendcounts, displs, sendtype, RECEIVED, root, comm),
-     UNEVEN(sendbuf, sendcounts, sendtype), EVEN(recvbuf, recvcount, recvtype), .root = root)
+WRAP(NAME(Scatterv), SCATTERV, (SEND_V, RECEIVE, int root, MPI_Comm comm),
+     (CT_SENT_V, CT_RECEIVED, root, comm), UNEVEN(sendbuf, sendcounts, sendtype),
+     EVEN(recvbuf, recvcount, recvtype), .root = root)
 
 WRAP(NAME(Alltoallv), ALLTOALLV,
      (const void *sendbuf, const COUNT sendcounts[], const OFFSET sdispls[], MPI_Datatype sendtype,

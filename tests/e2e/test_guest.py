@@ -17,6 +17,7 @@ GUESTS = SOURCE / "tests/programs/guests"
 TOOL = PROGRAMS / "libsite_tool.so"
 PROFILER = ALIAS / "lib/libcolltune_profile.so"
 OTHER = "openmpi" if MPICH else "mpich"
+on_debians_mpis = unittest.skipUnless(MPIRUN.startswith("/usr/bin/"), "is the same for every version of an MPI")
 TUNED = {("allreduce", "colltune.recursive_doubling"): 1, ("barrier", "default"): 1}
 
 
@@ -63,6 +64,7 @@ class GuestCase(SelectorCase):
         self.assertIn(reason, lines_of(done)[0])
 
 
+@on_debians_mpis
 @unittest.skipUnless(shutil.which(f"mpicc.{OTHER}") and not SANITIZED, "needs both MPIs")
 class AnotherMpi(GuestCase):
     LAUNCHER = [f"mpirun.{OTHER}", *(["--oversubscribe"] if MPICH else []), "-np", 2]
@@ -89,6 +91,7 @@ class AnotherMpi(GuestCase):
         self.assert_one_line(done, "the MPI that colltune was built with")
 
 
+@on_debians_mpis
 class OtherPrograms(GuestCase):
     @unittest.skipIf(SANITIZED, "the sanitizer brings libraries of its own")
     def test_a_program_without_mpi_gets_no_further_library(self):
@@ -145,6 +148,8 @@ class OtherPrograms(GuestCase):
             linked = run("ldd", "-r", file, env={"LD_LIBRARY_PATH": f"{self.scratch}:{os.path.dirname(path)}"})
             self.assertNotIn("mpi_fortran_", linked.stdout + linked.stderr)
 
+
+class FaultTolerance(GuestCase):
     @unittest.skipUnless(re.match("openmpi-[5-9]", installed_mpi()), "needs ULFM")
     def test_a_revoked_communicator_ends_a_waiting_call(self):
         done = self.with_selector(*mpirun(2, "--with-ft", "ulfm"), self.compile("revoke.c"), timeout=30)
@@ -157,6 +162,7 @@ class OtherPrograms(GuestCase):
                                                 env={"MPIR_CVAR_ENABLE_FT": "1"}), "fault tolerance")
 
 
+@on_debians_mpis
 class Tools(GuestCase):
     """The tool sees what is left to the MPI. Neither it nor the selector sees a call to PMPI."""
     REPORT = "tool: 0 allreduces, 1 barriers, 0 Fortran barriers"
@@ -214,7 +220,8 @@ class Launchers(GuestCase):
                 NETLAB, "-n", 2, "--", "env", f"OMPI_MCA_plm_rsh_agent={agent}", f"PRTE_MCA_plm_ssh_agent={agent}",
                 setting, COLLTUNE, "run", "--dir", self.site.dir, "--summary", "--", *launcher, "sh", rank, timeout=60))
 
-    @unittest.skipUnless(shutil.which("slurmctld") and MPIRUN.startswith("/usr/bin/"), "needs Slurm")
+    @unittest.skipUnless(shutil.which("slurmctld"), "needs Slurm")
+    @on_debians_mpis
     def test_srun_with_a_preload_and_a_table_already_set(self):
         done = run(NETLAB, "-n", 2, "--", SOURCE / "tests/testbed/slurmlab", "env", f"LD_PRELOAD={TOOL}",
                    "COLLTUNE_TABLE=/nowhere", COLLTUNE, "run", "--dir", self.site.dir, "--summary", "--",
