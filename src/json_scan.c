@@ -177,7 +177,7 @@ static void read_value(ct_json_file *json, ct_json_value *value, ct_json_members
     ct_json_value unwanted;
     value = value ? value : &unwanted;
     for (size_t i = 0; members.keys && members.keys[i]; i++)
-        members.values[i] = (ct_json_value){CT_JSON_ABSENT};
+        members.values[i] = (ct_json_value){.kind = CT_JSON_ABSENT};
     int c = skip_space(json);
     value->start = json->at;
     value->text[0] = '\0';

@@ -19,9 +19,12 @@ static void *_Atomic bottom;
 static void find_block(const char *const names[SPELLINGS], void *_Atomic *block)
 {
     void *program = dlopen(NULL, RTLD_LAZY);
-    for (int i = 0; i < SPELLINGS && !*block; i++)
-        if (!(*block = dlsym(program, names[i])))
-            ct_next_find(block, names[i], NULL);
+    void *found = NULL;
+    for (int i = 0; i < SPELLINGS && !found; i++) {
+        found = dlsym(program, names[i]);
+        found = found ? found : ct_next_find(block, names[i], NULL);
+    }
+    *block = found;
     dlclose(program);
 }
 

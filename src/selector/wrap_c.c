@@ -4,24 +4,24 @@
 
 /* The exported function calls nothing that returns to it, so it need not save its arguments.
  * `count` and `type` give the call's size, where every rank has it in the same place. */
-#define WRAP(Name, name, NAME, count, type, parameters, arguments)             \
-    static void *_Atomic next_##name;                                          \
-                                                                               \
-    __attribute__((noinline)) static int try_##name parameters                 \
-    {                                                                          \
-        int error = ct_serve_##name arguments;                                 \
-        if (error != CT_UNSERVED)                                              \
-            return error;                                                      \
-        void *next = ct_next(&next_##name, "MPI_" #Name, (void *)PMPI_##Name); \
-        return ((__typeof__(MPI_##Name) *)next)arguments;                      \
-    }                                                                          \
-                                                                               \
-    CT_EXPORT int MPI_##Name parameters                                        \
-    {                                                                          \
-        void *next = atomic_load_explicit(&next_##name, memory_order_relaxed); \
-        if (next && ct_is_plainly_default(comm, COLLTUNE_##NAME, count, type)) \
-            return ((__typeof__(MPI_##Name) *)next)arguments;                  \
-        return try_##name arguments;                                           \
+#define WRAP(Name, name, NAME, count, type, parameters, arguments)                               \
+    static void *_Atomic next_##name;                                                            \
+                                                                                                 \
+    __attribute__((noinline)) static int try_##name parameters                                   \
+    {                                                                                            \
+        int error = ct_serve_##name arguments;                                                   \
+        if (error != CT_UNSERVED)                                                                \
+            return error;                                                                        \
+        __typeof__(MPI_##Name) *next = ct_next(&next_##name, "MPI_" #Name, (void *)PMPI_##Name); \
+        return next arguments;                                                                   \
+    }                                                                                            \
+                                                                                                 \
+    CT_EXPORT int MPI_##Name parameters                                                          \
+    {                                                                                            \
+        __typeof__(MPI_##Name) *next = atomic_load_explicit(&next_##name, memory_order_relaxed); \
+        if (next && ct_is_plainly_default(comm, COLLTUNE_##NAME, count, type))                   \
+            return next arguments;                                                               \
+        return try_##name arguments;                                                             \
     }
 
 #define WRAP_UNSIZED(Name, name, NAME, ...) WRAP(Name, name, NAME, 0, MPI_BYTE, __VA_ARGS__)

@@ -14,7 +14,7 @@ static long backlog_calls;
 
 static void memory(long communicators, long bytes)
 {
-    int *data = calloc((size_t)bytes, 1);
+    int *data = calloc((size_t)bytes + 1, 1);
     for (long i = 0; i < communicators; i++) {
         MPI_Comm comm = MPI_COMM_NULL;
         MPI_Comm_dup(MPI_COMM_WORLD, &comm);

@@ -32,7 +32,8 @@ static char *real_program(const char *command)
 {
     if (strchr(command, '/'))
         return realpath(command, NULL);
-    char *folders = ct_format("%s", getenv("PATH") ? getenv("PATH") : "");
+    const char *search = getenv("PATH");
+    char *folders = ct_format("%s", search ? search : "");
     char *found = NULL;
     for (char *rest = folders, *folder; !found && (folder = strsep(&rest, ":"));) {
         char *path = ct_format("%s/%s", *folder ? folder : ".", command);
@@ -162,7 +163,8 @@ static bool overrides(launcher_kind kind, char *const *word)
 /* `start` is what the list holds while its variable is not set. */
 static void add_to_list(const char *list, const char *start, char separator, const char *name)
 {
-    const char *before = getenv(list) ? getenv(list) : start;
+    const char *set = getenv(list);
+    const char *before = set ? set : start;
     char *longer = *before ? ct_format("%s%c%s", before, separator, name) : ct_format("%s", name);
     setenv(list, longer, 1);
     free(longer);
