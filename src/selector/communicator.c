@@ -5,6 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* No MPI sends a longer message before its receiver is ready. */
+enum { LONGEST_EAGER_BYTES = 64 << 10 };
+
 _Thread_local ct_recent ct_last_used;
 
 static void disconnect(ct_communicator *state)
@@ -54,8 +57,8 @@ ct_communicator *ct_communicator_find(MPI_Comm comm)
     return ct_last_used.state;
 }
 
-/* Every rank sees the same members, so all agree. */
-void ct_communicator_connect(ct_communicator *state)
+/* Leaves it unconnected if no plan has an own algorithm. All ranks see one layout, and so agree. */
+static void connect_and_settle(ct_communicator *state)
 {
     state->placement = ct_wire_connect(&state->wire, state->comm);
     bool any = false;
@@ -70,6 +73,17 @@ void ct_communicator_connect(ct_communicator *state)
     state->is_left_to_mpi = !state->placement;
     if (!any)
         disconnect(state);
+}
+
+/* Connecting waits for all ranks. A thread that waits where the MPI would not spins inside the MPI,
+ * and each call of the rank's other threads then takes a time slice. */
+const ct_plan *ct_communicator_first_plan(ct_communicator *state, colltune_collective collective,
+                                          int bytes)
+{
+    if (ct_selector.threaded && ct_lets_ranks_run_ahead(collective) && bytes <= LONGEST_EAGER_BYTES)
+        return NULL;
+    connect_and_settle(state);
+    return ct_communicator_plan(state, collective, bytes);
 }
 
 bool ct_selector_force(MPI_Comm comm, colltune_collective collective, const colltune_choice *choice)
@@ -87,14 +101,14 @@ bool ct_selector_force(MPI_Comm comm, colltune_collective collective, const coll
     return known;
 }
 
-void ct_communicators_start(bool threaded)
+void ct_communicators_start(void)
 {
-    ct_connections_start(threaded, ct_selector.node_of);
+    ct_connections_start(ct_selector.threaded, ct_selector.node_of);
     ct_attachments_start(forget);
     /* Now, while there is sure to be a slot for it. */
     ct_communicator *world = ct_selector.plans ? ct_communicator_find(MPI_COMM_WORLD) : NULL;
     if (world && !world->is_left_to_mpi)
-        ct_communicator_connect(world);
+        connect_and_settle(world);
 }
 
 void ct_communicators_stop(void)

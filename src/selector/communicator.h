@@ -23,7 +23,7 @@ typedef struct {
     MPI_Op checked_op;
 } ct_communicator;
 
-void ct_communicators_start(bool threaded);
+void ct_communicators_start(void);
 void ct_communicators_stop(void);
 
 /* A thread's last communicator. It is stale once any has been freed, since handles are reused. */
@@ -53,19 +53,28 @@ static inline ct_communicator *ct_communicator_of(MPI_Comm comm)
     return state ? state : ct_communicator_find(comm);
 }
 
-/* Collective. It settles the plans, and leaves it unconnected if none has an own algorithm. */
-void ct_communicator_connect(ct_communicator *state);
+/* A rank can leave such a collective before the others have entered it. */
+static inline bool ct_lets_ranks_run_ahead(colltune_collective collective)
+{
+    const unsigned loose = 1U << COLLTUNE_BCAST | 1U << COLLTUNE_REDUCE | 1U << COLLTUNE_GATHER |
+                           1U << COLLTUNE_GATHERV | 1U << COLLTUNE_SCATTER |
+                           1U << COLLTUNE_SCATTERV | 1U << COLLTUNE_REDUCE_SCATTER;
+    return loose >> collective & 1;
+}
 
-/* NULL for the MPI's collective. The first call that might get another answer is collective. */
+/* For a call that might go to an own algorithm, on a communicator that is not connected. */
+const ct_plan *ct_communicator_first_plan(ct_communicator *state, colltune_collective collective,
+                                          int bytes);
+
+/* NULL for the MPI's collective. It is collective if it connects the communicator. */
 static inline const ct_plan *ct_communicator_plan(ct_communicator *state,
                                                   colltune_collective collective, int bytes)
 {
-    for (; state->plans[collective]; ct_communicator_connect(state)) {
-        const ct_plan *plan = ct_plan_at(state->plans[collective], (uint32_t)bytes);
-        if (!plan->algorithm || state->placement)
-            return plan->algorithm ? plan : NULL;
-    }
-    return NULL;
+    const ct_plan *list = state->plans[collective];
+    const ct_plan *plan = list ? ct_plan_at(list, (uint32_t)bytes) : NULL;
+    if (!plan || !plan->algorithm)
+        return NULL;
+    return state->placement ? plan : ct_communicator_first_plan(state, collective, bytes);
 }
 
 #endif

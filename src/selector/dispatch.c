@@ -43,14 +43,9 @@ void ct_carry_out(const ct_dispatch *call, ct_task *task, int root, bool any_ord
     algorithm->run(task);
 }
 
-/* A rank can leave these before the others have entered, and so run ahead without bound. */
-static const unsigned LOOSE = 1U << COLLTUNE_BCAST | 1U << COLLTUNE_REDUCE | 1U << COLLTUNE_GATHER |
-                              1U << COLLTUNE_GATHERV | 1U << COLLTUNE_SCATTER |
-                              1U << COLLTUNE_SCATTERV | 1U << COLLTUNE_REDUCE_SCATTER;
-
 static int hold_back(ct_communicator *state)
 {
-    if (!(LOOSE >> state->wire.collective & 1) ||
+    if (!ct_lets_ranks_run_ahead((colltune_collective)state->wire.collective) ||
         ++state->calls_since_barrier < ct_selector.calls_per_barrier)
         return MPI_SUCCESS;
     state->calls_since_barrier = 0;

@@ -138,7 +138,8 @@ void ct_engine_start(void)
         return;
     }
     ct_find_job_nodes(ct_selector.node_of);
-    ct_communicators_start(all[THREADED] != 0);
+    ct_selector.threaded = all[THREADED] != 0;
+    ct_communicators_start();
     ct_elements_start();
     ct_call_at_finalize(stop);
     ct_selector.counting = all[SUMMARY] != 0;

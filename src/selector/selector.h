@@ -6,6 +6,7 @@
 
 typedef struct {
     bool active;           /* the same on every rank */
+    bool threaded;         /* some rank has MPI_THREAD_MULTIPLE */
     bool counting;         /* for the summary */
     int calls_per_barrier; /* 0 for no barriers; the same on every rank */
     ct_plans *plans;       /* NULL in a program that forces its choices */

@@ -56,6 +56,10 @@ class GuestCase(SelectorCase):
         run(compiler, GUESTS / source, "-o", self.scratch / name, f"-Wl,-rpath,{libraries}", *flags)
         return self.scratch / name
 
+    def compile_fortran(self, *flags):
+        return self.compile("../collectives.F90", "-DWITH_MPIF_H", "-fallow-argument-mismatch", "-w", *flags,
+                            compiler=MPIRUN.replace("mpirun", "mpifort"))
+
     def assert_tuned(self, done, *out):
         self.assertEqual((done.stdout.splitlines(), summary_of(done), lines_of(done)), (["sum 2", *out], TUNED, []))
 
@@ -127,6 +131,11 @@ class OtherPrograms(GuestCase):
         self.assert_tuned(self.with_selector(*mpirun(2), PROGRAMS / "by_handle", module, "main",
                                              env=with_ucx_in_sight(module, os.environ)))
 
+    @unittest.skipUnless(shutil.which("gfortran") and not SANITIZED and not MPICH, "needs gfortran and Open MPI")
+    def test_a_fortran_module_has_its_own_mpi_in_place(self):
+        module = self.compile_fortran("-shared", "-fPIC")
+        self.assert_served(self.with_selector(*mpirun(3), PROGRAMS / "by_handle", module, "main"), "allreduce")
+
     @unittest.skipIf(SANITIZED, "an outside program cannot link a sanitized library")
     def test_a_program_that_links_the_selector_is_tuned(self):
         program = self.compile("plain.c", f"-L{LIBRARY.parent}", f"-Wl,-rpath,{LIBRARY.parent}", "-lcolltune_mpi")
@@ -179,9 +188,10 @@ class Tools(GuestCase):
         self.assertEqual([row["count"] for row in json.loads(done.stdout)["collectives"]], [1, 1])
 
     @unittest.skipIf(not installed_mpi().startswith("openmpi-4") or " " in str(BUILD) or SANITIZED, "needs the agent")
-    def test_a_tool_that_a_script_preloads(self):
-        self.assert_tuned(self.with_selector("sh", "-c", 'mpirun -np 2 -x LD_PRELOAD="$0" "$1"', TOOL,
-                                             self.compile("plain.c")), self.REPORT)
+    def test_a_tool_that_mpirun_preloads_with_and_without_a_script(self):
+        job = ["-np", 2, "-x", f"LD_PRELOAD={TOOL}", self.compile("plain.c")]
+        for launcher in ["mpirun"], ["sh", "-c", 'mpirun "$@"', "-"]:
+            self.assert_tuned(self.with_selector(*launcher, *job), self.REPORT)
 
     def test_a_tool_inside_the_program_keeps_the_selector_out(self):
         done = self.with_selector(*mpirun(2), self.compile("plain.c", GUESTS / "site_tool.c"))
@@ -190,8 +200,7 @@ class Tools(GuestCase):
 
     @unittest.skipUnless(shutil.which("gfortran") and not SANITIZED, "needs gfortran")
     def test_a_tool_gets_fortran_calls_as_such(self):
-        program = self.compile("../collectives.F90", "-DWITH_MPIF_H", "-fallow-argument-mismatch", "-w",
-                               compiler=MPIRUN.replace("mpirun", "mpifort"))
+        program = self.compile_fortran()
         done = self.site.run("profile", "--json", "--selector", "--summary", "--", *mpirun(3), program,
                              env=preloading(TOOL))
         self.assertIn("tool: 0 allreduces, 0 barriers, 1 Fortran barriers", done.stderr)

@@ -150,14 +150,24 @@ static void add_flags(launcher_kind kind, const settings *all, ct_strings *words
 }
 
 /* `word` comes after the launcher's name. */
-static bool overrides(launcher_kind kind, char *const *word)
+static bool sets_preload(launcher_kind kind, char *const *word)
 {
     if (kind == SLURM)
         return !strcmp(*word, "--export") || !strncmp(*word, "--export=", 9) ||
                !strncmp(*word, "--export-file", 13);
     const char *flag = word[-1] + strspn(word[-1], "-");
     bool sets = kind == HYDRA ? !strcmp(flag, "genv") || !strcmp(flag, "env") : !strcmp(flag, "x");
-    return sets && strncmp(*word, "LD_PRELOAD", 10) == 0;
+    return sets && strcspn(*word, "=") == 10 && strncmp(*word, "LD_PRELOAD", 10) == 0;
+}
+
+/* In place of the word after Open MPI's -x, with or without a value. */
+static char *joint_preload(const settings *all, const char *word)
+{
+    const setting *own = all->items;
+    while (strcmp(own->name, "LD_PRELOAD") != 0)
+        own++;
+    const char *users = strchr(word, '=');
+    return ct_format("LD_PRELOAD=%s%s%s", own->value, users ? ":" : "", users ? users + 1 : "");
 }
 
 /* `start` is what the list holds while its variable is not set. */
@@ -211,12 +221,13 @@ static colltune_status build_command(char *const *given, const settings *all, ct
 {
     launcher_kind kind = UNKNOWN;
     for (; *given; given++) {
-        if (kind != UNKNOWN && overrides(kind, given))
+        bool clashes = kind != UNKNOWN && sets_preload(kind, given);
+        if (clashes && kind != OPEN_MPI)
             return CT_FAIL(
                 error, COLLTUNE_ERR_USAGE,
                 "%s would keep colltune's library from the job; set the variable in the environment instead",
                 *given);
-        CT_APPEND(*words, ct_format("%s", *given));
+        CT_APPEND(*words, clashes ? joint_preload(all, *given) : ct_format("%s", *given));
         bool needs_flags = kind == UNKNOWN || (kind != HYDRA && strcmp(*given, ":") == 0);
         kind = kind == UNKNOWN ? kind_of(*given) : kind;
         if (needs_flags)

@@ -74,9 +74,23 @@ static void *broadcast_many(void *unused)
     return unused;
 }
 
+/* A thread that waits for the other ranks would hold up the rest of its own. */
+static void first_broadcast(void)
+{
+    static int data[1 << 20];
+    allgathers = 0;
+    MPI_Bcast(data, 1, MPI_INT, 0, comms[0]);
+    REQUIRE(allgathers == 0);
+    MPI_Bcast(data, sizeof data / sizeof *data, MPI_INT, 0, comms[0]);
+    last_received_on = MPI_COMM_NULL;
+    MPI_Bcast(data, 1, MPI_INT, 0, comms[0]);
+    REQUIRE(rank == 0 || last_received_on != MPI_COMM_NULL);
+}
+
 /* An MPI searches a communicator's waiting messages one by one. */
 static void backlog(void)
 {
+    first_broadcast();
     MPI_Comm crowded = sum_on(comms[0]);
     pthread_t thread = {0};
     if (rank == 0)
