@@ -56,7 +56,8 @@ with tempfile.TemporaryDirectory() as scratch:
     most = LIMIT_BYTES * 99 // len(table_text(100))
     for rank_counts in most // 10, most:
         table.write_text(table_text(rank_counts))
-        bare, tuned = burden(scratch, "memory", 1, 8)
+        # A few communicators, since MPICH 5 takes 2 MiB for the first messages of any program.
+        bare, tuned = burden(scratch, "memory", 10, 8)
         print(f"a table of {table.stat().st_size / 2 ** 20:.1f} MiB adds {(tuned - bare) / 1024:.2f} MiB to a rank")
         missed |= tuned - bare > MOST_ADDED_KIB
 
