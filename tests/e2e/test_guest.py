@@ -17,6 +17,7 @@ GUESTS = SOURCE / "tests/programs/guests"
 TOOL = PROGRAMS / "libsite_tool.so"
 PROFILER = ALIAS / "lib/libcolltune_profile.so"
 OTHER = "openmpi" if MPICH else "mpich"
+on_debians_mpis = unittest.skipUnless(MPIRUN.startswith("/usr/bin/"), "is the same for every version of an MPI")
 TUNED = {("allreduce", "colltune.recursive_doubling"): 1, ("barrier", "default"): 1}
 
 
@@ -55,6 +56,10 @@ class GuestCase(SelectorCase):
         run(compiler, GUESTS / source, "-o", self.scratch / name, f"-Wl,-rpath,{libraries}", *flags)
         return self.scratch / name
 
+    def compile_fortran(self, *flags):
+        return self.compile("../collectives.F90", "-DWITH_MPIF_H", "-fallow-argument-mismatch", "-w", *flags,
+                            compiler=MPIRUN.replace("mpirun", "mpifort"))
+
     def assert_tuned(self, done, *out):
         self.assertEqual((done.stdout.splitlines(), summary_of(done), lines_of(done)), (["sum 2", *out], TUNED, []))
 
@@ -63,6 +68,7 @@ class GuestCase(SelectorCase):
         self.assertIn(reason, lines_of(done)[0])
 
 
+@on_debians_mpis
 @unittest.skipUnless(shutil.which(f"mpicc.{OTHER}") and not SANITIZED, "needs both MPIs")
 class AnotherMpi(GuestCase):
     LAUNCHER = [f"mpirun.{OTHER}", *(["--oversubscribe"] if MPICH else []), "-np", 2]
@@ -89,6 +95,7 @@ class AnotherMpi(GuestCase):
         self.assert_one_line(done, "the MPI that colltune was built with")
 
 
+@on_debians_mpis
 class OtherPrograms(GuestCase):
     @unittest.skipIf(SANITIZED, "the sanitizer brings libraries of its own")
     def test_a_program_without_mpi_gets_no_further_library(self):
@@ -124,6 +131,11 @@ class OtherPrograms(GuestCase):
         self.assert_tuned(self.with_selector(*mpirun(2), PROGRAMS / "by_handle", module, "main",
                                              env=with_ucx_in_sight(module, os.environ)))
 
+    @unittest.skipUnless(shutil.which("gfortran") and not SANITIZED and not MPICH, "needs gfortran and Open MPI")
+    def test_a_fortran_module_has_its_own_mpi_in_place(self):
+        module = self.compile_fortran("-shared", "-fPIC")
+        self.assert_served(self.with_selector(*mpirun(3), PROGRAMS / "by_handle", module, "main"), "allreduce")
+
     @unittest.skipIf(SANITIZED, "an outside program cannot link a sanitized library")
     def test_a_program_that_links_the_selector_is_tuned(self):
         program = self.compile("plain.c", f"-L{LIBRARY.parent}", f"-Wl,-rpath,{LIBRARY.parent}", "-lcolltune_mpi")
@@ -145,6 +157,8 @@ class OtherPrograms(GuestCase):
             linked = run("ldd", "-r", file, env={"LD_LIBRARY_PATH": f"{self.scratch}:{os.path.dirname(path)}"})
             self.assertNotIn("mpi_fortran_", linked.stdout + linked.stderr)
 
+
+class FaultTolerance(GuestCase):
     @unittest.skipUnless(re.match("openmpi-[5-9]", installed_mpi()), "needs ULFM")
     def test_a_revoked_communicator_ends_a_waiting_call(self):
         done = self.with_selector(*mpirun(2, "--with-ft", "ulfm"), self.compile("revoke.c"), timeout=30)
@@ -157,6 +171,7 @@ class OtherPrograms(GuestCase):
                                                 env={"MPIR_CVAR_ENABLE_FT": "1"}), "fault tolerance")
 
 
+@on_debians_mpis
 class Tools(GuestCase):
     """The tool sees what is left to the MPI. Neither it nor the selector sees a call to PMPI."""
     REPORT = "tool: 0 allreduces, 1 barriers, 0 Fortran barriers"
@@ -173,9 +188,10 @@ class Tools(GuestCase):
         self.assertEqual([row["count"] for row in json.loads(done.stdout)["collectives"]], [1, 1])
 
     @unittest.skipIf(not installed_mpi().startswith("openmpi-4") or " " in str(BUILD) or SANITIZED, "needs the agent")
-    def test_a_tool_that_a_script_preloads(self):
-        self.assert_tuned(self.with_selector("sh", "-c", 'mpirun -np 2 -x LD_PRELOAD="$0" "$1"', TOOL,
-                                             self.compile("plain.c")), self.REPORT)
+    def test_a_tool_that_mpirun_preloads_with_and_without_a_script(self):
+        job = ["-np", 2, "-x", f"LD_PRELOAD={TOOL}", self.compile("plain.c")]
+        for launcher in ["mpirun"], ["sh", "-c", 'mpirun "$@"', "-"]:
+            self.assert_tuned(self.with_selector(*launcher, *job), self.REPORT)
 
     def test_a_tool_inside_the_program_keeps_the_selector_out(self):
         done = self.with_selector(*mpirun(2), self.compile("plain.c", GUESTS / "site_tool.c"))
@@ -184,8 +200,7 @@ class Tools(GuestCase):
 
     @unittest.skipUnless(shutil.which("gfortran") and not SANITIZED, "needs gfortran")
     def test_a_tool_gets_fortran_calls_as_such(self):
-        program = self.compile("../collectives.F90", "-DWITH_MPIF_H", "-fallow-argument-mismatch", "-w",
-                               compiler=MPIRUN.replace("mpirun", "mpifort"))
+        program = self.compile_fortran()
         done = self.site.run("profile", "--json", "--selector", "--summary", "--", *mpirun(3), program,
                              env=preloading(TOOL))
         self.assertIn("tool: 0 allreduces, 0 barriers, 1 Fortran barriers", done.stderr)
@@ -214,7 +229,8 @@ class Launchers(GuestCase):
                 NETLAB, "-n", 2, "--", "env", f"OMPI_MCA_plm_rsh_agent={agent}", f"PRTE_MCA_plm_ssh_agent={agent}",
                 setting, COLLTUNE, "run", "--dir", self.site.dir, "--summary", "--", *launcher, "sh", rank, timeout=60))
 
-    @unittest.skipUnless(shutil.which("slurmctld") and MPIRUN.startswith("/usr/bin/"), "needs Slurm")
+    @unittest.skipUnless(shutil.which("slurmctld"), "needs Slurm")
+    @on_debians_mpis
     def test_srun_with_a_preload_and_a_table_already_set(self):
         done = run(NETLAB, "-n", 2, "--", SOURCE / "tests/testbed/slurmlab", "env", f"LD_PRELOAD={TOOL}",
                    "COLLTUNE_TABLE=/nowhere", COLLTUNE, "run", "--dir", self.site.dir, "--summary", "--",
