@@ -9,6 +9,9 @@
 /* In log time: a call that takes over a tenth longer than with the default is harmed. */
 #define CT_HARM 0.095
 
+/* A model is far off more often than its variance says, at a protocol switch for example. */
+#define CT_CHANCE_OF_SURPRISE 0.1
+
 typedef struct {
     colltune_choice choice;
     const ct_algorithm *algorithm;

@@ -67,7 +67,7 @@ static double chance_of_trailing(const ct_contest *contest, const ct_forecast *f
 }
 
 /* The default switches algorithms at thresholds that cannot be seen. So as far as its own timings
- * do not pin it down, it is taken to be the strongest rival. */
+ * do not pin it down, it is taken to be the strongest rival, or one that the models misjudge. */
 double ct_cautious_chance_of_harm(const ct_contest *contest, const ct_forecast *forecast,
                                   size_t candidate, const colltune_call *call)
 {
@@ -76,8 +76,9 @@ double ct_cautious_chance_of_harm(const ct_contest *contest, const ct_forecast *
     ct_gaussian time = forecast->times[candidate];
     time.variance *= widening;
     double pinned = forecast->standard.pinned;
+    double trailing = chance_of_trailing(contest, forecast, candidate, call, widening);
     return pinned * ct_chance_of_harm(forecast, time) +
-           (1 - pinned) * chance_of_trailing(contest, forecast, candidate, call, widening);
+           (1 - pinned) * fmax(CT_CHANCE_OF_SURPRISE, trailing);
 }
 
 /* Sets each candidate's time for the largest call there can be, on the line through `edge`. */

@@ -20,9 +20,7 @@ static const double FIRST_LOOK_GAIN = 0.3;
 /* In log time, what it is worth to find out that a choice does harm. */
 static const double WORTH_OF_NO_HARM = 0.3;
 
-/* A model is far off more often than its variance says, at a protocol switch for example. With
- * this chance, a choice that was not timed for a call has this many times the variance. */
-static const double CHANCE_OF_SURPRISE = 0.1;
+/* In a surprise, a choice that was not timed for a call has this many times the variance. */
 static const double SURPRISE_VARIANCE = 9;
 
 /* In log time, what it is worth to see a winner win, however sure the model is: somewhere in the
@@ -132,7 +130,7 @@ static double expected_gain(const standing *s, look next, bool timed)
     if (timed || next.candidate == 0)
         return usual;
     next.time.variance *= SURPRISE_VARIANCE;
-    return usual + CHANCE_OF_SURPRISE * (regret_removed(s, next) - usual);
+    return usual + CT_CHANCE_OF_SURPRISE * (regret_removed(s, next) - usual);
 }
 
 /* Predictions for larger layouts start from the calls that count most, where an algorithm that is
