@@ -35,10 +35,10 @@ ct_cost ct_cost_round(const ct_shape *shape, ct_round round)
     double sharing = fmin(senders, fmax(1, ppn / stride));
     double hops = far > 0;
     bool straddles = round.shifts || fmod(ppn, (double)distance * (peers + 1)) != 0;
-    if (round.leaving > 0) {
-        far = fmax(1, fmin(far, round.leaving));
-        sharing = round.leaving / far;
-        hops = 1;
+    if (far == 0 && round.leaving > 0) {
+        /* The first sender's peers are on its node, but those of later ones are not. */
+        far = hops = 1;
+        sharing = round.leaving;
     } else if (far == 0 && !one_node && straddles && senders * stride >= ppn) {
         /* Only the ranks at a node's edge use its link. */
         far = 1;

@@ -40,6 +40,9 @@ static const double UNKNOWN_GROWTH = 0.3;
 typedef struct {
     ct_scales scales;
     ct_residual *residual;
+    /* Segments larger than the message all lead to one place, so the last answer is kept. */
+    ct_place last_place;
+    ct_gaussian last_residual;
 } algorithm_fit;
 
 struct ct_model {
@@ -183,15 +186,27 @@ ct_model *ct_model_fit(const ct_common *common, colltune_collective collective,
     return model;
 }
 
+static bool is_same_place(const ct_place *a, const ct_place *b)
+{
+    bool same = true;
+    for (int axis = 0; axis < CT_AXIS_COUNT; axis++)
+        same = same && a->axes[axis] == b->axes[axis];
+    for (int term = 0; term < CT_TERM_COUNT; term++)
+        same = same && a->shares[term] == b->shares[term];
+    return same;
+}
+
 ct_gaussian ct_model_predict(const ct_model *model, const ct_algorithm *algorithm,
                              const colltune_choice *choice, const colltune_call *call)
 {
     ct_place place;
     double formula = locate(model, algorithm, choice, call, &place);
-    const algorithm_fit *fit = &model->fits[algorithm - model->common->catalog->items];
-    ct_gaussian log_time = ct_residual_at(fit->residual, &place, NULL);
-    log_time.mean += formula;
-    return log_time;
+    algorithm_fit *fit = &model->fits[algorithm - model->common->catalog->items];
+    if (!is_same_place(&place, &fit->last_place)) {
+        fit->last_place = place;
+        fit->last_residual = ct_residual_at(fit->residual, &place, NULL);
+    }
+    return (ct_gaussian){formula + fit->last_residual.mean, fit->last_residual.variance};
 }
 
 double ct_model_formula_s(const ct_model *model, const ct_algorithm *algorithm,

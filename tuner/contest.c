@@ -66,16 +66,19 @@ static double quiet_spread(const ct_measurements *measurements)
     return quartile;
 }
 
-/* Predicts every candidate but the default, and returns the best time among those of the MPI that
- * have been timed somewhere. With none, the default's own timings must speak for it. */
-static double predict_algorithms(const ct_contest *contest, const colltune_call *call,
-                                 ct_gaussian *times)
+/* Predicts the MPI's algorithms, and with the selector as `target` its own too. Returns the best
+ * time among those of the MPI that have been timed somewhere. With none, the default's own timings
+ * must speak for it. */
+static double predict_algorithms(const ct_contest *contest, colltune_target target,
+                                 const colltune_call *call, ct_gaussian *times)
 {
     double best = INFINITY;
     for (size_t i = contest->candidates.count; i-- > 0;) {
         const ct_candidate *c = &contest->candidates.items[i];
         if (i == 0 && isfinite(best))
             break;
+        if (c->algorithm->target != COLLTUNE_TARGET_LIBRARY && c->algorithm->target != target)
+            continue;
         times[i] = ct_model_predict(contest->model, c->algorithm, &c->choice, call);
         if (i == 0 || (c->timings > 0 && c->algorithm->target == COLLTUNE_TARGET_LIBRARY &&
                        ct_contest_can_run(contest, c, call)))
@@ -95,8 +98,9 @@ static ct_standard_model fit_standard(const ct_contest *contest)
             continue;
         bool repeat =
             own.count > 0 && ct_call_compare(&own.items[own.count - 1].call, &m->call) == 0;
-        CT_APPEND(best, repeat ? best.items[best.count - 1]
-                               : predict_algorithms(contest, &m->call, times));
+        CT_APPEND(best,
+                  repeat ? best.items[best.count - 1]
+                         : predict_algorithms(contest, COLLTUNE_TARGET_LIBRARY, &m->call, times));
         CT_APPEND(own, *m);
     }
     ct_standard_model model = ct_standard_fit(&own, best.items);
@@ -159,7 +163,7 @@ ct_gaussian ct_contest_predict(const ct_contest *contest, const ct_candidate *ca
     if (candidate != contest->candidates.items && !ct_candidate_stands_aside(candidate, call))
         return ct_model_predict(contest->model, candidate->algorithm, &candidate->choice, call);
     ct_forecast forecast = {0};
-    ct_contest_forecast(contest, call, &forecast);
+    ct_contest_forecast_for(contest, COLLTUNE_TARGET_LIBRARY, call, &forecast);
     ct_gaussian time = forecast.times[0];
     free(forecast.times);
     return time;
@@ -168,9 +172,15 @@ ct_gaussian ct_contest_predict(const ct_contest *contest, const ct_candidate *ca
 void ct_contest_forecast(const ct_contest *contest, const colltune_call *call,
                          ct_forecast *forecast)
 {
+    ct_contest_forecast_for(contest, COLLTUNE_TARGET_SELECTOR, call, forecast);
+}
+
+void ct_contest_forecast_for(const ct_contest *contest, colltune_target target,
+                             const colltune_call *call, ct_forecast *forecast)
+{
     if (!forecast->times)
         forecast->times = ct_allocate(contest->candidates.count, sizeof *forecast->times);
-    double best = predict_algorithms(contest, call, forecast->times);
+    double best = predict_algorithms(contest, target, call, forecast->times);
     forecast->standard = ct_standard_at(&contest->standard, call, best);
     forecast->times[0] = ct_standard_time(&forecast->standard);
 }

@@ -62,6 +62,10 @@ void ct_contest_free(ct_contest *contest);
 void ct_contest_forecast(const ct_contest *contest, const colltune_call *call,
                          ct_forecast *forecast);
 
+/* The same, but the selector's algorithms are left out unless it is the target. */
+void ct_contest_forecast_for(const ct_contest *contest, colltune_target target,
+                             const colltune_call *call, ct_forecast *forecast);
+
 /* One candidate's log time in seconds. */
 ct_gaussian ct_contest_predict(const ct_contest *contest, const ct_candidate *candidate,
                                const colltune_call *call);

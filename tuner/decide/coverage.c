@@ -143,9 +143,17 @@ void ct_coverage_free(ct_coverage *coverage)
 
 ct_sizes ct_coverage_sizes(const ct_coverage *coverage, colltune_layout layout)
 {
+    return ct_coverage_sizes_apart(coverage, layout, 1);
+}
+
+ct_sizes ct_coverage_sizes_apart(const ct_coverage *coverage, colltune_layout layout, int factor)
+{
     ct_sizes sizes = {0};
-    for (size_t i = 0; i < coverage->lattice.count; i++)
-        CT_APPEND(sizes, coverage->lattice.items[i]);
+    const ct_sizes *lattice = &coverage->lattice;
+    for (size_t i = 0; i < lattice->count; i++)
+        if (i == 0 || i + 1 == lattice->count ||
+            lattice->items[i] >= (uint64_t)factor * sizes.items[sizes.count - 1])
+            CT_APPEND(sizes, lattice->items[i]);
     const ct_calls *calls = &coverage->calls;
     colltune_call first = {calls->count ? calls->items[0].collective : 0, layout, 0};
     for (size_t i = CT_LOWER_BOUND(*calls, &first, ct_order_calls);

@@ -25,6 +25,9 @@ void ct_coverage_free(ct_coverage *coverage);
 /* The lattice, and the sizes of the layout's own calls. */
 ct_sizes ct_coverage_sizes(const ct_coverage *coverage, colltune_layout layout);
 
+/* The same, with the lattice's sizes thinned to be this factor apart. */
+ct_sizes ct_coverage_sizes_apart(const ct_coverage *coverage, colltune_layout layout, int factor);
+
 static inline uint64_t ct_coverage_largest(const ct_coverage *coverage)
 {
     return coverage->lattice.items[coverage->lattice.count - 1];

@@ -93,6 +93,8 @@ static colltune_basis basis_of(const judge *j, const ct_span *span, const colltu
     colltune_layout largest = {span->to_ranks > ppn ? span->to_ranks / ppn : 1, ppn};
     bool beyond =
         span->layouts.count == 0 && ct_coverage_extrapolates(&j->problem.coverage, largest);
+    for (size_t i = 0; beyond && i < span->others.count; i++)
+        beyond = ct_coverage_extrapolates(&j->problem.coverage, span->others.items[i]);
     for (size_t i = 0; i < span->layouts.count; i++) {
         colltune_layout layout = span->layouts.items[i];
         beyond |= ct_coverage_extrapolates(&j->problem.coverage, layout);

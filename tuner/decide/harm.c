@@ -31,12 +31,15 @@ static bool might_harm(const ct_contest *contest, const ct_forecast *forecast,
 }
 
 bool ct_harms_other_elements(const ct_contest *contest, const ct_forecast *forecast,
-                             const ct_candidate *candidate, const colltune_call *call)
+                             const ct_candidate *candidate, const colltune_call *call,
+                             uint64_t last_bytes)
 {
     const ct_catalog *catalog = &contest->site->catalog;
     const ct_algorithm *named = candidate->algorithm;
     const colltune_choice *choice = &candidate->choice;
-    colltune_call longest = {call->collective, call->layout, ct_size_after(call->bytes) - 1};
+    if (!named->needs)
+        return false;
+    colltune_call longest = {call->collective, call->layout, last_bytes};
     int widest = (int)fmax(1, fmin(LARGEST_ELEMENT_BYTES, (double)call->bytes));
     const ct_algorithm *timed = ct_algorithm_resolve(catalog, named, choice, call);
     const ct_algorithm *with_few = ct_algorithm_resolve_with(catalog, named, choice, call, widest);

@@ -13,9 +13,10 @@ double ct_cautious_chance_of_harm(const ct_contest *contest, const ct_forecast *
                                   size_t candidate, const colltune_call *call);
 
 /* Some algorithms fall back to another when there are too few elements. Whether the one that runs
- * with elements of 1 to 16 bytes might harm a call of this size, up to the next of the lattice. */
+ * with elements of 1 to 16 bytes might harm a call from this size up to `last_bytes`. */
 bool ct_harms_other_elements(const ct_contest *contest, const ct_forecast *forecast,
-                             const ct_candidate *candidate, const colltune_call *call);
+                             const ct_candidate *candidate, const colltune_call *call,
+                             uint64_t last_bytes);
 
 /* For each candidate: whether, as the only rule for all sizes, it is likely to harm a call on this
  * layout that is smaller or larger than those covered. The caller frees the result. */

@@ -14,9 +14,14 @@ static const double BACKGROUND = 0.2;
 /* Between equals, a rule should name the algorithm that really runs. */
 static const double MISNOMER = 0.01;
 
-/* A call, and the rows of the table that it speaks for. */
+/* A span's other layouts are many, so they are judged at sizes this factor apart, depending on
+ * whether a calibration can time them. */
+enum { STEP_TIMED = 2, STEP_UNTIMED = 4 };
+
+/* A call, and the sizes and rows of the table that it speaks for. */
 typedef struct {
     colltune_call call;
+    uint64_t last_bytes;
     size_t first_row, end_row;
     size_t previous_row; /* the first of the layout's next smaller size */
     size_t end_of_gain;  /* its gain is spread over the rows up to here */
@@ -42,13 +47,13 @@ static bool is_timed(const ct_contest *contest, size_t candidate, const colltune
 }
 
 /* No gain elsewhere makes up for a call that is likely to be harmed. */
-static double loss_of(const ct_problem *p, const ct_forecast *forecast, size_t c,
-                      const colltune_call *call)
+static double loss_of(const ct_problem *p, const ct_forecast *forecast, size_t c, const sample *s)
 {
     const ct_contest *contest = p->contest;
+    const colltune_call *call = &s->call;
     const ct_candidate *candidate = &contest->candidates.items[c];
     if (ct_contest_lacks(contest, &candidate->choice, call) ||
-        ct_harms_other_elements(contest, forecast, candidate, call))
+        ct_harms_other_elements(contest, forecast, candidate, call, s->last_bytes))
         return INFINITY;
     if (ct_candidate_stands_aside(candidate, call))
         return MISNOMER;
@@ -105,11 +110,11 @@ static bool is_open(const ct_loss_table *table, const sample *s, size_t candidat
 static void add_sample(const ct_problem *p, const sample *s, ct_forecast *forecast,
                        ct_span_losses *losses)
 {
-    ct_contest_forecast(p->contest, &s->call, forecast);
+    ct_contest_forecast_for(p->contest, p->target, &s->call, forecast);
     for (size_t c = 1; c < losses->table.candidates; c++) {
         if (!is_open(&losses->table, s, c))
             continue;
-        add_loss(s, c, loss_of(p, forecast, c, &s->call), &losses->table);
+        add_loss(s, c, loss_of(p, forecast, c, s), &losses->table);
         if (ct_coverage_is_partial(&p->coverage, s->call.layout))
             add_risk(p, s, forecast, c, losses);
     }
@@ -136,26 +141,31 @@ static void bar_at_all_sizes(ct_loss_table *table, size_t candidate)
         table->losses[row * table->candidates + candidate] = INFINITY;
 }
 
-/* A call can bar all rows up to its layout's next size. Where keys depend on the rank count, those
- * of a span's layouts lie between each other. Its gain is then spread over those rows too, or
- * thresholds would weave round them. */
+/* A call can bar all rows up to its layout's next size. Where the table has rows between the two,
+ * for other layouts, its gain is spread over those too, or thresholds would weave round them.
+ * The gain on a span's other layouts counts only if it has no layout of its own. */
 static void add_layout(const ct_problem *p, const ct_span *span, colltune_layout layout,
-                       bool gain_counts, ct_span_losses *losses)
+                       bool is_other, ct_span_losses *losses)
 {
     ct_loss_table *table = &losses->table;
-    bool interleaved = p->sizing.times_ranks && span->from_ranks < span->to_ranks;
-    ct_sizes sizes = ct_coverage_sizes(&p->coverage, layout);
+    bool outside = ct_coverage_extrapolates(&p->coverage, layout);
+    bool can_be_timed = !outside || ct_coverage_is_partial(&p->coverage, layout);
+    int step = !is_other ? 1 : can_be_timed ? STEP_TIMED : STEP_UNTIMED;
+    bool gain_counts = !is_other || (span->layouts.count == 0 && !outside);
+    bool interleaved = is_other || (p->sizing.times_ranks && span->from_ranks < span->to_ranks);
+    ct_sizes sizes = ct_coverage_sizes_apart(&p->coverage, layout, step);
     ct_forecast forecast = {0};
     sample s = {.call = {p->contest->collective, layout, 0}};
     for (size_t k = 0; k < sizes.count; k++) {
         bool last = k + 1 == sizes.count;
         s.call.bytes = sizes.items[k];
+        s.last_bytes = (last ? ct_size_after(s.call.bytes) : sizes.items[k + 1]) - 1;
         s.previous_row = s.first_row;
         s.first_row = first_row_from(table, ct_problem_key(p, layout, sizes.items[k]) + 1) - 1;
         s.end_row = last ? table->keys.count
                          : first_row_from(table, ct_problem_key(p, layout, sizes.items[k + 1]));
         s.end_of_gain = interleaved && !last ? s.end_row : s.first_row + 1;
-        s.weight = gain_counts ? weight_of(p, &s.call) : 0;
+        s.weight = gain_counts ? step * weight_of(p, &s.call) : 0;
         add_sample(p, &s, &forecast, losses);
     }
     if (p->sizing.one_rule) {
@@ -226,9 +236,9 @@ ct_span_losses ct_span_losses_of(const ct_problem *problem, const ct_span *span)
             table->losses[c] = INFINITY;
     }
     for (size_t i = 0; i < span->layouts.count; i++)
-        add_layout(problem, span, span->layouts.items[i], true, &losses);
+        add_layout(problem, span, span->layouts.items[i], false, &losses);
     for (size_t i = 0; i < span->others.count; i++)
-        add_layout(problem, span, span->others.items[i], false, &losses);
+        add_layout(problem, span, span->others.items[i], true, &losses);
     return losses;
 }
 

@@ -14,10 +14,18 @@ static void enter(group *groups, const ct_coverage *coverage, colltune_layout la
     bool beyond = layout.nodes > coverage->most.nodes;
     int index = (int)(log2(layout.nodes) * (beyond ? 1 : GROUPS_PER_DOUBLING));
     group *g = &groups[2 * index + beyond];
-    if (g->smallest.nodes == 0 || ct_layout_compare(layout, g->smallest) < 0)
-        g->smallest = layout;
     if (ct_layout_compare(layout, g->largest) > 0)
         g->largest = layout;
+    if (g->smallest.nodes == 0 || ct_layout_compare(layout, g->smallest) < 0)
+        g->smallest = layout;
+}
+
+/* Only a live calibration tells enough about the cluster and its links to weigh the layouts outside
+ * those that were timed. */
+static void add(ct_layouts *layouts, const ct_coverage *coverage, colltune_layout layout)
+{
+    if (layout.nodes > 0 && (coverage->full_ppn > 0 || !ct_coverage_extrapolates(coverage, layout)))
+        CT_APPEND(*layouts, layout);
 }
 
 ct_layouts ct_placements(const ct_coverage *coverage, const ct_span *span, int max_nodes)
@@ -32,17 +40,16 @@ ct_layouts ct_placements(const ct_coverage *coverage, const ct_span *span, int m
         if (from > to)
             continue;
         if (span->from_ranks == span->to_ranks) {
-            CT_APPEND(layouts, (colltune_layout){from, ppn});
+            add(&layouts, coverage, (colltune_layout){from, ppn});
         } else {
             enter(groups, coverage, (colltune_layout){from, ppn});
             enter(groups, coverage, (colltune_layout){to, ppn});
         }
     }
     for (const group *g = groups; g < groups + GROUPS; g++) {
-        if (g->smallest.nodes > 0) {
-            CT_APPEND(layouts, g->smallest);
-            CT_APPEND(layouts, g->largest);
-        }
+        add(&layouts, coverage, g->largest);
+        if (g->smallest.nodes <= coverage->most.nodes)
+            add(&layouts, coverage, g->smallest);
     }
     for (size_t i = 0; i < coverage->spot_checks.count; i++)
         if (ct_span_holds(span, coverage->spot_checks.items[i]))

@@ -102,20 +102,13 @@ static void add_layouts(ct_span *span, const ct_layouts *known, const family *fi
     CT_SORT_UNIQUE(span->layouts, ct_order_layouts);
 }
 
-/* Where no known ppn stands for a span, the jobs between the timed ones do. Only a live calibration
- * tells enough about the cluster and its links to weigh those outside as well. */
 static void add_others(ct_span *span, const ct_coverage *coverage, int max_nodes)
 {
     ct_layouts all = ct_placements(coverage, span, max_nodes);
-    size_t standing = span->layouts.count;
     for (size_t i = 0; i < all.count; i++) {
-        bool stands = false;
-        for (size_t k = 0; k < standing; k++)
-            stands |= ct_layout_compare(span->layouts.items[k], all.items[i]) == 0;
-        bool between = !ct_coverage_extrapolates(coverage, all.items[i]);
-        if (standing == 0 && between)
-            CT_APPEND(span->layouts, all.items[i]);
-        else if (!stands && (between || coverage->full_ppn > 0))
+        size_t at = CT_LOWER_BOUND(span->layouts, &all.items[i], ct_order_layouts);
+        if (at == span->layouts.count ||
+            ct_layout_compare(span->layouts.items[at], all.items[i]) != 0)
             CT_APPEND(span->others, all.items[i]);
     }
     free(all.items);

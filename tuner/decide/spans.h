@@ -10,7 +10,7 @@ typedef struct {
     int to_ppn;
     int from_ranks;
     int to_ranks;
-    ct_layouts layouts; /* those whose gain counts; may be empty */
+    ct_layouts layouts; /* of the known values of ppn; may be empty */
     ct_layouts others;  /* further jobs that its rules would meet, and must not harm */
 } ct_span;
 
