@@ -192,6 +192,19 @@ START_TEST(equal_blocks_cost_the_same_whether_listed_or_not)
     free(catalog.items);
 }
 
+START_TEST(a_tree_crosses_a_link_however_many_ranks_a_node_has)
+{
+    static const ct_pattern TREES[] = {ct_binary_tree, ct_near_binomial_tree, ct_binomial_tree,
+                                       ct_in_order_tree};
+    for (int ppn = 1; ppn <= 70; ppn++) {
+        ct_cost cost = TREES[_i](&(ct_shape){{2, ppn}, 2 * ppn, .bytes = 1000});
+        ck_assert_double_ge(cost.terms[CT_LINK_BYTES], 1000);
+    }
+    /* The last full level of 66 ranks leaves the first node almost whole. */
+    ct_cost cost = TREES[_i](&(ct_shape){{2, 33}, 66, .bytes = 1000});
+    ck_assert_int_eq(cost.terms[CT_SHARED_BYTES] > 20 * 1000, _i < 2);
+}
+
 START_TEST(a_refit_predicts_sixteen_times_beyond_its_layouts)
 {
     ct_seed(_i);
@@ -266,6 +279,7 @@ void ct_add_tests(TCase *tests)
     tcase_add_test(tests, an_interval_for_the_median_widens_with_its_confidence);
     tcase_add_test(tests, patterns_give_the_textbook_costs);
     tcase_add_loop_test(tests, costs_are_finite_and_never_negative_and_one_node_uses_no_link, 0, 4);
+    tcase_add_loop_test(tests, a_tree_crosses_a_link_however_many_ranks_a_node_has, 0, 4);
     tcase_add_loop_test(tests, a_refit_predicts_sixteen_times_beyond_its_layouts, 0, 8);
     tcase_add_test(tests, a_residual_in_many_tiles_is_exact_where_observed_and_close_between);
 }

@@ -85,6 +85,16 @@ START_TEST(a_narrow_gain_that_was_expected_outlives_the_rest_of_its_rule)
     ck_assert_str_eq(at(8, 1024)->choice.algorithm, CT_DEFAULT);
 }
 
+START_TEST(calls_that_keep_a_rule_all_count_against_it)
+{
+    start_with(ct_choice_named("chain"), _i);
+    race(8, 256, 1.03, 0);
+    for (uint64_t bytes = 1024; bytes <= 16384; bytes *= 4)
+        race(8, bytes, 0.96, 0);
+    ck_assert_uint_eq(judge(false).calls, 0);
+    ck_assert_uint_eq(rules.block_count, 0);
+}
+
 START_TEST(wrong_data_or_no_race_withdraws_a_rule)
 {
     start_with(ct_choice_named("chain"), true);
@@ -176,6 +186,7 @@ void ct_add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_slow_call_loses_its_part_of_the_rule, 0, 2);
     tcase_add_loop_test(tests, proof_passes_only_to_a_rule_that_lies_within_a_proved_one, 0, 5);
     tcase_add_loop_test(tests, a_narrow_gain_that_was_expected_outlives_the_rest_of_its_rule, 0, 2);
+    tcase_add_loop_test(tests, calls_that_keep_a_rule_all_count_against_it, 0, 2);
     tcase_add_test(tests, wrong_data_or_no_race_withdraws_a_rule);
     tcase_add_loop_test(tests, a_radix_that_slows_the_default_is_withdrawn, 0, 2);
     tcase_add_loop_test(tests, intervals_cover_the_truth_and_noise_rarely_passes_for_a_gain, 0, 2);
