@@ -29,3 +29,7 @@ class SimGrid(Case):
         self.assertRegex(done.stdout, r"bcast +ompi_split_bintree +crashed")
         self.assertLessEqual({"binomial_tree", "flattree", "scatter_rdb_allgather"},
                              {row["algorithm"] for row in self.site.export()})
+
+    def test_jobs_on_part_of_each_node_are_timed_between_the_layouts_of_the_grid(self):
+        self.calibrate("fat-tree.xml", "--collectives", "allreduce", "--max-bytes", "256", ppn=8)
+        self.assertLess({"1", "4", "8"}, {row["ppn"] for row in self.site.export() if row["nodes"] == "2"})

@@ -91,10 +91,18 @@ static void add_layouts(const ct_layouts *in_scope, ct_coverage *coverage)
     }
 }
 
+static int full_ppn_of(const ct_records *records)
+{
+    int ppn = 0;
+    const char *text = ct_fact_text(&records->facts, FACT_FULL_PPN);
+    return ct_parse_int(text, 1, CT_MAX_RANKS, &ppn, NULL) == COLLTUNE_OK ? ppn : 0;
+}
+
 colltune_status ct_store_coverage(ct_site *site, const ct_calls *scope, colltune_layout allocation,
                                   colltune_error *error)
 {
-    ct_fact ppn = {FACT_FULL_PPN, ct_format("%d", allocation.ppn)};
+    ct_fact ppn = {FACT_FULL_PPN,
+                   ct_format("%.0f", fmax(allocation.ppn, full_ppn_of(&site->records)))};
     colltune_status status =
         ct_site_add(site, &(ct_records){.scope = *scope, .facts = {&ppn, 1}}, error);
     free(ppn.text);
@@ -104,10 +112,7 @@ colltune_status ct_store_coverage(ct_site *site, const ct_calls *scope, colltune
 ct_coverage ct_coverage_of(const ct_contest *contest)
 {
     const ct_records *records = &contest->site->records;
-    ct_coverage coverage = {0};
-    if (ct_parse_int(ct_fact_text(&records->facts, FACT_FULL_PPN), 1, CT_MAX_RANKS,
-                     &coverage.full_ppn, NULL) != COLLTUNE_OK)
-        coverage.full_ppn = 0;
+    ct_coverage coverage = {.full_ppn = full_ppn_of(records)};
     for (size_t i = 0; i < contest->measurements.count; i++) {
         const colltune_call *call = &contest->measurements.items[i].call;
         if (i > 0 && ct_call_compare(call, &contest->measurements.items[i - 1].call) == 0)

@@ -5,14 +5,13 @@
 #include "tuner/contest.h"
 
 typedef struct {
-    ct_calls calls;     /* measured, or in a calibration's scope; sorted */
-    ct_layouts layouts; /* theirs, but for the spot checks; sorted */
-    ct_layouts
-        spot_checks;      /* timed between the layouts of the scope, on part of each node; sorted */
-    ct_layouts timed;     /* all that were measured, by ppn and then by nodes */
-    ct_sizes lattice;     /* sizes from the smallest to the largest of the calls */
-    int full_ppn;         /* 0 where timings were only imported or recorded */
-    colltune_layout most; /* the most nodes, and the most ranks on a node, that are known */
+    ct_calls calls;         /* measured, or in a calibration's scope; sorted */
+    ct_layouts layouts;     /* theirs, but for the spot checks; sorted */
+    ct_layouts spot_checks; /* on part of each node, between those of the scope; sorted */
+    ct_layouts timed;       /* all that were measured, by ppn and then by nodes */
+    ct_sizes lattice;       /* sizes from the smallest to the largest of the calls */
+    int full_ppn;           /* the most that a live calibration had; 0 if there was none */
+    colltune_layout most;   /* the most nodes, and the most ranks on a node, that are known */
 } ct_coverage;
 
 /* Records what a live calibration sets out to cover. */
