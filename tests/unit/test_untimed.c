@@ -211,7 +211,7 @@ static double falling_back_s(const colltune_call *call, const char *algorithm)
 {
     const ct_algorithm *named = ct_catalog_find(&site.catalog, collective, algorithm);
     const ct_algorithm *running =
-        named ? ct_algorithm_resolve(&site.catalog, named, &(colltune_choice){0}, call) : NULL;
+        ct_algorithm_resolve(&site.catalog, named, &(colltune_choice){0}, call);
     double factor = is(algorithm, CT_DEFAULT) ? 1 : is(running->name, slow_algorithm) ? 8 : 0.5;
     return factor * (1e-5 + 1e-9 * (double)call->bytes);
 }

@@ -220,7 +220,8 @@ static ct_sizes keys_of(const ct_problem *p, const ct_span *span)
 
 ct_span_losses ct_span_losses_of(const ct_problem *problem, const ct_span *span)
 {
-    ct_span_losses losses = {.table = {keys_of(problem, span), problem->contest->candidates.count}};
+    ct_span_losses losses = {
+        .table = {keys_of(problem, span), problem->contest->candidates.count, NULL}};
     ct_loss_table *table = &losses.table;
     table->losses = ct_allocate(table->keys.count * table->candidates, sizeof *table->losses);
     losses.risks = ct_allocate(table->keys.count * table->candidates, sizeof *losses.risks);

@@ -106,9 +106,10 @@ static void add_others(ct_span *span, const ct_coverage *coverage, int max_nodes
 {
     ct_layouts all = ct_placements(coverage, span, max_nodes);
     for (size_t i = 0; i < all.count; i++) {
-        size_t at = CT_LOWER_BOUND(span->layouts, &all.items[i], ct_order_layouts);
-        if (at == span->layouts.count ||
-            ct_layout_compare(span->layouts.items[at], all.items[i]) != 0)
+        bool is_own = false;
+        for (size_t k = 0; k < span->layouts.count; k++)
+            is_own |= ct_layout_compare(span->layouts.items[k], all.items[i]) == 0;
+        if (!is_own)
             CT_APPEND(span->others, all.items[i]);
     }
     free(all.items);
