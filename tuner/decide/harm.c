@@ -102,12 +102,15 @@ static void extend_trends(const ct_contest *contest, const colltune_call *edge, 
 }
 
 /* The default may turn to any of the MPI's algorithms at a size that was not covered. */
-static void mark_trailing(const ct_contest *contest, const colltune_call *call, bool *harms)
+static void mark_trailing(const ct_contest *contest, colltune_call call, uint64_t from_bytes,
+                          uint64_t end_bytes, bool *harms)
 {
     ct_forecast forecast = {0};
-    ct_contest_forecast(contest, call, &forecast);
-    for (size_t c = 1; c < contest->candidates.count; c++)
-        harms[c] |= chance_of_trailing(contest, &forecast, c, call, 1) >= CT_LIKELY;
+    for (call.bytes = from_bytes; call.bytes < end_bytes; call.bytes *= SIZE_STEP) {
+        ct_contest_forecast(contest, &call, &forecast);
+        for (size_t c = 1; c < contest->candidates.count; c++)
+            harms[c] |= chance_of_trailing(contest, &forecast, c, &call, 1) >= CT_LIKELY;
+    }
     free(forecast.times);
 }
 
@@ -119,12 +122,10 @@ bool *ct_harms_other_sizes(const ct_contest *contest, const ct_coverage *coverag
     const colltune_call edge = {contest->collective, layout, ct_coverage_largest(coverage)};
     if (edge.bytes == 0)
         return harms;
-    colltune_call call = edge;
-    for (call.bytes = ct_size_after(0); call.bytes < coverage->lattice.items[0];
-         call.bytes *= SIZE_STEP)
-        mark_trailing(contest, &call, harms);
-    for (call.bytes = SIZE_STEP * edge.bytes; call.bytes <= LARGEST_BYTES; call.bytes *= SIZE_STEP)
-        mark_trailing(contest, &call, harms);
+    if (contest->sizings[COLLTUNE_TARGET_LIBRARY].default_switches) {
+        mark_trailing(contest, edge, ct_size_after(0), coverage->lattice.items[0], harms);
+        mark_trailing(contest, edge, SIZE_STEP * edge.bytes, LARGEST_BYTES, harms);
+    }
     double *times_s = ct_allocate(count, sizeof *times_s);
     extend_trends(contest, &edge, times_s);
     for (size_t c = 1; c < count; c++)

@@ -35,5 +35,7 @@ ct_sizing ct_adapter_sizing(const ct_adapter *adapter, colltune_target target,
                            ? adapter->sizing(collective, assumptions)
                            : (ct_sizing){.sees_layout = true};
     sizing.one_rule |= collective == COLLTUNE_BARRIER || ct_collectives[collective].sized_at_root;
+    ct_sizing own = adapter->sizing ? adapter->sizing(collective, CT_ALL_ASSUMPTIONS) : sizing;
+    sizing.default_switches = own.times_ranks || !own.one_rule;
     return sizing;
 }

@@ -23,6 +23,7 @@ typedef struct {
     bool one_radix;   /* one radix serves every rule, and its own default too */
     bool nests; /* on several ranks of several nodes, its default is made of smaller collectives,
                    which follow their own rules */
+    bool default_switches; /* the MPI's own choice depends on the size, whether rules can or not */
 } ct_sizing;
 
 typedef struct ct_adapter ct_adapter;

@@ -6,9 +6,11 @@
 
 #include <math.h>
 
-/* Of the budget: for the winners on the whole allocation, and for jobs on part of each node. */
+/* Of the budget: for the winners on the whole allocation, and at most for jobs on part of each
+ * node. They get half of that where they have this many layouts. */
 static const double WINNERS_SHARE = 0.04;
 static const double PARTIAL_SHARE = 0.2;
+static const double FEW_LAYOUTS = 8;
 
 /* In doublings. One timing may settle the risks this close to it, so they wait for the refit. */
 static const double NEARBY = 2;
@@ -23,8 +25,8 @@ typedef CT_LIST(check) checks;
 
 double ct_confirming_share(colltune_layout allocation)
 {
-    bool has_partial = allocation.ppn > 1 && ct_layout_ranks(allocation) > 2;
-    return WINNERS_SHARE + (has_partial ? PARTIAL_SHARE : 0);
+    double partial = fmax(0, allocation.nodes * (allocation.ppn - 1.0) - 1);
+    return WINNERS_SHARE + PARTIAL_SHARE * partial / (partial + FEW_LAYOUTS);
 }
 
 static void join(ct_step *step, const ct_contest *contest, const ct_candidate *candidate)
