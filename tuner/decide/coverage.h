@@ -5,14 +5,13 @@
 #include "tuner/contest.h"
 
 typedef struct {
-    ct_calls calls;     /* measured, or in a calibration's scope; sorted */
-    ct_layouts layouts; /* theirs, but for the spot checks; sorted */
-    ct_layouts
-        spot_checks;      /* timed between the layouts of the scope, on part of each node; sorted */
-    ct_layouts timed;     /* all that were measured, by ppn and then by nodes */
-    ct_sizes lattice;     /* sizes from the smallest to the largest of the calls */
-    int full_ppn;         /* 0 where timings were only imported or recorded */
-    colltune_layout most; /* the most nodes, and the most ranks on a node, that are known */
+    ct_calls calls;         /* measured, or in a calibration's scope; sorted */
+    ct_layouts layouts;     /* theirs, but for the spot checks; sorted */
+    ct_layouts spot_checks; /* on part of each node, between those of the scope; sorted */
+    ct_layouts timed;       /* all that were measured, by ppn and then by nodes */
+    ct_sizes lattice;       /* sizes from the smallest to the largest of the calls */
+    int full_ppn;           /* the most that a live calibration had; 0 if there was none */
+    colltune_layout most;   /* the most nodes, and the most ranks on a node, that are known */
 } ct_coverage;
 
 /* Records what a live calibration sets out to cover. */
@@ -24,6 +23,9 @@ void ct_coverage_free(ct_coverage *coverage);
 
 /* The lattice, and the sizes of the layout's own calls. */
 ct_sizes ct_coverage_sizes(const ct_coverage *coverage, colltune_layout layout);
+
+/* The same, with the lattice's sizes thinned to be this factor apart. */
+ct_sizes ct_coverage_sizes_apart(const ct_coverage *coverage, colltune_layout layout, int factor);
 
 static inline uint64_t ct_coverage_largest(const ct_coverage *coverage)
 {
