@@ -82,12 +82,13 @@ static void add_layouts(const ct_layouts *in_scope, ct_coverage *coverage)
             continue;
         size_t at = CT_LOWER_BOUND(*in_scope, &layout, by_ppn_then_nodes);
         bool listed = at < in_scope->count && ct_layout_compare(in_scope->items[at], layout) == 0;
-        if (!listed && layout.ppn < coverage->full_ppn && lies_among(in_scope, layout))
+        if (!listed && layout.ppn < coverage->allocation.ppn && lies_among(in_scope, layout))
             CT_APPEND(coverage->spot_checks, layout);
         else
             CT_APPEND(coverage->layouts, layout);
         coverage->most.nodes = (int)fmax(coverage->most.nodes, layout.nodes);
-        coverage->most.ppn = (int)fmax(coverage->most.ppn, fmax(layout.ppn, coverage->full_ppn));
+        coverage->most.ppn =
+            (int)fmax(coverage->most.ppn, fmax(layout.ppn, coverage->allocation.ppn));
     }
 }
 
@@ -112,7 +113,7 @@ colltune_status ct_store_coverage(ct_site *site, const ct_calls *scope, colltune
 ct_coverage ct_coverage_of(const ct_contest *contest)
 {
     const ct_records *records = &contest->site->records;
-    ct_coverage coverage = {.full_ppn = full_ppn_of(records)};
+    ct_coverage coverage = {0};
     for (size_t i = 0; i < contest->measurements.count; i++) {
         const colltune_call *call = &contest->measurements.items[i].call;
         if (i > 0 && ct_call_compare(call, &contest->measurements.items[i - 1].call) == 0)
@@ -126,7 +127,10 @@ ct_coverage ct_coverage_of(const ct_contest *contest)
             continue;
         CT_APPEND(coverage.calls, records->scope.items[i]);
         CT_APPEND(in_scope, records->scope.items[i].layout);
+        coverage.allocation.nodes =
+            (int)fmax(coverage.allocation.nodes, records->scope.items[i].layout.nodes);
     }
+    coverage.allocation.ppn = in_scope.count > 0 ? full_ppn_of(records) : 0;
     CT_SORT_UNIQUE(coverage.timed, by_ppn_then_nodes);
     add_demands(contest, &coverage, &in_scope);
     CT_SORT_UNIQUE(in_scope, by_ppn_then_nodes);
@@ -181,5 +185,5 @@ bool ct_coverage_extrapolates(const ct_coverage *coverage, colltune_layout layou
 
 bool ct_coverage_is_partial(const ct_coverage *coverage, colltune_layout layout)
 {
-    return layout.ppn < coverage->full_ppn && layout.nodes <= coverage->most.nodes;
+    return layout.ppn < coverage->allocation.ppn && layout.nodes <= coverage->allocation.nodes;
 }

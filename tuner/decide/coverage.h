@@ -10,8 +10,10 @@ typedef struct {
     ct_layouts spot_checks; /* on part of each node, between those of the scope; sorted */
     ct_layouts timed;       /* all that were measured, by ppn and then by nodes */
     ct_sizes lattice;       /* sizes from the smallest to the largest of the calls */
-    int full_ppn;           /* the most that a live calibration had; 0 if there was none */
     colltune_layout most;   /* the most nodes, and the most ranks on a node, that are known */
+
+    /* The same for live calibrations of this collective alone; its ppn is 0 if there was none. */
+    colltune_layout allocation;
 } ct_coverage;
 
 /* Records what a live calibration sets out to cover. */

@@ -24,7 +24,8 @@ static void enter(group *groups, const ct_coverage *coverage, colltune_layout la
  * those that were timed. */
 static void add(ct_layouts *layouts, const ct_coverage *coverage, colltune_layout layout)
 {
-    if (layout.nodes > 0 && (coverage->full_ppn > 0 || !ct_coverage_extrapolates(coverage, layout)))
+    if (layout.nodes > 0 &&
+        (coverage->allocation.ppn > 0 || !ct_coverage_extrapolates(coverage, layout)))
         CT_APPEND(*layouts, layout);
 }
 
