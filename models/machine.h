@@ -2,7 +2,7 @@
 #ifndef CT_MACHINE_H
 #define CT_MACHINE_H
 
-#include "models/cost.h"
+#include "src/algorithms/cost.h"
 #include "models/piecewise.h"
 #include "src/measurement.h"
 

@@ -105,7 +105,7 @@ void ct_common_fit(ct_common *common, const ct_measurements *measurements)
         timing one = timing_of(common, &measurements->items[sampled(i, measurements->count)]);
         if (one.algorithm)
             CT_APPEND(all, one);
-        if (one.algorithm && one.algorithm->pattern)
+        if (one.algorithm && ct_algorithm_has_formula(one.algorithm))
             CT_APPEND(known, one);
     }
     bool measured = ct_machine_knows(&common->machine, CT_HOCKNEY);
@@ -146,7 +146,7 @@ static void fit_algorithm(ct_model *model, const ct_algorithm *algorithm, const 
     const ct_common *common = model->common;
     algorithm_fit *fit = &model->fits[algorithm - common->catalog->items];
     fit->scales = refit(common, own, &common->pooled,
-                        algorithm->pattern ? PATTERN_LATITUDE : UNKNOWN_LATITUDE);
+                        ct_algorithm_has_formula(algorithm) ? PATTERN_LATITUDE : UNKNOWN_LATITUDE);
     ct_observation *observations = ct_allocate(own->count, sizeof *observations);
     for (size_t i = 0; i < own->count; i++) {
         const ct_measurement *m = own->items[i].measurement;
@@ -155,9 +155,9 @@ static void fit_algorithm(ct_model *model, const ct_algorithm *algorithm, const 
         seen->noise_variance = m->spread * m->spread;
     }
     ct_kernel k = KERNEL;
-    k.by_growth = algorithm->pattern ? k.by_growth : UNKNOWN_GROWTH;
+    k.by_growth = ct_algorithm_has_formula(algorithm) ? k.by_growth : UNKNOWN_GROWTH;
     fit->residual =
-        ct_residual_fit(observations, own->count, &k, algorithm->pattern ? 1 : UNKNOWN_AMPLITUDE);
+        ct_residual_fit(observations, own->count, &k, ct_algorithm_has_formula(algorithm) ? 1 : UNKNOWN_AMPLITUDE);
     free(observations);
 }
 

@@ -2,7 +2,7 @@
 #ifndef CT_MODEL_H
 #define CT_MODEL_H
 
-#include "models/algorithm.h"
+#include "models/catalog.h"
 #include "models/machine.h"
 #include "models/refit.h"
 #include "models/residual.h"

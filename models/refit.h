@@ -2,7 +2,7 @@
 #ifndef CT_REFIT_H
 #define CT_REFIT_H
 
-#include "models/cost.h"
+#include "src/algorithms/cost.h"
 
 #include <stddef.h>
 

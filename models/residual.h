@@ -5,7 +5,7 @@
 #ifndef CT_RESIDUAL_H
 #define CT_RESIDUAL_H
 
-#include "models/cost.h"
+#include "src/algorithms/cost.h"
 #include "models/gaussian.h"
 
 #include <stddef.h>

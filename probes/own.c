@@ -2,7 +2,7 @@
 
 #include "probes/report.h"
 #include "src/memory.h"
-#include "src/selector/algorithms.h"
+#include "src/algorithms/algorithm.h"
 #include "src/selector/selector.h"
 
 #include <string.h>
@@ -30,9 +30,8 @@ void ct_own_start(void)
         ct_reply("fact " CT_FACT_WARNINGS
                  " These nodes have GPUs, so the selector gains nothing unless "
                  "colltune run is given --host-buffers.");
-    const ct_own_algorithm *algorithm = NULL;
-    for (int index = 0; (algorithm = ct_own_algorithm_at(index)); index++)
-        ct_reply("algorithm %s %s 1", ct_collectives[algorithm->collective].name, algorithm->name);
+    for (const ct_algorithm *const *each = ct_own_algorithms; *each; each++)
+        ct_reply("algorithm %s %s 1", ct_collectives[(*each)->collective].name, (*each)->name);
 }
 
 bool ct_is_own(const colltune_choice *choice)

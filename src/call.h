@@ -11,9 +11,6 @@
 /* Probes send ints, which matters to the algorithms that fall back on short vectors. */
 enum { CT_ELEMENT_BYTES = 4 };
 
-/* colltune's trees for gatherv and scatterv send longer blocks straight to their goal. */
-enum { CT_LONGEST_RELAYED_BYTES = 2048 };
-
 /* A set of collectives has a bit for each. */
 enum { CT_ALL_COLLECTIVES = (1 << COLLTUNE_COLLECTIVE_COUNT) - 1 };
 

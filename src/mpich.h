@@ -21,45 +21,45 @@
  * which is rare or which a file cannot test. Alltoall's k_brucks and allgather's recexch_doubling
  * and recexch_halving corrupt datatypes with gaps. */
 #define CT_MPICH_ALGORITHMS(X)                                                                     \
-    X(ALLGATHER, "brucks", ct_bruck_allgather, NULL, "", "", "")                                   \
-    X(ALLGATHER, "k_brucks", ct_bruck_allgather, NULL, "BRUCKS_KVAL", "", "")                      \
-    X(ALLGATHER, "recursive_doubling", ct_doubling_allgather, ct_needs_power_of_two, "", "", "")   \
-    X(ALLGATHER, "ring", ct_ring_allgather, NULL, "", "", "")                                      \
-    X(ALLGATHERV, "brucks", ct_bruck_allgather, NULL, "", "", "")                                  \
-    X(ALLGATHERV, "recursive_doubling", ct_doubling_allgather, ct_needs_power_of_two, "", "", "")  \
-    X(ALLGATHERV, "ring", ct_ring_allgather, NULL, "", "", "")                                     \
-    X(ALLREDUCE, "recursive_doubling", ct_doubling_allreduce, NULL, "", "", "")                    \
-    X(ALLREDUCE, "recursive_multiplying", ct_doubling_allreduce, NULL,                             \
+    X(ALLGATHER, "brucks", ct_bruck_allgather_cost, NULL, "", "", "")                                   \
+    X(ALLGATHER, "k_brucks", ct_bruck_allgather_cost, NULL, "BRUCKS_KVAL", "", "")                      \
+    X(ALLGATHER, "recursive_doubling", ct_doubling_allgather_cost, ct_needs_power_of_two, "", "", "")   \
+    X(ALLGATHER, "ring", ct_ring_allgather_cost, NULL, "", "", "")                                      \
+    X(ALLGATHERV, "brucks", ct_bruck_allgather_cost, NULL, "", "", "")                                  \
+    X(ALLGATHERV, "recursive_doubling", ct_doubling_allgather_cost, ct_needs_power_of_two, "", "", "")  \
+    X(ALLGATHERV, "ring", ct_ring_allgather_cost, NULL, "", "", "")                                     \
+    X(ALLREDUCE, "recursive_doubling", ct_doubling_allreduce_cost, NULL, "", "", "")                    \
+    X(ALLREDUCE, "recursive_multiplying", ct_doubling_allreduce_cost, NULL,                             \
       "RECURSIVE_MULTIPLYING_KVAL", "", "")                                                        \
-    X(ALLREDUCE, "reduce_scatter_allgather", ct_rabenseifner_allreduce,                            \
+    X(ALLREDUCE, "reduce_scatter_allgather", ct_rabenseifner_allreduce_cost,                            \
       ct_needs_element_per_core_rank, "", "", "")                                                  \
-    X(ALLREDUCE, "k_reduce_scatter_allgather", ct_rabenseifner_allreduce, NULL, "RECEXCH_KVAL",    \
+    X(ALLREDUCE, "k_reduce_scatter_allgather", ct_rabenseifner_allreduce_cost, NULL, "RECEXCH_KVAL",    \
       "", "single_phase_recv=0")                                                                   \
-    X(ALLREDUCE, "recexch", ct_doubling_allreduce, NULL, "RECEXCH_KVAL", "",                       \
+    X(ALLREDUCE, "recexch", ct_doubling_allreduce_cost, NULL, "RECEXCH_KVAL", "",                       \
       "single_phase_recv=0")                                                                       \
-    X(ALLREDUCE, "ring", ct_ring_allreduce, NULL, "", "", "")                                      \
-    X(ALLREDUCE, "tree", ct_binomial_up_down, NULL, "TREE_KVAL", "",                               \
+    X(ALLREDUCE, "ring", ct_ring_allreduce_cost, NULL, "", "", "")                                      \
+    X(ALLREDUCE, "tree", ct_binomial_up_down_cost, NULL, "TREE_KVAL", "",                               \
       "tree_type=knomial_1 chunk_size=0 buffer_per_child=0")                                       \
-    X(ALLTOALL, "brucks", ct_bruck_alltoall, NULL, "", "", "")                                     \
-    X(ALLTOALL, "pairwise", ct_pairwise_alltoall, NULL, "", "", "")                                \
-    X(ALLTOALL, "scattered", ct_flat_alltoall, NULL, "", "", "")                                   \
-    X(BARRIER, "dissemination", ct_dissemination_barrier, NULL, "", "", "")                        \
-    X(BARRIER, "k_dissemination", ct_dissemination_barrier, NULL, "DISSEM_KVAL", "", "")           \
-    X(BCAST, "binomial", ct_binomial_tree, NULL, "", "", "")                                       \
-    X(BCAST, "scatter_recursive_doubling_allgather", ct_scatter_doubling_bcast, NULL, "", "", "")  \
-    X(BCAST, "scatter_ring_allgather", ct_scatter_ring_bcast, NULL, "", "", "")                    \
-    X(BCAST, "pipelined_tree", ct_binary_tree, NULL, "", "TREE_PIPELINE_CHUNK_SIZE",               \
+    X(ALLTOALL, "brucks", ct_bruck_alltoall_cost, NULL, "", "", "")                                     \
+    X(ALLTOALL, "pairwise", ct_pairwise_alltoall_cost, NULL, "", "", "")                                \
+    X(ALLTOALL, "scattered", ct_flat_alltoall_cost, NULL, "", "", "")                                   \
+    X(BARRIER, "dissemination", ct_dissemination_barrier_cost, NULL, "", "", "")                        \
+    X(BARRIER, "k_dissemination", ct_dissemination_barrier_cost, NULL, "DISSEM_KVAL", "", "")           \
+    X(BCAST, "binomial", ct_binomial_tree_cost, NULL, "", "", "")                                       \
+    X(BCAST, "scatter_recursive_doubling_allgather", ct_scatter_doubling_bcast_cost, NULL, "", "", "")  \
+    X(BCAST, "scatter_ring_allgather", ct_scatter_ring_bcast_cost, NULL, "", "", "")                    \
+    X(BCAST, "pipelined_tree", ct_binary_tree_cost, NULL, "", "TREE_PIPELINE_CHUNK_SIZE",               \
       "tree_type=kary k=2 is_non_blocking=1 recv_pre_posted=0")                                    \
-    X(REDUCE, "binomial", ct_binomial_tree, NULL, "", "", "")                                      \
-    X(REDUCE, "reduce_scatter_gather", ct_rabenseifner_reduce, ct_needs_element_per_core_rank, "", \
+    X(REDUCE, "binomial", ct_binomial_tree_cost, NULL, "", "", "")                                      \
+    X(REDUCE, "reduce_scatter_gather", ct_rabenseifner_reduce_cost, ct_needs_element_per_core_rank, "", \
       "", "")                                                                                      \
-    X(REDUCE_SCATTER, "pairwise", ct_ring_reduce_scatter, NULL, "", "", "")                        \
-    X(REDUCE_SCATTER, "recursive_doubling", ct_doubling_reduce_scatter, NULL, "", "", "")          \
-    X(REDUCE_SCATTER, "recursive_halving", ct_halving_reduce_scatter, NULL, "", "", "")            \
-    X(REDUCE_SCATTER_BLOCK, "pairwise", ct_ring_reduce_scatter, NULL, "", "", "")                  \
-    X(REDUCE_SCATTER_BLOCK, "recursive_doubling", ct_doubling_reduce_scatter, NULL, "", "", "")    \
-    X(REDUCE_SCATTER_BLOCK, "recursive_halving", ct_halving_reduce_scatter, NULL, "", "", "")      \
-    X(SCAN, "recursive_doubling", ct_doubling_scan, NULL, "", "", "")
+    X(REDUCE_SCATTER, "pairwise", ct_ring_reduce_scatter_cost, NULL, "", "", "")                        \
+    X(REDUCE_SCATTER, "recursive_doubling", ct_doubling_reduce_scatter_cost, NULL, "", "", "")          \
+    X(REDUCE_SCATTER, "recursive_halving", ct_halving_reduce_scatter_cost, NULL, "", "", "")            \
+    X(REDUCE_SCATTER_BLOCK, "pairwise", ct_ring_reduce_scatter_cost, NULL, "", "", "")                  \
+    X(REDUCE_SCATTER_BLOCK, "recursive_doubling", ct_doubling_reduce_scatter_cost, NULL, "", "", "")    \
+    X(REDUCE_SCATTER_BLOCK, "recursive_halving", ct_halving_reduce_scatter_cost, NULL, "", "", "")      \
+    X(SCAN, "recursive_doubling", ct_doubling_scan_cost, NULL, "", "", "")
 
 /* The calls that a file keeps away from an algorithm, and leaves to MPICH's own choice. */
 static inline unsigned ct_mpich_guards(colltune_collective collective, const char *algorithm)

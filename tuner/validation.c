@@ -27,8 +27,8 @@ static void test(const ct_contest *blind, const ct_measurement *m, errors found[
     const ct_algorithm *algorithm = candidate->algorithm;
     ct_cost cost = ct_algorithm_cost(common->catalog, algorithm, &m->choice, &m->call);
     const double predicted_s[MODEL_COUNT] = {
-        algorithm->pattern ? ct_machine_time_s(&common->machine, CT_HOCKNEY, &cost) : NAN,
-        algorithm->pattern ? ct_machine_time_s(&common->machine, CT_LOGGP, &cost) : NAN,
+        ct_algorithm_has_formula(algorithm) ? ct_machine_time_s(&common->machine, CT_HOCKNEY, &cost) : NAN,
+        ct_algorithm_has_formula(algorithm) ? ct_machine_time_s(&common->machine, CT_LOGGP, &cost) : NAN,
         ct_model_formula_s(blind->model, algorithm, &m->choice, &m->call),
         exp(ct_contest_predict(blind, candidate, &m->call).mean),
     };

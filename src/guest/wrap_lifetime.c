@@ -1,7 +1,7 @@
 /* The start of MPI and the end of a communicator, as a C program calls them. */
 #include "src/guest/lifetime.h"
 #include "src/guest/next.h"
-#include "src/selector/attachment.h"
+#include "src/runtime/attachment.h"
 
 void ct_engine_start_once(void)
 {

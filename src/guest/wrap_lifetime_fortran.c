@@ -1,7 +1,7 @@
 /* The start of MPI and the end of a communicator, as a Fortran program calls them. */
 #include "src/guest/fortran.h"
 #include "src/guest/lifetime.h"
-#include "src/selector/attachment.h"
+#include "src/runtime/attachment.h"
 
 #define START(Name, name, NAME, c_words, words, ...)                                 \
     CT_FORTRAN_NAMES(CT_FORTRAN_ENTRY, name, NAME, words, next(CT_ARGUMENTS(words)); \

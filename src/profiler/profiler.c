@@ -2,8 +2,8 @@
 
 #include "src/guest/lifetime.h"
 #include "src/profiler/datatypes.h"
-#include "src/selector/attachment.h"
-#include "src/selector/placement.h"
+#include "src/runtime/attachment.h"
+#include "src/runtime/topology.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -78,7 +78,7 @@ static int stop(MPI_Comm self, int key, void *attribute, void *unused)
     if (output >= 0)
         write_output(tally);
     ct_attachments_stop();
-    free(ct_profiler.node_of);
+    free(ct_profiler.seats);
     return MPI_SUCCESS;
 }
 
@@ -100,10 +100,10 @@ void ct_engine_start(void)
     ct_profiler.tally.selector = selector_is_at_work();
     if (rank == 0)
         open_output(directory);
-    ct_profiler.node_of = calloc((size_t)ct_profiler.tally.ranks, sizeof(int));
-    if (!ct_profiler.node_of)
+    ct_profiler.seats = calloc((size_t)ct_profiler.tally.ranks, sizeof(ct_seat));
+    if (!ct_profiler.seats)
         PMPI_Abort(MPI_COMM_WORLD, MPI_ERR_NO_MEM);
-    ct_find_job_nodes(ct_profiler.node_of);
+    ct_find_seats(NULL, ct_profiler.seats);
     ct_datatypes_start();
     ct_attachments_start(free);
     ct_call_at_finalize(stop);

@@ -5,12 +5,14 @@
 
 #include "src/tally.h"
 
+#include "src/algorithms/placement.h"
+
 #include <mpi.h>
 #include <pthread.h>
 
 typedef struct {
     bool active;
-    int *node_of;         /* as ct_placement_find takes it */
+    ct_seat *seats;         /* of the job's ranks */
     pthread_mutex_t lock; /* of the tally */
     ct_tally tally;
 } ct_profiler_state;

@@ -2,8 +2,8 @@
 
 #include "src/profiler/datatypes.h"
 #include "src/profiler/profiler.h"
-#include "src/selector/attachment.h"
-#include "src/selector/placement.h"
+#include "src/runtime/attachment.h"
+#include "src/runtime/topology.h"
 #include "src/table.h"
 
 #include <stdlib.h>
@@ -37,9 +37,10 @@ static communicator *communicator_of(MPI_Comm comm)
     PMPI_Comm_size(comm, &c->size);
     PMPI_Comm_rank(comm, &c->rank);
     PMPI_Comm_test_inter(comm, &inter);
-    if (!inter && ct_placement_find(comm, ct_profiler.node_of, &placement) && placement.nodes > 0)
+    if (!inter && ct_placement_find(comm, ct_profiler.seats, &placement) && placement.nodes > 0)
         c->layout = ct_placement_layout(&placement);
-    c->history = placement.members_digest;
+    for (int rank = 0; rank < placement.size; rank++)
+        c->history = ct_stir(c->history, (uint64_t)placement.job_ranks[rank]);
     ct_placement_free(&placement);
     ct_attachment_set(comm, c);
     return c;

@@ -1,6 +1,6 @@
 #include "src/selector/communicator.h"
 
-#include "src/selector/connection.h"
+#include "src/runtime/connection.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -89,7 +89,7 @@ bool ct_selector_force(MPI_Comm comm, colltune_collective collective, const coll
 
 void ct_communicators_start(bool threaded)
 {
-    ct_connections_start(threaded, ct_selector.node_of);
+    ct_connections_start(threaded, ct_selector.seats);
     ct_attachments_start(forget);
     /* Now, while there is sure to be a slot for it. */
     ct_communicator *world = ct_selector.plans ? ct_communicator_find(MPI_COMM_WORLD) : NULL;

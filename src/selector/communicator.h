@@ -2,9 +2,10 @@
 #ifndef CT_COMMUNICATOR_H
 #define CT_COMMUNICATOR_H
 
-#include "src/selector/attachment.h"
-#include "src/selector/placement.h"
+#include "src/runtime/attachment.h"
+#include "src/runtime/topology.h"
 #include "src/selector/selector.h"
+#include "src/runtime/wire.h"
 
 /* Until a call might go to an own algorithm, a communicator is not connected, and its plans are
  * those for any layout. */

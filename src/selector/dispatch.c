@@ -28,21 +28,6 @@ bool ct_can_serve(const ct_dispatch *call, MPI_Datatype type, MPI_Op op)
     return !call->plan->algorithm->reorders || commutes(op);
 }
 
-void ct_carry_out(const ct_dispatch *call, ct_task *task, int root, bool any_order)
-{
-    const ct_own_algorithm *algorithm = call->plan->algorithm;
-    const ct_placement *placement = call->state->placement;
-    int rank = call->state->rank;
-    if (algorithm->by_node) {
-        task->group = ct_placement_node(placement, rank, root);
-        ct_run_by_node(algorithm, task, ct_placement_leaders(placement, rank, root));
-        return;
-    }
-    if (any_order && placement->nodes > 1)
-        task->group = ct_placement_all(placement, rank, root);
-    algorithm->run(task);
-}
-
 /* A rank can leave these before the others have entered, and so run ahead without bound. */
 static const unsigned LOOSE = 1U << COLLTUNE_BCAST | 1U << COLLTUNE_REDUCE | 1U << COLLTUNE_GATHER |
                               1U << COLLTUNE_GATHERV | 1U << COLLTUNE_SCATTER |
@@ -60,7 +45,7 @@ static int hold_back(ct_communicator *state)
 int ct_finish(const ct_dispatch *call)
 {
     ct_wire *wire = &call->state->wire;
-    int error = wire->error;
+    int error = wire->sink.error;
     if (wire->arena) {
         /* After a failure, a message may still be on its way into the scratch memory. */
         if (error != MPI_SUCCESS)

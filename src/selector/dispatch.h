@@ -7,7 +7,7 @@
 #define CT_DISPATCH_H
 
 #include "src/selector/communicator.h"
-#include "src/selector/elements.h"
+#include "src/runtime/elements.h"
 #include "src/selector/serve.h"
 #include "src/selector/summary.h"
 
@@ -86,18 +86,17 @@ bool ct_is_buffer(const void *buffer, MPI_Datatype type);
 /* Whether the algorithm can serve this operation on this type. */
 bool ct_can_serve(const ct_dispatch *call, MPI_Datatype type, MPI_Op op);
 
-/* Sets up a task on bytes, for all ranks in their own order, from `root`. It is filled where it
+/* Sets up a task on bytes. It is filled where it
  * lies, since copying a structure that has just been written stalls the processor. */
-static inline void ct_begin(const ct_dispatch *call, int root, ct_task *task)
+static inline void ct_begin(const ct_dispatch *call, ct_task *task)
 {
     ct_communicator *state = call->state;
     const ct_plan *plan = call->plan;
-    state->wire.error = MPI_SUCCESS;
+    state->wire.sink.error = MPI_SUCCESS;
     state->wire.collective = (int)plan->algorithm->collective;
     if (ct_selector.counting && state->rank == 0)
         ct_summary_count(plan->algorithm->collective, plan->index);
-    task->wire = &state->wire;
-    task->group = ct_group_of(state->size, NULL, state->rank, root);
+    task->sink = &state->wire.sink;
     task->element = CT_BYTE_ELEMENT;
     task->in = task->out = NULL;
     task->count = call->bytes;
@@ -106,8 +105,10 @@ static inline void ct_begin(const ct_dispatch *call, int root, ct_task *task)
     task->branches = plan->branches;
 }
 
-/* With `any_order`, the ranks of a node are made neighbours first. */
-void ct_carry_out(const ct_dispatch *call, ct_task *task, int root, bool any_order);
+static inline void ct_carry_out(const ct_dispatch *call, ct_task *task, int root)
+{
+    ct_algorithm_run(call->plan->algorithm, task, call->state->placement, root);
+}
 
 /* Returns the call's error code, after the communicator's handler has seen it. */
 int ct_finish(const ct_dispatch *call);

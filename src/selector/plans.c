@@ -1,6 +1,5 @@
 #include "src/selector/plans.h"
 
-#include "src/selector/schedules.h"
 #include "src/status.h"
 #include "src/table_load.h"
 #include "src/tally.h"
@@ -8,8 +7,6 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { USUAL_BRANCHES = 4 };
 
 static const ct_plan LAST = {.from_bytes = CT_PLANS_END, .index = -1};
 
@@ -22,6 +19,7 @@ typedef struct {
 struct ct_plans {
     int job_ranks;
     uint64_t digest;
+    bool has_compositions;
     collective_plans of[COLLTUNE_COLLECTIVE_COUNT];
 };
 
@@ -31,8 +29,8 @@ bool ct_plan_from(colltune_collective collective, const colltune_choice *choice,
     if (ct_choice_is_default(choice))
         return true;
     int index = ct_own_algorithm_find(collective, choice->algorithm);
-    int branches = choice->radix ? choice->radix : choice->fanout ? choice->fanout : USUAL_BRANCHES;
-    *plan = (ct_plan){ct_own_algorithm_at(index), 0, choice->segment_bytes, index, branches};
+    int branches = choice->radix ? choice->radix : choice->fanout ? choice->fanout : CT_USUAL_FANOUT;
+    *plan = (ct_plan){index < 0 ? NULL : ct_own_algorithms[index], 0, choice->segment_bytes, index, branches};
     return index >= 0 && branches >= 2 && branches <= CT_MOST_BRANCHES;
 }
 
@@ -87,6 +85,7 @@ static colltune_status take_rule(void *context, colltune_collective collective,
     ct_plan plan;
     if (!ct_plan_from(collective, &rule->decision.choice, &plan))
         return cannot_run(collective, rule->decision.choice.algorithm, error);
+    plans->has_compositions |= plan.algorithm && plan.algorithm->across;
     const int64_t facts[] = {
         collective, block->from_ppn,    block->from_ranks, (int64_t)rule->from_bytes,
         plan.index, plan.segment_bytes, plan.branches};
@@ -157,6 +156,11 @@ void ct_plans_free(ct_plans *plans)
 uint64_t ct_plans_digest(const ct_plans *plans)
 {
     return plans->digest;
+}
+
+bool ct_plans_have_compositions(const ct_plans *plans)
+{
+    return plans->has_compositions;
 }
 
 const ct_plan *ct_plans_for(const ct_plans *plans, colltune_collective collective,

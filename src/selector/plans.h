@@ -2,13 +2,13 @@
 #ifndef CT_PLANS_H
 #define CT_PLANS_H
 
-#include "src/selector/algorithms.h"
+#include "src/algorithms/algorithm.h"
 #include "src/table.h"
 
 /* Plans come in lists, by ascending size, which end with one from CT_PLANS_END. A list is NULL if
  * all calls go to the MPI. */
 typedef struct {
-    const ct_own_algorithm *algorithm; /* NULL for the MPI's own collective */
+    const ct_algorithm *algorithm; /* NULL for the MPI's own collective */
     uint32_t from_bytes;
     int segment_bytes;
     int index; /* of the algorithm, or -1 */
@@ -37,6 +37,8 @@ void ct_plans_free(ct_plans *plans);
 
 /* Of all that decides a choice. */
 uint64_t ct_plans_digest(const ct_plans *plans);
+
+bool ct_plans_have_compositions(const ct_plans *plans);
 
 const ct_plan *ct_plans_for(const ct_plans *plans, colltune_collective collective,
                             colltune_layout layout);

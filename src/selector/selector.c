@@ -4,11 +4,12 @@
 #include "src/guest/export.h"
 #include "src/guest/lifetime.h"
 #include "src/selector/communicator.h"
-#include "src/selector/elements.h"
-#include "src/selector/mpi_settings.h"
+#include "src/runtime/elements.h"
+#include "src/runtime/mpi_settings.h"
 #include "src/selector/summary.h"
 #include "src/start_mark.h"
 #include "src/status.h"
+#include "src/runtime/sockets.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -57,8 +58,8 @@ static colltune_status prepare(colltune_error *error)
 {
     int ranks = 0;
     PMPI_Comm_size(MPI_COMM_WORLD, &ranks);
-    ct_selector.node_of = calloc((size_t)ranks, sizeof(int));
-    if (!ct_selector.node_of)
+    ct_selector.seats = calloc((size_t)ranks, sizeof(ct_seat));
+    if (!ct_selector.seats)
         return CT_FAIL(error, COLLTUNE_ERR_MEMORY, "out of memory");
     const char *path = getenv("COLLTUNE_TABLE");
     if (!path)
@@ -82,7 +83,7 @@ static colltune_status prepare(colltune_error *error)
 static void release(void)
 {
     ct_plans_free(ct_selector.plans);
-    free(ct_selector.node_of);
+    free(ct_selector.seats);
     ct_selector = (ct_selector_state){0};
 }
 
@@ -137,7 +138,8 @@ void ct_engine_start(void)
         release();
         return;
     }
-    ct_find_job_nodes(ct_selector.node_of);
+    bool needs_levels = !ct_selector.plans || ct_plans_have_compositions(ct_selector.plans);
+    ct_find_seats(needs_levels ? ct_find_socket_and_cache : NULL, ct_selector.seats);
     ct_communicators_start(all[THREADED] != 0);
     ct_elements_start();
     ct_call_at_finalize(stop);

@@ -4,12 +4,14 @@
 
 #include "src/selector/plans.h"
 
+#include "src/runtime/topology.h"
+
 typedef struct {
     bool active;           /* the same on every rank */
     bool counting;         /* for the summary */
     int calls_per_barrier; /* 0 for no barriers; the same on every rank */
     ct_plans *plans;       /* NULL in a program that forces its choices */
-    int *node_of;          /* as ct_placement_find takes it */
+    ct_seat *seats;          /* of the job's ranks */
 } ct_selector_state;
 
 extern ct_selector_state ct_selector;

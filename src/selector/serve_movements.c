@@ -15,7 +15,7 @@ static bool holds_blocks(const ct_dispatch *call, side s)
 
 static ct_view open_side(const ct_task *task, side s, int blocks, bool filled)
 {
-    return ct_view_open(task->wire, s.buffer, blocks * s.count, s.type, filled);
+    return ct_view_open(task->sink, s.buffer, blocks * s.count, s.type, filled);
 }
 
 int ct_serve_barrier(MPI_Comm comm)
@@ -24,8 +24,8 @@ int ct_serve_barrier(MPI_Comm comm)
     if (!call.plan)
         return ct_decline(&call, COLLTUNE_BARRIER);
     ct_task task;
-    ct_begin(&call, 0, &task);
-    ct_carry_out(&call, &task, 0, true);
+    ct_begin(&call, &task);
+    ct_carry_out(&call, &task, 0);
     return ct_finish(&call);
 }
 
@@ -36,12 +36,12 @@ int ct_serve_bcast(void *buffer, int count, MPI_Datatype datatype, int root, MPI
         return ct_decline(&call, COLLTUNE_BCAST);
     bool is_root = ct_is_root(&call, root);
     ct_task task;
-    ct_begin(&call, root, &task);
-    ct_view view = ct_view_open(task.wire, buffer, count, datatype, is_root);
+    ct_begin(&call, &task);
+    ct_view view = ct_view_open(task.sink, buffer, count, datatype, is_root);
     task.in = task.out = view.bytes;
-    ct_carry_out(&call, &task, root, true);
+    ct_carry_out(&call, &task, root);
     if (!is_root)
-        ct_view_store(task.wire, &view);
+        ct_view_store(task.sink, &view);
     return ct_finish(&call);
 }
 
@@ -60,7 +60,7 @@ __attribute__((always_inline)) static inline int one_and_all(ct_communicator *st
         return ct_decline(&call, collective);
     bool scatters = collective == COLLTUNE_SCATTER;
     ct_task task;
-    ct_begin(&call, root, &task);
+    ct_begin(&call, &task);
     ct_view blocks =
         has_all ? open_side(&task, all, state->size, scatters || in_place) : (ct_view){0};
     ct_view block = in_place ? (ct_view){0} : open_side(&task, own, 1, !scatters);
@@ -68,8 +68,8 @@ __attribute__((always_inline)) static inline int one_and_all(ct_communicator *st
         in_place ? blocks.bytes + (size_t)state->rank * (size_t)call.bytes : block.bytes;
     task.in = scatters ? blocks.bytes : own_bytes;
     task.out = scatters ? own_bytes : blocks.bytes;
-    ct_carry_out(&call, &task, root, false);
-    ct_view_store(task.wire, scatters ? &block : &blocks);
+    ct_carry_out(&call, &task, root);
+    ct_view_store(task.sink, scatters ? &block : &blocks);
     return ct_finish(&call);
 }
 
@@ -106,14 +106,14 @@ int ct_serve_alltoall(const void *sendbuf, int sendcount, MPI_Datatype sendtype,
     if (!call.plan || !ct_is_buffer(recvbuf, recvtype) || (!in_place && !holds_blocks(&call, in)))
         return ct_decline(&call, COLLTUNE_ALLTOALL);
     ct_task task;
-    ct_begin(&call, 0, &task);
-    ct_view out = open_side(&task, (side){recvbuf, recvcount, recvtype}, task.group.size, in_place);
+    ct_begin(&call, &task);
+    ct_view out = open_side(&task, (side){recvbuf, recvcount, recvtype}, call.state->size, in_place);
     task.out = out.bytes;
     task.in =
-        in_place ? ct_scratch(&task, out.size) : open_side(&task, in, task.group.size, true).bytes;
+        in_place ? ct_scratch(&task, out.size) : open_side(&task, in, call.state->size, true).bytes;
     if (in_place)
-        ct_copy(&task, out.bytes, (ct_run){(char *)task.in, out.size});
-    ct_carry_out(&call, &task, 0, false);
-    ct_view_store(task.wire, &out);
+        ct_copy(&task, out.bytes, (ct_slice){(char *)task.in, out.size});
+    ct_carry_out(&call, &task, 0);
+    ct_view_store(task.sink, &out);
     return ct_finish(&call);
 }

@@ -6,7 +6,7 @@ static void set_operands(ct_task *task, const void *in, void *out, int count, MP
                          MPI_Op op)
 {
     ct_describe(type, &task->element);
-    task->element.op = op;
+    task->element.op = CT_WORD_OF(op);
     task->in = in == MPI_IN_PLACE ? out : in;
     task->out = out;
     task->count = count;
@@ -20,9 +20,9 @@ int ct_serve_allreduce(const void *sendbuf, void *recvbuf, int count, MPI_Dataty
         (sendbuf != MPI_IN_PLACE && !ct_is_buffer(sendbuf, datatype)))
         return ct_decline(&call, COLLTUNE_ALLREDUCE);
     ct_task task;
-    ct_begin(&call, 0, &task);
+    ct_begin(&call, &task);
     set_operands(&task, sendbuf, recvbuf, count, datatype, op);
-    ct_carry_out(&call, &task, 0, call.plan->algorithm->reorders);
+    ct_carry_out(&call, &task, 0);
     return ct_finish(&call);
 }
 
@@ -36,9 +36,9 @@ int ct_serve_reduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype 
         (!(is_root && sendbuf == MPI_IN_PLACE) && !ct_is_buffer(sendbuf, datatype)))
         return ct_decline(&call, COLLTUNE_REDUCE);
     ct_task task;
-    ct_begin(&call, root, &task);
+    ct_begin(&call, &task);
     set_operands(&task, sendbuf, is_root ? recvbuf : NULL, count, datatype, op);
-    ct_carry_out(&call, &task, root, call.plan->algorithm->reorders);
+    ct_carry_out(&call, &task, root);
     return ct_finish(&call);
 }
 
@@ -60,9 +60,9 @@ int ct_serve_reduce_scatter_block(const void *sendbuf, void *recvbuf, int recvco
     if (!can_reduce_scatter(&call, sendbuf, recvbuf, recvcount, datatype, op))
         return ct_decline(&call, COLLTUNE_REDUCE_SCATTER_BLOCK);
     ct_task task;
-    ct_begin(&call, 0, &task);
+    ct_begin(&call, &task);
     set_operands(&task, sendbuf, recvbuf, (int)total, datatype, op);
-    ct_carry_out(&call, &task, 0, false);
+    ct_carry_out(&call, &task, 0);
     return ct_finish(&call);
 }
 
@@ -89,12 +89,12 @@ int ct_serve_reduce_scatter(const void *sendbuf, void *recvbuf, const int recvco
         !can_reduce_scatter(&call, sendbuf, recvbuf, recvcounts[state->rank], datatype, op))
         return ct_decline(&call, COLLTUNE_REDUCE_SCATTER);
     ct_task task;
-    ct_begin(&call, 0, &task);
+    ct_begin(&call, &task);
     set_operands(&task, sendbuf, recvbuf, (int)total, datatype, op);
-    int *starts = ct_scratch_bytes(task.wire, (size_t)state->size * sizeof(int));
+    int *starts = task.sink->steps->scratch(task.sink, (size_t)state->size * sizeof(int));
     for (int rank = 0, start = 0; starts && rank < state->size; start += recvcounts[rank++])
         starts[rank] = start;
     task.starts = starts;
-    ct_carry_out(&call, &task, 0, false);
+    ct_carry_out(&call, &task, 0);
     return ct_finish(&call);
 }

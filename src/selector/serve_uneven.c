@@ -1,7 +1,7 @@
 /* Gatherv and scatterv. Their sizes play no part in the choice, so even
  * an empty block or a huge one stays with the own algorithm. */
 #include "src/selector/dispatch.h"
-#include "src/selector/uneven.h"
+#include "src/algorithms/uneven.h"
 
 typedef struct {
     const void *buffer;
@@ -54,8 +54,8 @@ static int serve(colltune_collective collective, own_side own, roots_side all, i
                         .element = &roots_element,
                         .counts = all.counts,
                         .offsets = all.offsets};
-    ct_begin(&call, root, &u.task);
-    ct_carry_out(&call, &u.task, root, true);
+    ct_begin(&call, &u.task);
+    ct_carry_out(&call, &u.task, root);
     return ct_finish(&call);
 }
 

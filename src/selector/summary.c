@@ -1,6 +1,6 @@
 #include "src/selector/summary.h"
 
-#include "src/selector/algorithms.h"
+#include "src/algorithms/algorithm.h"
 
 #include <stdatomic.h>
 #include <stdio.h>
@@ -34,9 +34,9 @@ void ct_summary_print(void)
     PMPI_Reduce(mine, all, COUNTERS, MPI_UNSIGNED_LONG_LONG, MPI_SUM, 0, MPI_COMM_WORLD);
     for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++) {
         print_line(each, CT_DEFAULT, all[each]);
-        const ct_own_algorithm *algorithm = NULL;
+        const ct_algorithm *algorithm = NULL;
         for (int i = 0;
-             COLLTUNE_COLLECTIVE_COUNT + i < COUNTERS && (algorithm = ct_own_algorithm_at(i)); i++)
+             COLLTUNE_COLLECTIVE_COUNT + i < COUNTERS && (algorithm = ct_own_algorithms[i]); i++)
             if (algorithm->collective == each)
                 print_line(each, algorithm->name, all[COLLTUNE_COLLECTIVE_COUNT + i]);
     }

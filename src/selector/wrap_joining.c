@@ -1,6 +1,6 @@
 /* The calls after which a communicator may have ranks of another job. */
 #include "src/guest/fortran.h"
-#include "src/selector/members.h"
+#include "src/runtime/members.h"
 
 #define JOIN(Name, name, NAME, c_words, words, ...)                                       \
     CT_EXPORT int join_##name(CT_PARAMETERS(c_words)) __asm__("MPI_" #Name);              \

@@ -1,8 +1,9 @@
 /* own_algorithms SEED TRIALS [LEAST_RANKS]: runs each of colltune's own algorithms on random calls,
  * on every communicator size, and compares whole buffers, guards and gaps included, with the MPI's.
  *
- * With PRETEND_NODES set, it deals the ranks out to that many nodes at random. */
-#include "src/selector/algorithms.h"
+ * With PRETEND_NODES set, it deals the ranks out at random to that many nodes, of two sockets and caches each. */
+#include "src/algorithms/algorithm.h"
+#include "src/algorithms/uneven.h"
 #include "src/selector/selector.h"
 
 #include <stdio.h>
@@ -341,8 +342,8 @@ static bool waits_for_all(const trial *t)
 static int try_algorithms(MPI_Comm comm, int trials)
 {
     int failures = 0;
-    const ct_own_algorithm *algorithm = NULL;
-    for (int i = 0; (algorithm = ct_own_algorithm_at(i / trials)); i++) {
+    const ct_algorithm *algorithm = NULL;
+    for (int i = 0; (algorithm = ct_own_algorithms[i / trials]); i++) {
         colltune_choice choice = ct_choice_named(algorithm->name);
         choice.segment_bytes = draw(0, 1) ? 0 : 1 << draw(2, 10);
         choice.radix = draw(2, 9);
@@ -382,7 +383,7 @@ int main(int argc, char **argv)
     make_types();
     shared_state[2] = seed;
     for (int i = 0; nodes && i < all; i++)
-        ct_selector.node_of[i] = draw(1, (int)strtol(nodes, NULL, 10));
+        ct_selector.seats[i] = (ct_seat){draw(1, (int)strtol(nodes, NULL, 10)), (uint16_t)draw(0, 1), (uint16_t)draw(0, 1)};
     int failures = 0;
     for (int ranks = least; ranks <= all && all <= MOST_RANKS; ranks++) {
         memcpy(shared_state, (unsigned short[]){1, (unsigned short)ranks, seed},

@@ -1,7 +1,7 @@
 /* Counts the selector's own allocations, with which it is linked by --wrap, and prints how many
  * there were in each algorithm's first call and in the calls after it. */
 #include "probes/job.h"
-#include "src/selector/algorithms.h"
+#include "src/algorithms/algorithm.h"
 #include "src/selector/selector.h"
 
 static long allocations;
@@ -26,8 +26,8 @@ int main(int argc, char **argv)
     ct_selector_is_forced = true;
     MPI_Init(&argc, &argv);
     long counts[2] = {0};
-    const ct_own_algorithm *algorithm = NULL;
-    for (int index = 0; (algorithm = ct_own_algorithm_at(index)); index++) {
+    const ct_algorithm *algorithm = NULL;
+    for (int index = 0; (algorithm = ct_own_algorithms[index]); index++) {
         const ct_operation *operation = &ct_collective_operations[algorithm->collective];
         colltune_choice choice = ct_choice_named(algorithm->name);
         MPI_Comm comm = MPI_COMM_NULL;

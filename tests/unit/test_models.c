@@ -1,5 +1,5 @@
 #include "models/model.h"
-#include "models/patterns.h"
+#include "src/algorithms/formulas.h"
 #include "tests/unit/suite.h"
 #include "tuner/mpi/adapter.h"
 
@@ -43,7 +43,7 @@ START_TEST(loggp_is_recovered_from_its_four_quantities)
     ck_assert_double_eq_tol(fitted.gap_s_per_byte, 1e-10, 1e-15);
 
     /* Seven messages from one root: Hockney waits for each, LogGP only for the gap. */
-    ct_cost flat = ct_flat_tree(&(ct_shape){{8, 1}, 8, .bytes = 1000});
+    ct_cost flat = ct_flat_tree_cost(&(ct_shape){{8, 1}, 8, .bytes = 1000});
     ck_assert_double_eq_tol(ct_machine_time_s(&machine, CT_HOCKNEY, &flat), 7 * 2.1e-6, 1e-11);
     ck_assert_double_eq_tol(ct_machine_time_s(&machine, CT_LOGGP, &flat), 2e-6 + 6 * 4e-7 + 7e-7,
                             1e-11);
@@ -84,15 +84,15 @@ START_TEST(uneven_blocks_cost_what_their_busiest_path_carries)
 {
     const double blocks[] = {100, 0, 100, 100, 100, 100, 100, 7400};
     ct_shape shape = {{8, 1}, 8, 1000, .blocks = blocks};
-    ct_cost flat = ct_flat_blocks(&shape);
+    ct_cost flat = ct_flat_blocks_cost(&shape);
     ck_assert_double_eq(flat.terms[CT_LINK_BYTES], 7900);
     ck_assert_double_eq(flat.sent_messages, 6);
-    ct_cost tree = ct_short_blocks_by_tree(&shape);
+    ct_cost tree = ct_short_blocks_by_tree_cost(&shape);
     ck_assert_double_eq_tol(tree.terms[CT_LINK_BYTES], 7900 + 7 * 4, 1e-9);
     ck_assert_double_eq(tree.terms[CT_HOPS], 3 + 1);
-    ck_assert_double_eq(ct_ring_allgather(&shape).terms[CT_LINK_BYTES], 7 * 7400);
-    ck_assert_double_eq(ct_bruck_allgather(&shape).terms[CT_LINK_BYTES], 7400 + 7500 + 7700);
-    ck_assert_double_eq(ct_flat_alltoall(&shape).terms[CT_LINK_BYTES], 7 * 7400);
+    ck_assert_double_eq(ct_ring_allgather_cost(&shape).terms[CT_LINK_BYTES], 7 * 7400);
+    ck_assert_double_eq(ct_bruck_allgather_cost(&shape).terms[CT_LINK_BYTES], 7400 + 7500 + 7700);
+    ck_assert_double_eq(ct_flat_alltoall_cost(&shape).terms[CT_LINK_BYTES], 7 * 7400);
 }
 
 START_TEST(factors_keep_the_mean_and_their_proportions)
@@ -127,18 +127,18 @@ START_TEST(an_interval_for_the_median_widens_with_its_confidence)
 START_TEST(patterns_give_the_textbook_costs)
 {
     ct_shape shape = {{16, 1}, 16, 16384, .reduces = true};
-    ct_cost ring = ct_ring_allreduce(&shape);
+    ct_cost ring = ct_ring_allreduce_cost(&shape);
     ck_assert_double_eq(ring.terms[CT_HOPS], 30);
     ck_assert_double_eq(ring.terms[CT_LINK_BYTES], 30 * 1024);
     ck_assert_double_eq(ring.terms[CT_REDUCED_BYTES], 15 * 1024);
-    ct_cost halving = ct_rabenseifner_allreduce(&shape);
+    ct_cost halving = ct_rabenseifner_allreduce_cost(&shape);
     ck_assert_double_eq(halving.terms[CT_HOPS], 8);
     ck_assert_double_eq(halving.terms[CT_LINK_BYTES], 30 * 1024);
     shape.segment_bytes = 1024;
-    ck_assert_double_eq(ct_pipeline(&shape).terms[CT_LINK_BYTES], (16 - 2 + 16) * 1024);
+    ck_assert_double_eq(ct_pipeline_cost(&shape).terms[CT_LINK_BYTES], (16 - 2 + 16) * 1024);
 
     /* With four ranks on a node, two of four doublings stay inside it and two share its link. */
-    ct_cost doubling = ct_doubling_allreduce(&(ct_shape){{4, 4}, 16, .bytes = 100});
+    ct_cost doubling = ct_doubling_allreduce_cost(&(ct_shape){{4, 4}, 16, .bytes = 100});
     ck_assert_double_eq(doubling.terms[CT_LOCAL_HOPS], 2);
     ck_assert_double_eq(doubling.terms[CT_LINK_BYTES] + doubling.terms[CT_SHARED_BYTES], 800);
 }

@@ -134,7 +134,7 @@ static colltune_status check_memory(const planner *p, colltune_call call, colltu
 static bool is_installed(const planner *p, const ct_algorithm *a, colltune_collective collective)
 {
     return a->collective == collective && (a->id != 0 || strcmp(a->name, CT_DEFAULT) == 0 ||
-                                           (p->cluster->launch.adapter->simulates && a->pattern));
+                                           (p->cluster->launch.adapter->simulates && ct_algorithm_has_formula(a)));
 }
 
 static colltune_choice choice_of(const ct_algorithm *algorithm, const colltune_choice *said)

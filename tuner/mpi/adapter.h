@@ -4,7 +4,7 @@
 
 #include "db/atomic.h"
 #include "db/records.h"
-#include "models/algorithm.h"
+#include "models/catalog.h"
 #include "src/trials.h"
 #include "tuner/shell.h"
 
@@ -68,8 +68,6 @@ ct_sizing ct_adapter_sizing(const ct_adapter *adapter, colltune_target target,
 /* The default, the adapter's algorithms as far as this install has them, and any others that the
  * records name. */
 ct_catalog ct_catalog_of(const ct_adapter *adapter, const ct_records *records);
-
-void ct_catalog_extend(ct_catalog *catalog, const ct_algorithm *algorithms, size_t count);
 
 /* Gives every algorithm in `batch` the spelling that `catalog`, or its first mention, has. Fails
  * if there are more algorithms than any MPI has. */

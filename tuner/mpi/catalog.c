@@ -9,12 +9,6 @@
 
 enum { MAX_ALGORITHMS = 1000 };
 
-void ct_catalog_extend(ct_catalog *catalog, const ct_algorithm *algorithms, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        CT_APPEND(*catalog, algorithms[i]);
-}
-
 /* Nothing is known about what such an algorithm breaks, so it needs every assumption. */
 static ct_algorithm *find_or_add(ct_catalog *catalog, colltune_collective collective,
                                  const char *name)

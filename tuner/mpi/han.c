@@ -1,7 +1,8 @@
 #include "tuner/mpi/han.h"
 
-#include "models/patterns.h"
+#include "src/algorithms/formulas.h"
 #include "src/openmpi.h"
+#include "src/algorithms/composition.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -18,19 +19,19 @@ bool ct_han_owns(const char *algorithm)
     return strcmp(algorithm, CT_HAN_SIMPLE) == 0 || strcmp(algorithm, CT_HAN_BYPASSED) == 0;
 }
 
+/* What its simple algorithms are taken to run between the nodes. */
+static const ct_algorithm RABENSEIFNER = {.cost = ct_rabenseifner_allreduce_cost};
+static const ct_algorithm BINOMIAL = {.cost = ct_binomial_tree_cost};
+
 void ct_han_add_algorithms(ct_catalog *catalog)
 {
     for (colltune_collective each = 0; each < CT_OPENMPI_TUNED_COUNT; each++) {
         ct_algorithm bypassed = {each, CT_HAN_BYPASSED, 1, .needs = ct_needs_two_levels,
                                  .fallback = CT_DEFAULT};
-        ct_algorithm simple = {each,
-                               CT_HAN_SIMPLE,
-                               1,
-                               each == COLLTUNE_ALLREDUCE ? ct_rabenseifner_allreduce
-                                                          : ct_binomial_tree,
-                               .needs = ct_needs_two_levels,
-                               .fallback = CT_DEFAULT,
-                               .by_node = true};
+        ct_algorithm simple = {each, CT_HAN_SIMPLE, 1, .fallback = CT_DEFAULT,
+                               CT_COMPOSED(each == COLLTUNE_ALLREDUCE ? ct_binomial_up_down
+                                           : each == COLLTUNE_REDUCE  ? ct_binomial_up : ct_binomial_down,
+                                           each == COLLTUNE_ALLREDUCE ? &RABENSEIFNER : &BINOMIAL)};
         if (CT_HAN_COLLECTIVES >> each & 1)
             CT_APPEND(*catalog, bypassed);
         if (CT_HAN_SIMPLE_COLLECTIVES >> each & 1)

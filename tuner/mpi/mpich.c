@@ -1,7 +1,6 @@
 /* MPICH: a decision tree, one for its device layer, and the variables that name them. */
 #include "src/mpich.h"
 #include "tuner/mpi/mpich_tree.h"
-#include "tuner/mpi/own.h"
 
 #include <string.h>
 

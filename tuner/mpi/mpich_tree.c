@@ -1,6 +1,6 @@
 #include "tuner/mpi/mpich_tree.h"
 
-#include "models/patterns.h"
+#include "src/algorithms/formulas.h"
 #include "src/mpich.h"
 #include "src/units.h"
 #include "tuner/decide/ruleset.h"

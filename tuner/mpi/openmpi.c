@@ -3,7 +3,6 @@
 #include "tuner/mpi/adapter.h"
 #include "tuner/mpi/han.h"
 #include "tuner/mpi/openmpi_algorithms.h"
-#include "tuner/mpi/own.h"
 #include "tuner/safety/admission.h"
 
 #include <inttypes.h>

@@ -2,7 +2,7 @@
 #ifndef CT_RULES_RELEASE_H
 #define CT_RULES_RELEASE_H
 
-#include "models/algorithm.h"
+#include "models/catalog.h"
 #include "src/status.h"
 
 /* Rules files number the collectives from 0 to this, less one. */

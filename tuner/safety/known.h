@@ -3,7 +3,7 @@
 #ifndef CT_KNOWN_H
 #define CT_KNOWN_H
 
-#include "models/algorithm.h"
+#include "models/catalog.h"
 
 /* `mpi` is a name such as openmpi-4.1.6. */
 void ct_add_known_hazards(ct_catalog *catalog, const char *mpi);

@@ -330,7 +330,7 @@ ct_source *ct_live_open(ct_cluster *cluster, const ct_site *site, double end_s)
     l->end_s = end_s;
     for (size_t i = 0; i < site->catalog.count; i++) {
         const ct_algorithm *algorithm = &site->catalog.items[i];
-        bool installed = algorithm->id != 0 || (l->source.exact && algorithm->pattern);
+        bool installed = algorithm->id != 0 || (l->source.exact && ct_algorithm_has_formula(algorithm));
         if (installed && cluster->options->collectives >> algorithm->collective & 1)
             add_choices(algorithm, cluster->options, &l->source.choices[algorithm->collective]);
     }

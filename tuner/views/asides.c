@@ -38,7 +38,7 @@ double ct_plain_time_s(const ct_site *site, ct_theory theory, const ct_aside *ti
         return NAN;
     const ct_algorithm *algorithm =
         ct_catalog_find(&site->catalog, call.collective, timing->choice.algorithm);
-    if (!algorithm || !algorithm->pattern)
+    if (!algorithm || !ct_algorithm_has_formula(algorithm))
         return NAN;
     double *blocks = timing->factors.count ? blocks_of(timing) : NULL;
     ct_cost cost =

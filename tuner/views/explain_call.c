@@ -84,7 +84,7 @@ static void add_candidate(const ct_contest *contest, const entry *e, const collt
     const ct_algorithm *algorithm = e->candidate->algorithm;
     const colltune_choice *choice = &e->candidate->choice;
     ct_json_add_choice(row, choice);
-    if (algorithm->pattern) {
+    if (ct_algorithm_has_formula(algorithm)) {
         ct_cost cost = ct_algorithm_cost(common->catalog, algorithm, choice, call);
         for (int term = CT_HOPS; term < CT_TERM_COUNT; term++)
             ct_json_add_figure(row, ct_term_names[term],

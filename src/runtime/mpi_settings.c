@@ -1,0 +1,66 @@
+#include "src/runtime/mpi_settings.h"
+
+#include <dlfcn.h>
+#include <mpi.h>
+#include <stddef.h>
+
+#if defined(OPEN_MPI)
+
+/* NULL if there is no such variable. MPI_T would load all of Open MPI's components to answer. */
+static const void *variable(const char *name)
+{
+    int (*find)(const char *, int *) = NULL;
+    int (*get)(int, const void *, void *, void *) = NULL;
+    *(void **)&find = dlsym(RTLD_DEFAULT, "mca_base_var_find_by_name");
+    *(void **)&get = dlsym(RTLD_DEFAULT, "mca_base_var_get_value");
+    int index = 0;
+    const void *value = NULL;
+    return find && get && find(name, &index) == 0 && get(index, &value, NULL, NULL) == 0 ? value
+                                                                                         : NULL;
+}
+
+bool ct_mpi_tolerates_faults(void)
+{
+    const bool *enabled = variable("mpi_ft_enable");
+    return enabled && *enabled;
+}
+
+int ct_mpi_calls_per_barrier(void)
+{
+    const int *periods[] = {variable("coll_sync_barrier_before"),
+                            variable("coll_sync_barrier_after")};
+    int least = 0;
+    for (int i = 0; i < 2; i++)
+        if (periods[i] && *periods[i] > 0 && (least == 0 || *periods[i] < least))
+            least = *periods[i];
+    return least;
+}
+
+#else
+
+bool ct_mpi_tolerates_faults(void)
+{
+    int enabled = 0;
+#ifdef MPICH_VERSION
+    int level = MPI_THREAD_SINGLE;
+    int index = 0;
+    MPI_T_cvar_handle handle = MPI_T_CVAR_HANDLE_NULL;
+    PMPI_Query_thread(&level);
+    if (PMPI_T_init_thread(level, &level) != MPI_SUCCESS)
+        return false;
+    if (PMPI_T_cvar_get_index("MPIR_CVAR_ENABLE_FT", &index) == MPI_SUCCESS &&
+        PMPI_T_cvar_handle_alloc(index, NULL, &handle, &(int){0}) == MPI_SUCCESS) {
+        PMPI_T_cvar_read(handle, &enabled);
+        PMPI_T_cvar_handle_free(&handle);
+    }
+    PMPI_T_finalize();
+#endif
+    return enabled;
+}
+
+int ct_mpi_calls_per_barrier(void)
+{
+    return 0;
+}
+
+#endif
