@@ -23,6 +23,7 @@ pkg_check_modules(CJSON REQUIRED IMPORTED_TARGET libcjson)
 pkg_check_modules(LAPACKE REQUIRED IMPORTED_TARGET lapacke)
 pkg_check_modules(CMINPACK REQUIRED IMPORTED_TARGET cminpack)
 pkg_check_modules(INIH REQUIRED IMPORTED_TARGET inih)
+pkg_check_modules(HWLOC IMPORTED_TARGET hwloc>=2.1)
 
 include(CheckSymbolExists)
 set(CMAKE_REQUIRED_LIBRARIES MPI::MPI_C)
@@ -43,17 +44,30 @@ if(MPIRUN STREQUAL MPI_C_COMPILER)
 endif()
 set(COLLTUNE_MPI "${MPI_FAMILY};${MPIRUN}" CACHE INTERNAL "For the tests")
 
-# A folder's headers can be included only by linking the target that offers them. That keeps the
-# dependencies pointing one way.
+# A part is a folder and a target. Its headers can be included only by linking that target, which
+# keeps the dependencies pointing one way.
 function(offer_headers target folder)
-  set(view ${PROJECT_BINARY_DIR}/headers/${folder})
-  file(MAKE_DIRECTORY ${view})
+  set(view ${PROJECT_BINARY_DIR}/headers/${target})
+  get_filename_component(parent ${view}/${folder} DIRECTORY)
+  file(MAKE_DIRECTORY ${parent})
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${view}/${folder} SYMBOLIC)
-  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${view}>)
+  target_include_directories(${target} ${ARGN} $<BUILD_INTERFACE:${view}>)
+endfunction()
+
+# Makes the library ct_NAME from all of the subfolder NAME. The other arguments are what it uses.
+function(add_part name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.c)
+  add_library(ct_${name} STATIC ${sources})
+  file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/${name})
+  offer_headers(ct_${name} ${folder} PUBLIC)
+  set_target_properties(ct_${name} PROPERTIES C_VISIBILITY_PRESET hidden)
+  target_link_libraries(ct_${name} PUBLIC ${ARGN})
 endfunction()
 
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes $<$<BOOL:${COLLTUNE_WERROR}>:-Werror>)
+# What runs inside a job must not load the libraries that only the tuner needs.
+add_link_options(-Wl,--as-needed)
 if(COLLTUNE_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)

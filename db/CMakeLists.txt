@@ -13,21 +13,23 @@ else()
 endif()
 add_custom_command(OUTPUT assets.c
   COMMAND ${CMAKE_COMMAND} "-DASSETS=${ASSETS}" "-DCHARTS=${CHARTS}" -DOUTPUT=assets.c
-          -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake
-  DEPENDS embed.cmake ${ASSETS} ${CHARTS} VERBATIM)
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/result/embed.cmake
+  DEPENDS result/embed.cmake ${ASSETS} ${CHARTS} VERBATIM)
 
-file(GLOB SOURCES CONFIGURE_DEPENDS *.c dashboard/*.c trace/*.c)
-list(FILTER SOURCES EXCLUDE REGEX "/dashboard/server\\.c$")
-add_library(ct_db STATIC ${SOURCES} ${CMAKE_CURRENT_BINARY_DIR}/assets.c)
-offer_headers(ct_db db)
+add_part(store ct_core SQLite::SQLite3)
+add_part(import ct_store)
+add_part(result ct_table)
+add_part(workload ct_result)
+add_part(trace ct_workload ct_replay)
+add_part(dashboard ct_store ct_result CURL::libcurl)
+target_sources(ct_result PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/assets.c)
 # As in SQLite, so that both try a lock through the same function of the C library.
-set_source_files_properties(sql.c PROPERTIES COMPILE_DEFINITIONS _FILE_OFFSET_BITS=64)
-target_link_libraries(ct_db PUBLIC ct_base PkgConfig::CJSON PRIVATE SQLite::SQLite3 CURL::libcurl Threads::Threads)
+set_source_files_properties(store/sql.c PROPERTIES COMPILE_DEFINITIONS _FILE_OFFSET_BITS=64)
 
 if(MICROHTTPD_FOUND)
-  target_sources(ct_db PRIVATE dashboard/server.c)
-  target_link_libraries(ct_db PRIVATE PkgConfig::MICROHTTPD)
-  target_compile_definitions(ct_db PUBLIC CT_HAS_SERVER)
+  target_link_libraries(ct_dashboard PRIVATE PkgConfig::MICROHTTPD)
+  target_compile_definitions(ct_dashboard PUBLIC CT_HAS_SERVER)
 else()
+  set_source_files_properties(dashboard/server.c PROPERTIES HEADER_FILE_ONLY ON)
   message(NOTICE "colltune: libmicrohttpd was not found, so colltune serve is left out")
 endif()

@@ -1,12 +1,15 @@
 file(GLOB COMMON CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c conformance/*.c)
 list(REMOVE_ITEM COMMON cvar.c own.c platform_real.c smpi.c)
 file(GLOB CONTROL CONFIGURE_DEPENDS ${MPI_FAMILY}/*.c)
-set(VOCABULARY ../src/call.c ../src/measurement.c ../src/memory.c)
+set(VOCABULARY ../src/core/call.c ../src/core/measurement.c ../src/core/memory.c)
 set(OUTPUT_DIR ${PROJECT_BINARY_DIR}/${PROGRAMS_DIR})
 
+# The tuner shares the protocol and each MPI's names, which need no MPI.
+add_library(ct_probes INTERFACE)
+offer_headers(ct_probes probes INTERFACE)
+
 add_executable(colltune-probe ${COMMON} ${CONTROL} cvar.c own.c platform_real.c)
-offer_headers(colltune-probe probes)
-target_link_libraries(colltune-probe PRIVATE ct_selector ct_base ${CMAKE_DL_LIBS})
+target_link_libraries(colltune-probe PRIVATE ct_probes ct_selector)
 set_target_properties(colltune-probe PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${OUTPUT_DIR} INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS colltune-probe DESTINATION ${PROGRAMS_DIR})
@@ -14,7 +17,7 @@ install(TARGETS colltune-probe DESTINATION ${PROGRAMS_DIR})
 # smpicc makes a shared object that the simulator loads, so it cannot be an ordinary target.
 find_program(SMPICC smpicc)
 if(SMPICC)
-  file(GLOB HEADERS CONFIGURE_DEPENDS *.h conformance/*.h ../src/*.h)
+  file(GLOB HEADERS CONFIGURE_DEPENDS *.h conformance/*.h ../src/core/*.h)
   add_custom_command(
     OUTPUT ${OUTPUT_DIR}/colltune-probe-smpi
     COMMAND ${CMAKE_COMMAND} -E make_directory ${OUTPUT_DIR}

@@ -1,7 +1,7 @@
 #include "probes/cgroup.h"
 
 #include "probes/fields.h"
-#include "src/memory.h"
+#include "src/core/memory.h"
 
 #include <math.h>
 #include <stdbool.h>

@@ -1,4 +1,5 @@
-/* How to call each collective, and what it must return. The root is rank 0. */
+/* The collectives as operations to time: sums of unsigned ints, from rank 0. Blocks lie next to
+ * each other, and in an uneven alltoallv each rank sends its own size to every other. */
 #include "probes/operation.h"
 
 #include "probes/platform.h"
@@ -7,44 +8,36 @@
 /* Long enough for a rank that does not wait at a barrier to be heard from. */
 static const double LATECOMER_DELAY_S = 3e-4;
 
-static void equal_blocks(ct_job *job)
+static int count_between(const ct_job *job, int from, int to)
 {
-    for (int rank = 0; rank < job->ranks; rank++) {
-        job->counts[rank] = job->count;
-        job->displacements[rank] = rank * job->count;
+    bool by_sender = ct_collectives[job->collective].flow & CT_BLOCK_FROM_EACH;
+    return job->sizes ? (int)job->sizes[by_sender ? from : to] : job->count;
+}
+
+static ct_arguments lay_out(ct_job *job, bool sending)
+{
+    int *counts = job->counts + (sending ? job->ranks : 0);
+    int *displacements = job->displacements + (sending ? job->ranks : 0);
+    int64_t start = 0;
+    for (int other = 0; other < job->ranks; start += counts[other++]) {
+        counts[other] =
+            count_between(job, sending ? job->rank : other, sending ? other : job->rank);
+        displacements[other] = (int)start;
     }
+    bool uses_input = sending || (job->collective == COLLTUNE_BCAST && job->rank == 0);
+    return (ct_arguments){uses_input ? job->input : job->output, counts[job->rank], counts,
+                          displacements, MPI_UNSIGNED};
 }
 
-static void allgather(ct_job *j)
+static void open_sides(ct_job *job)
 {
-    MPI_Allgather(j->input, j->count, MPI_UNSIGNED, j->output, j->count, MPI_UNSIGNED, j->comm);
+    job->sent = lay_out(job, true);
+    job->received = lay_out(job, false);
 }
 
-static void allgatherv(ct_job *j)
+static void run(ct_job *job)
 {
-    MPI_Allgatherv(j->input, j->count, MPI_UNSIGNED, j->output, j->counts, j->displacements,
-                   MPI_UNSIGNED, j->comm);
-}
-
-static void allreduce(ct_job *j)
-{
-    MPI_Allreduce(j->input, j->output, j->count, MPI_UNSIGNED, MPI_SUM, j->comm);
-}
-
-static void alltoall(ct_job *j)
-{
-    MPI_Alltoall(j->input, j->count, MPI_UNSIGNED, j->output, j->count, MPI_UNSIGNED, j->comm);
-}
-
-static void alltoallv(ct_job *j)
-{
-    MPI_Alltoallv(j->input, j->counts, j->displacements, MPI_UNSIGNED, j->output, j->counts,
-                  j->displacements, MPI_UNSIGNED, j->comm);
-}
-
-static void barrier(ct_job *job)
-{
-    MPI_Barrier(job->comm);
+    ct_make_call(job->collective, &job->sent, &job->received, MPI_SUM, 0, job->comm);
 }
 
 /* The last rank comes late, and must not have heard by then that rank 0 has left. */
@@ -65,140 +58,38 @@ static void barrier_with_latecomer(ct_job *job)
         MPI_Recv(NULL, 0, MPI_BYTE, 0, CT_TAG_ANSWER, job->comm, MPI_STATUS_IGNORE);
 }
 
-static void bcast(ct_job *j)
+/* An input is in proportion to its rank + 1, so a sum of them has a closed form. */
+static bool is_right(const ct_job *job)
 {
-    MPI_Bcast(j->rank == 0 ? j->input : j->output, j->count, MPI_UNSIGNED, 0, j->comm);
+    unsigned flow = ct_collectives[job->collective].flow;
+    for (int block = 0; block < (flow & CT_BLOCK_FROM_EACH ? job->ranks : 1); block++) {
+        ct_ranks from = ct_sources_of(job->collective, job->rank, job->ranks, 0, block);
+        int count = from.first < from.end ? count_between(job, from.first, job->rank) : 0;
+        unsigned weight = (unsigned)((from.end - from.first) * (from.end + from.first + 1LL) / 2);
+        int first = !(flow & CT_BLOCK_TO_EACH)  ? 0
+                    : flow & CT_BLOCK_FROM_EACH ? job->rank * count
+                                                : job->sent.displacements[job->rank];
+        const unsigned *output = job->output + job->received.displacements[block];
+        for (int i = 0; i < count; i++)
+            if (output[i] != weight * ct_input_value(0, (unsigned)(first + i)))
+                return false;
+    }
+    return !job->misbehaved;
 }
 
-static void exscan(ct_job *j)
+/* Every rank has a buffer for a reduction, as in most programs: some of SimGrid's algorithms use
+ * it. */
+ct_operation ct_collective_operation(colltune_collective collective)
 {
-    MPI_Exscan(j->input, j->output, j->count, MPI_UNSIGNED, MPI_SUM, j->comm);
+    const ct_collective *c = &ct_collectives[collective];
+    ct_extent blocks = c->flow & (CT_ROOT_SENDS | CT_ROOT_RECEIVES) ? CT_ALL_AT_ROOT : CT_ALL;
+    return (ct_operation){c->flow & CT_BLOCK_TO_EACH ? blocks : CT_ONE,
+                          c->flow & CT_BLOCK_FROM_EACH ? blocks : CT_ONE,
+                          .splits_vector = c->reduces && c->flow & CT_BLOCK_TO_EACH,
+                          .collective = collective,
+                          .open = open_sides,
+                          .run = run,
+                          .rehearse =
+                              collective == COLLTUNE_BARRIER ? barrier_with_latecomer : NULL,
+                          .is_right = is_right};
 }
-
-static void gather(ct_job *j)
-{
-    MPI_Gather(j->input, j->count, MPI_UNSIGNED, j->output, j->count, MPI_UNSIGNED, 0, j->comm);
-}
-
-static void gatherv(ct_job *j)
-{
-    MPI_Gatherv(j->input, j->count, MPI_UNSIGNED, j->output, j->counts, j->displacements,
-                MPI_UNSIGNED, 0, j->comm);
-}
-
-static void reduce(ct_job *j)
-{
-    MPI_Reduce(j->input, j->output, j->count, MPI_UNSIGNED, MPI_SUM, 0, j->comm);
-}
-
-static void reduce_scatter(ct_job *j)
-{
-    MPI_Reduce_scatter(j->input, j->output, j->counts, MPI_UNSIGNED, MPI_SUM, j->comm);
-}
-
-static void reduce_scatter_block(ct_job *j)
-{
-    MPI_Reduce_scatter_block(j->input, j->output, j->count, MPI_UNSIGNED, MPI_SUM, j->comm);
-}
-
-static void scan(ct_job *j)
-{
-    MPI_Scan(j->input, j->output, j->count, MPI_UNSIGNED, MPI_SUM, j->comm);
-}
-
-static void scatter(ct_job *j)
-{
-    MPI_Scatter(j->input, j->count, MPI_UNSIGNED, j->output, j->count, MPI_UNSIGNED, 0, j->comm);
-}
-
-static void scatterv(ct_job *j)
-{
-    MPI_Scatterv(j->input, j->counts, j->displacements, MPI_UNSIGNED, j->output, j->count,
-                 MPI_UNSIGNED, 0, j->comm);
-}
-
-static unsigned sum_of_first(int ranks, unsigned index)
-{
-    return (unsigned)((uint64_t)ranks * (uint64_t)(ranks + 1) / 2) * ct_input_value(0, index);
-}
-
-static unsigned in_own_block(const ct_job *job, unsigned index)
-{
-    return (unsigned)(job->rank * job->count) + index;
-}
-
-static bool each_ranks_input(const ct_job *job, unsigned block, unsigned index, unsigned *value)
-{
-    (void)job;
-    *value = ct_input_value(block, index);
-    return true;
-}
-
-static bool own_part_of_each(const ct_job *job, unsigned block, unsigned index, unsigned *value)
-{
-    *value = ct_input_value(block, in_own_block(job, index));
-    return true;
-}
-
-static bool roots_input(const ct_job *job, unsigned block, unsigned index, unsigned *value)
-{
-    *value = ct_input_value(block, index);
-    return job->rank != 0;
-}
-
-static bool sum(const ct_job *job, unsigned block, unsigned index, unsigned *value)
-{
-    (void)block;
-    *value = sum_of_first(job->ranks, index);
-    return true;
-}
-
-/* The other ranks have a buffer too, as in most programs: some of SimGrid's algorithms use it. */
-static bool sum_at_root(const ct_job *job, unsigned block, unsigned index, unsigned *value)
-{
-    return job->rank == 0 && sum(job, block, index, value);
-}
-
-static bool own_part_of_sum(const ct_job *job, unsigned block, unsigned index, unsigned *value)
-{
-    return sum(job, block, in_own_block(job, index), value);
-}
-
-static bool sum_through_own(const ct_job *job, unsigned block, unsigned index, unsigned *value)
-{
-    (void)block;
-    *value = sum_of_first(job->rank + 1, index);
-    return true;
-}
-
-static bool sum_before_own(const ct_job *job, unsigned block, unsigned index, unsigned *value)
-{
-    (void)block;
-    *value = sum_of_first(job->rank, index);
-    return job->rank != 0;
-}
-
-const ct_operation ct_collective_operations[COLLTUNE_COLLECTIVE_COUNT] = {
-    [COLLTUNE_ALLGATHER] = {CT_ONE, CT_ALL, .run = allgather, .expect = each_ranks_input},
-    [COLLTUNE_ALLGATHERV] = {CT_ONE, CT_ALL, .prepare = equal_blocks, .run = allgatherv,
-                             .expect = each_ranks_input},
-    [COLLTUNE_ALLREDUCE] = {CT_ONE, CT_ONE, .run = allreduce, .expect = sum},
-    [COLLTUNE_ALLTOALL] = {CT_ALL, CT_ALL, .run = alltoall, .expect = own_part_of_each},
-    [COLLTUNE_ALLTOALLV] = {CT_ALL, CT_ALL, .prepare = equal_blocks, .run = alltoallv,
-                            .expect = own_part_of_each},
-    [COLLTUNE_BARRIER] = {CT_NONE, CT_NONE, .run = barrier, .rehearse = barrier_with_latecomer},
-    [COLLTUNE_BCAST] = {CT_ONE_AT_ROOT, CT_ONE, .run = bcast, .expect = roots_input},
-    [COLLTUNE_EXSCAN] = {CT_ONE, CT_ONE, .run = exscan, .expect = sum_before_own},
-    [COLLTUNE_GATHER] = {CT_ONE, CT_ALL_AT_ROOT, .run = gather, .expect = each_ranks_input},
-    [COLLTUNE_REDUCE] = {CT_ONE, CT_ONE, .run = reduce, .expect = sum_at_root},
-    [COLLTUNE_REDUCE_SCATTER] = {CT_ALL, CT_ONE, .splits_vector = true, .prepare = equal_blocks,
-                                 .run = reduce_scatter, .expect = own_part_of_sum},
-    [COLLTUNE_REDUCE_SCATTER_BLOCK] = {CT_ALL, CT_ONE, .splits_vector = true,
-                                       .run = reduce_scatter_block, .expect = own_part_of_sum},
-    [COLLTUNE_SCAN] = {CT_ONE, CT_ONE, .run = scan, .expect = sum_through_own},
-    [COLLTUNE_SCATTER] = {CT_ALL_AT_ROOT, CT_ONE, .run = scatter, .expect = own_part_of_each},
-    [COLLTUNE_GATHERV] = {CT_ONE, CT_ALL_AT_ROOT, .prepare = equal_blocks, .run = gatherv,
-                          .expect = each_ranks_input},
-    [COLLTUNE_SCATTERV] = {CT_ALL_AT_ROOT, CT_ONE, .prepare = equal_blocks, .run = scatterv,
-                           .expect = own_part_of_each},
-};

@@ -2,7 +2,7 @@
 #ifndef CT_CONTROL_H
 #define CT_CONTROL_H
 
-#include "src/call.h"
+#include "src/core/call.h"
 
 #include <mpi.h>
 

@@ -1,7 +1,7 @@
 #include "probes/cvar.h"
 
 #include "probes/report.h"
-#include "src/memory.h"
+#include "src/core/memory.h"
 
 #include <string.h>
 

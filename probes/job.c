@@ -9,8 +9,6 @@ static size_t blocks_in(ct_extent extent, const ct_job *job)
         return 1;
     case CT_ALL:
         return (size_t)job->ranks;
-    case CT_ONE_AT_ROOT:
-        return job->rank == 0;
     case CT_ALL_AT_ROOT:
         return job->rank == 0 ? (size_t)job->ranks : 0;
     case CT_STREAM:
@@ -27,7 +25,8 @@ static size_t elements_in(ct_extent extent, const ct_job *job)
 
 static ct_job without_buffers(const ct_operation *operation, MPI_Comm comm, uint64_t bytes)
 {
-    ct_job job = {.comm = comm, .one_sided = operation->one_sided};
+    ct_job job = {
+        .comm = comm, .collective = operation->collective, .one_sided = operation->one_sided};
     MPI_Comm_rank(comm, &job.rank);
     MPI_Comm_size(comm, &job.ranks);
     job.count = (int)(bytes / CT_ELEMENT_BYTES / (operation->splits_vector ? job.ranks : 1));

@@ -1,5 +1,5 @@
 /* colltune-probe: carries out the tuner's commands and reports the samples. */
-#include "probes/conformance/battery.h"
+#include "probes/battery.h"
 #include "probes/platform.h"
 #include "probes/report.h"
 #include "probes/survey.h"
@@ -83,7 +83,7 @@ static ct_operation find_operation(const char *name, bool uneven, colltune_colle
     if (uneven && !(is_collective && ct_collectives[*collective].uneven))
         ct_give_up("%s takes no factors", name);
     if (is_collective)
-        return (uneven ? ct_uneven_operations : ct_collective_operations)[*collective];
+        return ct_collective_operation(*collective);
     ct_quantity quantity = 0;
     if (!ct_quantity_find(name, &quantity))
         ct_give_up("no such operation: %s", name);

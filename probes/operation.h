@@ -2,7 +2,8 @@
 #ifndef CT_OPERATION_H
 #define CT_OPERATION_H
 
-#include "src/measurement.h"
+#include "probes/conformance/arguments.h"
+#include "src/core/measurement.h"
 
 #include <mpi.h>
 
@@ -19,17 +20,20 @@ typedef struct {
     bool misbehaved; /* set by an operation that has no buffer to check */
     int64_t *sizes;  /* each rank's elements, where they differ; `count` is then the largest */
     MPI_Comm copy;   /* for the operations on communicators */
+    colltune_collective collective;
+    ct_arguments sent, received;
     ct_one_sided one_sided;
     struct ct_window *window;
 } ct_job;
 
 /* How many blocks a buffer holds, and on which ranks. */
-typedef enum { CT_NONE, CT_ONE, CT_ALL, CT_ONE_AT_ROOT, CT_ALL_AT_ROOT, CT_STREAM } ct_extent;
+typedef enum { CT_NONE, CT_ONE, CT_ALL, CT_ALL_AT_ROOT, CT_STREAM } ct_extent;
 
 typedef struct {
     ct_extent input;
     ct_extent output;
     bool splits_vector; /* the size is that of all blocks together */
+    colltune_collective collective;
     ct_one_sided one_sided;
     void (*open)(ct_job *job);    /* before the first run; may be NULL */
     void (*close)(ct_job *job);   /* after the last; may be NULL */
@@ -44,8 +48,7 @@ typedef struct {
     bool (*is_right)(const ct_job *job); /* stands in for `expect`; may be NULL */
 } ct_operation;
 
-extern const ct_operation ct_collective_operations[COLLTUNE_COLLECTIVE_COUNT];
-extern const ct_operation ct_uneven_operations[COLLTUNE_COLLECTIVE_COUNT]; /* of the uneven ones */
+ct_operation ct_collective_operation(colltune_collective collective);
 extern const ct_operation ct_link_operations[CT_ONE_SIDED];
 extern const ct_operation ct_comm_dup_operation;
 extern const ct_operation ct_comm_free_operation;

@@ -1,8 +1,8 @@
 #include "probes/own.h"
 
 #include "probes/report.h"
-#include "src/memory.h"
 #include "src/algorithms/algorithm.h"
+#include "src/core/memory.h"
 #include "src/selector/selector.h"
 
 #include <string.h>

@@ -2,7 +2,7 @@
 
 #include "probes/platform.h"
 #include "probes/report.h"
-#include "src/memory.h"
+#include "src/core/memory.h"
 
 #include <math.h>
 #include <string.h>

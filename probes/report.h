@@ -2,7 +2,7 @@
 #ifndef CT_REPORT_H
 #define CT_REPORT_H
 
-#include "src/protocol.h"
+#include "probes/protocol.h"
 
 /* Does nothing except on rank 0. */
 __attribute__((format(printf, 1, 2))) void ct_reply(const char *format, ...);

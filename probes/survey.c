@@ -5,7 +5,7 @@
 #include "probes/peers.h"
 #include "probes/platform.h"
 #include "probes/report.h"
-#include "src/memory.h"
+#include "src/core/memory.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 #include "probes/team.h"
 
 #include "probes/platform.h"
-#include "src/memory.h"
+#include "src/core/memory.h"
 
 #include <math.h>
 

@@ -3,7 +3,7 @@
 #define CT_TEAM_H
 
 #include "probes/tree.h"
-#include "src/trials.h"
+#include "src/core/trials.h"
 
 typedef struct {
     colltune_layout layout;

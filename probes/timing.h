@@ -4,8 +4,8 @@
 
 #include "probes/control.h"
 #include "probes/operation.h"
+#include "probes/protocol.h"
 #include "probes/team.h"
-#include "src/protocol.h"
 
 /* All zeros is how a calibration times. */
 typedef struct {

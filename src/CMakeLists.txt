@@ -1,20 +1,34 @@
-add_library(ct_table OBJECT call.c file.c json_scan.c status.c table.c table_load.c)
-offer_headers(ct_table src)
-set_target_properties(ct_table PROPERTIES C_VISIBILITY_PRESET hidden)
-target_link_libraries(ct_table PUBLIC m)
+add_part(core PkgConfig::CJSON Threads::Threads m)
+add_part(table ct_core)
+add_part(algorithms ct_core)
+add_part(runtime ct_algorithms MPI::MPI_C ${CMAKE_DL_LIBS})
+if(HWLOC_FOUND)
+  target_compile_definitions(ct_runtime PRIVATE CT_HAS_HWLOC)
+  target_link_libraries(ct_runtime PRIVATE PkgConfig::HWLOC)
+else()
+  message(NOTICE "colltune: hwloc was not found, so the selector will not tell a node's sockets apart")
+endif()
 
-add_library(libcolltune SHARED)
+add_library(libcolltune SHARED "$<FILTER:$<TARGET_OBJECTS:ct_table>,INCLUDE,/(table|load)[.]c[.]o$>")
 target_link_libraries(libcolltune PRIVATE ct_table)
 target_include_directories(libcolltune INTERFACE $<INSTALL_INTERFACE:include>)
-set_target_properties(libcolltune PROPERTIES OUTPUT_NAME colltune EXPORT_NAME colltune
-  VERSION ${PROJECT_VERSION} SOVERSION 0 PUBLIC_HEADER colltune.h)
+set_target_properties(libcolltune PROPERTIES OUTPUT_NAME colltune EXPORT_NAME colltune LINKER_LANGUAGE C
+  VERSION ${PROJECT_VERSION} SOVERSION 0 PUBLIC_HEADER core/colltune.h)
 install(TARGETS libcolltune EXPORT colltune
   LIBRARY DESTINATION ${LIBRARY_DIR} PUBLIC_HEADER DESTINATION include)
-
-# The same code and more, for colltune's own programs.
-add_library(ct_base STATIC measurement.c memory.c tally.c units.c)
-target_link_libraries(ct_base PUBLIC ct_table)
 
 add_subdirectory(guest)
 add_subdirectory(profiler)
 add_subdirectory(selector)
+
+# A short call spends a few dozen nanoseconds in these, many of them in calls between their files.
+include(CheckIPOSupported)
+check_ipo_supported(RESULT HAS_IPO)
+foreach(part ct_algorithms ct_runtime ct_selector)
+  target_compile_options(${part} PRIVATE -ftls-model=initial-exec -fno-plt)
+  if(HAS_IPO AND NOT COLLTUNE_SANITIZE)
+    set_target_properties(${part} PROPERTIES INTERPROCEDURAL_OPTIMIZATION ON)
+    target_compile_options(${part} PRIVATE -O3)
+    target_link_options(${part} INTERFACE -flto=auto)
+  endif()
+endforeach()

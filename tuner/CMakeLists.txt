@@ -1,17 +1,21 @@
-file(GLOB_RECURSE SOURCES CONFIGURE_DEPENDS *.c)
-file(GLOB COMMANDS CONFIGURE_DEPENDS commands/*.c)
-list(REMOVE_ITEM SOURCES ${COMMANDS})
-
-add_library(ct_tuner STATIC ${SOURCES})
-offer_headers(ct_tuner tuner)
-target_link_libraries(ct_tuner PUBLIC ct_models ct_db PRIVATE PkgConfig::INIH)
-target_compile_definitions(ct_tuner PRIVATE
-  CT_BIN_TO_PROGRAMS="../${PROGRAMS_DIR}" CT_BIN_TO_PRESETS="../${PRESETS_DIR}"
-  CT_BIN_TO_LIBRARIES="../${LIBRARY_DIR}")
-set_source_files_properties(mpi/adapter.c applications/preload.c sources/scheduler.c PROPERTIES
+add_compile_definitions(CT_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(system/paths.c PROPERTIES COMPILE_DEFINITIONS
+  "CT_BIN_TO_PROGRAMS=\"../${PROGRAMS_DIR}\";CT_BIN_TO_PRESETS=\"../${PRESETS_DIR}\";CT_BIN_TO_LIBRARIES=\"../${LIBRARY_DIR}\"")
+set_source_files_properties(mpi/adapter.c measure/preload.c measure/scheduler.c PROPERTIES
   COMPILE_DEFINITIONS "CT_MPIRUN=\"${MPIRUN}\";CT_MPI_FAMILY=\"${MPI_FAMILY}\";CT_BUILT_FOR_OPEN_MPI=$<BOOL:${HAVE_OPEN_MPI}>")
 
+add_part(system ct_core)
+add_part(options ct_system ct_import ct_table ct_probes PkgConfig::INIH)
+add_part(mpi ct_options ct_regression ct_guest)
+add_part(site ct_mpi ct_trace)
+add_part(measure ct_site)
+add_part(decide ct_measure)
+add_part(plan ct_decide)
+add_part(publish ct_plan ct_dashboard)
+add_part(install ct_publish)
+
+file(GLOB COMMANDS CONFIGURE_DEPENDS cli/*.c)
 add_executable(colltune ${COMMANDS})
-target_link_libraries(colltune PRIVATE ct_tuner)
-target_compile_definitions(ct_tuner PUBLIC CT_VERSION="${PROJECT_VERSION}")
+offer_headers(colltune tuner/cli PRIVATE)
+target_link_libraries(colltune PRIVATE ct_install)
 install(TARGETS colltune DESTINATION bin)

@@ -1,11 +1,11 @@
 #include "db/dashboard/api.h"
 
-#include "db/directory.h"
-#include "db/lines.h"
-#include "db/page.h"
-#include "db/result.h"
-#include "src/memory.h"
-#include "src/units.h"
+#include "db/result/page.h"
+#include "db/result/result.h"
+#include "src/core/directory.h"
+#include "src/core/lines.h"
+#include "src/core/memory.h"
+#include "src/core/units.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -76,12 +76,12 @@ static ct_reply store_failure(const colltune_error *error)
     return ct_refusal(503, "the dashboard's store failed; its log has the cause");
 }
 
-static bool is_upload(const ct_request *request)
+static bool is_upload(const ct_http_request *request)
 {
     return strcmp(request->method, "POST") == 0 && strcmp(request->path, RUNS) == 0;
 }
 
-ct_reply ct_dashboard_admit(const ct_dashboard *dashboard, const ct_request *request)
+ct_reply ct_dashboard_admit(const ct_dashboard *dashboard, const ct_http_request *request)
 {
     bool uploads = is_upload(request);
     if (!uploads && strcmp(request->method, "GET") != 0 && strcmp(request->method, "HEAD") != 0)
@@ -103,7 +103,7 @@ ct_reply ct_dashboard_admit(const ct_dashboard *dashboard, const ct_request *req
     return ct_refusal(401, "the token is not one of this dashboard's");
 }
 
-static ct_reply add_run(ct_archive *archive, const ct_request *request)
+static ct_reply add_run(ct_archive *archive, const ct_http_request *request)
 {
     colltune_error error;
     cJSON *result = NULL;
@@ -129,7 +129,7 @@ static ct_reply listing(colltune_status status, cJSON *json, const colltune_erro
     return store_failure(error);
 }
 
-static ct_reply list_runs(ct_archive *archive, const ct_request *request)
+static ct_reply list_runs(ct_archive *archive, const ct_http_request *request)
 {
     colltune_error error;
     int limit = USUAL_LIMIT;
@@ -202,7 +202,7 @@ static ct_reply asset(const char *path)
     return (ct_reply){200, type, ct_format("%s", text), false};
 }
 
-ct_reply ct_dashboard_answer(const ct_dashboard *dashboard, const ct_request *request)
+ct_reply ct_dashboard_answer(const ct_dashboard *dashboard, const ct_http_request *request)
 {
     if (is_upload(request))
         return add_run(dashboard->archive, request);

@@ -3,7 +3,7 @@
 #define CT_API_H
 
 #include "db/dashboard/archive.h"
-#include "db/token.h"
+#include "db/dashboard/token.h"
 
 #define CT_READ_TOKEN_FILE "read.token"
 #define CT_UPLOAD_TOKEN_FILE "upload.token"
@@ -24,7 +24,7 @@ typedef struct {
     const char *cluster, *before, *limit; /* from the query */
     const char *body;
     size_t body_bytes;
-} ct_request;
+} ct_http_request;
 
 /* The caller frees the body. */
 typedef struct {
@@ -40,10 +40,10 @@ colltune_status ct_dashboard_open(const char *parent, ct_dashboard *dashboard,
 void ct_dashboard_close(ct_dashboard *dashboard);
 
 /* Judges a request before its body is read. The status is 0 if it may go on. */
-ct_reply ct_dashboard_admit(const ct_dashboard *dashboard, const ct_request *request);
+ct_reply ct_dashboard_admit(const ct_dashboard *dashboard, const ct_http_request *request);
 
 /* For a request that was admitted. */
-ct_reply ct_dashboard_answer(const ct_dashboard *dashboard, const ct_request *request);
+ct_reply ct_dashboard_answer(const ct_dashboard *dashboard, const ct_http_request *request);
 
 ct_reply ct_refusal(int status, const char *cause);
 

@@ -1,10 +1,10 @@
 #include "db/dashboard/archive.h"
 
 #include "db/dashboard/drift.h"
-#include "db/lines.h"
-#include "db/result.h"
-#include "db/sql.h"
-#include "src/memory.h"
+#include "db/result/result.h"
+#include "db/store/sql.h"
+#include "src/core/lines.h"
+#include "src/core/memory.h"
 
 #include <math.h>
 #include <pthread.h>

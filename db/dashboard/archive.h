@@ -2,7 +2,7 @@
 #ifndef CT_ARCHIVE_H
 #define CT_ARCHIVE_H
 
-#include "src/status.h"
+#include "src/core/status.h"
 
 #include <cjson/cJSON.h>
 

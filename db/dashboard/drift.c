@@ -1,6 +1,6 @@
 #include "db/dashboard/drift.h"
 
-#include "src/memory.h"
+#include "src/core/memory.h"
 
 #include <math.h>
 

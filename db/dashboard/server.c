@@ -1,9 +1,9 @@
 #include "db/dashboard/server.h"
 
-#include "db/address.h"
-#include "db/result.h"
-#include "src/file.h"
-#include "src/memory.h"
+#include "db/dashboard/address.h"
+#include "db/result/result.h"
+#include "src/core/file.h"
+#include "src/core/memory.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -35,7 +35,7 @@ struct ct_server {
 };
 
 typedef struct {
-    ct_request request;
+    ct_http_request request;
     ct_reply refusal;
     FILE *stream; /* gathers `body` */
     char *body;
@@ -148,7 +148,7 @@ static enum MHD_Result serve(void *context, struct MHD_Connection *connection, c
     exchange *x = *state;
     if (!x) {
         *state = x = ct_allocate(1, sizeof *x);
-        x->request = (ct_request){.method = method, .path = path};
+        x->request = (ct_http_request){.method = method, .path = path};
         return begin(server, connection, x);
     }
     if (*count > 0) {

@@ -1,6 +1,6 @@
 #include "db/trace/actions.h"
 
-#include "src/call.h"
+#include "src/core/call.h"
 
 #include <limits.h>
 #include <math.h>
@@ -8,25 +8,6 @@
 #include <strings.h>
 
 #define BAD(error, ...) CT_FAIL(error, COLLTUNE_ERR_INPUT, __VA_ARGS__)
-
-const char *const ct_traced_names[CT_TRACED_COUNT] = {
-    "allgather",
-    "allgatherv",
-    "allreduce",
-    "alltoall",
-    "alltoallv",
-    "barrier",
-    "bcast",
-    "exscan",
-    "gather",
-    "gatherv",
-    "reduce",
-    "reduce_scatter",
-    "reduce_scatter_block",
-    "scan",
-    "scatter",
-    "scatterv",
-};
 
 /* By SimGrid's id. Those from 28 are addresses, pairs, and Fortran's. */
 static const unsigned char TYPE_BYTES[] = {
@@ -157,7 +138,7 @@ static void read_bcast(fields *f, ct_action *a)
 
 static void read_reduction(fields *f, ct_action *a)
 {
-    bool rooted = a->collective == CT_TRACED_REDUCE;
+    bool rooted = a->collective == COLLTUNE_REDUCE;
     a->bytes = bytes_of(f, amount(f, 0), 2 + rooted);
     a->flops = amount(f, 1);
     a->root = rooted ? rank_at(f, 2) : 0;
@@ -167,7 +148,7 @@ static void read_reduction(fields *f, ct_action *a)
  */
 static void read_blocks(fields *f, ct_action *a)
 {
-    size_t rooted = a->collective == CT_TRACED_GATHER || a->collective == CT_TRACED_SCATTER;
+    size_t rooted = a->collective == COLLTUNE_GATHER || a->collective == COLLTUNE_SCATTER;
     bool one_less = f->count == 3 + rooted;
     bool omitted =
         one_less && (f->at[0] != f->at[1] || f->at[0] == 0 || f->at[f->count - 1] == DERIVED_TYPE);
@@ -175,7 +156,7 @@ static void read_blocks(fields *f, ct_action *a)
     double sent = amount(f, 0);
     double received = omitted ? 0 : amount(f, 1);
     bool by_received =
-        received > 0 && (sent == 0 || (a->collective == CT_TRACED_SCATTER && !one_less));
+        received > 0 && (sent == 0 || (a->collective == COLLTUNE_SCATTER && !one_less));
     a->bytes = bytes_of(f, by_received ? received : sent, after_counts + rooted + by_received);
     a->unsure = one_less && !omitted;
     /* Under the other reading this field is a type, and need not be a rank. */
@@ -187,7 +168,7 @@ static void read_blocks(fields *f, ct_action *a)
 static void read_gatherv(fields *f, ct_action *a)
 {
     double all = total(f, 1);
-    if (a->collective == CT_TRACED_ALLGATHERV) {
+    if (a->collective == COLLTUNE_ALLGATHERV) {
         bool has_receive_type = f->count > f->ranks + 2;
         a->bytes = bytes_of(f, all, f->ranks + 1 + has_receive_type) / (double)f->ranks;
         return;
@@ -227,9 +208,9 @@ typedef struct {
 
 #define SENDS(...) {CT_DOES_SEND, __VA_ARGS__}, read_message, 2, 2, 0
 #define RECEIVES(...) {CT_DOES_RECEIVE, __VA_ARGS__}, read_message, 2, 2, 0
-#define CALLS(name)                                        \
-    {                                                      \
-        CT_DOES_COLLECTIVE, .collective = CT_TRACED_##name \
+#define CALLS(name)                                       \
+    {                                                     \
+        CT_DOES_COLLECTIVE, .collective = COLLTUNE_##name \
     }
 
 /* The commonest come first. */
@@ -317,9 +298,9 @@ static bool read_reduce_scatter_block(fields *f, ct_action *a)
     size_t zeros = 0;
     while (zeros + 1 < f->count && f->at[zeros] == 0)
         zeros++;
-    if (a->collective != CT_TRACED_REDUCE_SCATTER || zeros + 1 != f->count)
+    if (a->collective != COLLTUNE_REDUCE_SCATTER || zeros + 1 != f->count)
         return false;
-    a->collective = CT_TRACED_REDUCE_SCATTER_BLOCK;
+    a->collective = COLLTUNE_REDUCE_SCATTER_BLOCK;
     a->bytes = bytes_of(f, (double)(zeros * f->ranks), zeros);
     return true;
 }

@@ -2,10 +2,10 @@
 
 #include <math.h>
 
-static bool has_own_sizes(ct_traced collective)
+static bool has_own_sizes(colltune_collective collective)
 {
-    return collective == CT_TRACED_GATHERV || collective == CT_TRACED_SCATTERV ||
-           collective == CT_TRACED_ALLTOALLV;
+    return collective == COLLTUNE_GATHERV || collective == COLLTUNE_SCATTERV ||
+           collective == COLLTUNE_ALLTOALLV;
 }
 
 static bool agrees(const ct_action *action, const ct_action *sure)
@@ -22,8 +22,8 @@ static char *describe(const ct_trace *trace, const ct_action *actions, int rank)
     if (a->deed == CT_DOES_END)
         return ct_format("rank %d has ended", rank);
     return ct_format("rank %d calls %s of %.0f bytes with root %d (%s:%zu)", rank,
-                     ct_traced_names[a->collective], a->bytes, a->root, ct_trace_file(trace, rank),
-                     a->line);
+                     ct_collectives[a->collective].name, a->bytes, a->root,
+                     ct_trace_file(trace, rank), a->line);
 }
 
 static colltune_status disagree(const ct_trace *trace, const ct_action *actions, int one, int other,
@@ -62,7 +62,7 @@ colltune_status ct_actions_agree(const ct_action_reader *reader, const ct_action
     }
     /* An alltoallv lasts as long as its busiest rank. */
     if (has_own_sizes(call->collective))
-        call->bytes = call->collective == CT_TRACED_ALLTOALLV ? most : sum / ranks;
+        call->bytes = call->collective == COLLTUNE_ALLTOALLV ? most : sum / ranks;
     call->bytes = ceil(call->bytes);
     return COLLTUNE_OK;
 }

@@ -1,6 +1,6 @@
 #include "db/trace/chains.h"
 
-#include "src/memory.h"
+#include "src/core/memory.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,8 +1,8 @@
 #include "db/trace/lines.h"
 
-#include "db/lines.h"
 #include "db/trace/chains.h"
-#include "src/memory.h"
+#include "src/core/lines.h"
+#include "src/core/memory.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef CT_TRACE_LINES_H
 #define CT_TRACE_LINES_H
 
-#include "src/status.h"
+#include "src/core/status.h"
 
 #include <stddef.h>
 

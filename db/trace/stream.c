@@ -1,7 +1,7 @@
 #include "db/trace/stream.h"
 
-#include "db/lines.h"
-#include "src/memory.h"
+#include "src/core/lines.h"
+#include "src/core/memory.h"
 
 #include <errno.h>
 #include <fcntl.h>

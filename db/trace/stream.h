@@ -3,7 +3,7 @@
 #ifndef CT_TRACE_STREAM_H
 #define CT_TRACE_STREAM_H
 
-#include "src/status.h"
+#include "src/core/status.h"
 
 #include <sys/types.h>
 

@@ -24,10 +24,9 @@ static colltune_status count_calls(ct_action_reader *reader, ct_action *actions,
         CT_TRY(ct_actions_agree(reader, actions, &agreed, error));
         if (agreed.deed == CT_DOES_END)
             return COLLTUNE_OK;
-        colltune_call call = {.layout = ct_trace_layout(ranks, ppn),
-                              .bytes = (uint64_t)agreed.bytes};
-        if (ranks > 1 &&
-            colltune_collective_find(ct_traced_names[agreed.collective], &call.collective))
+        colltune_call call = {agreed.collective, ct_trace_layout(ranks, ppn),
+                              (uint64_t)agreed.bytes};
+        if (ranks > 1)
             CT_APPEND(workload->entries, (ct_workload_entry){call, .count = 1});
         if (workload->entries.count > 2 * settled + LEAST_UNSETTLED) {
             ct_workload_settle(workload);

@@ -3,7 +3,7 @@
 #define CT_TRACE_WORKLOAD_H
 
 #include "db/trace/lines.h"
-#include "db/workload.h"
+#include "db/workload/workload.h"
 
 /* Ranks fill one node after the other. If they do not fill the last, all have fewer. */
 colltune_layout ct_trace_layout(int ranks, int ppn);

@@ -1,6 +1,6 @@
 #include "probes/conformance/buffer.h"
 
-#include "src/memory.h"
+#include "src/core/memory.h"
 
 static const ct_word GUARD = 0xA5C3E187;
 enum { MARGIN_WORDS = 64 };

@@ -3,7 +3,7 @@
 #define CT_BUFFER_H
 
 #include "probes/conformance/element.h"
-#include "src/trials.h"
+#include "src/core/trials.h"
 
 #include <stdbool.h>
 

@@ -1,7 +1,7 @@
 #include "probes/conformance/case.h"
 
+#include "probes/conformance/arguments.h"
 #include "probes/conformance/buffer.h"
-#include "probes/platform.h"
 
 /* How long a barrier's root stays away, to see whether anyone leaves without it. */
 static const double STRAGGLING_S = 1e-4;
@@ -15,14 +15,6 @@ typedef struct {
     ct_buffer send, receive;
     const ct_buffer *input, *output; /* in place, one buffer is both */
 } part;
-
-/* One side of a call, as MPI is told of it. */
-typedef struct {
-    void *address;
-    int count;
-    const int *counts, *displacements;
-    MPI_Datatype type;
-} arguments;
 
 static int words_between(const part *p, int from, int to)
 {
@@ -82,16 +74,11 @@ static bool output_is_right(const part *p)
 {
     const ct_case *c = p->c;
     int to = p->flow & CT_BLOCK_TO_EACH ? p->rank : 0;
-    int reduced = c->collective == COLLTUNE_SCAN     ? p->rank + 1
-                  : c->collective == COLLTUNE_EXSCAN ? p->rank
-                                                     : p->ranks;
-    int blocks = !p->output || reduced == 0 ? 0 : p->flow & CT_BLOCK_FROM_EACH ? p->ranks : 1;
-    for (int block = 0; block < blocks; block++) {
-        int from = p->flow & CT_BLOCK_FROM_EACH ? block : c->root;
-        for (int i = 0; i < words_between(p, from, p->rank); i++) {
-            ct_word wanted = ct_collectives[c->collective].reduces
-                                 ? ct_reduced(c->reduction, reduced, to, i)
-                                 : ct_operand(c->reduction, from, to, i);
+    for (int block = 0; p->output && block < (p->flow & CT_BLOCK_FROM_EACH ? p->ranks : 1);
+         block++) {
+        ct_ranks from = ct_sources_of(c->collective, p->rank, p->ranks, c->root, block);
+        for (int i = 0; from.first < from.end && i < words_between(p, from.first, p->rank); i++) {
+            ct_word wanted = ct_reduced(c->reduction, from, to, i);
             if (*ct_buffer_word(p->output, block, i) != wanted)
                 return false;
         }
@@ -99,80 +86,26 @@ static bool output_is_right(const part *p)
     return true;
 }
 
-static arguments arguments_of(const ct_buffer *buffer)
+static ct_arguments arguments_of(const ct_buffer *buffer)
 {
-    return (arguments){ct_buffer_address(buffer), buffer->counts[0], buffer->counts,
-                       buffer->displacements, buffer->element.type};
+    return (ct_arguments){ct_buffer_address(buffer), buffer->counts[0], buffer->counts,
+                          buffer->displacements, buffer->element.type};
 }
 
 /* `address` is MPI_IN_PLACE, or NULL on a rank that has no such buffer. */
-static arguments ignored_arguments(const part *p, const ct_buffer *buffer, void *address)
+static ct_arguments ignored_arguments(const part *p, const ct_buffer *buffer, void *address)
 {
-    arguments full = arguments_of(buffer);
+    ct_arguments full = arguments_of(buffer);
     full.address = address;
     if (p->c->ignored == CT_NULL_VALUES)
-        return (arguments){address, .type = MPI_DATATYPE_NULL};
+        return (ct_arguments){address, .type = MPI_DATATYPE_NULL};
     if (p->c->ignored == CT_STRAY_VALUES)
         full.count *= p->rank % 3;
     return full;
 }
 
-static void call(const ct_case *c, arguments s, arguments r, MPI_Op op, MPI_Comm comm)
-{
-    switch (c->collective) {
-    case COLLTUNE_ALLGATHER:
-        MPI_Allgather(s.address, s.count, s.type, r.address, r.count, r.type, comm);
-        break;
-    case COLLTUNE_ALLGATHERV:
-        MPI_Allgatherv(s.address, s.count, s.type, r.address, r.counts, r.displacements, r.type,
-                       comm);
-        break;
-    case COLLTUNE_ALLREDUCE:
-        MPI_Allreduce(s.address, r.address, s.count, s.type, op, comm);
-        break;
-    case COLLTUNE_ALLTOALL:
-        MPI_Alltoall(s.address, s.count, s.type, r.address, r.count, r.type, comm);
-        break;
-    case COLLTUNE_ALLTOALLV:
-        MPI_Alltoallv(s.address, s.counts, s.displacements, s.type, r.address, r.counts,
-                      r.displacements, r.type, comm);
-        break;
-    case COLLTUNE_BCAST:
-        MPI_Bcast(r.address, r.count, r.type, c->root, comm);
-        break;
-    case COLLTUNE_EXSCAN:
-        MPI_Exscan(s.address, r.address, s.count, s.type, op, comm);
-        break;
-    case COLLTUNE_GATHER:
-        MPI_Gather(s.address, s.count, s.type, r.address, r.count, r.type, c->root, comm);
-        break;
-    case COLLTUNE_GATHERV:
-        MPI_Gatherv(s.address, s.count, s.type, r.address, r.counts, r.displacements, r.type,
-                    c->root, comm);
-        break;
-    case COLLTUNE_REDUCE:
-        MPI_Reduce(s.address, r.address, s.count, s.type, op, c->root, comm);
-        break;
-    case COLLTUNE_REDUCE_SCATTER:
-        MPI_Reduce_scatter(s.address, r.address, s.counts, s.type, op, comm);
-        break;
-    case COLLTUNE_REDUCE_SCATTER_BLOCK:
-        MPI_Reduce_scatter_block(s.address, r.address, s.count, s.type, op, comm);
-        break;
-    case COLLTUNE_SCAN:
-        MPI_Scan(s.address, r.address, s.count, s.type, op, comm);
-        break;
-    case COLLTUNE_SCATTER:
-        MPI_Scatter(s.address, s.count, s.type, r.address, r.count, r.type, c->root, comm);
-        break;
-    default:
-        MPI_Scatterv(s.address, s.counts, s.displacements, s.type, r.address, r.count, r.type,
-                     c->root, comm);
-    }
-}
-
 /* Decides which buffers hold the input and the output, and what MPI is told. */
-static void arrange(part *p, arguments *s, arguments *r)
+static void arrange(part *p, ct_arguments *s, ct_arguments *r)
 {
     const ct_case *c = p->c;
     bool is_bcast = c->collective == COLLTUNE_BCAST;
@@ -202,7 +135,7 @@ static bool barrier_holds(const part *p, MPI_Comm comm)
 {
     int early = 0;
     bool is_root = p->rank == p->c->root;
-    for (double end_s = ct_now_s() + STRAGGLING_S; is_root && !early && ct_now_s() < end_s;)
+    for (double end_s = MPI_Wtime() + STRAGGLING_S; is_root && !early && MPI_Wtime() < end_s;)
         MPI_Iprobe(MPI_ANY_SOURCE, 0, comm, &early, MPI_STATUS_IGNORE);
     MPI_Barrier(comm);
     if (!is_root)
@@ -224,12 +157,12 @@ bool ct_case_is_right(const ct_case *c, MPI_Comm comm)
     p.receives = !(p.flow & CT_ROOT_RECEIVES) || p.rank == c->root;
     p.send = make_buffer(&p, true);
     p.receive = make_buffer(&p, false);
-    arguments s;
-    arguments r;
+    ct_arguments s;
+    ct_arguments r;
     arrange(&p, &s, &r);
     fill_input(&p);
     MPI_Op op = ct_op_make(c->reduction, &p.send.element);
-    call(c, s, r, op, comm);
+    ct_make_call(c->collective, &s, &r, op, c->root, comm);
     ct_op_free(c->reduction, op);
     bool right = output_is_right(&p) && (p.input == p.output || input_is_intact(&p)) &&
                  ct_buffer_guards_hold(&p.send) && ct_buffer_guards_hold(&p.receive);

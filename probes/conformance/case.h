@@ -3,7 +3,7 @@
 #define CT_CASE_H
 
 #include "probes/conformance/operands.h"
-#include "src/call.h"
+#include "src/core/call.h"
 
 /* What a rank passes where MPI ignores an argument. */
 typedef enum {

@@ -38,15 +38,15 @@ static operand combine(ct_reduction reduction, operand earlier, operand later)
     return (operand){{a[0] + b[0], a[1] + b[1]}};
 }
 
-ct_word ct_reduced(ct_reduction reduction, int ranks, int to, int index)
+ct_word ct_reduced(ct_reduction reduction, ct_ranks ranks, int to, int index)
 {
     int within = index % WORDS[reduction];
     operand result = {0};
-    for (int rank = 0; rank < ranks; rank++) {
+    for (int rank = ranks.first; rank < ranks.end; rank++) {
         operand next = {0};
         for (int i = 0; i < WORDS[reduction]; i++)
             next.words[i] = ct_operand(reduction, rank, to, index - within + i);
-        result = rank == 0 ? next : combine(reduction, result, next);
+        result = rank == ranks.first ? next : combine(reduction, result, next);
     }
     return result.words[within];
 }

@@ -4,6 +4,8 @@
 
 #include "probes/conformance/element.h"
 
+#include "src/core/call.h"
+
 typedef enum {
     CT_SUM,         /* MPI_SUM, or no reduction */
     CT_MAXLOC,      /* MPI_MAXLOC */
@@ -14,8 +16,8 @@ typedef enum {
 /* The word at `index` of the block that rank `from` has for rank `to`. */
 ct_word ct_operand(ct_reduction reduction, int from, int to, int index);
 
-/* The same word of the reduction over the first `ranks` ranks. */
-ct_word ct_reduced(ct_reduction reduction, int ranks, int to, int index);
+/* The same word of the reduction over those ranks. */
+ct_word ct_reduced(ct_reduction reduction, ct_ranks ranks, int to, int index);
 
 /* One operation exists at a time, and `element` must outlive it. */
 MPI_Op ct_op_make(ct_reduction reduction, const ct_element *element);

@@ -1,6 +1,6 @@
 #include "probes/conformance/sampling.h"
 
-#include "src/status.h"
+#include "src/core/status.h"
 
 /* Longer than the pieces into which an MPI cuts a block by itself. */
 enum { LONG_UNITS = 9001, CASES_PER_LONG_ONE = 23 };

@@ -3,7 +3,7 @@
 #define CT_SAMPLING_H
 
 #include "probes/conformance/case.h"
-#include "src/trials.h"
+#include "src/core/trials.h"
 
 typedef struct {
     colltune_collective collective;

@@ -3,11 +3,11 @@
 
 #include "probes/cvar.h"
 #include "probes/mpich/library.h"
+#include "probes/mpich/names.h"
 #include "probes/own.h"
 #include "probes/report.h"
-#include "src/file.h"
-#include "src/memory.h"
-#include "src/mpich.h"
+#include "src/core/file.h"
+#include "src/core/memory.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,10 +1,10 @@
 #include "probes/openmpi/components.h"
 
 #include "probes/cvar.h"
+#include "probes/openmpi/names.h"
 #include "probes/report.h"
-#include "src/memory.h"
-#include "src/openmpi.h"
-#include "src/status.h"
+#include "src/core/memory.h"
+#include "src/core/status.h"
 
 #include <string.h>
 #include <unistd.h>

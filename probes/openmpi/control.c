@@ -3,11 +3,11 @@
 
 #include "probes/cvar.h"
 #include "probes/openmpi/components.h"
+#include "probes/openmpi/names.h"
 #include "probes/own.h"
 #include "probes/report.h"
-#include "src/memory.h"
-#include "src/openmpi.h"
-#include "src/status.h"
+#include "src/core/memory.h"
+#include "src/core/status.h"
 
 #include <dlfcn.h>
 #include <stdio.h>

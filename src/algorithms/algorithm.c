@@ -81,7 +81,8 @@ ct_cost ct_algorithm_cost_at(const ct_algorithm *algorithm, const ct_shape *shap
     return algorithm->cost ? algorithm->cost(shape) : ct_unknown_cost(shape);
 }
 
-/* Where neither blocks nor operands lie in the order of ranks, a node's ranks are made neighbours. */
+/* Where neither blocks nor operands lie in the order of ranks, a node's ranks are made neighbours.
+ */
 void ct_algorithm_run(const ct_algorithm *algorithm, ct_task *task, const ct_placement *p, int root)
 {
     if (algorithm->across) {
@@ -89,9 +90,11 @@ void ct_algorithm_run(const ct_algorithm *algorithm, ct_task *task, const ct_pla
         return;
     }
     const ct_collective *c = &ct_collectives[algorithm->collective];
-    bool any_order = p->nodes > 1 && (c->sized_at_root || !(c->flow & (CT_BLOCK_TO_EACH | CT_BLOCK_FROM_EACH))) &&
+    bool any_order = p->nodes > 1 &&
+                     (c->sized_at_root || !(c->flow & (CT_BLOCK_TO_EACH | CT_BLOCK_FROM_EACH))) &&
                      (!c->reduces || algorithm->reorders);
-    task->group = any_order ? ct_group_of(p->size, p->order, p->position[p->rank], p->position[root])
-                            : ct_group_of(p->size, NULL, p->rank, root);
+    task->group = any_order
+                      ? ct_group_of(p->size, p->order, p->position[p->rank], p->position[root])
+                      : ct_group_of(p->size, NULL, p->rank, root);
     algorithm->schedule(task);
 }

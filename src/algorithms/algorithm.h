@@ -24,10 +24,10 @@ typedef struct {
 struct ct_algorithm {
     colltune_collective collective;
     char name[COLLTUNE_NAME_SIZE];
-    int id;              /* the MPI's number for it */
-    ct_formula cost;     /* NULL if it is unknown, or composed */
-    unsigned parameters; /* CT_USES_... */
-    ct_condition needs;  /* NULL if it serves every call */
+    int id;                 /* the MPI's number for it */
+    ct_formula cost;        /* NULL if it is unknown, or composed */
+    unsigned parameters;    /* CT_USES_... */
+    ct_condition needs;     /* NULL if it serves every call */
     colltune_target target; /* who carries it out; a catalog sets it */
 
     /* Of colltune's own. A schedule is right for any group, root and count. */

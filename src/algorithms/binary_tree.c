@@ -32,14 +32,12 @@ static void bcast(const ct_task *task)
     family.parent = rank - (rank + 1 - width < width / 2 ? width / 2 : width);
     family.children[0] = rank + width;
     family.children[1] = rank + 2 * width;
-    family.child_count = (family.children[0] < task->group.size) + (family.children[1] < task->group.size);
+    family.child_count =
+        (family.children[0] < task->group.size) + (family.children[1] < task->group.size);
     ct_flow_down(task, &family, 2);
 }
 
 const ct_algorithm ct_binary_tree_bcast = {
-    COLLTUNE_BCAST,
-    "colltune.binary_tree",
-    .cost = ct_binary_tree_cost,
-    .schedule = bcast,
-    .parameters = CT_USES_SEGMENT,
+    COLLTUNE_BCAST,    "colltune.binary_tree",        .cost = ct_binary_tree_cost,
+    .schedule = bcast, .parameters = CT_USES_SEGMENT,
 };

@@ -19,12 +19,12 @@ ct_cost ct_binomial_blocks_cost(const ct_shape *shape)
 
 /* The parts of the subtree that starts `distance` members after this one. */
 static ct_slice subtree_parts(const ct_task *task, const char *own, const ct_cut *cut, int distance,
-                            int size)
+                              int size)
 {
     int rank = task->group.rank;
     int origin = ct_cut_at(cut, rank);
     return ct_slice_of(task, own, ct_cut_at(cut, rank + distance) - origin,
-                     ct_cut_at(cut, rank + distance + size) - origin);
+                       ct_cut_at(cut, rank + distance + size) - origin);
 }
 
 void ct_binomial_scatter_parts(const ct_task *task, char *own, const ct_cut *cut)

@@ -64,7 +64,7 @@ static void alltoall(const ct_task *task)
         int count = 0;
         for (int i = distance; i < size; i = (i + 1) | distance) {
             ct_slice block = i & (distance - 1) ? ct_block_of(task, task->out, rank - i)
-                                              : ct_block_of(task, task->in, rank + i);
+                                                : ct_block_of(task, task->in, rank + i);
             ct_copy(task, block.at, ct_blocks_at(task, sent, count++, 1));
         }
         ct_exchange(task, ct_blocks_at(task, sent, 0, count), rank + distance,

@@ -2,7 +2,13 @@
 
 extern const ct_algorithm ct_binomial_reduce, ct_binomial_bcast;
 
-#define ON_EVERY_LEVEL(...) {{__VA_ARGS__}, {__VA_ARGS__}, {__VA_ARGS__}}
+#define ON_EVERY_LEVEL(...)           \
+    {                                 \
+        {__VA_ARGS__}, {__VA_ARGS__}, \
+        {                             \
+            __VA_ARGS__               \
+        }                             \
+    }
 
 const ct_stage ct_binomial_up[] = ON_EVERY_LEVEL(&ct_binomial_reduce, NULL);
 const ct_stage ct_binomial_down[] = ON_EVERY_LEVEL(NULL, &ct_binomial_bcast);

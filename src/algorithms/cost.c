@@ -7,9 +7,6 @@ const char *const ct_term_names[] = {
     "link_bytes", "shared_bytes", "local_bytes",   "reduced_bytes", "copied_bytes",
 };
 
-/* A leaf switch serves about this many nodes. */
-static const double LEAF_NODES = 16;
-
 /* The partners of a shift leave their switch this much sooner than those of aligned groups. */
 static const double SHIFT_SPAN = 16;
 
@@ -49,7 +46,7 @@ ct_cost ct_cost_round(const ct_shape *shape, ct_round round)
     cost.terms[CT_HOPS] = hops;
     double span = (round.shifts ? SHIFT_SPAN : 1) * (peers + 1.0) * distance / ppn;
     cost.terms[CT_SWITCH_LEVELS] =
-        hops * log2(fmax(1, fmin(shape->layout.nodes, span) / LEAF_NODES));
+        hops * log2(fmax(1, fmin(shape->layout.nodes, span) / CT_LEAF_NODES));
     cost.terms[CT_LOCAL_HOPS] = 1 - hops;
     cost.terms[CT_MESSAGES] = peers - 1;
     cost.terms[CT_LINK_BYTES] = far * round.bytes;

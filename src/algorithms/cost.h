@@ -2,7 +2,10 @@
 #ifndef CT_COST_H
 #define CT_COST_H
 
-#include "src/call.h"
+#include "src/core/call.h"
+
+/* A leaf switch serves about this many nodes. */
+enum { CT_LEAF_NODES = 16 };
 
 /* Each term counts what happens on the critical path. */
 typedef enum {

@@ -91,9 +91,6 @@ static void windowed(const ct_task *task)
 }
 
 const ct_algorithm ct_windowed_alltoall = {
-    COLLTUNE_ALLTOALL,
-    "colltune.windowed",
-    .cost = windowed_cost,
-    .schedule = windowed,
-    .parameters = CT_USES_FANOUT,
+    COLLTUNE_ALLTOALL,    "colltune.windowed",          .cost = windowed_cost,
+    .schedule = windowed, .parameters = CT_USES_FANOUT,
 };

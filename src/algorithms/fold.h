@@ -31,8 +31,8 @@ static inline int ct_core_member(const ct_core *c, int rank)
 }
 
 /* The parts that belong to `count` ranks of the core, from `first`. */
-static inline ct_slice ct_core_parts(const ct_task *task, const ct_core *c, const char *buffer, const ct_cut *cut,
-                         int first, int count)
+static inline ct_slice ct_core_parts(const ct_task *task, const ct_core *c, const char *buffer,
+                                     const ct_cut *cut, int first, int count)
 {
     return ct_parts(task, buffer, cut, ct_core_member(c, first), ct_core_member(c, first + count));
 }

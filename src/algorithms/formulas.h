@@ -1,4 +1,5 @@
-/* The cost formulas that MPIs' algorithms share. Each lies beside its schedule, if colltune has one. */
+/* The cost formulas that MPIs' algorithms share. Each lies beside its schedule, if colltune has
+ * one. */
 #ifndef CT_FORMULAS_H
 #define CT_FORMULAS_H
 

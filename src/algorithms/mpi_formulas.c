@@ -25,7 +25,8 @@ static ct_tree_cost in_order(const ct_shape *shape, double bytes)
 ct_cost ct_in_order_tree_cost(const ct_shape *shape)
 {
     ct_round to_root = {.messages = 1, .distance = shape->ranks - 1, .bytes = shape->bytes};
-    return ct_cost_add(ct_pipelined_cost(shape, in_order, shape->bytes), ct_cost_round(shape, to_root));
+    return ct_cost_add(ct_pipelined_cost(shape, in_order, shape->bytes),
+                       ct_cost_round(shape, to_root));
 }
 
 /* Half of the vector goes down each subtree, then neighbours swap halves. */
@@ -33,7 +34,8 @@ ct_cost ct_split_binary_tree_cost(const ct_shape *shape)
 {
     double half = shape->bytes / 2;
     ct_round swap = {.messages = shape->ranks - 1, .shifts = true, .bytes = half};
-    return ct_cost_add(ct_pipelined_cost(shape, ct_binary_levels_cost, half), ct_cost_round(shape, swap));
+    return ct_cost_add(ct_pipelined_cost(shape, ct_binary_levels_cost, half),
+                       ct_cost_round(shape, swap));
 }
 
 static ct_tree_cost near_binomial(const ct_shape *shape, double bytes)

@@ -28,8 +28,8 @@ static inline int ct_cut_at(const ct_cut *cut, int part)
 }
 
 /* The parts from `first` up to, but not including, `end`. */
-static inline ct_slice ct_parts(const ct_task *task, const char *buffer, const ct_cut *cut, int first,
-                              int end)
+static inline ct_slice ct_parts(const ct_task *task, const char *buffer, const ct_cut *cut,
+                                int first, int end)
 {
     return ct_slice_of(task, buffer, ct_cut_at(cut, first), ct_cut_at(cut, end));
 }
@@ -71,8 +71,8 @@ static inline int ct_subtree_size(const ct_group *group)
 /* A step of an allgather. With `root_has_all`, nothing is written to the buffer of member 0, which
  * in a broadcast may be a constant. It still gets an empty message, or it would run ahead and
  * crowd the links with later steps. */
-static inline void ct_pass_on(const ct_task *task, ct_slice sent, int to, ct_slice received, int from,
-                              bool root_has_all)
+static inline void ct_pass_on(const ct_task *task, ct_slice sent, int to, ct_slice received,
+                              int from, bool root_has_all)
 {
     if (root_has_all && task->group.rank == 0)
         received.count = 0;
@@ -85,7 +85,9 @@ static inline void ct_pass_on(const ct_task *task, ct_slice sent, int to, ct_sli
 void ct_binomial_scatter_parts(const ct_task *task, char *own, const ct_cut *cut);
 
 /* Each member starts with its own part in `buffer`, and ends with all. */
-void ct_ring_allgather_parts(const ct_task *task, char *buffer, const ct_cut *cut, bool root_has_all);
-void ct_doubling_allgather_parts(const ct_task *task, char *buffer, const ct_cut *cut, bool root_has_all);
+void ct_ring_allgather_parts(const ct_task *task, char *buffer, const ct_cut *cut,
+                             bool root_has_all);
+void ct_doubling_allgather_parts(const ct_task *task, char *buffer, const ct_cut *cut,
+                                 bool root_has_all);
 
 #endif

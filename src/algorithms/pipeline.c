@@ -42,11 +42,8 @@ static void bcast(const ct_task *task)
 }
 
 const ct_algorithm ct_pipeline_bcast = {
-    COLLTUNE_BCAST,
-    "colltune.pipeline",
-    .cost = ct_pipeline_cost,
-    .schedule = bcast,
-    .parameters = CT_USES_SEGMENT,
+    COLLTUNE_BCAST,    "colltune.pipeline",           .cost = ct_pipeline_cost,
+    .schedule = bcast, .parameters = CT_USES_SEGMENT,
 };
 
 static void reduce(const ct_task *task)
@@ -57,10 +54,6 @@ static void reduce(const ct_task *task)
 }
 
 const ct_algorithm ct_pipeline_reduce = {
-    COLLTUNE_REDUCE,
-    "colltune.pipeline",
-    .cost = ct_pipeline_cost,
-    .schedule = reduce,
-    .parameters = CT_USES_SEGMENT,
-    .reorders = true,
+    COLLTUNE_REDUCE,    "colltune.pipeline",           .cost = ct_pipeline_cost,
+    .schedule = reduce, .parameters = CT_USES_SEGMENT, .reorders = true,
 };

@@ -1,13 +1,16 @@
 #include "src/algorithms/placement.h"
 
-/* Parts nest, so all levels together have at most one for each rank, and one more for each level. */
+/* Parts nest, so all levels together have at most one for each rank, and one more for each level.
+ */
 enum { ARRAYS = 5, SPARE = CT_LEVEL_COUNT, DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS };
 
 /* Ranks of one domain agree in it if they are in the same part. */
 static unsigned part_key(const ct_placement *p, const ct_seat *seats, int rank, ct_level level)
 {
     const ct_seat *seat = &seats[p->job_ranks[rank]];
-    return level == CT_NETWORK ? (unsigned)seat->node : level == CT_NODE ? seat->socket : seat->cache;
+    return level == CT_NETWORK ? (unsigned)seat->node
+           : level == CT_NODE  ? seat->socket
+                               : seat->cache;
 }
 
 /* A radix sort, which keeps the order of ranks that agree. */
@@ -24,7 +27,8 @@ static void sort_by_part(ct_placement *p, const ct_seat *seats, ct_level level)
         for (int digit = 0; digit < DIGITS; digit++)
             starts[digit + 1] += starts[digit];
         for (int i = 0; i < p->size; i++)
-            sorted[starts[(part_key(p, seats, p->order[i], level) >> shift) % DIGITS]++] = p->order[i];
+            sorted[starts[(part_key(p, seats, p->order[i], level) >> shift) % DIGITS]++] =
+                p->order[i];
         p->position = p->order;
         p->order = sorted;
     }
@@ -52,7 +56,8 @@ static void find_domains(ct_placement *p, const ct_seat *seats, int *starts, int
         starts += d->parts;
         leaders += d->parts;
     }
-    p->domains[CT_CACHE] = (ct_domain){begin, end, end - begin, own - begin, NULL, p->order + begin};
+    p->domains[CT_CACHE] =
+        (ct_domain){begin, end, end - begin, own - begin, NULL, p->order + begin};
     p->nodes = p->domains[CT_NETWORK].parts;
 }
 
@@ -61,7 +66,8 @@ size_t ct_placement_bytes(int size)
     return ARRAYS * ((size_t)size + SPARE) * sizeof(int);
 }
 
-bool ct_placement_of(const int *job_ranks, int size, int rank, const ct_seat *seats, ct_placement *p)
+bool ct_placement_of(const int *job_ranks, int size, int rank, const ct_seat *seats,
+                     ct_placement *p)
 {
     size_t length = (size_t)size + SPARE;
     int *memory = calloc(1, ct_placement_bytes(size));

@@ -3,7 +3,7 @@
 #define CT_PLACEMENT_H
 
 #include "src/algorithms/task.h"
-#include "src/colltune.h"
+#include "src/core/colltune.h"
 
 /* A level's group has one rank from each part of it: the ranks of a last-level cache, the caches of
  * a socket, the sockets of a node, the nodes. */

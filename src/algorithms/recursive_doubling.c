@@ -68,7 +68,8 @@ const ct_algorithm ct_doubling_allgather = {
 ct_cost ct_doubling_allreduce_cost(const ct_shape *shape)
 {
     int core = ct_power_of_two_floor(shape->ranks);
-    ct_cost cost = ct_cost_add(ct_fold_cost(shape, shape->bytes, true), ct_fold_cost(shape, shape->bytes, false));
+    ct_cost cost = ct_cost_add(ct_fold_cost(shape, shape->bytes, true),
+                               ct_fold_cost(shape, shape->bytes, false));
     for (int distance = 1; distance < core; distance *= 2) {
         ct_round round = {
             .messages = core, .distance = distance, .combines = true, .bytes = shape->bytes};
@@ -104,8 +105,7 @@ static void allreduce(const ct_task *task)
             ct_exchange(task, ct_whole(task, sum), peer, theirs, peer);
         else
             ct_receive(task, theirs, peer);
-        ct_combine(task, is_lower ? sum : theirs.at,
-                   is_lower ? theirs : ct_whole(task, sum));
+        ct_combine(task, is_lower ? sum : theirs.at, is_lower ? theirs : ct_whole(task, sum));
         sum = is_lower ? theirs.at : sum;
     }
     ct_copy(task, sum, ct_whole(task, task->out));

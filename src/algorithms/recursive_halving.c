@@ -75,7 +75,8 @@ ct_cost ct_folded_halving_cost(const ct_shape *shape, bool far_first)
 {
     ct_cost folds = ct_cost_add(ct_fold_cost(shape, shape->bytes, true),
                                 ct_fold_cost(shape, shape->bytes / shape->ranks, false));
-    return ct_cost_add(ct_cost_add(folds, halving_cost(shape, far_first, true)), ct_copy_cost(shape));
+    return ct_cost_add(ct_cost_add(folds, halving_cost(shape, far_first, true)),
+                       ct_copy_cost(shape));
 }
 
 ct_cost ct_halving_reduce_scatter_cost(const ct_shape *shape)
@@ -123,9 +124,11 @@ ct_cost ct_rabenseifner_core_cost(const ct_shape *shape, bool everywhere)
 {
     ct_cost cost = ct_cost_add(halving_cost(shape, false, true), ct_copy_cost(shape));
     if (everywhere)
-        return ct_cost_add(ct_cost_add(cost, halving_cost(shape, false, false)), ct_fold_cost(shape, shape->bytes, false));
+        return ct_cost_add(ct_cost_add(cost, halving_cost(shape, false, false)),
+                           ct_fold_cost(shape, shape->bytes, false));
     for (int distance = 1; 2 * distance <= shape->ranks; distance *= 2) {
-        ct_round round = {.messages = distance, .distance = distance, .bytes = shape->bytes / (2 * distance)};
+        ct_round round = {
+            .messages = distance, .distance = distance, .bytes = shape->bytes / (2 * distance)};
         cost = ct_cost_add(cost, ct_cost_round(shape, round));
     }
     return cost;
@@ -163,7 +166,8 @@ static void rabenseifner(const ct_task *task, bool everywhere)
 
 static ct_cost allreduce_cost(const ct_shape *shape)
 {
-    return ct_cost_add(ct_fold_cost(shape, shape->bytes, true), ct_rabenseifner_core_cost(shape, true));
+    return ct_cost_add(ct_fold_cost(shape, shape->bytes, true),
+                       ct_rabenseifner_core_cost(shape, true));
 }
 
 static void allreduce(const ct_task *task)
@@ -172,16 +176,14 @@ static void allreduce(const ct_task *task)
 }
 
 const ct_algorithm ct_rabenseifner_allreduce = {
-    COLLTUNE_ALLREDUCE,
-    "colltune.rabenseifner",
-    .cost = allreduce_cost,
-    .schedule = allreduce,
-    .reorders = true,
+    COLLTUNE_ALLREDUCE,    "colltune.rabenseifner", .cost = allreduce_cost,
+    .schedule = allreduce, .reorders = true,
 };
 
 static ct_cost reduce_cost(const ct_shape *shape)
 {
-    return ct_cost_add(ct_fold_cost(shape, shape->bytes, true), ct_rabenseifner_core_cost(shape, false));
+    return ct_cost_add(ct_fold_cost(shape, shape->bytes, true),
+                       ct_rabenseifner_core_cost(shape, false));
 }
 
 static void reduce(const ct_task *task)
@@ -190,9 +192,6 @@ static void reduce(const ct_task *task)
 }
 
 const ct_algorithm ct_rabenseifner_reduce = {
-    COLLTUNE_REDUCE,
-    "colltune.rabenseifner",
-    .cost = reduce_cost,
-    .schedule = reduce,
-    .reorders = true,
+    COLLTUNE_REDUCE,    "colltune.rabenseifner", .cost = reduce_cost,
+    .schedule = reduce, .reorders = true,
 };

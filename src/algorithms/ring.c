@@ -93,11 +93,13 @@ static void reduce_parts(const ct_task *task, const ct_cut *cut, char *own)
     whole.at = own;
     for (int lap = 0; lap < laps; lap++) {
         int part = behind(group, 1);
-        ct_slice carried = share_of_lap(task, ct_parts(task, task->in, cut, part, part + 1), lap, laps);
+        ct_slice carried =
+            share_of_lap(task, ct_parts(task, task->in, cut, part, part + 1), lap, laps);
         ct_slice result = share_of_lap(task, whole, lap, laps);
         for (int step = 2; step <= group->size; step++) {
             part = behind(group, step);
-            ct_slice share = share_of_lap(task, ct_parts(task, task->in, cut, part, part + 1), lap, laps);
+            ct_slice share =
+                share_of_lap(task, ct_parts(task, task->in, cut, part, part + 1), lap, laps);
             bool lands_home = step == group->size && !in_place;
             ct_slice sum = {lands_home ? result.at : sums[step % 2], share.count};
             ct_exchange(task, carried, group->rank + 1, sum, group->rank - 1);
@@ -118,19 +120,13 @@ static void reduce_scatter(const ct_task *task)
 }
 
 const ct_algorithm ct_ring_reduce_scatter = {
-    COLLTUNE_REDUCE_SCATTER,
-    "colltune.ring",
-    .cost = ct_ring_reduce_scatter_cost,
-    .schedule = reduce_scatter,
-    .reorders = true,
+    COLLTUNE_REDUCE_SCATTER,    "colltune.ring",  .cost = ct_ring_reduce_scatter_cost,
+    .schedule = reduce_scatter, .reorders = true,
 };
 
 const ct_algorithm ct_ring_reduce_scatter_block = {
-    COLLTUNE_REDUCE_SCATTER_BLOCK,
-    "colltune.ring",
-    .cost = ct_ring_reduce_scatter_cost,
-    .schedule = reduce_scatter,
-    .reorders = true,
+    COLLTUNE_REDUCE_SCATTER_BLOCK, "colltune.ring",  .cost = ct_ring_reduce_scatter_cost,
+    .schedule = reduce_scatter,    .reorders = true,
 };
 
 ct_cost ct_ring_allreduce_cost(const ct_shape *shape)

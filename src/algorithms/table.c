@@ -1,46 +1,49 @@
 /* colltune's own algorithms. The selector, the probe, the models and the tuner all read this. */
 #include "src/algorithms/composition.h"
 
-#define SCHEDULES(X)                    \
-    X(ct_bruck_allgather)               \
-    X(ct_ring_allgather)                \
-    X(ct_doubling_allgather)            \
-    X(ct_doubling_allreduce)            \
-    X(ct_ring_allreduce)                \
-    X(ct_rabenseifner_allreduce)        \
-    X(ct_bruck_alltoall)                \
-    X(ct_pairwise_alltoall)             \
-    X(ct_linear_alltoall)               \
-    X(ct_windowed_alltoall)             \
-    X(ct_dissemination_barrier)         \
-    X(ct_binomial_bcast)                \
-    X(ct_knomial_bcast)                 \
-    X(ct_pipeline_bcast)                \
-    X(ct_binary_tree_bcast)             \
-    X(ct_scatter_doubling_bcast)        \
-    X(ct_scatter_ring_bcast)            \
-    X(ct_linear_gather)                 \
-    X(ct_binomial_gather)               \
-    X(ct_linear_gatherv)                \
-    X(ct_binomial_gatherv)              \
-    X(ct_binomial_reduce)               \
-    X(ct_pipeline_reduce)               \
-    X(ct_rabenseifner_reduce)           \
-    X(ct_halving_reduce_scatter)        \
-    X(ct_ring_reduce_scatter)           \
-    X(ct_halving_reduce_scatter_block)  \
-    X(ct_ring_reduce_scatter_block)     \
-    X(ct_linear_scatter)                \
-    X(ct_binomial_scatter)              \
-    X(ct_linear_scatterv)               \
+#define SCHEDULES(X)                   \
+    X(ct_bruck_allgather)              \
+    X(ct_ring_allgather)               \
+    X(ct_doubling_allgather)           \
+    X(ct_doubling_allreduce)           \
+    X(ct_ring_allreduce)               \
+    X(ct_rabenseifner_allreduce)       \
+    X(ct_bruck_alltoall)               \
+    X(ct_pairwise_alltoall)            \
+    X(ct_linear_alltoall)              \
+    X(ct_windowed_alltoall)            \
+    X(ct_dissemination_barrier)        \
+    X(ct_binomial_bcast)               \
+    X(ct_knomial_bcast)                \
+    X(ct_pipeline_bcast)               \
+    X(ct_binary_tree_bcast)            \
+    X(ct_scatter_doubling_bcast)       \
+    X(ct_scatter_ring_bcast)           \
+    X(ct_linear_gather)                \
+    X(ct_binomial_gather)              \
+    X(ct_linear_gatherv)               \
+    X(ct_binomial_gatherv)             \
+    X(ct_binomial_reduce)              \
+    X(ct_pipeline_reduce)              \
+    X(ct_rabenseifner_reduce)          \
+    X(ct_halving_reduce_scatter)       \
+    X(ct_ring_reduce_scatter)          \
+    X(ct_halving_reduce_scatter_block) \
+    X(ct_ring_reduce_scatter_block)    \
+    X(ct_linear_scatter)               \
+    X(ct_binomial_scatter)             \
+    X(ct_linear_scatterv)              \
     X(ct_binomial_scatterv)
 
 #define DECLARE(algorithm) extern const ct_algorithm algorithm;
 SCHEDULES(DECLARE)
 
 #define ROW(algorithm) &(algorithm),
-#define COMPOSITION(collective, name, stages, top, uses) \
-    &(const ct_algorithm){COLLTUNE_##collective, name, .parameters = (uses), CT_COMPOSED(stages, &(top))}
+#define COMPOSITION(collective, name, stages, top, uses)                               \
+    &(const ct_algorithm)                                                              \
+    {                                                                                  \
+        COLLTUNE_##collective, name, .parameters = (uses), CT_COMPOSED(stages, &(top)) \
+    }
 
 /* clang-format off */
 const ct_algorithm *const ct_own_algorithms[] = {
@@ -59,7 +62,8 @@ const ct_algorithm *const ct_own_algorithms[] = {
 int ct_own_algorithm_find(colltune_collective collective, const char *name)
 {
     for (int i = 0; ct_own_algorithms[i]; i++)
-        if (ct_own_algorithms[i]->collective == collective && !strcmp(ct_own_algorithms[i]->name, name))
+        if (ct_own_algorithms[i]->collective == collective &&
+            !strcmp(ct_own_algorithms[i]->name, name))
             return i;
     return -1;
 }

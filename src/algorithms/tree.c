@@ -55,7 +55,8 @@ static int segment_length(const ct_task *task)
 
 static ct_slice segment_at(const ct_task *task, const char *buffer, int from, int length)
 {
-    return ct_slice_of(task, buffer, from, task->count - from > length ? from + length : task->count);
+    return ct_slice_of(task, buffer, from,
+                       task->count - from > length ? from + length : task->count);
 }
 
 /* Sends that share a link delay each other, so only a burst of them goes at a time. */
@@ -153,8 +154,7 @@ static void add_up(const ascent *a)
         arrival next = completes ? (arrival){now.from + sum.count, 0, now.number + 1}
                                  : (arrival){now.from, now.turn + 1, now.number};
         bool awaits = next.from < task->count;
-        ct_request request =
-            awaits ? ct_start_receive(task, landing(a, next), sender(a, next)) : 0;
+        ct_request request = awaits ? ct_start_receive(task, landing(a, next), sender(a, next)) : 0;
         ct_combine(task,
                    lands_in_sum(a, now) ? segment_at(task, task->in, now.from, a->length).at
                                         : landing(a, now).at,

@@ -11,7 +11,7 @@ static ct_portion portion_of(const ct_uneven_task *u, int member)
 {
     int rank = ct_peer(&u->task.group, member);
     return (ct_portion){u->all + ct_number(u->offsets, rank) * u->element->extent,
-                   ct_number(u->counts, rank), u->element};
+                        ct_number(u->counts, rank), u->element};
 }
 
 /* An element of 2 GiB or more has a negative size. */
@@ -61,7 +61,8 @@ static void with_member(const ct_uneven_task *u, int member, bool scatters, wind
     ct_sink *sink = u->task.sink;
     ct_start_step *start = scatters ? sink->steps->start_send : sink->steps->start_receive;
     ct_portion b = portion_of(u, member);
-    w->requests[w->count++] = start(sink, b.at, b.count, b.element, ct_peer(&u->task.group, member));
+    w->requests[w->count++] =
+        start(sink, b.at, b.count, b.element, ct_peer(&u->task.group, member));
 }
 
 typedef struct {
@@ -254,8 +255,8 @@ static void scatterv_binomial(const ct_task *task)
         return;
     char *end = records;
     for (int member = 0; rank == 0 && member < size; member++)
-        end =
-            write_record(task, member ? portion_of(u, member) : (ct_portion){.element = u->element}, end);
+        end = write_record(
+            task, member ? portion_of(u, member) : (ct_portion){.element = u->element}, end);
     for (int distance = size > 1 ? ct_power_of_two_floor(size - 1) : 0; distance; distance /= 2) {
         char *first = skip_records(records, distance);
         end = skip_records(first, members_below(task, distance));

@@ -13,20 +13,21 @@ endif()
 
 set(EXPORTS -Wl,-Bsymbolic-functions -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
+add_library(ct_guest INTERFACE)
+offer_headers(ct_guest src/guest INTERFACE)
+
 add_library(ct_front OBJECT front.c gates.c)
-offer_headers(ct_front src)
 set_target_properties(ct_front PROPERTIES C_VISIBILITY_PRESET hidden)
 target_compile_definitions(ct_front PRIVATE CT_MPI_LIBRARY="${MPI_LIBRARY_NAME}")
 target_include_directories(ct_front SYSTEM PUBLIC
   $<TARGET_PROPERTY:MPI::MPI_C,INTERFACE_INCLUDE_DIRECTORIES>)
-target_link_libraries(ct_front PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(ct_front PUBLIC ct_guest ct_core ${CMAKE_DL_LIBS})
 target_link_options(ct_front INTERFACE ${EXPORTS} -Wl,-z,nodelete)
 
 # What an engine has beyond the code that a program may link in.
 add_library(ct_engine OBJECT fortran.c wrap_lifetime_fortran.c)
-offer_headers(ct_engine src)
 set_target_properties(ct_engine PROPERTIES C_VISIBILITY_PRESET hidden)
-target_link_libraries(ct_engine PUBLIC MPI::MPI_C Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(ct_engine PUBLIC ct_guest ct_runtime)
 target_link_options(ct_engine INTERFACE ${EXPORTS})
 
 # Makes the module colltune/NAME.so for the target `front`, from the remaining arguments.
@@ -43,7 +44,7 @@ function(add_engine front name)
 endfunction()
 
 add_executable(colltune-agent agent.c)
-target_link_libraries(colltune-agent PRIVATE ct_base)
+target_link_libraries(colltune-agent PRIVATE ct_guest ct_core)
 set_target_properties(colltune-agent PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${PROGRAMS_DIR})
 install(TARGETS colltune-agent DESTINATION ${PROGRAMS_DIR})

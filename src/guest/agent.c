@@ -1,6 +1,6 @@
 #include "src/guest/agent.h"
 
-#include "src/memory.h"
+#include "src/core/memory.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "src/guest/front.h"
 
+#include "src/core/start_mark.h"
 #include "src/guest/next.h"
-#include "src/start_mark.h"
 
 #include <dlfcn.h>
 #include <limits.h>

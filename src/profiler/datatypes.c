@@ -1,6 +1,6 @@
 #include "src/profiler/datatypes.h"
 
-#include "src/tally.h"
+#include "src/core/tally.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
 #ifndef CT_PROFILER_H
 #define CT_PROFILER_H
 
-#include "src/tally.h"
+#include "src/core/tally.h"
 
 #include "src/algorithms/placement.h"
 
@@ -12,7 +12,7 @@
 
 typedef struct {
     bool active;
-    ct_seat *seats;         /* of the job's ranks */
+    ct_seat *seats;       /* of the job's ranks */
     pthread_mutex_t lock; /* of the tally */
     ct_tally tally;
 } ct_profiler_state;

@@ -4,7 +4,6 @@
 #include "src/profiler/profiler.h"
 #include "src/runtime/attachment.h"
 #include "src/runtime/topology.h"
-#include "src/table.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #ifndef CT_RECORDING_H
 #define CT_RECORDING_H
 
-#include "src/colltune.h"
+#include "src/core/colltune.h"
 
 #include <mpi.h>
 

@@ -35,8 +35,9 @@ extern _Thread_local ct_element ct_last_predefined;
 /* The size of one element if the type is known to be dense, and else 0. It calls nothing. */
 static inline int ct_known_dense_size(MPI_Datatype type)
 {
-    return ct_last_predefined.type == CT_WORD_OF(type) && ct_last_predefined.dense ? ct_last_predefined.size
-                                                                       : 0;
+    return ct_last_predefined.type == CT_WORD_OF(type) && ct_last_predefined.dense
+               ? ct_last_predefined.size
+               : 0;
 }
 
 void ct_describe_any_type(MPI_Datatype type, ct_element *element);

@@ -33,7 +33,8 @@ static shared *find_or_add(const int *job_ranks, int size, int rank, const ct_se
     return added;
 }
 
-const ct_placement *ct_members_acquire(const int *job_ranks, int size, int rank, const ct_seat *seats)
+const ct_placement *ct_members_acquire(const int *job_ranks, int size, int rank,
+                                       const ct_seat *seats)
 {
     pthread_mutex_lock(&lock);
     shared *found = find_or_add(job_ranks, size, rank, seats);

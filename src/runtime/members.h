@@ -5,7 +5,8 @@
 #include "src/runtime/topology.h"
 
 /* NULL if memory runs out. */
-const ct_placement *ct_members_acquire(const int *job_ranks, int size, int rank, const ct_seat *seats);
+const ct_placement *ct_members_acquire(const int *job_ranks, int size, int rank,
+                                       const ct_seat *seats);
 void ct_members_release(const ct_placement *placement);
 
 size_t ct_members_bytes(void);

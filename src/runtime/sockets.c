@@ -27,7 +27,8 @@ static void seat_all(const cpu_set_t *bindings, int ranks, ct_seat *seats)
         hwloc_topology_set_type_filter(topology, HWLOC_OBJ_L3CACHE, HWLOC_TYPE_FILTER_KEEP_ALL);
         bool loaded = hwloc_topology_load(topology) == 0;
         for (int rank = 0; loaded && rank < ranks; rank++) {
-            hwloc_cpuset_from_glibc_sched_affinity(topology, cpus, &bindings[rank], sizeof *bindings);
+            hwloc_cpuset_from_glibc_sched_affinity(topology, cpus, &bindings[rank],
+                                                   sizeof *bindings);
             seats[rank].socket = number_around(topology, cpus, HWLOC_OBJ_PACKAGE);
             seats[rank].cache = number_around(topology, cpus, HWLOC_OBJ_L3CACHE);
         }

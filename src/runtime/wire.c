@@ -87,7 +87,8 @@ static int wait_for_any(ct_sink *sink, ct_request *words, int count)
     return index;
 }
 
-static void reduce(ct_sink *sink, const char *left, char *into, int count, const ct_element *element)
+static void reduce(ct_sink *sink, const char *left, char *into, int count,
+                   const ct_element *element)
 {
     ATTEMPT(sink,
             PMPI_Reduce_local(left, into, count, TYPE(element), CT_HANDLE(MPI_Op, element->op)));

@@ -3,7 +3,7 @@
 #define CT_WIRE_H
 
 #include "src/algorithms/task.h"
-#include "src/colltune.h"
+#include "src/core/colltune.h"
 #include "src/runtime/arena.h"
 
 #include <mpi.h>

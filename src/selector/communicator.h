@@ -4,8 +4,8 @@
 
 #include "src/runtime/attachment.h"
 #include "src/runtime/topology.h"
-#include "src/selector/selector.h"
 #include "src/runtime/wire.h"
+#include "src/selector/selector.h"
 
 /* Until a call might go to an own algorithm, a communicator is not connected, and its plans are
  * those for any layout. */

@@ -6,8 +6,8 @@
 #ifndef CT_DISPATCH_H
 #define CT_DISPATCH_H
 
-#include "src/selector/communicator.h"
 #include "src/runtime/elements.h"
+#include "src/selector/communicator.h"
 #include "src/selector/serve.h"
 #include "src/selector/summary.h"
 

@@ -1,8 +1,8 @@
 #include "src/selector/plans.h"
 
-#include "src/status.h"
-#include "src/table_load.h"
-#include "src/tally.h"
+#include "src/core/status.h"
+#include "src/core/tally.h"
+#include "src/table/load.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -29,8 +29,11 @@ bool ct_plan_from(colltune_collective collective, const colltune_choice *choice,
     if (ct_choice_is_default(choice))
         return true;
     int index = ct_own_algorithm_find(collective, choice->algorithm);
-    int branches = choice->radix ? choice->radix : choice->fanout ? choice->fanout : CT_USUAL_FANOUT;
-    *plan = (ct_plan){index < 0 ? NULL : ct_own_algorithms[index], 0, choice->segment_bytes, index, branches};
+    int branches = choice->radix    ? choice->radix
+                   : choice->fanout ? choice->fanout
+                                    : CT_USUAL_FANOUT;
+    *plan = (ct_plan){index < 0 ? NULL : ct_own_algorithms[index], 0, choice->segment_bytes, index,
+                      branches};
     return index >= 0 && branches >= 2 && branches <= CT_MOST_BRANCHES;
 }
 

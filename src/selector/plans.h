@@ -3,7 +3,7 @@
 #define CT_PLANS_H
 
 #include "src/algorithms/algorithm.h"
-#include "src/table.h"
+#include "src/table/table.h"
 
 /* Plans come in lists, by ascending size, which end with one from CT_PLANS_END. A list is NULL if
  * all calls go to the MPI. */

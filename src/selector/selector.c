@@ -1,15 +1,15 @@
 /* Loads the table, and has all ranks agree on using it or on doing without. */
 #include "src/selector/selector.h"
 
+#include "src/core/start_mark.h"
+#include "src/core/status.h"
 #include "src/guest/export.h"
 #include "src/guest/lifetime.h"
-#include "src/selector/communicator.h"
 #include "src/runtime/elements.h"
 #include "src/runtime/mpi_settings.h"
-#include "src/selector/summary.h"
-#include "src/start_mark.h"
-#include "src/status.h"
 #include "src/runtime/sockets.h"
+#include "src/selector/communicator.h"
+#include "src/selector/summary.h"
 
 #include <dlfcn.h>
 #include <stdio.h>

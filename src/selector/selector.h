@@ -11,7 +11,7 @@ typedef struct {
     bool counting;         /* for the summary */
     int calls_per_barrier; /* 0 for no barriers; the same on every rank */
     ct_plans *plans;       /* NULL in a program that forces its choices */
-    ct_seat *seats;          /* of the job's ranks */
+    ct_seat *seats;        /* of the job's ranks */
 } ct_selector_state;
 
 extern ct_selector_state ct_selector;

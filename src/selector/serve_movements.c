@@ -107,7 +107,8 @@ int ct_serve_alltoall(const void *sendbuf, int sendcount, MPI_Datatype sendtype,
         return ct_decline(&call, COLLTUNE_ALLTOALL);
     ct_task task;
     ct_begin(&call, &task);
-    ct_view out = open_side(&task, (side){recvbuf, recvcount, recvtype}, call.state->size, in_place);
+    ct_view out =
+        open_side(&task, (side){recvbuf, recvcount, recvtype}, call.state->size, in_place);
     task.out = out.bytes;
     task.in =
         in_place ? ct_scratch(&task, out.size) : open_side(&task, in, call.state->size, true).bytes;

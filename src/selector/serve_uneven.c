@@ -1,7 +1,7 @@
 /* Gatherv and scatterv. Their sizes play no part in the choice, so even
  * an empty block or a huge one stays with the own algorithm. */
-#include "src/selector/dispatch.h"
 #include "src/algorithms/uneven.h"
+#include "src/selector/dispatch.h"
 
 typedef struct {
     const void *buffer;

@@ -2,6 +2,7 @@
 
 #include "src/algorithms/algorithm.h"
 
+#include <mpi.h>
 #include <stdatomic.h>
 #include <stdio.h>
 

@@ -2,7 +2,7 @@
 #ifndef CT_SELECTOR_SUMMARY_H
 #define CT_SELECTOR_SUMMARY_H
 
-#include "src/colltune.h"
+#include "src/core/colltune.h"
 
 /* `algorithm` is an index of ct_own_algorithm_at, or -1 for the MPI's collective. */
 void ct_summary_count(colltune_collective collective, int algorithm);

@@ -1,6 +1,6 @@
 /* lookup TABLE: times libcolltune's lookup on random calls, beside an empty call of the same shape
  * through a pointer. Exits with 1 at 15 ns or more. */
-#include "src/colltune.h"
+#include "src/core/colltune.h"
 
 #include <stdio.h>
 #include <stdlib.h>

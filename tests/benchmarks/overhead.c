@@ -1,6 +1,6 @@
 /* Run with the selector preloaded and a table that leaves short allreduces to the MPI: times an
  * 8-byte MPI_Allreduce in turns with PMPI_Allreduce. Exits with 1 above 1.05 times. */
-#include "src/memory.h"
+#include "src/core/memory.h"
 
 #include <mpi.h>
 

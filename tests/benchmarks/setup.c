@@ -1,7 +1,7 @@
 /* Run on two ranks: times one rank's part in setting a communicator up, as if that had 100 to
  * 100,000 ranks in random order, 64 to a node. The MPI's own allgather is left out. Exits with 1
  * if ten times the ranks take over twenty times as long, which leaves room for slower caches. */
-#include "src/memory.h"
+#include "src/core/memory.h"
 #include "src/selector/communicator.h"
 
 #include <malloc.h>

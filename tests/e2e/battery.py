@@ -7,7 +7,7 @@ import threading
 from harness import MPICH, PROBE, SOURCE
 
 CONSTANTS = {name: constant for constant, name
-             in re.findall(r'^ +X\((\w+), "([\w-]+)"', (SOURCE / "src/trials.h").read_text(), re.M)}
+             in re.findall(r'^ +X\((\w+), "([\w-]+)"', (SOURCE / "src/core/trials.h").read_text(), re.M)}
 TRIALS = [name for name in CONSTANTS if name != "huge"]
 TAG = "@colltune1 "
 SEGMENT_BYTES = 24

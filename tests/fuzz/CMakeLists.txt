@@ -18,16 +18,15 @@ function(add_sources target)
   target_link_libraries(${target} PUBLIC PkgConfig::LIBRARIES m)
 endfunction()
 
-add_sources(parsers tests/fuzz/fuzz.c src/*.c db/address.c db/benchmark_output.c db/csv*.c db/json.c
-  db/lines.c db/measurement_csv.c db/profile.c db/records.c db/result*.c db/token.c db/workload.c
-  db/trace/*.c tuner/config.c tuner/options.c tuner/values.c tuner/rules/*.c
-  tuner/install/block.c tuner/install/settings.c tuner/sources/probe.c tuner/sources/scheduler.c)
+add_sources(parsers tests/fuzz/fuzz.c src/core/*.c src/table/*.c db/dashboard/address.c db/dashboard/token.c
+  db/import/*.c db/result/result.c db/result/shape.c db/store/records.c db/trace/*.c db/workload/*.c
+  tuner/options/*.c tuner/mpi/openmpi/*.c tuner/mpi/settings.c tuner/install/block.c tuner/measure/probe.c
+  tuner/measure/scheduler.c)
 target_compile_options(parsers PUBLIC ${SANITIZE} -fsanitize=fuzzer-no-link)
 
 # What the parsers need in order to link, such as the adapters' lists of algorithms.
-add_sources(support db/atomic.c db/directory.c tuner/paths.c tuner/progress.c tuner/shell.c
-  tuner/mpi/*.c models/algorithm.c models/blocks.c models/cost.c models/exchanges.c
-  models/trees.c models/uneven.c)
+add_sources(support src/algorithms/*.c models/regression/catalog.c db/result/versions.c tuner/system/*.c
+  tuner/mpi/*.c tuner/mpi/mpich/*.c tuner/mpi/other/*.c tuner/mpi/smpi/*.c)
 target_link_libraries(parsers PUBLIC support)
 target_link_libraries(support PUBLIC parsers)
 

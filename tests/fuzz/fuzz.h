@@ -2,9 +2,9 @@
 #ifndef CT_FUZZ_H
 #define CT_FUZZ_H
 
-#include "src/call.h"
-#include "src/memory.h"
-#include "src/status.h"
+#include "src/core/call.h"
+#include "src/core/memory.h"
+#include "src/core/status.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* The output of OSU and IMB. */
-#include "db/exchange.h"
+#include "db/import/exchange.h"
 #include "tests/fuzz/fuzz.h"
 
 void ct_fuzz(char *text)

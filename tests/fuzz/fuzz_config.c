@@ -1,6 +1,6 @@
 /* Configuration files, and through them sizes, durations and lists. */
 #include "tests/fuzz/fuzz.h"
-#include "tuner/options.h"
+#include "tuner/options/options.h"
 
 void ct_fuzz(char *text)
 {

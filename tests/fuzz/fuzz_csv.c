@@ -1,5 +1,5 @@
 /* What is imported can be exported, and comes back as it was. */
-#include "db/exchange.h"
+#include "db/import/exchange.h"
 #include "tests/fuzz/fuzz.h"
 
 static char *exported(const ct_records *records)

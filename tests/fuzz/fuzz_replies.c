@@ -1,9 +1,9 @@
 /* What other programs answer: a probe through its launcher, and squeue. The text stands in for the
  * process. */
-#include "db/lines.h"
+#include "src/core/lines.h"
 #include "tests/fuzz/fuzz.h"
-#include "tuner/sources/probe.h"
-#include "tuner/sources/scheduler.h"
+#include "tuner/measure/probe.h"
+#include "tuner/measure/scheduler.h"
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 /* NOLINTBEGIN(misc-unused-parameters) */

@@ -1,5 +1,5 @@
 /* A result that the dashboard takes in is still one as it hands it out. */
-#include "db/result.h"
+#include "db/result/result.h"
 #include "tests/fuzz/fuzz.h"
 
 void ct_fuzz(char *text)

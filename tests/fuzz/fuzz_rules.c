@@ -1,6 +1,6 @@
 /* A rules file as each generation of Open MPI reads it, and a lookup in what it makes of it. */
 #include "tests/fuzz/fuzz.h"
-#include "tuner/rules/outcome.h"
+#include "tuner/mpi/openmpi/outcome.h"
 
 static void read_as(const char *version, const char *text)
 {

@@ -1,7 +1,7 @@
 /* Whatever a settings file holds, uninstalling gives back what was there before installing. */
 #include "tests/fuzz/fuzz.h"
 #include "tuner/install/block.h"
-#include "tuner/install/settings.h"
+#include "tuner/mpi/settings.h"
 
 static void install_and_uninstall(const char *before)
 {

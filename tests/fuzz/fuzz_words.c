@@ -1,10 +1,10 @@
 /* Readers of a single value. */
-#include "db/address.h"
-#include "db/token.h"
-#include "src/measurement.h"
-#include "src/units.h"
+#include "db/dashboard/address.h"
+#include "db/dashboard/token.h"
+#include "src/core/measurement.h"
+#include "src/core/units.h"
 #include "tests/fuzz/fuzz.h"
-#include "tuner/rules/release.h"
+#include "tuner/mpi/openmpi/release.h"
 
 void ct_fuzz(char *text)
 {

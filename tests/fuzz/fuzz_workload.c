@@ -1,4 +1,4 @@
-#include "db/profile.h"
+#include "db/workload/profile.h"
 #include "tests/fuzz/fuzz.h"
 
 void ct_fuzz(char *text)

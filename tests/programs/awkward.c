@@ -1,6 +1,6 @@
 /* Makes legal but awkward collective calls on every communicator size from 2 up, and prints a line
  * for each kind of call whose result is wrong. */
-#include "src/memory.h"
+#include "src/core/memory.h"
 
 #include <mpi.h>
 #include <stdbool.h>

@@ -22,16 +22,15 @@ static void call_once(char *request)
         MPI_Comm_split(MPI_COMM_WORLD, rank < ranks ? 0 : MPI_UNDEFINED, rank, &comm);
     if (rank >= ranks)
         return;
-    const ct_operation *operation = &ct_collective_operations[collective];
-    ct_job job = ct_job_make(operation, comm, bytes);
-    if (operation->prepare)
-        operation->prepare(&job);
+    ct_operation operation = ct_collective_operation(collective);
+    ct_job job = ct_job_make(&operation, comm, bytes);
+    operation.open(&job);
     if (rank == 0)
         dprintf(1, "begin\n");
-    operation->run(&job);
+    operation.run(&job);
     if (rank == 0)
         dprintf(1, "end\n");
-    if (!ct_job_output_is_right(operation, &job))
+    if (!ct_job_output_is_right(&operation, &job))
         MPI_Abort(comm, 1);
     ct_job_free(&job);
     if (ranks < all)

@@ -1,6 +1,6 @@
 /* Sets the user's locale, as many programs do, and then uses libcolltune and MPI. Standard output
  * has only whole numbers. Standard error shows the locale that is in force at the end. */
-#include "src/colltune.h"
+#include "src/core/colltune.h"
 
 #include <locale.h>
 #include <mpi.h>

@@ -1,7 +1,8 @@
 /* own_algorithms SEED TRIALS [LEAST_RANKS]: runs each of colltune's own algorithms on random calls,
  * on every communicator size, and compares whole buffers, guards and gaps included, with the MPI's.
  *
- * With PRETEND_NODES set, it deals the ranks out at random to that many nodes, of two sockets and caches each. */
+ * With PRETEND_NODES set, it deals the ranks out at random to that many nodes, of two sockets and
+ * caches each. */
 #include "src/algorithms/algorithm.h"
 #include "src/algorithms/uneven.h"
 #include "src/selector/selector.h"
@@ -383,7 +384,8 @@ int main(int argc, char **argv)
     make_types();
     shared_state[2] = seed;
     for (int i = 0; nodes && i < all; i++)
-        ct_selector.seats[i] = (ct_seat){draw(1, (int)strtol(nodes, NULL, 10)), (uint16_t)draw(0, 1), (uint16_t)draw(0, 1)};
+        ct_selector.seats[i] = (ct_seat){draw(1, (int)strtol(nodes, NULL, 10)),
+                                         (uint16_t)draw(0, 1), (uint16_t)draw(0, 1)};
     int failures = 0;
     for (int ranks = least; ranks <= all && all <= MOST_RANKS; ranks++) {
         memcpy(shared_state, (unsigned short[]){1, (unsigned short)ranks, seed},

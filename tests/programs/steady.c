@@ -28,17 +28,16 @@ int main(int argc, char **argv)
     long counts[2] = {0};
     const ct_algorithm *algorithm = NULL;
     for (int index = 0; (algorithm = ct_own_algorithms[index]); index++) {
-        const ct_operation *operation = &ct_collective_operations[algorithm->collective];
+        ct_operation operation = ct_collective_operation(algorithm->collective);
         colltune_choice choice = ct_choice_named(algorithm->name);
         MPI_Comm comm = MPI_COMM_NULL;
         MPI_Comm_dup(MPI_COMM_WORLD, &comm);
         ct_selector_force(comm, algorithm->collective, &choice);
-        ct_job job = ct_job_make(operation, comm, 4096);
-        if (operation->prepare)
-            operation->prepare(&job);
+        ct_job job = ct_job_make(&operation, comm, 4096);
+        operation.open(&job);
         for (int call = 0; call < 10; call++) {
             allocations = 0;
-            operation->run(&job);
+            operation.run(&job);
             counts[call > 0] += allocations;
         }
         ct_job_free(&job);

@@ -1,7 +1,7 @@
 /* traffic RANKS BYTES SEGMENT FANOUT: prints, for each of Open MPI's algorithms, its collective,
  * name and id, and the messages and bytes that its pattern says all ranks send. */
-#include "tuner/mpi/openmpi_algorithms.h"
-#include "tuner/search/grid.h"
+#include "tuner/measure/grid.h"
+#include "tuner/mpi/openmpi/algorithms.h"
 
 #include <inttypes.h>
 

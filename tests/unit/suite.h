@@ -2,7 +2,7 @@
 #ifndef CT_SUITE_H
 #define CT_SUITE_H
 
-#include "src/status.h"
+#include "src/core/status.h"
 
 #include <check.h>
 

@@ -1,6 +1,6 @@
 #include "tests/unit/suite.h"
 #include "tuner/decide/decide.h"
-#include "tuner/search/confirm.h"
+#include "tuner/plan/confirm.h"
 
 #include <string.h>
 
@@ -25,9 +25,9 @@ static double weight(const ct_source *source, const colltune_call *call)
 }
 
 static bool offers(const ct_source *source, const colltune_call *call,
-                   const ct_candidate *candidate)
+                   const ct_algorithm *algorithm, const colltune_choice *choice)
 {
-    (void)source, (void)call, (void)candidate;
+    (void)source, (void)call, (void)algorithm, (void)choice;
     return true;
 }
 

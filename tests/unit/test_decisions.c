@@ -1,6 +1,6 @@
+#include "src/table/ruleset.h"
 #include "tests/unit/suite.h"
 #include "tuner/decide/decide.h"
-#include "tuner/decide/ruleset.h"
 #include "tuner/decide/thresholds.h"
 
 START_TEST(thresholds_match_an_exhaustive_search)

@@ -1,6 +1,6 @@
+#include "src/table/ruleset.h"
 #include "tests/unit/suite.h"
-#include "tuner/decide/ruleset.h"
-#include "tuner/safety/admission.h"
+#include "tuner/decide/admission.h"
 
 static ct_catalog catalog_for(const char *mpi)
 {

@@ -1,4 +1,4 @@
-#include "models/model.h"
+#include "models/regression/model.h"
 #include "src/algorithms/formulas.h"
 #include "tests/unit/suite.h"
 #include "tuner/mpi/adapter.h"
@@ -84,10 +84,10 @@ START_TEST(uneven_blocks_cost_what_their_busiest_path_carries)
 {
     const double blocks[] = {100, 0, 100, 100, 100, 100, 100, 7400};
     ct_shape shape = {{8, 1}, 8, 1000, .blocks = blocks};
-    ct_cost flat = ct_flat_blocks_cost(&shape);
+    ct_cost flat = ct_own_algorithms[ct_own_algorithm_find(COLLTUNE_GATHERV, "colltune.linear")]->cost(&shape);
     ck_assert_double_eq(flat.terms[CT_LINK_BYTES], 7900);
     ck_assert_double_eq(flat.sent_messages, 6);
-    ct_cost tree = ct_short_blocks_by_tree_cost(&shape);
+    ct_cost tree = ct_own_algorithms[ct_own_algorithm_find(COLLTUNE_GATHERV, "colltune.binomial")]->cost(&shape);
     ck_assert_double_eq_tol(tree.terms[CT_LINK_BYTES], 7900 + 7 * 4, 1e-9);
     ck_assert_double_eq(tree.terms[CT_HOPS], 3 + 1);
     ck_assert_double_eq(ct_ring_allgather_cost(&shape).terms[CT_LINK_BYTES], 7 * 7400);

@@ -1,6 +1,6 @@
-#include "src/tally.h"
+#include "src/core/tally.h"
 #include "tests/unit/suite.h"
-#include "tuner/applications/profiling.h"
+#include "tuner/measure/profiling.h"
 
 #define FILE_WITH(calls) \
     "{\"format\": \"colltune-workload\", \"version\": 1, \"calls\": [" calls "]}"

@@ -1,8 +1,8 @@
 #include "db/dashboard/drift.h"
-#include "db/page.h"
-#include "db/result.h"
-#include "db/upload.h"
-#include "src/memory.h"
+#include "db/dashboard/upload.h"
+#include "db/result/page.h"
+#include "db/result/result.h"
+#include "src/core/memory.h"
 #include "tests/unit/suite.h"
 
 #include <string.h>

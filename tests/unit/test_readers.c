@@ -1,6 +1,6 @@
-#include "db/exchange.h"
-#include "db/token.h"
-#include "src/units.h"
+#include "db/dashboard/token.h"
+#include "db/import/exchange.h"
+#include "src/core/units.h"
 #include "tests/unit/suite.h"
 #include "tuner/install/block.h"
 

@@ -1,7 +1,7 @@
-#include "db/table_json.h"
-#include "src/memory.h"
+#include "src/core/memory.h"
+#include "src/table/ruleset.h"
+#include "src/table/write.h"
 #include "tests/unit/suite.h"
-#include "tuner/decide/ruleset.h"
 
 #include <pthread.h>
 

@@ -1,7 +1,7 @@
+#include "src/table/ruleset.h"
 #include "tests/unit/suite.h"
-#include "tuner/decide/ruleset.h"
-#include "tuner/verify/rounds.h"
-#include "tuner/verify/verify.h"
+#include "tuner/plan/rounds.h"
+#include "tuner/plan/verify.h"
 
 static ct_ruleset rules;
 static ct_races races;

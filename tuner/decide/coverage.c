@@ -1,6 +1,6 @@
 #include "tuner/decide/coverage.h"
 
-#include "src/units.h"
+#include "src/core/units.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 #ifndef CT_COVERAGE_H
 #define CT_COVERAGE_H
 
-#include "tuner/contest.h"
+#include "tuner/decide/candidates.h"
 
 typedef struct {
     ct_calls calls;     /* measured, or in a calibration's scope; sorted */

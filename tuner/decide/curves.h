@@ -2,7 +2,7 @@
 #ifndef CT_CURVES_H
 #define CT_CURVES_H
 
-#include "tuner/contest.h"
+#include "tuner/decide/candidates.h"
 
 /* Adds a curve, without times yet, for each layout that was decided. Where only plain messages
  * were measured, those are the layouts up to `max_nodes`. */

@@ -1,6 +1,6 @@
 #include "tuner/decide/decide.h"
 
-#include "tuner/decide/ruleset.h"
+#include "src/table/ruleset.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 #ifndef CT_THRESHOLDS_H
 #define CT_THRESHOLDS_H
 
-#include "src/measurement.h"
+#include "src/core/measurement.h"
 
 /* What each candidate would lose against the default, at ascending sizes. Candidate 0 is the
  * default, and one that may not be used at a size loses INFINITY there. */

@@ -1,7 +1,7 @@
 #include "tuner/install/block.h"
 
-#include "db/lines.h"
-#include "src/memory.h"
+#include "src/core/lines.h"
+#include "src/core/memory.h"
 
 #include <inttypes.h>
 #include <string.h>

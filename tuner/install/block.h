@@ -3,7 +3,7 @@
 #ifndef CT_BLOCK_H
 #define CT_BLOCK_H
 
-#include "src/status.h"
+#include "src/core/status.h"
 
 /* What had to be made before the block could be added. */
 typedef struct {

@@ -1,7 +1,7 @@
 #include "tuner/install/change.h"
 
-#include "db/lines.h"
-#include "tuner/views/output.h"
+#include "src/core/lines.h"
+#include "tuner/publish/output.h"
 
 #include <string.h>
 #include <unistd.h>

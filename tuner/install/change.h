@@ -2,9 +2,9 @@
 #ifndef CT_CHANGE_H
 #define CT_CHANGE_H
 
-#include "tuner/commands/command.h"
 #include "tuner/install/destination.h"
-#include "tuner/install/installed.h"
+#include "tuner/mpi/installed.h"
+#include "tuner/options/options.h"
 
 typedef struct {
     bool user;

@@ -1,10 +1,10 @@
 #include "tuner/install/destination.h"
 
-#include "db/directory.h"
-#include "db/lines.h"
-#include "db/lock.h"
-#include "src/file.h"
-#include "tuner/install/settings.h"
+#include "src/core/directory.h"
+#include "src/core/file.h"
+#include "src/core/lines.h"
+#include "src/core/lock.h"
+#include "tuner/mpi/settings.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -2,7 +2,7 @@
 #ifndef CT_DESTINATION_H
 #define CT_DESTINATION_H
 
-#include "db/atomic.h"
+#include "src/core/atomic.h"
 #include "tuner/install/block.h"
 
 typedef struct {

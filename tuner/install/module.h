@@ -2,7 +2,7 @@
 #ifndef CT_MODULE_H
 #define CT_MODULE_H
 
-#include "tuner/install/installed.h"
+#include "tuner/mpi/installed.h"
 
 #define CT_MODULE_MAGIC "#%Module\n"
 

@@ -2,15 +2,19 @@
 
 #include <string.h>
 
-static const ct_adapter *const ADAPTERS[] = {&ct_openmpi_adapter, &ct_mpich_adapter,
-                                             &ct_smpi_adapter};
+#define MPIS(X) X(openmpi) X(mpich) X(smpi) X(other)
+
+#define DECLARE(name) extern const ct_adapter ct_##name##_adapter;
+#define ROW(name) &ct_##name##_adapter,
+MPIS(DECLARE)
+const ct_adapter *const ct_adapters[] = {MPIS(ROW) NULL};
 
 const ct_adapter *ct_adapter_for_mpi(const char *mpi)
 {
-    for (size_t i = 0; i < CT_LENGTH(ADAPTERS); i++)
-        if (strncmp(mpi, ADAPTERS[i]->name, strlen(ADAPTERS[i]->name)) == 0)
-            return ADAPTERS[i];
-    return &ct_other_adapter;
+    const ct_adapter *const *each = ct_adapters;
+    while (each[1] && strncmp(mpi, (*each)->name, strlen((*each)->name)) != 0)
+        each++;
+    return *each;
 }
 
 const ct_adapter *ct_adapter_for_records(const ct_records *records)
@@ -22,9 +26,10 @@ const ct_adapter *ct_adapter_for_records(const ct_records *records)
 const ct_adapter *ct_adapter_for_launcher(char *const *launcher)
 {
     for (; *launcher; launcher++)
-        for (size_t i = 0; i < CT_LENGTH(ADAPTERS); i++)
-            if (ADAPTERS[i]->launcher && strcmp(basename(*launcher), ADAPTERS[i]->launcher) == 0)
-                return ADAPTERS[i];
+        for (int i = 0; ct_adapters[i]; i++)
+            if (ct_adapters[i]->launcher &&
+                strcmp(basename(*launcher), ct_adapters[i]->launcher) == 0)
+                return ct_adapters[i];
     return ct_adapter_for_mpi(CT_MPI_FAMILY);
 }
 

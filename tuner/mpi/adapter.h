@@ -2,11 +2,12 @@
 #ifndef CT_ADAPTER_H
 #define CT_ADAPTER_H
 
-#include "db/atomic.h"
-#include "db/records.h"
-#include "models/catalog.h"
-#include "src/trials.h"
-#include "tuner/shell.h"
+#include "db/store/records.h"
+#include "models/regression/catalog.h"
+#include "src/core/atomic.h"
+#include "src/core/trials.h"
+#include "src/table/table.h"
+#include "tuner/system/shell.h"
 
 /* What an MPI's tuning can tell apart for one collective. */
 typedef struct {
@@ -19,6 +20,8 @@ typedef struct {
 } ct_sizing;
 
 typedef struct ct_adapter ct_adapter;
+typedef struct ct_flavour ct_flavour;
+typedef struct ct_survey ct_survey;
 
 struct ct_adapter {
     const char *name;     /* how the MPI's name starts */
@@ -29,6 +32,9 @@ struct ct_adapter {
     bool simulates; /* a probe's time is not the wall's, and its algorithm is set at launch */
 
     /* The members below may be NULL. */
+    const ct_survey *surveys; /* by ascending version, up to one that names no MPI */
+    const ct_flavour *flavour;
+
     /* The adapter that suits this install better, or this one. */
     const ct_adapter *(*refine)(const ct_facts *facts);
 
@@ -51,10 +57,8 @@ struct ct_adapter {
     char *(*switch_on)(const char *mpi, const char *directory);
 };
 
-extern const ct_adapter ct_openmpi_adapter;
-extern const ct_adapter ct_mpich_adapter;
-extern const ct_adapter ct_smpi_adapter;
-extern const ct_adapter ct_other_adapter;
+/* Ends in NULL. The last before that is for any MPI. */
+extern const ct_adapter *const ct_adapters[];
 
 /* Never NULL: an MPI that colltune does not know gets a table and no tuning files. */
 const ct_adapter *ct_adapter_for_mpi(const char *mpi);

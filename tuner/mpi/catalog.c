@@ -1,8 +1,8 @@
 /* Which algorithms one install has: its adapter's, less and more what its records show. */
 #include "tuner/mpi/adapter.h"
 
-#include "tuner/safety/hazards.h"
-#include "tuner/safety/known.h"
+#include "tuner/mpi/hazards.h"
+#include "tuner/mpi/surveys.h"
 
 #include <string.h>
 #include <strings.h>

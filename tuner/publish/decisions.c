@@ -1,7 +1,7 @@
 #include "tuner/publish/decisions.h"
 
-#include "db/result.h"
-#include "db/table_json.h"
+#include "db/result/result.h"
+#include "src/table/write.h"
 #include "tuner/publish/thinning.h"
 
 #include <string.h>

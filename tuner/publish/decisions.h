@@ -2,8 +2,8 @@
 #ifndef CT_DECISIONS_H
 #define CT_DECISIONS_H
 
-#include "db/json.h"
-#include "tuner/tuning.h"
+#include "src/core/json.h"
+#include "tuner/decide/tuning.h"
 
 /* Adds "decisions" and "files". */
 colltune_status ct_add_tuning(cJSON *result, const ct_tuning *tuning, colltune_error *error);

@@ -1,13 +1,13 @@
 #include "tuner/publish/document.h"
 
-#include "db/result.h"
+#include "db/result/result.h"
 #include "tuner/publish/decisions.h"
 #include "tuner/publish/evidence.h"
+#include "tuner/publish/excluded.h"
 #include "tuner/publish/headline.h"
 #include "tuner/publish/links.h"
+#include "tuner/publish/parameters.h"
 #include "tuner/publish/thinning.h"
-#include "tuner/views/asides.h"
-#include "tuner/views/parameters.h"
 
 #include <string.h>
 #include <time.h>

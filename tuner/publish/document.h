@@ -2,7 +2,7 @@
 #ifndef CT_DOCUMENT_H
 #define CT_DOCUMENT_H
 
-#include "tuner/views/summary.h"
+#include "tuner/publish/summary.h"
 
 /* Fills an empty object. The `earlier` result gives the verdicts on rules that were not raced
  * again, and the name if `cluster` is NULL; it may be NULL too. */

@@ -1,10 +1,10 @@
 #include "tuner/publish/evidence.h"
 
+#include "tuner/decide/admission.h"
 #include "tuner/decide/coverage.h"
+#include "tuner/decide/validation.h"
+#include "tuner/publish/output.h"
 #include "tuner/publish/thinning.h"
-#include "tuner/safety/admission.h"
-#include "tuner/validation.h"
-#include "tuner/views/output.h"
 
 #include <math.h>
 #include <string.h>

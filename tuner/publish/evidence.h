@@ -2,8 +2,8 @@
 #ifndef CT_EVIDENCE_H
 #define CT_EVIDENCE_H
 
-#include "db/json.h"
-#include "tuner/tuning.h"
+#include "src/core/json.h"
+#include "tuner/decide/tuning.h"
 
 /* Adds "collectives". */
 void ct_add_evidence(cJSON *result, const ct_tuning *tuning);

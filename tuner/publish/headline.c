@@ -1,6 +1,6 @@
 #include "tuner/publish/headline.h"
 
-#include "tuner/views/output.h"
+#include "tuner/publish/output.h"
 
 #include <math.h>
 #include <string.h>

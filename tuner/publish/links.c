@@ -1,7 +1,7 @@
 #include "tuner/publish/links.h"
 
+#include "tuner/publish/output.h"
 #include "tuner/publish/thinning.h"
-#include "tuner/views/output.h"
 
 enum { MOST_LINK_POINTS = 200 }; /* in each series */
 

@@ -1,10 +1,10 @@
 #include "tuner/publish/publish.h"
 
-#include "db/page.h"
-#include "db/result.h"
-#include "tuner/progress.h"
+#include "db/result/page.h"
+#include "db/result/result.h"
 #include "tuner/publish/document.h"
 #include "tuner/publish/sending.h"
+#include "tuner/system/progress.h"
 
 /* An allocation is too dear to spend on waiting for a dashboard. */
 enum { ATTEMPTS = 3, TIMEOUT_S = 10 };

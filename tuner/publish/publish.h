@@ -2,8 +2,8 @@
 #ifndef CT_PUBLISH_H
 #define CT_PUBLISH_H
 
-#include "tuner/options.h"
-#include "tuner/views/summary.h"
+#include "tuner/options/options.h"
+#include "tuner/publish/summary.h"
 
 extern const ct_option ct_publish_options[];
 

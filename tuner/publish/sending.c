@@ -1,7 +1,7 @@
 #include "tuner/publish/sending.h"
 
-#include "db/result.h"
-#include "tuner/progress.h"
+#include "db/result/result.h"
+#include "tuner/system/progress.h"
 
 #include <errno.h>
 #include <stdlib.h>

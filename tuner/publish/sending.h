@@ -2,8 +2,8 @@
 #ifndef CT_SENDING_H
 #define CT_SENDING_H
 
-#include "db/upload.h"
-#include "tuner/values.h"
+#include "db/dashboard/upload.h"
+#include "tuner/options/values.h"
 
 #include <inttypes.h>
 

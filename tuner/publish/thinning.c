@@ -1,6 +1,6 @@
 #include "tuner/publish/thinning.h"
 
-#include "src/memory.h"
+#include "src/core/memory.h"
 
 bool ct_is_sampled(size_t index, size_t count, size_t most)
 {

@@ -3,7 +3,7 @@
 #ifndef CT_THINNING_H
 #define CT_THINNING_H
 
-#include "db/json.h"
+#include "src/core/json.h"
 
 #include <stdbool.h>
 

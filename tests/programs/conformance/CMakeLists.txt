@@ -1,6 +1,6 @@
 # Legal programs that a tuning once broke, and libraries that break an MPI's algorithms.
-add_executable(huge huge.c)
-target_link_libraries(huge PRIVATE ct_base MPI::MPI_C)
+add_executable(huge huge.c ${PROBES}/conformance/arguments.c)
+target_link_libraries(huge PRIVATE ct_core MPI::MPI_C)
 add_executable(columns columns.c)
 target_link_libraries(columns PRIVATE MPI::MPI_C)
 add_library(derived_saboteur MODULE derived_saboteur.c)

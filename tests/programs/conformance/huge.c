@@ -3,7 +3,7 @@
  *   mpirun -np 4 huge COLLECTIVE ELEMENT_BYTES COUNT
  *
  * Only a few bytes of each block are checked. The pages between them all share a little memory. */
-#include "src/call.h"
+#include "probes/conformance/arguments.h"
 
 #include <mpi.h>
 #include <stdio.h>
@@ -63,7 +63,6 @@ static unsigned char *make_buffer(const plan *p, int blocks)
 static void call(const plan *p, void *in, void *out)
 {
     MPI_Datatype type = p->element_bytes == 1 ? MPI_UINT8_T : MPI_UINT64_T;
-    MPI_Comm all = MPI_COMM_WORLD;
     int n = p->count;
     int counts[MOST_RANKS];
     int starts[MOST_RANKS];
@@ -71,59 +70,10 @@ static void call(const plan *p, void *in, void *out)
         counts[rank] = n;
         starts[rank] = (int)((int64_t)rank * n);
     }
-    switch (p->collective) {
-    case COLLTUNE_ALLGATHER:
-        MPI_Allgather(in, n, type, out, n, type, all);
-        break;
-    case COLLTUNE_ALLGATHERV:
-        MPI_Allgatherv(in, n, type, out, counts, starts, type, all);
-        break;
-    case COLLTUNE_ALLREDUCE:
-        MPI_Allreduce(in, out, n, type, MPI_SUM, all);
-        break;
-    case COLLTUNE_ALLTOALL:
-        MPI_Alltoall(in, n, type, out, n, type, all);
-        break;
-    case COLLTUNE_ALLTOALLV:
-        MPI_Alltoallv(in, counts, starts, type, out, counts, starts, type, all);
-        break;
-    case COLLTUNE_BCAST:
-        MPI_Bcast(p->rank == ROOT ? in : out, n, type, ROOT, all);
-        break;
-    case COLLTUNE_EXSCAN:
-        MPI_Exscan(in, out, n, type, MPI_SUM, all);
-        break;
-    case COLLTUNE_GATHER:
-        MPI_Gather(in, n, type, out, n, type, ROOT, all);
-        break;
-    case COLLTUNE_REDUCE:
-        MPI_Reduce(in, out, n, type, MPI_SUM, ROOT, all);
-        break;
-    case COLLTUNE_REDUCE_SCATTER:
-        MPI_Reduce_scatter(in, out, counts, type, MPI_SUM, all);
-        break;
-    case COLLTUNE_REDUCE_SCATTER_BLOCK:
-        MPI_Reduce_scatter_block(in, out, n, type, MPI_SUM, all);
-        break;
-    case COLLTUNE_SCAN:
-        MPI_Scan(in, out, n, type, MPI_SUM, all);
-        break;
-    default:
-        MPI_Scatter(in, n, type, out, n, type, ROOT, all);
-    }
-}
-
-/* The ranks whose input makes up a block of the output. There are none where that is undefined. */
-static void find_sources(const plan *p, int block, int *first, int *end)
-{
-    const ct_collective *c = &ct_collectives[p->collective];
-    *first = c->reduces ? 0 : c->flow & CT_BLOCK_FROM_EACH ? block : ROOT;
-    *end = p->collective == COLLTUNE_SCAN     ? p->rank + 1
-           : p->collective == COLLTUNE_EXSCAN ? p->rank
-           : c->reduces                       ? p->ranks
-                                              : *first + 1;
-    if (p->rank == ROOT ? p->collective == COLLTUNE_BCAST : c->flow & CT_ROOT_RECEIVES)
-        *end = *first;
+    ct_arguments sent = {in, n, counts, starts, type};
+    ct_arguments received = sent;
+    received.address = p->collective == COLLTUNE_BCAST && p->rank == ROOT ? in : out;
+    ct_make_call(p->collective, &sent, &received, MPI_SUM, ROOT, MPI_COMM_WORLD);
 }
 
 static bool is_right(const plan *p)
@@ -139,12 +89,12 @@ static bool is_right(const plan *p)
         *mark_at(p, in, i / MARKS, i % MARKS) = mark_value(p->rank, i / MARKS, i % MARKS);
     call(p, in, out);
     bool right = true;
-    for (int i = 0, first = 0, end = 0; i < outputs * MARKS; i++) {
-        find_sources(p, i / MARKS, &first, &end);
+    for (int i = 0; i < outputs * MARKS; i++) {
+        ct_ranks sources = ct_sources_of(p->collective, p->rank, p->ranks, ROOT, i / MARKS);
         int sum = 0;
-        for (int from = first; from < end; from++)
+        for (int from = sources.first; from < sources.end; from++)
             sum += mark_value(from, flow & CT_BLOCK_TO_EACH ? p->rank : 0, i % MARKS);
-        right &= first == end || *mark_at(p, out, i / MARKS, i % MARKS) == sum;
+        right &= sum == 0 || *mark_at(p, out, i / MARKS, i % MARKS) == sum;
     }
     return right;
 }

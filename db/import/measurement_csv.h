@@ -1,0 +1,16 @@
+/* The pieces of the measurement CSV, for a writer that adds columns of its own. */
+#ifndef CT_MEASUREMENT_CSV_H
+#define CT_MEASUREMENT_CSV_H
+
+#include "src/core/measurement.h"
+
+#define CT_PLAIN_HEADER \
+    "mpi,collective,algorithm,nodes,ppn,bytes,time_us,segment,fanout,radix,spread"
+#define CT_STYLED_HEADER CT_PLAIN_HEADER ",timing_method,size_factors"
+
+/* The cells under CT_STYLED_HEADER, with no end of line. */
+void ct_write_timing_cells(FILE *out, const char *mpi, const ct_aside *timing);
+
+bool ct_is_measurement_csv(const char *text);
+
+#endif

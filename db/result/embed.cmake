@@ -1,0 +1,17 @@
+# Writes OUTPUT, the C source of ct_assets: the files in ASSETS, and CHARTS as chart.js.
+set(rows "")
+function(embed name path)
+  set(bytes "")
+  if(path)
+    file(READ ${path} hex HEX)
+    string(REGEX REPLACE "(..)" "0x\\1," bytes "${hex}")
+  endif()
+  set(rows "${rows}{\"${name}\", (const char *)(const unsigned char[]){${bytes}0}},\n" PARENT_SCOPE)
+endfunction()
+
+foreach(path IN LISTS ASSETS)
+  get_filename_component(name ${path} NAME)
+  embed(${name} ${path})
+endforeach()
+embed(chart.js "${CHARTS}")
+file(WRITE ${OUTPUT} "#include \"db/result/page.h\"\nconst ct_asset ct_assets[] = {\n${rows}{0}};\n")

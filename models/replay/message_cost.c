@@ -1,0 +1,45 @@
+#include "models/replay/message_cost.h"
+
+#include <math.h>
+
+static double line_s(const ct_piecewise *fit, int series, double bytes)
+{
+    return ct_line_time_s(ct_piecewise_at(fit, bytes)->lines[series], bytes);
+}
+
+/* A path that was not measured borrows the other's parameters. */
+static ct_fare neighbours_fare(const ct_machine *machine, ct_path path, double bytes)
+{
+    const ct_link *link =
+        &machine->links[machine->links[path].hockney.count ? path : CT_PATH_COUNT - 1 - path];
+    if (link->hockney.count == 0)
+        return (ct_fare){0};
+    ct_fare fare = {.whole_s = line_s(&link->hockney, 0, bytes)};
+    if (link->loggp.count == 0) {
+        fare.link_s = bytes * ct_piecewise_at(&link->hockney, bytes)->lines[0].s_per_byte;
+        return fare;
+    }
+    /* The shares of the round trip come from one fit, so that its errors cancel. */
+    double scale = fare.whole_s / line_s(&link->loggp, CT_HALF_ROUND_TRIP, bytes);
+    fare.link_s = fmin(fare.whole_s, line_s(&link->loggp, CT_GAP, bytes));
+    fare.send_s = fmin(fare.whole_s, scale * line_s(&link->loggp, CT_SEND_OVERHEAD, bytes));
+    fare.receive_s = fmin(fare.whole_s, scale * line_s(&link->loggp, CT_RECEIVE_OVERHEAD, bytes));
+    return fare;
+}
+
+ct_fare ct_message_fare(const ct_common *common, int from_node, int to_node, double bytes)
+{
+    ct_fare fare = neighbours_fare(&common->machine,
+                                   from_node == to_node ? CT_WITHIN_NODE : CT_BETWEEN_NODES, bytes);
+    int apart = (from_node / CT_LEAF_NODES) ^ (to_node / CT_LEAF_NODES);
+    if (apart == 0 || fare.whole_s == 0)
+        return fare;
+    /* Messages were timed between neighbours. What each further level of switches adds comes from
+     * the fit of all collectives. */
+    double levels_s = (1 + floor(log2(apart))) *
+                      ct_machine_starting_rates(&common->machine, bytes).per[CT_SWITCH_LEVELS] *
+                      exp(common->pooled.log_factor[CT_SWITCH_LEVELS]);
+    fare.receive_s += levels_s * fare.receive_s / fare.whole_s;
+    fare.whole_s += levels_s;
+    return fare;
+}

@@ -1,0 +1,189 @@
+#include "tuner/cli/explain_call.h"
+
+#include "src/core/units.h"
+#include "tuner/decide/admission.h"
+
+#include <math.h>
+
+typedef struct {
+    const ct_candidate *candidate;
+    ct_gaussian time;
+} entry;
+
+static int by_time(const void *a, const void *b)
+{
+    return CT_COMPARE(((const entry *)a)->time.mean, ((const entry *)b)->time.mean);
+}
+
+/* Algorithms that were never timed are shown too, from their formulas. */
+static ct_contest full_contest(const ct_site *site, colltune_collective collective,
+                               unsigned assumptions)
+{
+    ct_contest timed = ct_contest_make(site, collective, assumptions, NULL);
+    ct_choices untried = {0};
+    for (size_t i = 0; i < site->catalog.count; i++) {
+        const ct_algorithm *algorithm = &site->catalog.items[i];
+        bool seen = false;
+        for (size_t c = 0; c < timed.candidates.count; c++)
+            seen |= timed.candidates.items[c].algorithm == algorithm;
+        if (algorithm->collective == collective && !seen &&
+            (algorithm->id || !site->adapter->add_files))
+            CT_APPEND(untried, ct_choice_named(algorithm->name));
+    }
+    ct_contest_free(&timed);
+    ct_contest contest = ct_contest_make(site, collective, assumptions, &untried);
+    free(untried.items);
+    return contest;
+}
+
+static char *say_lacking(unsigned lacking)
+{
+    if (lacking == CT_NO_EXCUSE)
+        return ct_format("breaks legal calls");
+    char *text = NULL;
+    FILE *out = ct_text_stream(&text);
+    for (int bit = 0; bit < CT_ASSUMPTION_COUNT; bit++)
+        if (lacking >> bit & 1)
+            fprintf(out, "%s%s", lacking & ((1U << bit) - 1) ? "," : "needs ",
+                    ct_assumption_names[bit]);
+    fclose(out);
+    return text;
+}
+
+static char *remark_on(const ct_contest *contest, const ct_candidate *candidate,
+                       const colltune_call *call, unsigned assumptions)
+{
+    const ct_algorithm *running = ct_algorithm_resolve(
+        &contest->site->catalog, candidate->algorithm, &candidate->choice, call);
+    unsigned lacking = ct_choice_lacks(contest->site->adapter, candidate->algorithm,
+                                       &candidate->choice, assumptions);
+    if (candidate->faulty)
+        return ct_format("failed in a probe");
+    if (lacking)
+        return say_lacking(lacking);
+    if (running != candidate->algorithm)
+        return ct_format("falls back to %s", running->name);
+    return ct_format("%s", candidate->timings == 0 ? "never timed" : "");
+}
+
+static double measured_s(const ct_contest *contest, const colltune_choice *choice,
+                         const colltune_call *call)
+{
+    const ct_measurement *first = NULL;
+    size_t count = ct_contest_timings(contest, choice, call, &first);
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += log(first[i].time_s);
+    return count ? exp(sum / (double)count) : NAN;
+}
+
+static void add_candidate(const ct_contest *contest, const entry *e, const colltune_call *call,
+                          cJSON *row)
+{
+    const ct_common *common = &contest->site->common;
+    const ct_algorithm *algorithm = e->candidate->algorithm;
+    const colltune_choice *choice = &e->candidate->choice;
+    ct_json_add_choice(row, choice);
+    if (ct_algorithm_has_formula(algorithm)) {
+        ct_cost cost = ct_algorithm_cost(common->catalog, algorithm, choice, call);
+        for (int term = CT_HOPS; term < CT_TERM_COUNT; term++)
+            ct_json_add_figure(row, ct_term_names[term],
+                               cost.terms[term] > 0 ? cost.terms[term] : NAN);
+        ct_json_add_figure(row, "hockney_us",
+                           1e6 * ct_machine_time_s(&common->machine, CT_HOCKNEY, &cost));
+        ct_json_add_figure(row, "loggp_us",
+                           1e6 * ct_machine_time_s(&common->machine, CT_LOGGP, &cost));
+    }
+    ct_json_add_figure(row, "refitted_us",
+                       1e6 * ct_model_formula_s(contest->model, algorithm, choice, call));
+    ct_json_add_figure(row, "predicted_us", 1e6 * exp(e->time.mean));
+    ct_json_add_figure(row, "doubt", sqrt(e->time.variance));
+    ct_json_add_figure(row, "measured_us", 1e6 * measured_s(contest, choice, call));
+}
+
+static const char *reason_for(const colltune_table *table, const colltune_decision *decision,
+                              ct_sizing sizing)
+{
+    if (!table)
+        return "there is no table yet; colltune tune writes one";
+    if (!ct_choice_is_default(&decision->choice))
+        return decision->verified ? "its rule beat the default in fresh runs"
+                                  : "its rule is expected to beat the default, but has no proof";
+    if (sizing.one_rule)
+        return "one algorithm must serve every size here, and none showed a clear gain without harm";
+    return "no admitted candidate showed a clear gain over this range of sizes and ranks, or the "
+           "range was not measured";
+}
+
+void ct_explain_call(const ct_site *site, const colltune_table *table, colltune_target target,
+                     const colltune_call *call, cJSON *document)
+{
+    unsigned assumptions = table ? table->assumptions : 0;
+    ct_contest contest = full_contest(site, call->collective, assumptions);
+    const colltune_decision *decision =
+        table ? colltune_table_lookup(table, target, call) : &ct_default_decision;
+    ct_json_add_call(document, call);
+    ct_json_add_choice(document, &decision->choice);
+    ct_json_add_text(document, "choice", ct_format("%s", ct_say_choice(&decision->choice).text));
+    if (!ct_choice_is_default(&decision->choice))
+        cJSON_AddStringToObject(document, "basis", ct_basis_names[decision->basis]);
+    cJSON_AddStringToObject(document, "reason",
+                            reason_for(table, decision, contest.sizings[target]));
+
+    CT_LIST(entry) entries = {0};
+    for (size_t c = 0; c < contest.candidates.count; c++) {
+        const ct_candidate *candidate = &contest.candidates.items[c];
+        if ((c == 0 || candidate->algorithm->target == target) &&
+            ct_algorithm_resolve(&site->catalog, candidate->algorithm, &candidate->choice, call))
+            CT_APPEND(entries, (entry){candidate, ct_contest_predict(&contest, candidate, call)});
+    }
+    CT_SORT(entries, by_time);
+    cJSON *rows = cJSON_AddArrayToObject(document, "candidates");
+    for (size_t i = 0; i < entries.count; i++) {
+        const ct_candidate *candidate = entries.items[i].candidate;
+        cJSON *row = ct_json_append_object(rows);
+        add_candidate(&contest, &entries.items[i], call, row);
+        bool chosen = ct_choice_compare(&candidate->choice, &decision->choice) == 0;
+        ct_json_add_text(row, "remark",
+                         chosen ? ct_format("chosen")
+                                : remark_on(&contest, candidate, call, assumptions));
+    }
+    free(entries.items);
+    ct_contest_free(&contest);
+}
+
+void ct_print_call(const cJSON *document, const colltune_call *call)
+{
+    static const ct_column times[] = {
+        {"algorithm", "candidate", CT_AS_CHOICE},
+        {"hockney_us", "Hockney", CT_AS_MICROSECONDS},
+        {"loggp_us", "LogGP", CT_AS_MICROSECONDS},
+        {"refitted_us", "refitted", CT_AS_MICROSECONDS},
+        {"predicted_us", "predicted", CT_AS_MICROSECONDS},
+        {"doubt", "+-", CT_AS_PERCENT},
+        {"measured_us", "measured", CT_AS_MICROSECONDS},
+        {"remark", "", CT_AS_TEXT},
+        {0},
+    };
+    static const ct_column terms[] = {
+        {"algorithm", "candidate", CT_AS_CHOICE},
+        {"hops", "hops", CT_AS_NUMBER},
+        {"switch_levels", "levels", CT_AS_NUMBER},
+        {"local_hops", "local hops", CT_AS_NUMBER},
+        {"messages", "messages", CT_AS_NUMBER},
+        {"link_bytes", "link", CT_AS_BYTES},
+        {"shared_bytes", "shared", CT_AS_BYTES},
+        {"local_bytes", "local", CT_AS_BYTES},
+        {"reduced_bytes", "reduced", CT_AS_BYTES},
+        {"copied_bytes", "copied", CT_AS_BYTES},
+        {0},
+    };
+    const char *basis = cJSON_GetStringValue(cJSON_GetObjectItem(document, "basis"));
+    printf("%s gets %s%s%s%s:\n%s.\n", ct_say_call(call).text,
+           cJSON_GetObjectItem(document, "choice")->valuestring, basis ? " (" : "",
+           basis ? basis : "", basis ? ")" : "",
+           cJSON_GetObjectItem(document, "reason")->valuestring);
+    ct_print_table("Times", cJSON_GetObjectItem(document, "candidates"), times);
+    ct_print_table("Formula terms, on the critical path",
+                   cJSON_GetObjectItem(document, "candidates"), terms);
+}

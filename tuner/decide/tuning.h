@@ -1,0 +1,45 @@
+/* A decision table in the making, with the contests that it comes from. */
+#ifndef CT_TUNING_H
+#define CT_TUNING_H
+
+#include "tuner/decide/candidates.h"
+
+typedef struct {
+    const ct_site *site;
+    colltune_table *table;
+    ct_contest contests[COLLTUNE_COLLECTIVE_COUNT]; /* with no model where nothing is known */
+} ct_tuning;
+
+/* Decides the `collectives`, a bit for each. The others keep the rules of the site's table, as far
+ * as the assumptions still allow them. */
+ct_tuning ct_tuning_decide(const ct_site *site, unsigned collectives, unsigned assumptions,
+                           int max_nodes);
+
+/* Loads the site's table. The caller frees the tuning, also on failure. */
+colltune_status ct_tuning_load(const ct_site *site, ct_tuning *tuning, colltune_error *error);
+
+void ct_tuning_free(ct_tuning *tuning);
+
+ct_ruleset *ct_tuning_rules(const ct_tuning *tuning, colltune_target target,
+                            colltune_collective collective);
+
+/* See ct_sizing. */
+bool ct_tuning_nests(const ct_tuning *tuning, colltune_collective collective);
+
+size_t ct_tuning_count_rules(const ct_tuning *tuning, colltune_target target, bool unverified_only);
+
+/* Fails if the site's MPI could not load tuning files from the site's directory. */
+colltune_status ct_check_directory(const ct_site *site, colltune_error *error);
+
+/* Replaces the MPI's tuning files in `directory`, and then the table. */
+colltune_status ct_tuning_write(const ct_tuning *tuning, const char *directory,
+                                colltune_error *error);
+
+colltune_status ct_refuse_outdated(const colltune_table *table, const char *directory,
+                                   colltune_error *error);
+
+/* Fails unless the table is up to date, and the site's tuning files are those that it gives. *moved
+ * is set if they still name a directory that they were in before. */
+colltune_status ct_tuning_check_files(const ct_tuning *tuning, bool *moved, colltune_error *error);
+
+#endif

@@ -1,0 +1,138 @@
+#include "tuner/measure/links.h"
+
+#include "src/core/units.h"
+#include "tuner/system/progress.h"
+
+#include <math.h>
+
+static const double BUDGET_SHARE = 0.04;
+
+/* Up to this size they are timed whatever it costs: a slope needs it. */
+enum { NEEDED_BYTES = 32 << 10, MOST_CHECKED_BYTES = 256 << 10, MOST_BYTES = 16 << 20 };
+
+/* Load and placement change a link's speed by less than this. */
+static const double OTHER_NETWORK = 4;
+
+typedef struct {
+    ct_quantity quantity;
+    colltune_layout layout;
+} series;
+
+typedef CT_LIST(series) series_list;
+
+static series_list series_for(const ct_cluster *cluster)
+{
+    colltune_layout all = cluster->layout;
+    colltune_layout pairs[] = {{2, 1}, {1, 2}};
+    series_list list = {0};
+    for (size_t i = 0; i < CT_LENGTH(pairs); i++)
+        for (ct_quantity quantity = CT_HALF_ROUND_TRIP; quantity <= CT_GAP; quantity++)
+            if (pairs[i].nodes <= all.nodes && pairs[i].ppn <= all.ppn)
+                CT_APPEND(list, (series){quantity, pairs[i]});
+    if (all.nodes > 1 && all.ppn > 1)
+        CT_APPEND(list, (series){CT_SHARED_GAP, {2, all.ppn}});
+    for (ct_quantity quantity = CT_REDUCTION; quantity <= CT_COPY; quantity++)
+        if (!cluster->launch.adapter->simulates)
+            CT_APPEND(list, (series){quantity, pairs[all.ppn > 1]});
+    return list;
+}
+
+static colltune_status time_series(ct_cluster *cluster, ct_probe *probe, const series *s,
+                                   uint64_t bytes, ct_records *results, colltune_error *error)
+{
+    ct_step step = {
+        {.layout = s->layout, .bytes = bytes}, 1, .choices = {{.algorithm = CT_DEFAULT}}};
+    const char *name = ct_quantity_names[s->quantity];
+    ct_sample sample = {0};
+    ct_hearing hearing = ct_probe_time(probe, name, &step, cluster->options,
+                                       cluster->seconds_each / 4, cluster->end_s, &sample);
+    CT_TRY(ct_check_interrupt(error));
+    if (hearing == CT_TIMED_OUT)
+        return CT_FAIL(error, COLLTUNE_ERR_RUN,
+                       "the budget ended while timing plain messages of %s; give a longer --budget",
+                       ct_say_bytes((double)bytes).text);
+    if (hearing != CT_ANSWERED || !sample.right)
+        return CT_FAIL(error, COLLTUNE_ERR_RUN, "plain messages of %s on %d x %d ranks %s%s",
+                       ct_say_bytes((double)bytes).text, s->layout.nodes, s->layout.ppn,
+                       hearing == CT_ANSWERED ? "arrive corrupted" : "end the probe:\n",
+                       probe->failure);
+    CT_APPEND(results->links, (ct_link_sample){s->quantity, s->layout, bytes, sample.time_s});
+    return COLLTUNE_OK;
+}
+
+/* Judged on the longest messages between nodes, whose time the network alone decides. */
+static colltune_status check_same_network(const ct_site *site, const ct_link_samples *fresh,
+                                          colltune_error *error)
+{
+    const ct_piecewise *earlier = &site->common.machine.links[CT_BETWEEN_NODES].hockney;
+    const ct_link_sample *longest = NULL;
+    for (size_t i = 0; i < fresh->count; i++)
+        if (fresh->items[i].quantity == CT_HALF_ROUND_TRIP && fresh->items[i].layout.nodes > 1)
+            longest = &fresh->items[i];
+    if (!longest || earlier->count == 0)
+        return COLLTUNE_OK;
+    double bytes = (double)longest->bytes;
+    double before_s = ct_line_time_s(ct_piecewise_at(earlier, bytes)->lines[0], bytes);
+    if (fabs(log(longest->time_s / before_s)) < log(OTHER_NETWORK))
+        return COLLTUNE_OK;
+    return CT_FAIL(error, COLLTUNE_ERR_INPUT,
+                   "%s holds results from another network: a message of %s took %s there and "
+                   "takes %s here. Use another --dir",
+                   site->directory, ct_say_bytes(bytes).text, ct_say_time(before_s).text,
+                   ct_say_time(longest->time_s).text);
+}
+
+static bool is_stored(const ct_link_samples *links, const series *s, uint64_t bytes)
+{
+    for (const ct_link_sample *each = links->items; each < links->items + links->count; each++)
+        if (each->quantity == s->quantity && each->bytes == bytes &&
+            ct_layout_compare(each->layout, s->layout) == 0)
+            return true;
+    return false;
+}
+
+colltune_status ct_measure_links(ct_cluster *cluster, ct_probe *probe, ct_site *site,
+                                 uint64_t max_bytes, colltune_error *error)
+{
+    if (site->records.links.count > 0)
+        CT_TRY(ct_check_network(cluster, probe, site, error));
+    double end_s = ct_clock_s() + BUDGET_SHARE * cluster->options->budget_s;
+    series_list list = series_for(cluster);
+    colltune_status status = COLLTUNE_OK;
+    double last_s = 0;
+    for (uint64_t bytes = 8; status == COLLTUNE_OK; bytes *= bytes < 512 ? 4 : 2) {
+        double began_s = ct_clock_s();
+        bool affordable = began_s + 2 * last_s < end_s && bytes <= max_bytes && bytes <= MOST_BYTES;
+        if (bytes > NEEDED_BYTES && !affordable)
+            break;
+        ct_progress("timing plain messages of %s", ct_say_bytes((double)bytes).text);
+        ct_records results = {0};
+        for (size_t i = 0; i < list.count && status == COLLTUNE_OK; i++)
+            if (!is_stored(&site->records.links, &list.items[i], bytes))
+                status = time_series(cluster, probe, &list.items[i], bytes, &results, error);
+        last_s = ct_clock_s() - began_s;
+        if (status == COLLTUNE_OK)
+            status = ct_site_add(site, &results, error);
+        ct_records_free(&results);
+    }
+    free(list.items);
+    ct_site_refresh(site);
+    return status;
+}
+
+colltune_status ct_check_network(ct_cluster *cluster, ct_probe *probe, const ct_site *site,
+                                 colltune_error *error)
+{
+    if (cluster->layout.nodes < 2)
+        return COLLTUNE_OK;
+    ct_records results = {0};
+    series ping_pong = {CT_HALF_ROUND_TRIP, {2, 1}};
+    uint64_t bytes = MOST_CHECKED_BYTES;
+    while (bytes > NEEDED_BYTES && !is_stored(&site->records.links, &ping_pong, bytes))
+        bytes /= 2;
+    colltune_status status = time_series(cluster, probe, &ping_pong, bytes, &results, error);
+    if (status == COLLTUNE_OK)
+        status = check_same_network(site, &results.links, error);
+    ct_records_free(&results);
+    return status;
+}

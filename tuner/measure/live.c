@@ -1,0 +1,356 @@
+#include "tuner/measure/live.h"
+
+#include "src/core/units.h"
+#include "tuner/measure/blame.h"
+#include "tuner/measure/grid.h"
+#include "tuner/system/progress.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { USUAL_MAX_BYTES = 1 << 20, MOST_SEGMENTS = 4096 };
+
+/* Jobs mostly fill their nodes, and the whole allocation is the nearest thing to a large job. */
+static const double WHOLE_ALLOCATION_WEIGHT = 12;
+static const double FULL_NODES_WEIGHT = 1;
+static const double OTHER_WEIGHT = 0.5;
+
+/* What an application's calls count for between them. */
+static const double APPLICATION_WEIGHT = 40;
+
+/* The part of the time after the search that a step which is under way may take. */
+static const double OVERRUN = 0.25;
+
+typedef struct {
+    ct_launch launch;
+    ct_probe probe;
+} station;
+
+typedef struct {
+    ct_source source;
+    ct_cluster *cluster;
+    const ct_application *application;
+    double end_s;
+    /* The first serves every choice, except where the MPI takes its choice at launch. */
+    CT_LIST(station) stations;
+    /* What this search must not try again. Only a fault is also stored. */
+    ct_faults failed_algorithms; /* at fault, suspect or unavailable */
+    ct_calls failed_calls;       /* with the default too */
+} live;
+
+uint64_t ct_live_max_bytes(const ct_options *options)
+{
+    uint64_t usual = options->min_bytes > USUAL_MAX_BYTES ? options->min_bytes : USUAL_MAX_BYTES;
+    return options->max_bytes ? options->max_bytes : usual;
+}
+
+static double weight(const ct_source *source, const colltune_call *call)
+{
+    const live *l = (const live *)source;
+    if (l->application->demands.count > 0)
+        return OTHER_WEIGHT + APPLICATION_WEIGHT * ct_application_share(l->application, call);
+    colltune_layout all = l->cluster->layout;
+    if (call->layout.ppn < all.ppn)
+        return OTHER_WEIGHT;
+    return call->layout.nodes == all.nodes ? WHOLE_ALLOCATION_WEIGHT : FULL_NODES_WEIGHT;
+}
+
+/* A choice whose parameters make it the same as another is not offered. */
+static bool offers(const ct_source *source, const colltune_call *call,
+                   const ct_algorithm *algorithm, const colltune_choice *choice)
+{
+    const ct_cluster *cluster = ((const live *)source)->cluster;
+    uint64_t segment = (uint64_t)choice->segment_bytes;
+    int ranks = ct_layout_ranks(call->layout);
+    bool installed =
+        algorithm->id != 0 || ct_choice_is_default(choice) || cluster->launch.adapter->simulates;
+    bool segment_tells =
+        !segment || (segment < call->bytes && segment * MOST_SEGMENTS >= call->bytes);
+    return installed && ct_cluster_can_run(cluster, call) && segment_tells &&
+           choice->fanout < ranks && (choice->radix <= ranks || choice->radix == CT_USUAL_RADIX) &&
+           ct_algorithm_applies(algorithm, choice, call);
+}
+
+static double price_s(const ct_source *source, const colltune_call *call, double time_s)
+{
+    return ct_cluster_price_s(((const live *)source)->cluster, call->layout, time_s);
+}
+
+static double left_s(const ct_source *source)
+{
+    return ((const live *)source)->end_s - ct_clock_s();
+}
+
+static station *station_for(live *l, const ct_step *step)
+{
+    if (!l->cluster->launch.adapter->simulates || ct_choice_is_default(&step->choices[0]))
+        return &l->stations.items[0];
+    for (size_t i = 1; i < l->stations.count; i++) {
+        const ct_launch *launch = &l->stations.items[i].launch;
+        if (launch->collective == step->call.collective &&
+            ct_choice_compare(&launch->choice, &step->choices[0]) == 0)
+            return &l->stations.items[i];
+    }
+    station added = {.launch = l->cluster->launch};
+    added.launch.collective = step->call.collective;
+    added.launch.choice = step->choices[0];
+    CT_APPEND(l->stations, added);
+    return &l->stations.items[l->stations.count - 1];
+}
+
+static bool has_failed(const live *l, const colltune_call *call, const colltune_choice *choice)
+{
+    for (size_t i = 0; i < l->failed_calls.count; i++)
+        if (ct_call_compare(&l->failed_calls.items[i], call) == 0)
+            return true;
+    for (size_t i = 0; i < l->failed_algorithms.count; i++)
+        if (l->failed_algorithms.items[i].call.collective == call->collective &&
+            strcmp(l->failed_algorithms.items[i].choice.algorithm, choice->algorithm) == 0)
+            return true;
+    return false;
+}
+
+static bool still_offers(const ct_source *source, const colltune_call *call,
+                         const ct_algorithm *algorithm, const colltune_choice *choice)
+{
+    return offers(source, call, algorithm, choice) &&
+           !has_failed((const live *)source, call, choice);
+}
+
+/* Gives each choice's outcome, unless the step cannot start before `end_s`. The timings of those
+ * that pass go to `results`, unless it is NULL. */
+static colltune_status attempt(live *l, const ct_step *step, double end_s, ct_records *results,
+                               ct_run_outcome *outcomes, colltune_error *error)
+{
+    ct_cluster *cluster = l->cluster;
+    double deadline_s = end_s + OVERRUN * (cluster->end_s - end_s);
+    station *s = station_for(l, step);
+    for (int i = 0; i < step->count; i++)
+        outcomes[i] = CT_RUN_OUT_OF_TIME;
+    if (end_s - ct_clock_s() <= (s->probe.process ? 0 : cluster->launch_s))
+        return COLLTUNE_OK;
+    colltune_status started = COLLTUNE_OK;
+    if (!s->probe.process) {
+        ct_probe_close(&s->probe);
+        started = ct_probe_start(&s->launch, cluster->end_s, &s->probe, error);
+    }
+    if (s == l->stations.items)
+        CT_TRY(started);
+    ct_sample samples[CT_MAX_CONTESTANTS];
+    ct_hearing hearing =
+        started ? CT_ENDED : ct_cluster_time(cluster, &s->probe, step, deadline_s, samples);
+    CT_TRY(ct_check_interrupt(error));
+    for (int i = 0; i < step->count; i++) {
+        outcomes[i] = ct_outcome_of(hearing, &samples[i], deadline_s);
+        if (results && outcomes[i] == CT_RUN_PASSED)
+            CT_APPEND(results->measurements,
+                      (ct_measurement){step->call, step->choices[i], samples[i].time_s,
+                                       samples[i].spread});
+    }
+    return COLLTUNE_OK;
+}
+
+/* One choice of a step, by itself. */
+typedef struct {
+    live *l;
+    ct_step step;
+    ct_records *results;
+} suspect;
+
+/* It may outlast the search, so that no suspect ships for want of time. */
+static colltune_status rerun(void *context, bool control, ct_run_outcome *outcome,
+                             colltune_error *error)
+{
+    const suspect *s = context;
+    ct_step step = s->step;
+    if (control)
+        step.choices[0] = ct_choice_named(CT_DEFAULT);
+    return attempt(s->l, &step, s->l->cluster->end_s, control ? NULL : s->results, outcome, error);
+}
+
+static colltune_status investigate(suspect *s, ct_run_outcome first, colltune_error *error)
+{
+    ct_finding finding;
+    CT_TRY(ct_investigate(first, rerun, s, &finding, error));
+    if (finding.blame == CT_NO_FAULT)
+        return COLLTUNE_OK;
+    ct_fault fault = {s->step.call, s->step.choices[0], finding.kind};
+    if (ct_choice_is_default(&fault.choice))
+        finding.blame = CT_DEFAULT_FAILS;
+    ct_note_finding(finding, &fault.call, &fault.choice, &station_for(s->l, &s->step)->probe);
+    if (finding.blame == CT_DEFAULT_FAILS)
+        CT_APPEND(s->l->failed_calls, fault.call);
+    else
+        CT_APPEND(s->l->failed_algorithms, fault);
+    if (finding.blame == CT_AT_FAULT)
+        CT_APPEND(s->results->faults, fault);
+    return COLLTUNE_OK;
+}
+
+/* The choices are timed together where that works, and otherwise one by one. */
+static colltune_status measure(ct_source *source, const ct_step *step, ct_records *results,
+                               colltune_error *error)
+{
+    live *l = (live *)source;
+    bool together = !l->cluster->launch.adapter->simulates;
+    for (int i = 0; i < step->count; i++)
+        together = together && !has_failed(l, &step->call, &step->choices[i]);
+    ct_run_outcome outcomes[CT_MAX_CONTESTANTS] = {0};
+    if (together)
+        CT_TRY(attempt(l, step, l->end_s, results, outcomes, error));
+    for (int i = 0; i < step->count; i++) {
+        if (has_failed(l, &step->call, &step->choices[i]))
+            continue;
+        suspect alone = {l, {step->call, 1, {step->choices[i]}, {step->expected_s[i]}}, results};
+        if (!together)
+            CT_TRY(attempt(l, &alone.step, l->end_s, results, &outcomes[i], error));
+        CT_TRY(investigate(&alone, outcomes[i], error));
+    }
+    return COLLTUNE_OK;
+}
+
+static void close_live(ct_source *source)
+{
+    live *l = (live *)source;
+    for (size_t i = 0; i < l->stations.count; i++)
+        ct_probe_close(&l->stations.items[i].probe);
+    free(l->stations.items);
+    free(l->failed_algorithms.items);
+    free(l->failed_calls.items);
+}
+
+static void add_choices(const ct_algorithm *algorithm, const ct_options *options,
+                        ct_choices *choices)
+{
+    static const ct_short_list none = {.count = 1};
+    const ct_short_list *branchings = algorithm->parameters & CT_USES_FANOUT  ? &options->fanouts
+                                      : algorithm->parameters & CT_USES_RADIX ? &options->radixes
+                                                                              : &none;
+    int segments = algorithm->parameters & CT_USES_SEGMENT ? options->segments.count : 0;
+    for (int b = 0; b < branchings->count; b++) {
+        colltune_choice choice = ct_choice_named(algorithm->name);
+        *(algorithm->parameters & CT_USES_FANOUT ? &choice.fanout : &choice.radix) =
+            branchings->values[b];
+        CT_APPEND(*choices, choice);
+        for (int s = 0; s < segments; s++) {
+            choice.segment_bytes = options->segments.values[s];
+            CT_APPEND(*choices, choice);
+        }
+    }
+}
+
+/* Collectives with a block for each rank stop at the size that fits. It is an error only if none
+ * of those asked for reaches the largest size. */
+colltune_status ct_live_check_memory(const ct_cluster *cluster, const ct_site *site,
+                                     colltune_error *error)
+{
+    if (site->application.workload.entries.count > 0)
+        return COLLTUNE_OK;
+    colltune_call worst = {.bytes = 0};
+    bool any_fits = false;
+    for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++) {
+        colltune_call call = {each, cluster->layout, ct_live_max_bytes(cluster->options)};
+        if (!(cluster->options->collectives >> each & 1) || each == COLLTUNE_BARRIER)
+            continue;
+        if (ct_cluster_can_run(cluster, &call))
+            any_fits = true;
+        else
+            worst = call;
+    }
+    if (worst.bytes == 0)
+        return COLLTUNE_OK;
+    if (any_fits || !cluster->options->max_bytes) {
+        ct_note("%s will not fit in memory, so such calls stop at a smaller size",
+                ct_say_call(&worst).text);
+        return COLLTUNE_OK;
+    }
+    return CT_FAIL(error, COLLTUNE_ERR_MEMORY,
+                   "%s will not fit in memory: it needs %s for each rank, where %s is free and "
+                   "one buffer may hold 1.5 GiB. Lower --max-bytes",
+                   ct_say_call(&worst).text, ct_say_bytes(ct_call_memory_bytes(&worst)).text,
+                   ct_say_bytes(cluster->memory_bytes).text);
+}
+
+static void fill_scope(const ct_cluster *cluster, ct_source *source)
+{
+    ct_layouts layouts = ct_grid_layouts(cluster->layout);
+    ct_sizes sizes =
+        ct_grid_sizes(cluster->options->min_bytes, ct_live_max_bytes(cluster->options));
+    for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++) {
+        for (size_t i = 0; source->choices[each].count && i < layouts.count * sizes.count; i++) {
+            colltune_call call =
+                ct_call_snapped(each, layouts.items[i / sizes.count], sizes.items[i % sizes.count]);
+            if (ct_cluster_can_run(cluster, &call))
+                CT_APPEND(source->scope, call);
+        }
+    }
+    CT_SORT_UNIQUE(source->scope, ct_order_calls);
+    free(sizes.items);
+    free(layouts.items);
+}
+
+/* A layout that is too large is timed on as much of it as the allocation has. */
+static void fill_scope_from(const ct_application *application, const ct_cluster *cluster,
+                            ct_source *source)
+{
+    bool cut = false;
+    for (size_t i = 0; i < application->demands.count; i++) {
+        colltune_call call = application->demands.items[i].call;
+        cut |= call.layout.nodes > cluster->layout.nodes || call.layout.ppn > cluster->layout.ppn;
+        call.layout.nodes = (int)fmin(call.layout.nodes, cluster->layout.nodes);
+        call.layout.ppn = (int)fmin(call.layout.ppn, cluster->layout.ppn);
+        call = ct_call_probed(&call);
+        if (source->choices[call.collective].count && ct_options_cover(cluster->options, &call) &&
+            ct_cluster_can_run(cluster, &call))
+            CT_APPEND(source->scope, call);
+    }
+    CT_SORT_UNIQUE(source->scope, ct_order_calls);
+    source->any_size = false;
+    if (cut)
+        ct_note(
+            "the application has more nodes or ranks per node than this allocation; rules reach "
+            "more nodes only with --max-nodes, and more ranks per node not at all");
+}
+
+ct_source *ct_live_open(ct_cluster *cluster, const ct_site *site, double end_s)
+{
+    live *l = ct_allocate(1, sizeof *l);
+    l->source = (ct_source){.any_size = true,
+                            .exact = cluster->launch.adapter->simulates,
+                            .wall_clock = true,
+                            .weight = weight,
+                            .offers = still_offers,
+                            .price_s = price_s,
+                            .left_s = left_s,
+                            .measure = measure,
+                            .close = close_live};
+    l->cluster = cluster;
+    l->application = &site->application;
+    l->end_s = end_s;
+    for (size_t i = 0; i < site->catalog.count; i++) {
+        const ct_algorithm *algorithm = &site->catalog.items[i];
+        bool installed =
+            algorithm->id != 0 || (l->source.exact && ct_algorithm_has_formula(algorithm));
+        if (installed && cluster->options->collectives >> algorithm->collective & 1)
+            add_choices(algorithm, cluster->options, &l->source.choices[algorithm->collective]);
+    }
+    if (site->application.demands.count > 0)
+        fill_scope_from(&site->application, cluster, &l->source);
+    else
+        fill_scope(cluster, &l->source);
+    CT_APPEND(l->stations, (station){.launch = cluster->launch});
+    return &l->source;
+}
+
+void ct_live_swap_probe(ct_source *source, ct_probe *probe)
+{
+    ct_probe *own = &((live *)source)->stations.items[0].probe;
+    ct_probe given = *probe;
+    *probe = *own;
+    *own = given;
+}
+
+void ct_live_extend(ct_source *source, double seconds)
+{
+    ((live *)source)->end_s += seconds;
+}

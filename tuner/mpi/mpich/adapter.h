@@ -1,0 +1,9 @@
+#ifndef CT_MPICH_ADAPTER_H
+#define CT_MPICH_ADAPTER_H
+
+#include "tuner/mpi/installed.h"
+
+extern const ct_adapter ct_mpich_adapter;
+extern const ct_flavour ct_mpich_flavour;
+
+#endif

@@ -1,0 +1,25 @@
+/* What each measurement that could be made next is expected to gain. */
+#ifndef CT_ACQUISITION_H
+#define CT_ACQUISITION_H
+
+#include "tuner/measure/source.h"
+
+#include "tuner/decide/candidates.h"
+
+typedef struct {
+    colltune_call call;
+    const ct_candidate *candidate;
+    double time_s;
+    double cautious_time_s; /* which it is unlikely to exceed */
+    double merit;           /* the expected gain, set against the price */
+} ct_proposal;
+
+typedef CT_LIST(ct_proposal) ct_proposals;
+
+/* Adds the measurements worth making among `calls`, which are sorted and of the contest's
+ * collective. Where the winner changes between two of their sizes, it adds the size between to
+ * `finer`. */
+void ct_propose(const ct_contest *contest, const ct_source *source, const ct_calls *calls,
+                ct_proposals *proposals, ct_calls *finer);
+
+#endif

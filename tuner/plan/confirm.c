@@ -1,0 +1,177 @@
+#include "tuner/plan/confirm.h"
+
+#include "tuner/decide/candidates.h"
+#include "tuner/decide/decide.h"
+#include "tuner/measure/grid.h"
+#include "tuner/system/progress.h"
+
+#include <math.h>
+
+/* Of the budget: for the winners on the whole allocation, and for jobs on part of each node. */
+static const double WINNERS_SHARE = 0.04;
+static const double PARTIAL_SHARE = 0.2;
+
+/* In doublings. One timing may settle the risks this close to it, so they wait for the refit. */
+static const double NEARBY = 2;
+
+typedef struct {
+    ct_step step;
+    bool is_risk;
+    double merit;
+} check;
+
+typedef CT_LIST(check) checks;
+
+double ct_confirming_share(colltune_layout allocation)
+{
+    bool has_partial = allocation.ppn > 1 && ct_layout_ranks(allocation) > 2;
+    return WINNERS_SHARE + (has_partial ? PARTIAL_SHARE : 0);
+}
+
+static void join(ct_step *step, const ct_contest *contest, const ct_candidate *candidate)
+{
+    step->choices[step->count] = candidate->choice;
+    step->expected_s[step->count++] = exp(ct_contest_predict(contest, candidate, &step->call).mean);
+}
+
+static double price_of(const ct_source *source, const ct_step *step)
+{
+    double price_s = 0;
+    for (int i = 0; i < step->count; i++)
+        price_s += source->price_s(source, &step->call, step->expected_s[i]);
+    return price_s;
+}
+
+static void add_winners(const ct_contest *contest, const ct_ruleset *rules, const ct_source *source,
+                        checks *wanted)
+{
+    for (size_t i = 0; i < source->scope.count; i++) {
+        const colltune_call *call = &source->scope.items[i];
+        if (call->collective != contest->collective || source->weight(source, call) <= 1)
+            continue;
+        const colltune_choice *choice = &ct_ruleset_lookup(rules, call)->choice;
+        const ct_candidate *candidate = ct_contest_find(contest, choice);
+        if (ct_choice_is_default(choice) || ct_contest_timings(contest, choice, call, NULL) > 0 ||
+            !source->offers(source, call, candidate->algorithm, &candidate->choice))
+            continue;
+        ct_step step = {.call = *call};
+        join(&step, contest, candidate);
+        CT_APPEND(*wanted, (check){step, false, 1 / step.expected_s[0]});
+    }
+}
+
+/* A risk that stays untimed costs its rule, so the rule's gain is what a timing can save. Noisy
+ * timings are only comparable when taken in turns, so those take both sides anew. */
+static void add_risk(const ct_contest *contest, const ct_risk *risk, const ct_source *source,
+                     checks *wanted)
+{
+    const ct_candidate *sides[] = {&contest->candidates.items[risk->candidate],
+                                   &contest->candidates.items[0]};
+    ct_step step = {.call = ct_call_probed(&risk->call)};
+    bool is_new = false;
+    for (size_t i = 0; i < CT_LENGTH(sides); i++) {
+        if (!source->offers(source, &step.call, sides[i]->algorithm, &sides[i]->choice) ||
+            ct_contest_lacks(contest, &sides[i]->choice, &step.call))
+            return;
+        bool timed = ct_contest_timings(contest, &sides[i]->choice, &step.call, NULL) > 0;
+        is_new |= !timed;
+        if (!timed || !source->exact)
+            join(&step, contest, sides[i]);
+    }
+    if (is_new)
+        CT_APPEND(*wanted, (check){step, true,
+                                   (fmax(0, risk->stake) + CT_HARM) * risk->chance /
+                                       sqrt(price_of(source, &step))});
+}
+
+static void add_checks(const ct_contest *contest, colltune_target target, const ct_source *source,
+                       checks *wanted)
+{
+    ct_risks risks = {0};
+    ct_ruleset rules = ct_decide_with_risks(contest, target, &risks);
+    add_winners(contest, &rules, source, wanted);
+    for (size_t i = 0; i < risks.count; i++)
+        add_risk(contest, &risks.items[i], source, wanted);
+    free(risks.items);
+    ct_ruleset_clear(&rules);
+}
+
+static int by_need(const void *a, const void *b)
+{
+    const check *left = a;
+    const check *right = b;
+    int order = CT_COMPARE(left->is_risk, right->is_risk);
+    order = order ? order : CT_COMPARE(right->merit, left->merit);
+    return order ? order : ct_call_compare(&left->step.call, &right->step.call);
+}
+
+static bool overlaps(const check *earlier, const check *next)
+{
+    const colltune_call *a = &earlier->step.call;
+    const colltune_call *b = &next->step.call;
+    return earlier->is_risk && a->collective == b->collective &&
+           ct_choice_compare(earlier->step.choices, next->step.choices) == 0 &&
+           ct_doublings_apart(a, b) < NEARBY;
+}
+
+static void thin_out(checks *wanted)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < wanted->count; i++) {
+        size_t k = 0;
+        while (k < kept && !overlaps(&wanted->items[k], &wanted->items[i]))
+            k++;
+        if (k == kept)
+            wanted->items[kept++] = wanted->items[i];
+    }
+    wanted->count = kept;
+}
+
+static checks unconfirmed(ct_site *site, const ct_source *source, unsigned collectives,
+                          unsigned assumptions)
+{
+    checks wanted = {0};
+    for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++) {
+        if (!(collectives >> each & 1) || source->choices[each].count == 0 ||
+            source->left_s(source) <= 0)
+            continue;
+        ct_contest contest = ct_contest_make(site, each, assumptions, NULL);
+        for (colltune_target target = 0; target < COLLTUNE_TARGET_COUNT; target++)
+            add_checks(&contest, target, source, &wanted);
+        ct_contest_free(&contest);
+    }
+    CT_SORT(wanted, by_need);
+    thin_out(&wanted);
+    return wanted;
+}
+
+/* Marks the step's collective in `changed` if the step told anything. */
+static colltune_status take(ct_site *site, ct_source *source, const ct_step *step,
+                            unsigned *changed, colltune_error *error)
+{
+    if (price_of(source, step) > source->left_s(source))
+        return COLLTUNE_OK;
+    ct_records results = {0};
+    colltune_status status = source->measure(source, step, &results, error);
+    if (results.measurements.count + results.faults.count > 0)
+        *changed |= 1U << step->call.collective;
+    colltune_status stored = ct_site_add(site, &results, error);
+    ct_records_free(&results);
+    return status == COLLTUNE_OK ? stored : status;
+}
+
+colltune_status ct_confirm(ct_site *site, ct_source *source, unsigned assumptions,
+                           colltune_error *error)
+{
+    colltune_status status = COLLTUNE_OK;
+    ct_progress("confirming the winners");
+    for (unsigned changed = ~0U; changed && status == COLLTUNE_OK;) {
+        checks wanted = unconfirmed(site, source, changed, assumptions);
+        changed = 0;
+        for (size_t i = 0; i < wanted.count && status == COLLTUNE_OK; i++)
+            status = take(site, source, &wanted.items[i].step, &changed, error);
+        free(wanted.items);
+        ct_site_refresh(site);
+    }
+    return status;
+}

@@ -1,0 +1,17 @@
+/* The search's last word: times the choices that the rules name but that only a model vouches for.
+ * On the whole allocation, a wrong one would be withdrawn in the races, and its runner-up's gain
+ * lost with it. On part of each node, a risky one gets no rule until it has been timed. */
+#ifndef CT_CONFIRM_H
+#define CT_CONFIRM_H
+
+#include "tuner/measure/source.h"
+
+/* Covers the calls that count for more than usual, then the risks, as long as the source has time.
+ */
+colltune_status ct_confirm(ct_site *site, ct_source *source, unsigned assumptions,
+                           colltune_error *error);
+
+/* The part of the budget that the search should leave for this. */
+double ct_confirming_share(colltune_layout allocation);
+
+#endif

@@ -1,0 +1,201 @@
+#include "tuner/plan/search.h"
+
+#include "tuner/decide/candidates.h"
+#include "tuner/measure/grid.h"
+#include "tuner/plan/acquisition.h"
+#include "tuner/system/progress.h"
+
+#include <math.h>
+
+/* The models are refitted after each batch. Batches grow with what is known, so that the number
+ * of refits grows only with its logarithm. */
+enum { LEAST_BATCH = 12, MOST_PER_CALL = 3 };
+static const double BATCH_GROWTH = 0.06;
+static const double MOST_BUDGET_PER_BATCH = 0.1;
+
+/* Where thinking costs budget, a batch measures for this many times as long. */
+static const double MEASURING_PER_THINKING = 6;
+
+/* In doublings. Calls closer than this would mostly tell the same thing. */
+static const double NEARBY = 3;
+
+typedef struct {
+    ct_site *site;
+    ct_source *source;
+    unsigned assumptions;
+    ct_measurements earlier; /* from before this search; sorted */
+    ct_calls calls[COLLTUNE_COLLECTIVE_COUNT];
+    ct_contest contests[COLLTUNE_COLLECTIVE_COUNT];
+} search;
+
+static int by_merit(const void *a, const void *b)
+{
+    const ct_proposal *left = a;
+    const ct_proposal *right = b;
+    int order = CT_COMPARE(right->merit, left->merit);
+    order = order ? order : ct_call_compare(&left->call, &right->call);
+    return order ? order : CT_COMPARE(left->candidate, right->candidate);
+}
+
+/* Changing the layout takes time, so a batch visits each only once. */
+static int by_layout(const void *a, const void *b)
+{
+    const ct_proposal *left = a;
+    const ct_proposal *right = b;
+    int order = ct_layout_compare(left->call.layout, right->call.layout);
+    order = order ? order : ct_call_compare(&left->call, &right->call);
+    return order ? order : CT_COMPARE(left->candidate, right->candidate);
+}
+
+/* One timing of an algorithm that is still unfamiliar changes every prediction for it. */
+static bool overlaps(const ct_proposals *batch, const ct_proposal *next)
+{
+    int same_call = 0;
+    for (size_t i = 0; i < batch->count; i++) {
+        const ct_proposal *earlier = &batch->items[i];
+        same_call += ct_call_compare(&earlier->call, &next->call) == 0;
+        if (earlier->candidate->algorithm == next->candidate->algorithm &&
+            (next->candidate->timings == 0 ||
+             ct_doublings_apart(&earlier->call, &next->call) < NEARBY))
+            return true;
+    }
+    return same_call >= MOST_PER_CALL;
+}
+
+static double price_of(const ct_source *source, const ct_proposal *proposal, double time_s)
+{
+    return source->price_s(source, &proposal->call, time_s);
+}
+
+static ct_proposals choose_batch(const search *s, ct_proposals *proposals, double thinking_s)
+{
+    const ct_source *source = s->source;
+    double left_s = source->left_s(source);
+    double wanted = fmax(LEAST_BATCH, BATCH_GROWTH * (double)s->site->records.measurements.count);
+    double least_s = source->wall_clock ? MEASURING_PER_THINKING * thinking_s : 0;
+    double planned_s = 0;
+    ct_proposals batch = {0};
+    CT_SORT(*proposals, by_merit);
+    for (size_t i = 0; i < proposals->count; i++) {
+        const ct_proposal *next = &proposals->items[i];
+        bool full = (double)batch.count >= wanted || planned_s > MOST_BUDGET_PER_BATCH * left_s;
+        if (full && planned_s >= least_s)
+            break;
+        if (planned_s + price_of(source, next, next->cautious_time_s) > left_s ||
+            overlaps(&batch, next))
+            continue;
+        planned_s += price_of(source, next, next->time_s);
+        CT_APPEND(batch, *next);
+    }
+    return batch;
+}
+
+static void join(ct_step *step, const colltune_choice *choice, double expected_s)
+{
+    step->choices[step->count] = *choice;
+    step->expected_s[step->count++] = expected_s;
+}
+
+/* Noisy timings are only comparable when taken in turns, so the default joins a call's first. */
+static void add_default(const search *s, ct_step *step)
+{
+    const ct_contest *contest = &s->contests[step->call.collective];
+    const ct_candidate *standard = &contest->candidates.items[0];
+    if (s->source->exact || ct_choice_is_default(&step->choices[0]) ||
+        ct_contest_timings(contest, &standard->choice, &step->call, NULL) > 0 ||
+        ct_contest_lacks(contest, &standard->choice, &step->call))
+        return;
+    join(step, &standard->choice, exp(ct_contest_predict(contest, standard, &step->call).mean));
+}
+
+/* A source that takes real time has each result committed at once; another, each batch. */
+static colltune_status run_batch(search *s, ct_proposals *batch, colltune_error *error)
+{
+    ct_source *source = s->source;
+    ct_records results = {0};
+    colltune_status status = COLLTUNE_OK;
+    CT_SORT(*batch, by_layout);
+    for (size_t i = 0; i < batch->count && status == COLLTUNE_OK;) {
+        ct_step step = {.call = batch->items[i].call};
+        for (; i < batch->count && !ct_call_compare(&batch->items[i].call, &step.call); i++)
+            join(&step, &batch->items[i].candidate->choice, batch->items[i].time_s);
+        add_default(s, &step);
+        status = source->measure(source, &step, &results, error);
+        if (source->wall_clock || i == batch->count) {
+            colltune_status stored = ct_site_add(s->site, &results, error);
+            status = status == COLLTUNE_OK ? stored : status;
+            ct_records_free(&results);
+        }
+        ct_progress("searching, %zu timings", s->site->records.measurements.count);
+    }
+    ct_records_free(&results);
+    return status;
+}
+
+/* A search that resumes spends its time on what is new. */
+static void drop_earlier(const search *s, ct_proposals *proposals)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < proposals->count; i++) {
+        const ct_proposal *proposal = &proposals->items[i];
+        ct_measurement key = {.call = proposal->call, .choice = proposal->candidate->choice};
+        size_t at = CT_LOWER_BOUND(s->earlier, &key, ct_order_measurements);
+        if (at == s->earlier.count || ct_order_measurements(&s->earlier.items[at], &key) != 0)
+            proposals->items[kept++] = *proposal;
+    }
+    proposals->count = kept;
+}
+
+static ct_proposals think(search *s, bool *refined)
+{
+    ct_proposals proposals = {0};
+    ct_site_refresh(s->site);
+    for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++) {
+        ct_calls *calls = &s->calls[each];
+        if (calls->count == 0)
+            continue;
+        s->contests[each] =
+            ct_contest_make(s->site, each, s->assumptions, &s->source->choices[each]);
+        ct_calls finer = {0};
+        ct_propose(&s->contests[each], s->source, calls, &proposals, &finer);
+        for (size_t i = 0; i < finer.count; i++)
+            CT_APPEND(*calls, finer.items[i]);
+        CT_SORT(*calls, ct_order_calls);
+        *refined |= finer.count > 0;
+        free(finer.items);
+    }
+    drop_earlier(s, &proposals);
+    return proposals;
+}
+
+colltune_status ct_search(ct_site *site, ct_source *source, unsigned assumptions, bool *settled,
+                          colltune_error *error)
+{
+    search s = {.site = site, .source = source, .assumptions = assumptions};
+    for (size_t i = 0; i < source->scope.count; i++)
+        CT_APPEND(s.calls[source->scope.items[i].collective], source->scope.items[i]);
+    for (size_t i = 0; i < site->records.measurements.count; i++)
+        CT_APPEND(s.earlier, site->records.measurements.items[i]);
+    CT_SORT(s.earlier, ct_order_measurements);
+    colltune_status status = COLLTUNE_OK;
+    *settled = false;
+    for (bool going = true; going && status == COLLTUNE_OK && source->left_s(source) > 0;) {
+        double began_s = ct_clock_s();
+        bool refined = false;
+        ct_proposals proposals = think(&s, &refined);
+        ct_proposals batch = choose_batch(&s, &proposals, ct_clock_s() - began_s);
+        *settled = proposals.count == 0 && !refined;
+        going = batch.count > 0 || refined;
+        status = run_batch(&s, &batch, error);
+        status = status == COLLTUNE_OK ? ct_check_interrupt(error) : status;
+        free(batch.items);
+        free(proposals.items);
+        for (int each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++)
+            ct_contest_free(&s.contests[each]);
+    }
+    for (int each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++)
+        free(s.calls[each].items);
+    free(s.earlier.items);
+    ct_site_refresh(site);
+    return status;
+}

@@ -1,1 +1,0 @@
-{COLLTUNE_BARRIER, "x", 0, 0},

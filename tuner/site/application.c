@@ -1,0 +1,89 @@
+#include "tuner/site/application.h"
+
+#include "db/trace/workload.h"
+#include "db/workload/profile.h"
+#include "src/table/table.h"
+
+#include <math.h>
+
+static colltune_status load_profile(const char *path, unsigned assumptions,
+                                    ct_application *application, colltune_error *error)
+{
+    ct_profile profile;
+    CT_TRY(ct_profile_read(path, &profile, error));
+    application->workload = profile.workload;
+    application->ranks = profile.ranks;
+    application->profiled_s = profile.selector ? 0 : profile.collective_s - profile.unlisted_s;
+    for (int bit = 0; bit < CT_ASSUMPTION_COUNT; bit++)
+        if ((assumptions & profile.broken_assumptions) >> bit & 1)
+            return CT_FAIL(error, COLLTUNE_ERR_USAGE,
+                           "the run in %s broke %s, so that cannot be assumed", path,
+                           ct_assumption_names[bit]);
+    return COLLTUNE_OK;
+}
+
+colltune_status ct_application_load(const char *path, unsigned assumptions,
+                                    ct_application *application, colltune_error *error)
+{
+    ct_workload *workload = &application->workload;
+    application->is_trace = ct_looks_like_trace(path);
+    CT_TRY(application->is_trace ? ct_trace_read_workload(path, 1, workload, error)
+                                 : load_profile(path, assumptions, application, error));
+    size_t kept = 0;
+    for (size_t i = 0; i < workload->entries.count; i++) {
+        const colltune_call *call = &workload->entries.items[i].call;
+        application->ranks = (int)fmax(application->ranks, ct_layout_ranks(call->layout));
+        if (ct_layout_ranks(call->layout) > 1 &&
+            (call->bytes > 0 || call->collective == COLLTUNE_BARRIER))
+            workload->entries.items[kept++] = workload->entries.items[i];
+    }
+    workload->entries.count = kept;
+    return kept > 0 ? COLLTUNE_OK
+                    : CT_FAIL(error, COLLTUNE_ERR_INPUT,
+                              "%s holds no collective call on two ranks or more", path);
+}
+
+void ct_application_free(ct_application *application)
+{
+    ct_workload_free(&application->workload);
+    free(application->demands.items);
+}
+
+unsigned ct_application_collectives(const ct_application *application)
+{
+    unsigned collectives = 0;
+    for (size_t i = 0; i < application->workload.entries.count; i++)
+        collectives |= 1U << application->workload.entries.items[i].call.collective;
+    return collectives ? collectives : CT_ALL_COLLECTIVES;
+}
+
+double ct_application_share(const ct_application *application, const colltune_call *call)
+{
+    size_t i = CT_LOWER_BOUND(application->demands, &(ct_demand){.call = *call}, ct_order_calls);
+    bool found = i < application->demands.count &&
+                 ct_call_compare(&application->demands.items[i].call, call) == 0;
+    return found ? application->demands.items[i].share : 0;
+}
+
+double ct_application_calls(const ct_application *application, const ct_workload_entry *entry)
+{
+    return entry->count * ct_layout_ranks(entry->call.layout) / application->ranks;
+}
+
+/* Rounding down keeps the real call inside a rule that starts at the probed size. */
+colltune_call ct_call_probed(const colltune_call *call)
+{
+    colltune_call probed = *call;
+    uint64_t unit = CT_ELEMENT_BYTES;
+    if (call->collective == COLLTUNE_REDUCE_SCATTER ||
+        call->collective == COLLTUNE_REDUCE_SCATTER_BLOCK)
+        unit *= (uint64_t)ct_layout_ranks(call->layout);
+    probed.bytes = call->bytes < unit ? unit : call->bytes / unit * unit;
+    /* Open MPI's allgatherv can be steered only at these sizes. */
+    if (call->collective == COLLTUNE_ALLGATHERV)
+        for (probed.bytes = ct_size_after(0); ct_size_after(probed.bytes) <= call->bytes;)
+            probed.bytes = ct_size_after(probed.bytes);
+    if (call->collective == COLLTUNE_BARRIER)
+        probed.bytes = 0;
+    return probed;
+}

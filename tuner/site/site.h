@@ -1,0 +1,50 @@
+/* One directory: a cluster-and-MPI's store, what it holds, and the models' common ground. */
+#ifndef CT_SITE_H
+#define CT_SITE_H
+
+#include "db/store/store.h"
+#include "models/regression/model.h"
+#include "tuner/mpi/adapter.h"
+#include "tuner/site/application.h"
+
+typedef enum {
+    CT_READ,   /* the store must exist */
+    CT_UPDATE, /* the same, and no other colltune may write meanwhile */
+    CT_CREATE, /* the same, but the directory and the store are made if need be */
+    CT_SCRATCH /* an empty store that is not kept */
+} ct_access;
+
+typedef struct {
+    char *directory; /* absolute */
+    ct_store *store;
+    ct_records records;
+    const ct_adapter *adapter;
+    ct_catalog catalog;
+    ct_common common;
+    ct_application application; /* of this command, and not stored */
+} ct_site;
+
+/* To write, it refuses a directory with outputs of a newer format. The caller closes the site, also
+ * on failure, and does not move it. */
+colltune_status ct_site_open(const char *directory, ct_access access, ct_site *site,
+                             colltune_error *error);
+void ct_site_close(ct_site *site);
+
+/* Fails if the store has nothing that the models can be fitted to. */
+colltune_status ct_site_require_timings(const ct_site *site, colltune_error *error);
+
+/* Does nothing for a NULL path. */
+colltune_status ct_site_load_application(ct_site *site, const char *path, unsigned assumptions,
+                                         colltune_error *error);
+
+/* Says where the next results come from. */
+colltune_status ct_site_begin_run(ct_site *site, const ct_provenance *provenance,
+                                  colltune_error *error);
+
+/* Commits a batch, and adds it to the records. */
+colltune_status ct_site_add(ct_site *site, const ct_records *batch, colltune_error *error);
+
+/* Brings the catalog and the fits up to date with the records. Earlier contests become invalid. */
+void ct_site_refresh(ct_site *site);
+
+#endif
