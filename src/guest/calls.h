@@ -26,6 +26,7 @@
     X(Bcast, bcast, BCAST, 5, 6, BUFFER(0), INT(1), TYPE(2), INT(3), COMM(4))                      \
     X(Reduce, reduce, REDUCE, 7, 8, OPERANDS(INT), INT(5), COMM(6))                                \
     X(Allreduce, allreduce, ALLREDUCE, 6, 7, OPERANDS(INT), COMM(5))                               \
+    X(Scan, scan, SCAN, 6, 7, OPERANDS(INT), COMM(5))                                              \
     X(Reduce_scatter, reduce_scatter, REDUCE_SCATTER, 6, 7, OPERANDS(INTS), COMM(5))               \
     X(Reduce_scatter_block, reduce_scatter_block, REDUCE_SCATTER_BLOCK, 6, 7, OPERANDS(INT),       \
       COMM(5))                                                                                     \
@@ -38,7 +39,6 @@
 
 /* Only the profiler has these. */
 #define CT_UNSERVED_CALLS(X)                                                                    \
-    X(Scan, scan, SCAN, 6, 7, OPERANDS(INT), COMM(5))                                           \
     X(Exscan, exscan, EXSCAN, 6, 7, OPERANDS(INT), COMM(5))                                     \
     X(Allgatherv, allgatherv, ALLGATHERV, 8, 9, BLOCKS(0, 1, 2), BLOCKS_V(3, 4, 5, 6), COMM(7)) \
     X(Alltoallv, alltoallv, ALLTOALLV, 9, 10, BLOCKS_V(0, 1, 2, 3), BLOCKS_V(4, 5, 6, 7), COMM(8))

@@ -31,7 +31,8 @@ bool ct_can_serve(const ct_dispatch *call, MPI_Datatype type, MPI_Op op)
 /* A rank can leave these before the others have entered, and so run ahead without bound. */
 static const unsigned LOOSE = 1U << COLLTUNE_BCAST | 1U << COLLTUNE_REDUCE | 1U << COLLTUNE_GATHER |
                               1U << COLLTUNE_GATHERV | 1U << COLLTUNE_SCATTER |
-                              1U << COLLTUNE_SCATTERV | 1U << COLLTUNE_REDUCE_SCATTER;
+                              1U << COLLTUNE_SCATTERV | 1U << COLLTUNE_REDUCE_SCATTER |
+                              1U << COLLTUNE_SCAN;
 
 static int hold_back(ct_communicator *state)
 {

@@ -29,6 +29,7 @@ int ct_serve_allgather(CT_SEND(int), CT_RECEIVE(int), MPI_Comm comm);
 int ct_serve_alltoall(CT_SEND(int), CT_RECEIVE(int), MPI_Comm comm);
 
 int ct_serve_allreduce(CT_OPERANDS(int count), MPI_Comm comm);
+int ct_serve_scan(CT_OPERANDS(int count), MPI_Comm comm);
 int ct_serve_reduce(CT_OPERANDS(int count), int root, MPI_Comm comm);
 int ct_serve_reduce_scatter_block(CT_OPERANDS(int recvcount), MPI_Comm comm);
 int ct_serve_reduce_scatter(CT_OPERANDS(const int recvcounts[]), MPI_Comm comm);

@@ -12,34 +12,36 @@ static void set_operands(ct_task *task, const void *in, void *out, int count, MP
     task->count = count;
 }
 
-int ct_serve_allreduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype,
-                       MPI_Op op, MPI_Comm comm)
+/* For the reductions of one vector. */
+__attribute__((always_inline)) static inline int
+reduce(colltune_collective collective, CT_OPERANDS(int count), int root, MPI_Comm comm)
 {
-    ct_dispatch call = ct_choose(ct_communicator_of(comm), COLLTUNE_ALLREDUCE, count, datatype);
-    if (!call.plan || !ct_can_serve(&call, datatype, op) || !ct_is_buffer(recvbuf, datatype) ||
-        (sendbuf != MPI_IN_PLACE && !ct_is_buffer(sendbuf, datatype)))
-        return ct_decline(&call, COLLTUNE_ALLREDUCE);
+    ct_dispatch call = ct_choose(ct_communicator_of(comm), collective, count, datatype);
+    bool receives = collective != COLLTUNE_REDUCE || ct_is_root(&call, root);
+    if (!call.plan || !ct_is_rank(&call, root) || !ct_can_serve(&call, datatype, op) ||
+        (receives && !ct_is_buffer(recvbuf, datatype)) ||
+        (!(receives && sendbuf == MPI_IN_PLACE) && !ct_is_buffer(sendbuf, datatype)))
+        return ct_decline(&call, collective);
     ct_task task;
     ct_begin(&call, &task);
-    set_operands(&task, sendbuf, recvbuf, count, datatype, op);
-    ct_carry_out(&call, &task, 0);
+    set_operands(&task, sendbuf, receives ? recvbuf : NULL, count, datatype, op);
+    ct_carry_out(&call, &task, root);
     return ct_finish(&call);
 }
 
-int ct_serve_reduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op,
-                    int root, MPI_Comm comm)
+int ct_serve_allreduce(CT_OPERANDS(int count), MPI_Comm comm)
 {
-    ct_dispatch call = ct_choose(ct_communicator_of(comm), COLLTUNE_REDUCE, count, datatype);
-    bool is_root = ct_is_root(&call, root);
-    if (!call.plan || !ct_is_rank(&call, root) || !ct_can_serve(&call, datatype, op) ||
-        (is_root && !ct_is_buffer(recvbuf, datatype)) ||
-        (!(is_root && sendbuf == MPI_IN_PLACE) && !ct_is_buffer(sendbuf, datatype)))
-        return ct_decline(&call, COLLTUNE_REDUCE);
-    ct_task task;
-    ct_begin(&call, &task);
-    set_operands(&task, sendbuf, is_root ? recvbuf : NULL, count, datatype, op);
-    ct_carry_out(&call, &task, root);
-    return ct_finish(&call);
+    return reduce(COLLTUNE_ALLREDUCE, sendbuf, recvbuf, count, datatype, op, 0, comm);
+}
+
+int ct_serve_scan(CT_OPERANDS(int count), MPI_Comm comm)
+{
+    return reduce(COLLTUNE_SCAN, sendbuf, recvbuf, count, datatype, op, 0, comm);
+}
+
+int ct_serve_reduce(CT_OPERANDS(int count), int root, MPI_Comm comm)
+{
+    return reduce(COLLTUNE_REDUCE, sendbuf, recvbuf, count, datatype, op, root, comm);
 }
 
 /* A rank that gets nothing needs no buffer for it, unless that holds its input. */

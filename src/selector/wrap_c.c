@@ -47,6 +47,9 @@ WRAP(Alltoall, alltoall, ALLTOALL, recvcount, recvtype,
 WRAP(Allreduce, allreduce, ALLREDUCE, count, datatype, (CT_OPERANDS(int count), MPI_Comm comm),
      (sendbuf, recvbuf, count, datatype, op, comm))
 
+WRAP(Scan, scan, SCAN, count, datatype, (CT_OPERANDS(int count), MPI_Comm comm),
+     (sendbuf, recvbuf, count, datatype, op, comm))
+
 WRAP(Reduce, reduce, REDUCE, count, datatype, (CT_OPERANDS(int count), int root, MPI_Comm comm),
      (sendbuf, recvbuf, count, datatype, op, root, comm))
 

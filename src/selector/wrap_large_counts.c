@@ -31,6 +31,9 @@ WRAP(Reduce, fits(count), ct_serve_reduce(sendbuf, recvbuf, (int)count, datatype
 WRAP(Allreduce, fits(count), ct_serve_allreduce(sendbuf, recvbuf, (int)count, datatype, op, comm),
      (CT_OPERANDS(MPI_Count count), MPI_Comm comm), (sendbuf, recvbuf, count, datatype, op, comm))
 
+WRAP(Scan, fits(count), ct_serve_scan(sendbuf, recvbuf, (int)count, datatype, op, comm),
+     (CT_OPERANDS(MPI_Count count), MPI_Comm comm), (sendbuf, recvbuf, count, datatype, op, comm))
+
 WRAP(Reduce_scatter_block, fits(recvcount),
      ct_serve_reduce_scatter_block(sendbuf, recvbuf, (int)recvcount, datatype, op, comm),
      (CT_OPERANDS(MPI_Count recvcount), MPI_Comm comm),

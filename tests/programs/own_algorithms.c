@@ -40,7 +40,7 @@ typedef struct {
 typedef struct {
     __typeof__(MPI_Allgather) *allgather, *alltoall;
     __typeof__(MPI_Gather) *gather, *scatter;
-    __typeof__(MPI_Allreduce) *allreduce, *reduce_scatter_block;
+    __typeof__(MPI_Allreduce) *allreduce, *scan, *reduce_scatter_block;
     __typeof__(MPI_Reduce) *reduce;
     __typeof__(MPI_Reduce_scatter) *reduce_scatter;
     __typeof__(MPI_Bcast) *bcast;
@@ -116,7 +116,9 @@ static void reduce(const trial *t, const interface *mpi, const void *in, void *o
     else if (t->collective == COLLTUNE_REDUCE_SCATTER)
         mpi->reduce_scatter(t->in_place ? MPI_IN_PLACE : in, out, t->counts, type, t->op, t->comm);
     else
-        (t->collective == COLLTUNE_ALLREDUCE ? mpi->allreduce : mpi->reduce_scatter_block)(
+        (t->collective == COLLTUNE_ALLREDUCE ? mpi->allreduce
+         : t->collective == COLLTUNE_SCAN    ? mpi->scan
+                                             : mpi->reduce_scatter_block)(
             t->in_place ? MPI_IN_PLACE : in, out, count, type, t->op, t->comm);
 }
 
@@ -256,6 +258,7 @@ LARGE(Alltoall, (MOVING, MPI_Comm comm), MOVED, comm)
 LARGE(Gather, (MOVING, int root, MPI_Comm comm), MOVED, root, comm)
 LARGE(Scatter, (MOVING, int root, MPI_Comm comm), MOVED, root, comm)
 LARGE(Allreduce, (REDUCING, MPI_Comm comm), REDUCED, comm)
+LARGE(Scan, (REDUCING, MPI_Comm comm), REDUCED, comm)
 LARGE(Reduce_scatter_block, (REDUCING, MPI_Comm comm), REDUCED, comm)
 LARGE(Reduce, (REDUCING, int root, MPI_Comm comm), REDUCED, root, comm)
 LARGE(Bcast, (void *out, int count, MPI_Datatype type, int root, MPI_Comm comm), out, count, type,
@@ -279,16 +282,16 @@ static int large_Reduce_scatter(const void *in, void *out, const int *counts, MP
 static bool agrees_with_mpi(const trial *t)
 {
     static const interface sides[] = {
-        {PMPI_Allgather, PMPI_Alltoall, PMPI_Gather, PMPI_Scatter, PMPI_Allreduce,
+        {PMPI_Allgather, PMPI_Alltoall, PMPI_Gather, PMPI_Scatter, PMPI_Allreduce, PMPI_Scan,
          PMPI_Reduce_scatter_block, PMPI_Reduce, PMPI_Reduce_scatter, PMPI_Bcast, PMPI_Gatherv,
          PMPI_Scatterv},
-        {MPI_Allgather, MPI_Alltoall, MPI_Gather, MPI_Scatter, MPI_Allreduce,
+        {MPI_Allgather, MPI_Alltoall, MPI_Gather, MPI_Scatter, MPI_Allreduce, MPI_Scan,
          MPI_Reduce_scatter_block, MPI_Reduce, MPI_Reduce_scatter, MPI_Bcast, MPI_Gatherv,
          MPI_Scatterv},
         {ON_ODD_RANKS(Allgather), ON_ODD_RANKS(Alltoall), ON_ODD_RANKS(Gather),
-         ON_ODD_RANKS(Scatter), ON_ODD_RANKS(Allreduce), ON_ODD_RANKS(Reduce_scatter_block),
-         ON_ODD_RANKS(Reduce), ON_ODD_RANKS(Reduce_scatter), ON_ODD_RANKS(Bcast), MPI_Gatherv,
-         MPI_Scatterv},
+         ON_ODD_RANKS(Scatter), ON_ODD_RANKS(Allreduce), ON_ODD_RANKS(Scan),
+         ON_ODD_RANKS(Reduce_scatter_block), ON_ODD_RANKS(Reduce), ON_ODD_RANKS(Reduce_scatter),
+         ON_ODD_RANKS(Bcast), MPI_Gatherv, MPI_Scatterv},
     };
     const ct_collective *kind = &ct_collectives[t->collective];
     char *in[2];
