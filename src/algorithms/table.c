@@ -30,6 +30,7 @@
     X(ct_ring_reduce_scatter)          \
     X(ct_halving_reduce_scatter_block) \
     X(ct_ring_reduce_scatter_block)    \
+    X(ct_doubling_scan)                \
     X(ct_linear_scatter)               \
     X(ct_binomial_scatter)             \
     X(ct_linear_scatterv)              \
