@@ -28,15 +28,10 @@ bool ct_can_serve(const ct_dispatch *call, MPI_Datatype type, MPI_Op op)
     return !call->plan->algorithm->reorders || commutes(op);
 }
 
-/* A rank can leave these before the others have entered, and so run ahead without bound. */
-static const unsigned LOOSE = 1U << COLLTUNE_BCAST | 1U << COLLTUNE_REDUCE | 1U << COLLTUNE_GATHER |
-                              1U << COLLTUNE_GATHERV | 1U << COLLTUNE_SCATTER |
-                              1U << COLLTUNE_SCATTERV | 1U << COLLTUNE_REDUCE_SCATTER |
-                              1U << COLLTUNE_SCAN;
 
 static int hold_back(ct_communicator *state)
 {
-    if (!(LOOSE >> state->wire.collective & 1) ||
+    if (!ct_lets_ranks_run_ahead((colltune_collective)state->wire.collective) ||
         ++state->calls_since_barrier < ct_selector.calls_per_barrier)
         return MPI_SUCCESS;
     state->calls_since_barrier = 0;

@@ -140,7 +140,8 @@ void ct_engine_start(void)
     }
     bool needs_levels = !ct_selector.plans || ct_plans_have_compositions(ct_selector.plans);
     ct_find_seats(needs_levels ? ct_find_socket_and_cache : NULL, ct_selector.seats);
-    ct_communicators_start(all[THREADED] != 0);
+    ct_selector.threaded = all[THREADED] != 0;
+    ct_communicators_start();
     ct_elements_start();
     ct_call_at_finalize(stop);
     ct_selector.counting = all[SUMMARY] != 0;

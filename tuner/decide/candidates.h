@@ -9,6 +9,9 @@
 /* In log time: a call that takes over a tenth longer than with the default is harmed. */
 #define CT_HARM 0.095
 
+/* A model is far off more often than its variance says, at a protocol switch for example. */
+#define CT_CHANCE_OF_SURPRISE 0.1
+
 typedef struct {
     colltune_choice choice;
     const ct_algorithm *algorithm;
@@ -56,6 +59,10 @@ void ct_contest_free(ct_contest *contest);
  */
 void ct_contest_forecast(const ct_contest *contest, const colltune_call *call,
                          ct_forecast *forecast);
+
+/* The same, but the selector's algorithms are left out unless it is the target. */
+void ct_contest_forecast_for(const ct_contest *contest, colltune_target target,
+                             const colltune_call *call, ct_forecast *forecast);
 
 /* One candidate's log time in seconds. */
 ct_gaussian ct_contest_predict(const ct_contest *contest, const ct_candidate *candidate,

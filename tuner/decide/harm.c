@@ -31,12 +31,15 @@ static bool might_harm(const ct_contest *contest, const ct_forecast *forecast,
 }
 
 bool ct_harms_other_elements(const ct_contest *contest, const ct_forecast *forecast,
-                             const ct_candidate *candidate, const colltune_call *call)
+                             const ct_candidate *candidate, const colltune_call *call,
+                             uint64_t last_bytes)
 {
     const ct_catalog *catalog = &contest->site->catalog;
     const ct_algorithm *named = candidate->algorithm;
     const colltune_choice *choice = &candidate->choice;
-    colltune_call longest = {call->collective, call->layout, ct_size_after(call->bytes) - 1};
+    if (!named->needs)
+        return false;
+    colltune_call longest = {call->collective, call->layout, last_bytes};
     int widest = (int)fmax(1, fmin(LARGEST_ELEMENT_BYTES, (double)call->bytes));
     const ct_algorithm *timed = ct_algorithm_resolve(catalog, named, choice, call);
     const ct_algorithm *with_few = ct_algorithm_resolve_with(catalog, named, choice, call, widest);
@@ -67,7 +70,7 @@ static double chance_of_trailing(const ct_contest *contest, const ct_forecast *f
 }
 
 /* The default switches algorithms at thresholds that cannot be seen. So as far as its own timings
- * do not pin it down, it is taken to be the strongest rival. */
+ * do not pin it down, it is taken to be the strongest rival, or one that the models misjudge. */
 double ct_cautious_chance_of_harm(const ct_contest *contest, const ct_forecast *forecast,
                                   size_t candidate, const colltune_call *call)
 {
@@ -76,8 +79,9 @@ double ct_cautious_chance_of_harm(const ct_contest *contest, const ct_forecast *
     ct_gaussian time = forecast->times[candidate];
     time.variance *= widening;
     double pinned = forecast->standard.pinned;
+    double trailing = chance_of_trailing(contest, forecast, candidate, call, widening);
     return pinned * ct_chance_of_harm(forecast, time) +
-           (1 - pinned) * chance_of_trailing(contest, forecast, candidate, call, widening);
+           (1 - pinned) * fmax(CT_CHANCE_OF_SURPRISE, trailing);
 }
 
 /* Sets each candidate's time for the largest call there can be, on the line through `edge`. */
@@ -98,12 +102,15 @@ static void extend_trends(const ct_contest *contest, const colltune_call *edge, 
 }
 
 /* The default may turn to any of the MPI's algorithms at a size that was not covered. */
-static void mark_trailing(const ct_contest *contest, const colltune_call *call, bool *harms)
+static void mark_trailing(const ct_contest *contest, colltune_call call, uint64_t from_bytes,
+                          uint64_t end_bytes, bool *harms)
 {
     ct_forecast forecast = {0};
-    ct_contest_forecast(contest, call, &forecast);
-    for (size_t c = 1; c < contest->candidates.count; c++)
-        harms[c] |= chance_of_trailing(contest, &forecast, c, call, 1) >= CT_LIKELY;
+    for (call.bytes = from_bytes; call.bytes < end_bytes; call.bytes *= SIZE_STEP) {
+        ct_contest_forecast(contest, &call, &forecast);
+        for (size_t c = 1; c < contest->candidates.count; c++)
+            harms[c] |= chance_of_trailing(contest, &forecast, c, &call, 1) >= CT_LIKELY;
+    }
     free(forecast.times);
 }
 
@@ -115,12 +122,10 @@ bool *ct_harms_other_sizes(const ct_contest *contest, const ct_coverage *coverag
     const colltune_call edge = {contest->collective, layout, ct_coverage_largest(coverage)};
     if (edge.bytes == 0)
         return harms;
-    colltune_call call = edge;
-    for (call.bytes = ct_size_after(0); call.bytes < coverage->lattice.items[0];
-         call.bytes *= SIZE_STEP)
-        mark_trailing(contest, &call, harms);
-    for (call.bytes = SIZE_STEP * edge.bytes; call.bytes <= LARGEST_BYTES; call.bytes *= SIZE_STEP)
-        mark_trailing(contest, &call, harms);
+    if (contest->sizings[COLLTUNE_TARGET_LIBRARY].default_switches) {
+        mark_trailing(contest, edge, ct_size_after(0), coverage->lattice.items[0], harms);
+        mark_trailing(contest, edge, SIZE_STEP * edge.bytes, LARGEST_BYTES, harms);
+    }
     double *times_s = ct_allocate(count, sizeof *times_s);
     extend_trends(contest, &edge, times_s);
     for (size_t c = 1; c < count; c++)
