@@ -25,18 +25,12 @@ set(FOR_openmpi5 conformance guest han selector)
 set(FOR_sanitizer check inputs installing profile recordings replay result selector serve store upload
   workload)
 
-file(GLOB SCRIPTS CONFIGURE_DEPENDS e2e/test_*.py)
-foreach(script IN LISTS SCRIPTS)
-  string(REGEX REPLACE ".*/test_(.*)[.]py" "\\1" topic ${script})
-  # Of the others, many look inside Open MPI.
-  if(MPI_FAMILY STREQUAL mpich AND NOT topic IN_LIST FOR_mpich)
-    continue()
-  endif()
-  set(name e2e/test_${topic})
-  add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest -v test_${topic}
+function(add_script_test name topic)
+  add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest -v ${ARGN}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/e2e)
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT COLLTUNE_BUILD=${PROJECT_BINARY_DIR} TIMEOUT 600)
-  if(topic STREQUAL selector)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT COLLTUNE_BUILD=${PROJECT_BINARY_DIR} TIMEOUT 600
+                       SKIP_REGULAR_EXPRESSION "\nOK [(]skipped=")
+  if(name STREQUAL e2e/test_selector)
     set_tests_properties(${name} PROPERTIES COST 100) # the longest starts first
   endif()
   if(topic IN_LIST TIMED)
@@ -46,6 +40,27 @@ foreach(script IN LISTS SCRIPTS)
     if(topic IN_LIST FOR_${label})
       set_property(TEST ${name} APPEND PROPERTY LABELS ${label})
     endif()
+  endforeach()
+endfunction()
+
+file(GLOB SCRIPTS CONFIGURE_DEPENDS e2e/test_*.py)
+foreach(script IN LISTS SCRIPTS)
+  string(REGEX REPLACE ".*/test_(.*)[.]py" "\\1" topic ${script})
+  # Of the others, many look inside Open MPI.
+  if(MPI_FAMILY STREQUAL mpich AND NOT topic IN_LIST FOR_mpich)
+    continue()
+  endif()
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${script})
+  execute_process(COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/e2e/groups.py ${script}
+                  OUTPUT_VARIABLE groups)
+  if(NOT groups)
+    message(FATAL_ERROR "${script} has no tests, or cannot be read")
+  endif()
+  string(REGEX MATCHALL "[^\n]+" groups ${groups})
+  foreach(group IN LISTS groups)
+    string(REGEX MATCHALL "[^: ]+" tests ${group})
+    list(POP_FRONT tests name)
+    add_script_test(e2e/${name} ${topic} ${tests})
   endforeach()
 endforeach()
 

@@ -2,7 +2,7 @@ add_compile_definitions(CT_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(system/paths.c PROPERTIES COMPILE_DEFINITIONS
   "CT_BIN_TO_PROGRAMS=\"../${PROGRAMS_DIR}\";CT_BIN_TO_PRESETS=\"../${PRESETS_DIR}\";CT_BIN_TO_LIBRARIES=\"../${LIBRARY_DIR}\"")
 set_source_files_properties(mpi/adapter.c measure/preload.c measure/scheduler.c PROPERTIES
-  COMPILE_DEFINITIONS "CT_MPIRUN=\"${MPIRUN}\";CT_MPI_FAMILY=\"${MPI_FAMILY}\";CT_BUILT_FOR_OPEN_MPI=$<BOOL:${HAVE_OPEN_MPI}>")
+  COMPILE_DEFINITIONS "CT_MPIRUN=\"${MPIRUN}\";CT_MPI_FAMILY=\"${MPI_FAMILY}\"")
 
 add_part(system ct_core)
 add_part(options ct_system ct_import ct_table ct_probes PkgConfig::INIH)

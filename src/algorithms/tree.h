@@ -1,6 +1,6 @@
 /* What the trees share: a vector flows down or up one, in segments. */
-#ifndef CT_TREE_H
-#define CT_TREE_H
+#ifndef CT_ALGORITHMS_TREE_H
+#define CT_ALGORITHMS_TREE_H
 
 #include "src/algorithms/algorithm.h"
 #include "src/algorithms/formulas.h"

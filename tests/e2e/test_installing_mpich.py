@@ -10,6 +10,8 @@ import test_mpich
 from harness import MPICH, PROGRAMS, Case, installed_mpi, mpirun, run
 from test_installing import MODULES, snapshot
 
+LIBRARY = pathlib.Path(re.search(r"libmpi\S* => (\S+)", run("ldd", PROGRAMS / "caller").stdout)[1])
+
 
 @unittest.skipUnless(MPICH and MODULES.exists(), "needs a build for MPICH, and environment-modules")
 class InstallingMpich(Case):
@@ -30,14 +32,11 @@ class InstallingMpich(Case):
 
     def with_own_site_file(self):
         """A prefix like one that was built --with-configfile: its copy of the library reads ./etc/mpich.conf."""
-        library = pathlib.Path(re.search(r"libmpi\S* => (\S+)", run("ldd", PROGRAMS / "caller").stdout)[1])
-        code = library.read_bytes()
-        if b"/etc/mpich.conf\0" not in code:
-            self.skipTest("needs an MPICH that reads /etc/mpich.conf")
+        code = LIBRARY.read_bytes()
         scratch = tempfile.TemporaryDirectory()
         self.addCleanup(scratch.cleanup)
         prefix = pathlib.Path(scratch.name)
-        (prefix / library.name).write_bytes(code.replace(b"/etc/mpich.conf\0", b"etc/mpich.conf\0\0"))
+        (prefix / LIBRARY.name).write_bytes(code.replace(b"/etc/mpich.conf\0", b"etc/mpich.conf\0\0"))
         for folder in "bin", "etc":
             (prefix / folder).mkdir()
         (prefix / "bin/mpichversion").write_text(
@@ -45,8 +44,9 @@ class InstallingMpich(Case):
             f"echo MPICH configure: --with-configfile={prefix}/etc/mpich.conf\n")
         (prefix / "bin/mpichversion").chmod(0o755)
         return prefix, ("-wdir", prefix, "-x", f"LD_LIBRARY_PATH={library.parent}",
-                        "-x", f"LD_PRELOAD={os.environ['LD_PRELOAD']}:{prefix / library.name}")
+                        "-x", f"LD_PRELOAD={os.environ['LD_PRELOAD']}:{prefix / LIBRARY.name}")
 
+    @unittest.skipUnless(b"/etc/mpich.conf\0" in LIBRARY.read_bytes(), "needs an MPICH that reads /etc/mpich.conf")
     def test_a_prefix_with_a_site_file_of_its_own(self):
         prefix, launch = self.with_own_site_file()
         site, conf = self.tune(), prefix / "etc/mpich.conf"

@@ -8,8 +8,8 @@ import re
 import shutil
 import unittest
 
-from harness import (ALIAS, AWKWARD, COLLTUNE, HAS_HOSTS, MPICH, MPIRUN, NETLAB, PROBE, PROGRAMS, SANITIZED, SOURCE,
-                     Case, context, installed_mpi, mpirun, run)
+from harness import (ALIAS, AWKWARD, CACHE, COLLTUNE, HAS_HOSTS, MPICH, MPIRUN, NETLAB, PROBE, PROGRAMS, SANITIZED,
+                     SOURCE, Case, context, installed_mpi, mpirun, run)
 
 DEBIANS_OPEN_MPI = not MPICH and MPIRUN.startswith("/usr/bin/")
 LIBRARY = ALIAS / "lib/libcolltune_mpi.so"
@@ -68,6 +68,12 @@ class OwnAlgorithms(SelectorCase):
             with self.subTest(nodes):
                 done = run(*mpirun(9), PROGRAMS / "own_algorithms", seed, 12, env=nodes)
                 self.assert_all_right(done.stdout, range(1, 10))
+
+    @unittest.skipUnless("HWLOC_FOUND:INTERNAL=1" in CACHE and {0, 1} <= os.sched_getaffinity(0),
+                         "needs hwloc, and the first two processors")
+    def test_ranks_are_seated_by_the_socket_and_the_cache_that_they_are_bound_to(self):
+        for topology, seats in [("pack:2 l3:1 pu:1", "1.1 2.2 1.1 0.0"), ("pack:1 l3:2 pu:1", "1.1 1.2 1.1 1.0")]:
+            self.assertEqual(run(*mpirun(4), PROGRAMS / "seats", topology).stdout.split(), seats.split())
 
     @unittest.skipUnless((PROGRAMS / "own_algorithms_smpi").exists() and DEBIANS_OPEN_MPI and not SANITIZED,
                          "needs SimGrid, and is the same for every MPI")

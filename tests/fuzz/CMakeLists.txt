@@ -7,7 +7,7 @@ pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libcjson inih)
 get_filename_component(ROOT ../.. ABSOLUTE)
 include_directories(${ROOT})
 add_compile_definitions(_GNU_SOURCE CT_BIN_TO_PROGRAMS="" CT_BIN_TO_PRESETS="" CT_BIN_TO_LIBRARIES=""
-  CT_MPIRUN="" CT_MPI_FAMILY="" CT_BUILT_FOR_OPEN_MPI=1 CT_VERSION="")
+  CT_MPIRUN="" CT_MPI_FAMILY="" CT_VERSION="")
 add_compile_options(-std=c11 -gline-tables-only)
 set(SANITIZE -fsanitize=address,undefined -fno-sanitize-recover=all)
 

@@ -16,6 +16,8 @@ target_link_options(steady PRIVATE
   -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc)
 add_executable(lopsided lopsided.c)
 target_link_libraries(lopsided PRIVATE ct_selector)
+add_executable(seats seats.c)
+target_link_libraries(seats PRIVATE ct_runtime)
 add_executable(traced traced.c)
 target_link_libraries(traced PRIVATE MPI::MPI_C)
 add_executable(habits habits.c)

@@ -1,4 +1,3 @@
-#include "probes/mpich/names.h"
 #include "src/core/units.h"
 #include "tuner/cli/command.h"
 #include "tuner/decide/demands.h"
@@ -41,8 +40,8 @@ static colltune_status prepare_health_check(ct_site *site, const ct_allocation *
 {
     if (ct_adapter_for_mpi(found->mpi) != ct_adapter_for_mpi(site->records.mpi))
         return COLLTUNE_ERR_INPUT;
-    const char *const trees[] = {CT_FACT_MAIN_TREE, CT_FACT_DEVICE_TREE};
-    for (size_t i = 0; i < CT_LENGTH(trees); i++)
+    const char *const *trees = site->adapter->base_facts;
+    for (size_t i = 0; i < CT_LENGTH(site->adapter->base_facts) && trees[i]; i++)
         if (strcmp(ct_fact_text(&found->facts, trees[i]),
                    ct_fact_text(&site->records.facts, trees[i])) != 0)
             return CT_FAIL(error, COLLTUNE_ERR_INPUT,

@@ -2,29 +2,38 @@
 
 #include "src/core/start_mark.h"
 #include "src/core/tally.h"
-#include "src/guest/agent.h"
 #include "src/table/table.h"
+#include "tuner/mpi/adapter.h"
 #include "tuner/system/paths.h"
 
 #include <errno.h>
 #include <string.h>
 
-typedef enum { UNKNOWN, OPEN_MPI, HYDRA, SLURM } launcher_kind;
-
-static launcher_kind kind_by_name(const char *path)
+/* What is already in srun's environment would beat values in its --export. */
+static bool add_slurm_flags(const ct_variables *all, ct_strings *words)
 {
-    static const struct {
-        const char *name;
-        launcher_kind kind;
-    } launchers[] = {
-        {"orterun", OPEN_MPI},         {"prterun", OPEN_MPI},    {"mpirun.openmpi", OPEN_MPI},
-        {"mpiexec.openmpi", OPEN_MPI}, {"mpiexec.hydra", HYDRA}, {"mpirun.mpich", HYDRA},
-        {"mpiexec.mpich", HYDRA},      {"srun", SLURM},
-    };
-    for (size_t i = 0; i < CT_LENGTH(launchers); i++)
-        if (strcmp(basename(path), launchers[i].name) == 0)
-            return launchers[i].kind;
-    return UNKNOWN;
+    (void)all;
+    CT_APPEND(*words, ct_format("--export=ALL"));
+    return false;
+}
+
+static bool sets_exports(char *const *word)
+{
+    return !strcmp(*word, "--export") || !strncmp(*word, "--export=", 9) ||
+           !strncmp(*word, "--export-file", 13);
+}
+
+static const ct_launching SLURM = {
+    .add_flags = add_slurm_flags, .flags_per_program = true, .sets_preload = sets_exports};
+
+/* NULL if it is no known launcher. */
+static const ct_launching *launcher_named(const char *path)
+{
+    for (const ct_adapter *const *each = ct_adapters; *each; each++)
+        for (int i = 0; (*each)->launching && (*each)->launching->programs[i]; i++)
+            if (strcmp(basename(path), (*each)->launching->programs[i]) == 0)
+                return (*each)->launching;
+    return strcmp(basename(path), "srun") == 0 ? &SLURM : NULL;
 }
 
 /* The file that a command runs, or NULL. */
@@ -46,29 +55,22 @@ static char *real_program(const char *command)
 
 /* Every MPI has an mpirun, and none takes another's flags. Most are links to a name that tells, and
  * the rest are given the environment, as a script is. */
-static launcher_kind kind_of(const char *word)
+static const ct_launching *launcher_of(const char *word)
 {
     if (strcmp(basename(word), "mpirun") != 0 && strcmp(basename(word), "mpiexec") != 0)
-        return kind_by_name(word);
+        return launcher_named(word);
     char *program = real_program(word);
     char *own = real_program(CT_MPIRUN);
-    launcher_kind kind = program ? kind_by_name(program) : UNKNOWN;
-    if (kind == UNKNOWN && program && own && strcmp(program, own) == 0)
-        kind = CT_BUILT_FOR_OPEN_MPI ? OPEN_MPI : HYDRA;
+    const ct_launching *launcher = program ? launcher_named(program) : NULL;
+    if (!launcher && program && own && strcmp(program, own) == 0)
+        launcher = ct_adapter_of_build()->launching;
     free(program);
     free(own);
-    return kind;
+    return launcher;
 }
 
-typedef struct {
-    const char *name;
-    char *value;
-} setting;
-
-typedef CT_LIST(setting) settings;
-
 /* Adds to a list with colons, if there is anything to add. */
-static void extend(settings *all, const char *name, const char *addition)
+static void extend(ct_variables *all, const char *name, const char *addition)
 {
     if (!addition || !*addition)
         return;
@@ -76,13 +78,13 @@ static void extend(settings *all, const char *name, const char *addition)
     while (i < all->count && strcmp(all->items[i].name, name) != 0)
         i++;
     if (i == all->count)
-        CT_APPEND(*all, (setting){name, NULL});
+        CT_APPEND(*all, (ct_variable){name, NULL});
     char *before = all->items[i].value;
     all->items[i].value = ct_format("%s%s%s", before ? before : "", before ? ":" : "", addition);
     free(before);
 }
 
-static colltune_status add_library(const char *name, settings *all, colltune_error *error)
+static colltune_status add_library(const char *name, ct_variables *all, colltune_error *error)
 {
     char *own = ct_own_path(CT_LIBRARIES, name);
     char *library = realpath(own, NULL);
@@ -101,139 +103,69 @@ static colltune_status add_library(const char *name, settings *all, colltune_err
     return COLLTUNE_OK;
 }
 
-static colltune_status add_selector(const ct_options *options, settings *all, colltune_error *error)
+static colltune_status add_selector(const ct_options *options, ct_variables *all,
+                                    colltune_error *error)
 {
     char *directory = realpath(options->directory, NULL);
     char *table = ct_format("%s/" CT_TABLE_FILE, directory ? directory : options->directory);
     free(directory);
-    CT_APPEND(*all, (setting){"COLLTUNE_TABLE", table});
+    CT_APPEND(*all, (ct_variable){"COLLTUNE_TABLE", table});
     if (options->summary)
-        CT_APPEND(*all, (setting){"COLLTUNE_SUMMARY", ct_format("1")});
+        CT_APPEND(*all, (ct_variable){"COLLTUNE_SUMMARY", ct_format("1")});
     if (options->host_buffers)
-        CT_APPEND(*all, (setting){"COLLTUNE_HOST_BUFFERS", ct_format("1")});
+        CT_APPEND(*all, (ct_variable){"COLLTUNE_HOST_BUFFERS", ct_format("1")});
     return add_library("libcolltune_mpi.so", all, error);
 }
 
 /* A tool goes from MPI_ straight to PMPI_, so only what comes before it is called at all. The
  * libraries calm AddressSanitizer themselves, unless the program has default options of its own. */
-static void add_users_libraries(settings *all)
+static void add_users_libraries(ct_variables *all)
 {
     extend(all, "LD_PRELOAD", getenv("LD_PRELOAD"));
     extend(all, "ASAN_OPTIONS", "verify_asan_link_order=0");
     extend(all, "ASAN_OPTIONS", getenv("ASAN_OPTIONS"));
 }
 
-/* A user's list of what Open MPI's mpirun passes on. Version 4 refuses it together with -x. */
-#define USERS_LIST "OMPI_MCA_mca_base_env_list"
-
-/* What is already in srun's environment would beat its --export. */
-static bool takes_values_as_flags(launcher_kind kind)
+/* In place of a word that names LD_PRELOAD, with or without a value. */
+static char *joint_preload(const ct_variables *all, const char *word)
 {
-    return kind == HYDRA || (kind == OPEN_MPI && !getenv(USERS_LIST));
-}
-
-static void add_flags(launcher_kind kind, const settings *all, ct_strings *words)
-{
-    if (kind == SLURM)
-        CT_APPEND(*words, ct_format("--export=ALL"));
-    for (size_t i = 0; takes_values_as_flags(kind) && i < all->count; i++) {
-        const setting *s = &all->items[i];
-        if (kind == OPEN_MPI) {
-            CT_APPEND(*words, ct_format("-x"));
-            CT_APPEND(*words, ct_format("%s=%s", s->name, s->value));
-        } else {
-            CT_APPEND(*words, ct_format("-genv"));
-            CT_APPEND(*words, ct_format("%s", s->name));
-            CT_APPEND(*words, ct_format("%s", s->value));
-        }
-    }
-}
-
-/* `word` comes after the launcher's name. */
-static bool sets_preload(launcher_kind kind, char *const *word)
-{
-    if (kind == SLURM)
-        return !strcmp(*word, "--export") || !strncmp(*word, "--export=", 9) ||
-               !strncmp(*word, "--export-file", 13);
-    const char *flag = word[-1] + strspn(word[-1], "-");
-    bool sets = kind == HYDRA ? !strcmp(flag, "genv") || !strcmp(flag, "env") : !strcmp(flag, "x");
-    return sets && strcspn(*word, "=") == 10 && strncmp(*word, "LD_PRELOAD", 10) == 0;
-}
-
-/* In place of the word after Open MPI's -x, with or without a value. */
-static char *joint_preload(const settings *all, const char *word)
-{
-    const setting *own = all->items;
+    const ct_variable *own = all->items;
     while (strcmp(own->name, "LD_PRELOAD") != 0)
         own++;
     const char *users = strchr(word, '=');
     return ct_format("LD_PRELOAD=%s%s%s", own->value, users ? ":" : "", users ? users + 1 : "");
 }
 
-/* `start` is what the list holds while its variable is not set. */
-static void add_to_list(const char *list, const char *start, char separator, const char *name)
+/* A script may call any MPI's launcher. */
+static void export_all(const ct_variables *all)
 {
-    const char *set = getenv(list);
-    const char *before = set ? set : start;
-    char *longer = *before ? ct_format("%s%c%s", before, separator, name) : ct_format("%s", name);
-    setenv(list, longer, 1);
-    free(longer);
-}
-
-/* For Open MPI 4. False if the agent's path would fall apart on its way to other nodes. */
-static bool employ_agent(void)
-{
-    static const char variable[] = "OMPI_MCA_orte_fork_agent";
-    char *own = ct_own_path(CT_PROGRAMS, CT_AGENT_FILE);
-    char *agent = realpath(own, NULL);
-    bool usable = agent && !strpbrk(agent, " \"$`\\");
-    if (usable) {
-        const char *users = getenv(variable);
-        char *both = ct_format("%s%s%s", agent, users ? " " : "", users ? users : "");
-        setenv(variable, both, 1);
-        free(both);
-    }
-    free(agent);
-    free(own);
-    return usable;
-}
-
-/* Other launchers pass their own environment on, but a script may call Open MPI's mpirun. */
-static void export_all(const settings *all)
-{
-    bool has_agent = employ_agent();
-    for (const setting *s = all->items; s < all->items + all->count; s++) {
-        setenv(s->name, s->value, 1);
-        char *carrier = ct_format(CT_AGENT_PREFIX "%s", s->name);
-        if (has_agent)
-            setenv(carrier, s->value, 1);
-        else /* The second is where version 4 keeps the -x lines of its files. */
-            add_to_list(getenv(USERS_LIST) ? USERS_LIST : USERS_LIST "_internal", "", ';', s->name);
-        free(carrier);
-        /* From version 5 on, these are always passed on. */
-        add_to_list("PMIX_MCA_pmdl_ompi_include_envars", "OMPI_*,OPAL_*", ',', s->name);
-    }
+    for (size_t i = 0; i < all->count; i++)
+        setenv(all->items[i].name, all->items[i].value, 1);
+    for (const ct_adapter *const *each = ct_adapters; *each; each++)
+        if ((*each)->launching && (*each)->launching->forward)
+            (*each)->launching->forward(all);
 }
 
 /* A job in which only some ranks have a library would hang, so each program of a job gets it. */
-static colltune_status build_command(char *const *given, const settings *all, ct_strings *words,
+static colltune_status build_command(char *const *given, const ct_variables *all, ct_strings *words,
                                      colltune_error *error)
 {
-    launcher_kind kind = UNKNOWN;
+    const ct_launching *launcher = NULL;
+    bool has_flags = false;
     for (; *given; given++) {
-        bool clashes = kind != UNKNOWN && sets_preload(kind, given);
-        if (clashes && kind != OPEN_MPI)
+        bool clashes = launcher && launcher->sets_preload(given);
+        if (clashes && !launcher->can_join_preloads)
             return CT_FAIL(
                 error, COLLTUNE_ERR_USAGE,
                 "%s would keep colltune's library from the job; set the variable in the environment instead",
                 *given);
         CT_APPEND(*words, clashes ? joint_preload(all, *given) : ct_format("%s", *given));
-        bool needs_flags = kind == UNKNOWN || (kind != HYDRA && strcmp(*given, ":") == 0);
-        kind = kind == UNKNOWN ? kind_of(*given) : kind;
-        if (needs_flags)
-            add_flags(kind, all, words);
+        bool needs_flags = !launcher || (launcher->flags_per_program && strcmp(*given, ":") == 0);
+        launcher = launcher ? launcher : launcher_of(*given);
+        if (needs_flags && launcher)
+            has_flags = launcher->add_flags(all, words);
     }
-    if (!takes_values_as_flags(kind))
+    if (!has_flags)
         export_all(all);
     CT_APPEND(*words, NULL);
     return COLLTUNE_OK;
@@ -242,7 +174,7 @@ static colltune_status build_command(char *const *given, const settings *all, ct
 colltune_status ct_preload(const ct_options *options, ct_guests guests, ct_strings *words,
                            colltune_error *error)
 {
-    settings all = {0};
+    ct_variables all = {0};
     colltune_status status = COLLTUNE_OK;
     /* The profiler comes first, so that it times the selector too. */
     extend(&all, CT_PROFILE_VARIABLE, guests.profile_directory);

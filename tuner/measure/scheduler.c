@@ -1,6 +1,7 @@
 #include "tuner/measure/scheduler.h"
 
 #include "src/core/units.h"
+#include "tuner/mpi/adapter.h"
 #include "tuner/system/process.h"
 #include "tuner/system/progress.h"
 
@@ -100,22 +101,21 @@ int ct_usual_launchers(const ct_launcher **launchers)
     *launchers = all;
     /* The mpirun on the path may belong to another MPI than the probe's. */
     char *mpirun = access(CT_MPIRUN, X_OK) == 0 ? CT_MPIRUN : "mpirun";
-    bool hydra = strcmp(CT_MPI_FAMILY, "mpich") == 0;
+    const ct_launching *own = ct_adapter_of_build()->launching;
     int nodes = slurm_nodes();
-    all[0] =
-        (ct_launcher){{mpirun, !hydra && geteuid() == 0 ? "--allow-run-as-root" : NULL}, nodes};
+    all[0] = (ct_launcher){{mpirun, geteuid() == 0 ? own->as_root : NULL}, nodes};
     if (nodes > 0) {
-        all[1] = (ct_launcher){{"srun", hydra ? "--mpi=pmi2" : "--mpi=pmix"}, nodes};
+        all[1] = (ct_launcher){{"srun", own->slurm_option}, nodes};
         return 2;
     }
     if (in_other_scheduler())
         return 1;
-    /* On its own, MPICH's launcher starts one rank. So does Open MPI's on a single core. */
     cpu_set_t usable;
     int count = sched_getaffinity(0, sizeof usable, &usable) == 0 ? CPU_COUNT(&usable) : 2;
     snprintf(cores, sizeof cores, "%d", count > 2 ? count : 2);
-    if (hydra)
+    if (!own->oversubscribe)
         all[0] = (ct_launcher){{mpirun, "-np", cores}, 0};
-    all[1] = (ct_launcher){{mpirun, "--oversubscribe", "-np", "2", all[0].words[1]}, 0};
-    return hydra ? 1 : 2;
+    /* On a single core, one rank for each core is too few. */
+    all[1] = (ct_launcher){{mpirun, own->oversubscribe, "-np", "2", all[0].words[1]}, 0};
+    return own->oversubscribe ? 2 : 1;
 }

@@ -17,6 +17,11 @@ const ct_adapter *ct_adapter_for_mpi(const char *mpi)
     return *each;
 }
 
+const ct_adapter *ct_adapter_of_build(void)
+{
+    return ct_adapter_for_mpi(CT_MPI_FAMILY);
+}
+
 const ct_adapter *ct_adapter_for_records(const ct_records *records)
 {
     const ct_adapter *adapter = ct_adapter_for_mpi(records->mpi);
@@ -30,7 +35,7 @@ const ct_adapter *ct_adapter_for_launcher(char *const *launcher)
             if (ct_adapters[i]->launcher &&
                 strcmp(basename(*launcher), ct_adapters[i]->launcher) == 0)
                 return ct_adapters[i];
-    return ct_adapter_for_mpi(CT_MPI_FAMILY);
+    return ct_adapter_of_build();
 }
 
 ct_sizing ct_adapter_sizing(const ct_adapter *adapter, colltune_target target,

@@ -7,7 +7,7 @@
 #include "src/core/atomic.h"
 #include "src/core/trials.h"
 #include "src/table/table.h"
-#include "tuner/system/shell.h"
+#include "tuner/mpi/launching.h"
 
 /* What an MPI's tuning can tell apart for one collective. */
 typedef struct {
@@ -35,6 +35,8 @@ struct ct_adapter {
     /* The members below may be NULL. */
     const ct_survey *surveys; /* by ascending version, up to one that names no MPI */
     const ct_flavour *flavour;
+    const ct_launching *launching;
+    const char *base_facts[2]; /* those that its files are built on */
 
     /* The adapter that suits this install better, or this one. */
     const ct_adapter *(*refine)(const ct_facts *facts);
@@ -63,6 +65,7 @@ extern const ct_adapter *const ct_adapters[];
 
 /* Never NULL: an MPI that colltune does not know gets a table and no tuning files. */
 const ct_adapter *ct_adapter_for_mpi(const char *mpi);
+const ct_adapter *ct_adapter_of_build(void);
 const ct_adapter *ct_adapter_for_records(const ct_records *records);
 const ct_adapter *ct_adapter_for_launcher(char *const *launcher);
 

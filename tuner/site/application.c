@@ -79,10 +79,6 @@ colltune_call ct_call_probed(const colltune_call *call)
         call->collective == COLLTUNE_REDUCE_SCATTER_BLOCK)
         unit *= (uint64_t)ct_layout_ranks(call->layout);
     probed.bytes = call->bytes < unit ? unit : call->bytes / unit * unit;
-    /* Open MPI's allgatherv can be steered only at these sizes. */
-    if (call->collective == COLLTUNE_ALLGATHERV)
-        for (probed.bytes = ct_size_after(0); ct_size_after(probed.bytes) <= call->bytes;)
-            probed.bytes = ct_size_after(probed.bytes);
     if (call->collective == COLLTUNE_BARRIER)
         probed.bytes = 0;
     return probed;

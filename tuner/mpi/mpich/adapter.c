@@ -66,6 +66,28 @@ static const ct_adapter *refine(const ct_facts *facts)
     return facts->count > 0 ? &ct_mpich_adapter : &table_only;
 }
 
+static bool add_flags(const ct_variables *all, ct_strings *words)
+{
+    for (size_t i = 0; i < all->count; i++) {
+        CT_APPEND(*words, ct_format("-genv"));
+        CT_APPEND(*words, ct_format("%s", all->items[i].name));
+        CT_APPEND(*words, ct_format("%s", all->items[i].value));
+    }
+    return true;
+}
+
+static bool sets_preload(char *const *word)
+{
+    return ct_flag_sets_preload(word, "genv") || ct_flag_sets_preload(word, "env");
+}
+
+static const ct_launching HYDRA = {
+    .programs = {"mpiexec.hydra", "mpirun.mpich", "mpiexec.mpich"},
+    .slurm_option = "--mpi=pmi2",
+    .add_flags = add_flags,
+    .sets_preload = sets_preload,
+};
+
 static const ct_known_hazard HAZARDS_OF_4[] = {
 #include "tuner/mpi/mpich/mpich-4.0.2.inc"
     {0}};
@@ -79,6 +101,8 @@ const ct_adapter ct_mpich_adapter = {
     .name = "mpich",
     .probe = "colltune-probe",
     .add_algorithms = add_algorithms,
+    .launching = &HYDRA,
+    .base_facts = {CT_FACT_MAIN_TREE, CT_FACT_DEVICE_TREE},
     .surveys = SURVEYS,
     .flavour = &ct_mpich_flavour,
     .refine = refine,

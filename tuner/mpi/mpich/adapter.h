@@ -1,5 +1,5 @@
-#ifndef CT_ADAPTER_H
-#define CT_ADAPTER_H
+#ifndef CT_MPICH_ADAPTER_H
+#define CT_MPICH_ADAPTER_H
 
 #include "tuner/mpi/installed.h"
 

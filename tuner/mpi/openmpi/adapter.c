@@ -242,6 +242,7 @@ const ct_adapter ct_openmpi_adapter = {
     .name = "openmpi",
     .probe = "colltune-probe",
     .add_algorithms = add_algorithms,
+    .launching = &ct_openmpi_launching,
     .surveys = SURVEYS,
     .flavour = &ct_openmpi_flavour,
     .refine = refine,

@@ -22,6 +22,7 @@ class Colltune(CMakePackage):
     depends_on("cjson")
     depends_on("cminpack+shared")
     depends_on("curl@7.66:")
+    depends_on("hwloc@2.1:")
     depends_on("libinih")
     depends_on("netlib-lapack")
     depends_on("sqlite")
