@@ -194,8 +194,8 @@ START_TEST(equal_blocks_cost_the_same_whether_listed_or_not)
 
 START_TEST(a_tree_crosses_a_link_however_many_ranks_a_node_has)
 {
-    static const ct_pattern TREES[] = {ct_binary_tree, ct_near_binomial_tree, ct_binomial_tree,
-                                       ct_in_order_tree};
+    static const ct_formula TREES[] = {ct_binary_tree_cost, ct_near_binomial_tree_cost, ct_binomial_tree_cost,
+                                       ct_in_order_tree_cost};
     for (int ppn = 1; ppn <= 70; ppn++) {
         ct_cost cost = TREES[_i](&(ct_shape){{2, ppn}, 2 * ppn, .bytes = 1000});
         ck_assert_double_ge(cost.terms[CT_LINK_BYTES], 1000);

@@ -111,9 +111,9 @@ static double weight(const ct_source *source, const colltune_call *call)
 }
 
 static bool offers(const ct_source *source, const colltune_call *call,
-                   const ct_candidate *candidate)
+                   const ct_algorithm *algorithm, const colltune_choice *choice)
 {
-    (void)source, (void)candidate;
+    (void)source, (void)algorithm, (void)choice;
     return call->layout.nodes <= 2;
 }
 
@@ -269,7 +269,7 @@ START_TEST(one_rule_for_all_sizes_must_not_lose_beyond_those_timed)
     open_site(OPEN_MPI);
     time_sizes((colltune_layout){8, 1}, CT_DEFAULT);
     time_sizes((colltune_layout){8, 1}, "binomial");
-    decide(CT_ALL_ASSUMPTIONS & ~CT_READS_IGNORED);
+    decide(CT_ALL_ASSUMPTIONS & ~CT_IF_FULL);
     ck_assert_str_eq(chosen(COLLTUNE_TARGET_LIBRARY, 8, 1, 1 << 26), _i ? CT_DEFAULT : "binomial");
 }
 
