@@ -108,14 +108,14 @@ static void time_operation(const probe *p, char *arguments)
     patience.precision = next_number(&arguments, 0, 1);
     patience.seconds_each = next_number(&arguments, 0, 1e9);
 
-    ct_steering contestants[CT_MAX_CONTESTANTS];
+    ct_steering steerings[CT_MAX_CHOICES];
     int count = 0;
-    for (; arguments && count < CT_MAX_CONTESTANTS; count++) {
+    for (; arguments && count < CT_MAX_CHOICES; count++) {
         colltune_choice choice = next_choice(&arguments);
-        contestants[count] = ct_control_steer(team->tree.comm, collective, &choice);
+        steerings[count] = ct_control_steer(team->tree.comm, collective, &choice);
     }
-    ct_timing timings[CT_MAX_CONTESTANTS] = {0};
-    ct_time_in_turns(team, &operation, bytes, &patience, contestants, count, timings);
+    ct_timing timings[CT_MAX_CHOICES] = {0};
+    ct_time_in_turns(team, &operation, bytes, &patience, steerings, count, timings);
     /* The other ranks have none of these settings, and the next command may involve them. */
     ct_control_engage(&(ct_steering){0});
     for (int i = 0; i < count; i++) {
@@ -123,7 +123,7 @@ static void time_operation(const probe *p, char *arguments)
                  timings[i].repeats, timings[i].right ? "right" : "wrong");
         if (timings[i].low_s > 0)
             ct_reply("interval %d %.6e %.6e", i, timings[i].low_s, timings[i].high_s);
-        MPI_Comm_free(&contestants[i].comm);
+        MPI_Comm_free(&steerings[i].comm);
     }
 }
 

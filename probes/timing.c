@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-/* A contestant whose quickest run is this far behind the best median needs no further runs. */
+/* A choice whose quickest run is this far behind the best median needs no further runs. */
 static const double HOPELESS = 1.5;
 
 static const double SINGLE_RUN_SPREAD = 0.1;
@@ -23,7 +23,7 @@ typedef enum { FINISH, SET_CLOCKS, CHECK, TIME } action;
 /* What rank 0 tells the team to do next. */
 typedef struct {
     action what;
-    int contestant;
+    int choice;
     double start_s;
 } order;
 
@@ -32,10 +32,10 @@ enum { TIME_S, LATE, WRONG, OUTCOME_SIZE };
 typedef struct {
     ct_team *team;
     const ct_operation *operation;
-    const ct_steering *contestants;
+    const ct_steering *steerings;
     ct_job job;
     ct_method method;
-} arena;
+} timer;
 
 typedef struct {
     double times_s[CT_MAX_REPEATS]; /* ascending */
@@ -65,7 +65,7 @@ static void barrier(const ct_tree *tree)
 
 /* The root leaves a barrier first, so an empty one takes it a trip down the tree and one up. The
  * confirmations take the second of those. */
-static double run_after_barrier(arena *a)
+static double run_after_barrier(timer *a)
 {
     const ct_tree *tree = &a->team->tree;
     barrier(tree);
@@ -81,14 +81,14 @@ static double run_after_barrier(arena *a)
 }
 
 /* Every rank of the team passes through here once for each order. */
-static void obey(arena *a, order *next, double outcome[OUTCOME_SIZE])
+static void obey(timer *a, order *next, double outcome[OUTCOME_SIZE])
 {
     ct_tree_share(&a->team->tree, next, sizeof *next);
     if (next->what == SET_CLOCKS)
         ct_team_set_clocks(a->team);
     if (next->what == SET_CLOCKS || next->what == FINISH)
         return;
-    const ct_steering *steering = &a->contestants[next->contestant];
+    const ct_steering *steering = &a->steerings[next->choice];
     a->job.comm = steering->comm;
     ct_control_engage(steering);
     if (next->what == CHECK)
@@ -104,17 +104,16 @@ static void obey(arena *a, order *next, double outcome[OUTCOME_SIZE])
     ct_tree_max(&a->team->tree, outcome, OUTCOME_SIZE);
 }
 
-static void command(arena *a, action what, int contestant, double lead_s,
-                    double outcome[OUTCOME_SIZE])
+static void command(timer *a, action what, int choice, double lead_s, double outcome[OUTCOME_SIZE])
 {
     if (what != FINISH && ct_now_s() >= a->team->stale_at_s)
         obey(a, &(order){.what = SET_CLOCKS}, outcome);
-    order next = {what, contestant, ct_now_s() + lead_s};
+    order next = {what, choice, ct_now_s() + lead_s};
     obey(a, &next, outcome);
 }
 
 /* A late start is no sample. The lead grows until one is met, but the team's stays bounded. */
-static void time_once(arena *a, int contestant, record *r)
+static void time_once(timer *a, int choice, record *r)
 {
     double began_s = ct_now_s();
     double outcome[OUTCOME_SIZE] = {0};
@@ -122,7 +121,7 @@ static void time_once(arena *a, int contestant, record *r)
     double margin_s = 0.05 * (r->count ? r->times_s[0] : r->warm_up_s);
     double lead_s = a->team->lead_s;
     do {
-        command(a, TIME, contestant, lead_s + margin_s, outcome);
+        command(a, TIME, choice, lead_s + margin_s, outcome);
         lead_s *= outcome[LATE] > 0 ? LEAD_AFTER_MISS : LEAD_AFTER_HIT;
     } while (outcome[LATE] > 0);
     a->team->lead_s = fmax(LEAST_LEAD_S, fmin(MOST_LEAD_S, lead_s));
@@ -184,7 +183,7 @@ static bool is_settled(const record *r, const ct_patience *patience, double best
     return r->count >= patience->min_repeats && is_tight(r, patience);
 }
 
-static void lead(arena *a, const ct_patience *patience, int count, ct_timing *timings)
+static void lead(timer *a, const ct_patience *patience, int count, ct_timing *timings)
 {
     record *records = ct_allocate((size_t)count, sizeof *records);
     double outcome[OUTCOME_SIZE] = {0};
@@ -196,7 +195,7 @@ static void lead(arena *a, const ct_patience *patience, int count, ct_timing *ti
     double best_s = INFINITY;
     for (int round = 0, running = count; running > 0; round++) {
         running = 0;
-        /* The order shifts and reverses, so that no contestant always follows the same one. */
+        /* The order shifts and reverses, so that no choice always follows the same one. */
         for (int turn = 0; turn < count; turn++) {
             int i = (round / 2 + (round % 2 ? count - 1 - turn : turn)) % count;
             if (!is_settled(&records[i], patience, best_s)) {
@@ -219,11 +218,11 @@ static void lead(arena *a, const ct_patience *patience, int count, ct_timing *ti
 }
 
 void ct_time_in_turns(ct_team *team, const ct_operation *operation, uint64_t bytes,
-                      const ct_patience *patience, const ct_steering *contestants, int count,
+                      const ct_patience *patience, const ct_steering *steerings, int count,
                       ct_timing *timings)
 {
     const ct_style *style = &patience->style;
-    arena a = {team, operation, contestants,
+    timer a = {team, operation, steerings,
                style->factors.count
                    ? ct_job_make_uneven(operation, team->tree.comm, bytes, &style->factors)
                    : ct_job_make(operation, team->tree.comm, bytes),

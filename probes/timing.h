@@ -1,4 +1,4 @@
-/* The one timing loop: contestants take turns until each one's median is known well enough. */
+/* The one timing loop: choices take turns until each one's median is known well enough. */
 #ifndef CT_TIMING_H
 #define CT_TIMING_H
 
@@ -10,7 +10,7 @@
 /* All zeros is how a calibration times. */
 typedef struct {
     ct_method method;
-    double confidence; /* of an interval that every contestant is to get */
+    double confidence; /* of an interval that every choice is to get */
     ct_factors factors;
 } ct_style;
 
@@ -20,7 +20,7 @@ typedef struct {
     double precision;    /* the relative half-width of the median's interval that will do */
     double seconds_each; /* after which two repeats will do */
     ct_style style;
-    bool odd_repeats; /* so that the median favours no contestant whose times vary */
+    bool odd_repeats; /* so that the median favours no choice whose times vary */
 } ct_patience;
 
 /* Meaningful on rank 0. */
@@ -34,7 +34,7 @@ typedef struct {
 
 /* Collective over the team. */
 void ct_time_in_turns(ct_team *team, const ct_operation *operation, uint64_t bytes,
-                      const ct_patience *patience, const ct_steering *contestants, int count,
+                      const ct_patience *patience, const ct_steering *steerings, int count,
                       ct_timing *timings);
 
 #endif

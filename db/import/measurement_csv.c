@@ -40,7 +40,8 @@ colltune_status ct_time_from_us(double time_us, double *time_s, colltune_error *
     return COLLTUNE_OK;
 }
 
-static colltune_status read_quantity(const ct_csv *row, ct_aside *timing, colltune_error *error)
+static colltune_status read_quantity(const ct_csv *row, ct_excluded_timing *timing,
+                                     colltune_error *error)
 {
     ct_quantity quantity = 0;
     if (!ct_quantity_find(ct_csv_text(row, ALGORITHM), &quantity))
@@ -69,7 +70,7 @@ static colltune_status read_choice(const ct_csv *row, colltune_choice *choice,
     return COLLTUNE_OK;
 }
 
-static colltune_status read_collective(ct_csv *row, ct_aside *timing, bool *uneven,
+static colltune_status read_collective(ct_csv *row, ct_excluded_timing *timing, bool *uneven,
                                        colltune_error *error)
 {
     colltune_call call = {0};
@@ -83,7 +84,7 @@ static colltune_status read_collective(ct_csv *row, ct_aside *timing, bool *unev
     return read_choice(row, &timing->choice, error);
 }
 
-static colltune_status read_style(const ct_csv *row, bool uneven, ct_aside *timing,
+static colltune_status read_style(const ct_csv *row, bool uneven, ct_excluded_timing *timing,
                                   colltune_error *error)
 {
     const char *method = ct_csv_text(row, METHOD);
@@ -116,7 +117,7 @@ static colltune_status read_fault(const ct_csv *row, ct_records *records, colltu
 static colltune_status read_row(ct_csv *row, void *context, colltune_error *error)
 {
     ct_records *records = context;
-    ct_aside t = {0};
+    ct_excluded_timing t = {0};
     double time_us = 0;
     bool uneven = false;
     CT_TRY(ct_records_name_mpi(records, ct_csv_text(row, MPI), error));
@@ -152,7 +153,7 @@ colltune_status ct_read_measurement_csv(const char *name, char *text, ct_records
     return ct_csv_read(name, text, COLUMNS, CT_LENGTH(COLUMNS), read_row, records, error);
 }
 
-void ct_write_timing_cells(FILE *out, const char *mpi, const ct_aside *t)
+void ct_write_timing_cells(FILE *out, const char *mpi, const ct_excluded_timing *t)
 {
     bool is_quantity = ct_quantity_find(t->probe, &(ct_quantity){0});
     char factors[CT_FACTORS_TEXT_SIZE];
@@ -188,7 +189,7 @@ static void write_failures(FILE *out, const ct_records *records, bool styled)
 
 void ct_write_measurement_csv(FILE *out, const ct_records *records)
 {
-    bool styled = records->asides.count > 0;
+    bool styled = records->excluded.count > 0;
     bool failures = has_failures(&records->faults);
     const char *end = failures ? ",\n" : "\n";
     fprintf(out, "%s%s\n", styled ? CT_STYLED_HEADER : CT_PLAIN_HEADER,
@@ -206,8 +207,8 @@ void ct_write_measurement_csv(FILE *out, const ct_records *records)
                 m->call.layout.ppn, m->call.bytes, 1e6 * m->time_s, m->choice.segment_bytes,
                 m->choice.fanout, m->choice.radix, m->spread, styled ? ",clock," : "", end);
     }
-    for (size_t i = 0; i < records->asides.count; i++) {
-        ct_write_timing_cells(out, records->mpi, &records->asides.items[i]);
+    for (size_t i = 0; i < records->excluded.count; i++) {
+        ct_write_timing_cells(out, records->mpi, &records->excluded.items[i]);
         fputs(end, out);
     }
     write_failures(out, records, styled);

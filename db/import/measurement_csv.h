@@ -9,7 +9,7 @@
 #define CT_STYLED_HEADER CT_PLAIN_HEADER ",timing_method,size_factors"
 
 /* The cells under CT_STYLED_HEADER, with no end of line. */
-void ct_write_timing_cells(FILE *out, const char *mpi, const ct_aside *timing);
+void ct_write_timing_cells(FILE *out, const char *mpi, const ct_excluded_timing *timing);
 
 bool ct_is_measurement_csv(const char *text);
 

@@ -26,10 +26,10 @@ static int by_link(const void *a, const void *b)
     return order ? order : by_time(left->time_s, right->time_s);
 }
 
-static int by_aside(const void *a, const void *b)
+static int by_excluded(const void *a, const void *b)
 {
-    const ct_aside *left = a;
-    const ct_aside *right = b;
+    const ct_excluded_timing *left = a;
+    const ct_excluded_timing *right = b;
     int order = strcmp(left->probe, right->probe);
     order = order ? order : ct_layout_compare(left->layout, right->layout);
     order = order ? order : CT_COMPARE(left->bytes, right->bytes);
@@ -49,7 +49,7 @@ typedef struct {
     size_t held_in_all;
 } tally;
 
-/* Each timing's index in the tally: the measurements, then the links, then the asides. */
+/* Each timing's index in the tally: the measurements, then the links, then the excluded ones. */
 static size_t *places_of(const ct_records *file, const ct_records *distinct)
 {
     size_t *places = ct_allocate(ct_records_count_timings(file), sizeof *places);
@@ -62,8 +62,8 @@ static size_t *places_of(const ct_records *file, const ct_records *distinct)
     for (size_t i = 0; i < file->links.count; i++)
         *next++ = first + CT_LOWER_BOUND(distinct->links, &file->links.items[i], by_link);
     first += distinct->links.count;
-    for (size_t i = 0; i < file->asides.count; i++)
-        *next++ = first + CT_LOWER_BOUND(distinct->asides, &file->asides.items[i], by_aside);
+    for (size_t i = 0; i < file->excluded.count; i++)
+        *next++ = first + CT_LOWER_BOUND(distinct->excluded, &file->excluded.items[i], by_excluded);
     return places;
 }
 
@@ -112,7 +112,7 @@ void ct_drop_repeats(ct_records *files, int count, const ct_records *known, size
         ct_records_append(&t.distinct, &files[i]);
     CT_SORT_UNIQUE(t.distinct.measurements, by_measurement);
     CT_SORT_UNIQUE(t.distinct.links, by_link);
-    CT_SORT_UNIQUE(t.distinct.asides, by_aside);
+    CT_SORT_UNIQUE(t.distinct.excluded, by_excluded);
     t.held = ct_allocate(ct_records_count_timings(&t.distinct), sizeof *t.held);
     t.met = ct_allocate(ct_records_count_timings(&t.distinct), sizeof *t.met);
     free(take_in(&t, known));
@@ -121,7 +121,7 @@ void ct_drop_repeats(ct_records *files, int count, const ct_records *known, size
         bool *repeats = take_in(&t, &files[i]);
         const bool *rest = DROP_MARKED(files[i].measurements, repeats);
         rest = DROP_MARKED(files[i].links, rest);
-        DROP_MARKED(files[i].asides, rest);
+        DROP_MARKED(files[i].excluded, rest);
         dropped[i] = before - ct_records_count_timings(&files[i]);
         free(repeats);
     }

@@ -37,8 +37,8 @@ void ct_records_append(ct_records *records, const ct_records *more)
         CT_APPEND(records->measurements, more->measurements.items[i]);
     for (size_t i = 0; i < more->links.count; i++)
         CT_APPEND(records->links, more->links.items[i]);
-    for (size_t i = 0; i < more->asides.count; i++)
-        CT_APPEND(records->asides, more->asides.items[i]);
+    for (size_t i = 0; i < more->excluded.count; i++)
+        CT_APPEND(records->excluded, more->excluded.items[i]);
     for (size_t i = 0; i < more->faults.count; i++)
         CT_APPEND(records->faults, more->faults.items[i]);
     for (size_t i = 0; i < more->conformance.count; i++)
@@ -55,7 +55,7 @@ void ct_records_free(ct_records *records)
 {
     free(records->measurements.items);
     free(records->links.items);
-    free(records->asides.items);
+    free(records->excluded.items);
     free(records->faults.items);
     free(records->conformance.items);
     free(records->scope.items);
@@ -66,7 +66,7 @@ void ct_records_free(ct_records *records)
 
 size_t ct_records_count_timings(const ct_records *records)
 {
-    return records->measurements.count + records->links.count + records->asides.count;
+    return records->measurements.count + records->links.count + records->excluded.count;
 }
 
 /* Further pairs of ranks would compete for the link, which only the shared gap is meant to show. */
@@ -77,7 +77,7 @@ static bool is_usual_layout(ct_quantity quantity, colltune_layout layout)
     return quantity == CT_COMM_DUP || quantity == CT_COMM_FREE || ct_layout_ranks(layout) <= 2;
 }
 
-void ct_records_file(ct_records *records, const ct_aside *t)
+void ct_records_file(ct_records *records, const ct_excluded_timing *t)
 {
     bool usual = t->method == CT_COMMON_CLOCK && t->factors.count == 0;
     colltune_call call = {0, t->layout, t->bytes};
@@ -87,7 +87,7 @@ void ct_records_file(ct_records *records, const ct_aside *t)
     else if (usual && ct_quantity_find(t->probe, &quantity) && is_usual_layout(quantity, t->layout))
         CT_APPEND(records->links, (ct_link_sample){quantity, t->layout, t->bytes, t->time_s});
     else
-        CT_APPEND(records->asides, *t);
+        CT_APPEND(records->excluded, *t);
 }
 
 colltune_status ct_records_name_mpi(ct_records *records, const char *typed, colltune_error *error)

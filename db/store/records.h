@@ -55,7 +55,7 @@ typedef struct {
     char mpi[COLLTUNE_NAME_SIZE]; /* "" while nothing is known */
     ct_measurements measurements;
     ct_link_samples links;
-    ct_asides asides;
+    ct_excluded_timings excluded;
     ct_faults faults;
     ct_trial_outcomes conformance;
     ct_calls scope; /* the calls that calibrations set out to cover */
@@ -66,12 +66,12 @@ typedef struct {
 void ct_records_append(ct_records *records, const ct_records *more);
 void ct_records_free(ct_records *records);
 
-/* Measurements, links and asides. */
+/* Measurements, links and excluded timings. */
 size_t ct_records_count_timings(const ct_records *records);
 
 /* Adds a timing to the measurements or the links if a calibration could have taken it, and to the
- * asides otherwise. Its probe is a known name. */
-void ct_records_file(ct_records *records, const ct_aside *timing);
+ * excluded timings otherwise. Its probe is a known name. */
+void ct_records_file(ct_records *records, const ct_excluded_timing *timing);
 
 /* "" if there is none of that name. */
 const char *ct_fact_text(const ct_facts *facts, const char *name);

@@ -99,17 +99,17 @@ static void put_link(cursor *c, const void *item)
     put_real(c, sample->time_s);
 }
 
-static void put_aside(cursor *c, const void *item)
+static void put_excluded(cursor *c, const void *item)
 {
-    const ct_aside *aside = item;
+    const ct_excluded_timing *excluded = item;
     char factors[CT_FACTORS_TEXT_SIZE];
-    ct_factors_spell(&aside->factors, factors);
-    put_place(c, aside->probe, aside->layout, aside->bytes);
-    put_choice(c, &aside->choice);
-    put_text(c, ct_method_names[aside->method]);
+    ct_factors_spell(&excluded->factors, factors);
+    put_place(c, excluded->probe, excluded->layout, excluded->bytes);
+    put_choice(c, &excluded->choice);
+    put_text(c, ct_method_names[excluded->method]);
     put_text(c, factors);
-    put_real(c, aside->time_s);
-    put_real(c, aside->spread);
+    put_real(c, excluded->time_s);
+    put_real(c, excluded->spread);
 }
 
 static void put_fault(cursor *c, const void *item)
@@ -215,14 +215,14 @@ static bool get_link(cursor *c, ct_records *records)
     return sound;
 }
 
-static bool get_aside(cursor *c, ct_records *records)
+static bool get_excluded(cursor *c, ct_records *records)
 {
-    ct_aside a = {0};
+    ct_excluded_timing a = {0};
     bool sound = get_name(c, a.probe) && get_place(c, &a.layout, &a.bytes) &&
                  get_choice(c, &a.choice) && ct_method_find(get_text(c), &a.method) &&
                  ct_factors_parse(get_text(c), &a.factors) && get_real(c, 1e-15, &a.time_s) &&
                  get_real(c, 0, &a.spread);
-    CT_APPEND(records->asides, a);
+    CT_APPEND(records->excluded, a);
     return sound && a.factors.count <= ct_layout_ranks(a.layout);
 }
 
@@ -294,9 +294,9 @@ static const table RUNS = {"runs", "mpi", NULL, get_mpi};
 static const table MEASUREMENTS = {"measurements", CALL ", " CHOICE ", time_s, spread",
                                    put_measurement, get_measurement};
 static const table LINKS = {"links", "quantity, nodes, ppn, bytes, time_s", put_link, get_link};
-static const table ASIDES = {
-    "asides", "probe, nodes, ppn, bytes, " CHOICE ", method, factors, time_s, spread", put_aside,
-    get_aside};
+static const table EXCLUDED = {
+    "asides", "probe, nodes, ppn, bytes, " CHOICE ", method, factors, time_s, spread", put_excluded,
+    get_excluded};
 static const table FAULTS = {"faults", CALL ", " CHOICE ", kind", put_fault, get_fault};
 static const table CONFORMANCE = {"conformance", "collective, " CHOICE ", trial, ranks, outcome",
                                   put_outcome, get_outcome};
@@ -343,7 +343,7 @@ colltune_status ct_rows_insert(const ct_sql *db, int64_t run, const ct_records *
 {
     CT_TRY(INSERT(db, run, &MEASUREMENTS, batch->measurements, error));
     CT_TRY(INSERT(db, run, &LINKS, batch->links, error));
-    CT_TRY(INSERT(db, run, &ASIDES, batch->asides, error));
+    CT_TRY(INSERT(db, run, &EXCLUDED, batch->excluded, error));
     CT_TRY(INSERT(db, run, &FAULTS, batch->faults, error));
     CT_TRY(INSERT(db, run, &CONFORMANCE, batch->conformance, error));
     CT_TRY(INSERT(db, run, &SCOPE, batch->scope, error));
@@ -381,7 +381,7 @@ static colltune_status select_all(const ct_sql *db, const table *from, ct_record
 
 colltune_status ct_rows_select(const ct_sql *db, ct_records *records, colltune_error *error)
 {
-    const table *tables[] = {&RUNS,   &MEASUREMENTS, &LINKS,      &ASIDES,
+    const table *tables[] = {&RUNS,   &MEASUREMENTS, &LINKS,      &EXCLUDED,
                              &FAULTS, &SCOPE,        &ALGORITHMS, &FACTS};
     for (size_t i = 0; i < CT_LENGTH(tables); i++)
         CT_TRY(select_all(db, tables[i], records, error));

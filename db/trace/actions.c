@@ -104,7 +104,7 @@ static void read_message(fields *f, ct_action *a)
     a->source = a->destination = peer_at(f, 0);
     a->tag = tagged ? tag_at(f, 1) : 0;
     double elements = amount(f, tagged ? 2 : 1);
-    a->bytes = a->deed == CT_DOES_SEND && a->destination >= 0 ? bytes_of(f, elements, 3) : 0;
+    a->bytes = a->kind == CT_DOES_SEND && a->destination >= 0 ? bytes_of(f, elements, 3) : 0;
 }
 
 static void read_exchange(fields *f, ct_action *a)
@@ -124,7 +124,7 @@ static void read_request(fields *f, ct_action *a)
         a->destination = peer_at(f, 1);
         a->tag = tag_at(f, 2);
     } else if (f->count == 0) {
-        a->deed = a->deed == CT_DOES_WAIT ? CT_DOES_WAIT_LAST : CT_DOES_NOTHING;
+        a->kind = a->kind == CT_DOES_WAIT ? CT_DOES_WAIT_LAST : CT_DOES_NOTHING;
     } else {
         f->status = BAD(f->error, "a request is named by its source, destination and tag");
     }
@@ -215,14 +215,14 @@ typedef struct {
 
 /* The commonest come first. */
 static const form FORMS[] = {
-    {"compute", {.deed = CT_DOES_WORK}, read_compute, 1, 0, 0},
+    {"compute", {.kind = CT_DOES_WORK}, read_compute, 1, 0, 0},
     {"isend", SENDS(.returns_at_once = true)},
     {"irecv", RECEIVES(.returns_at_once = true)},
-    {"wait", {.deed = CT_DOES_WAIT}, read_request, 0, 3, 0},
-    {"waitall", .action.deed = CT_DOES_WAIT_ALL},
+    {"wait", {.kind = CT_DOES_WAIT}, read_request, 0, 3, 0},
+    {"waitall", .action.kind = CT_DOES_WAIT_ALL},
     {"send", SENDS(.returns_at_once = false)},
     {"recv", RECEIVES(.returns_at_once = false)},
-    {"sendrecv", {.deed = CT_DOES_EXCHANGE}, read_exchange, 4, 2, 0},
+    {"sendrecv", {.kind = CT_DOES_EXCHANGE}, read_exchange, 4, 2, 0},
     {"allreduce", CALLS(ALLREDUCE), read_reduction, 2, 1, 0},
     {"bcast", CALLS(BCAST), read_bcast, 1, 2, 0},
     {"barrier", .action = CALLS(BARRIER)},
@@ -238,17 +238,17 @@ static const form FORMS[] = {
     {"allgatherv", CALLS(ALLGATHERV), read_gatherv, 1, 2, 1},
     {"alltoallv", CALLS(ALLTOALLV), read_alltoallv, 2, 2, 2},
     {"reducescatter", CALLS(REDUCE_SCATTER), read_reduce_scatter, 1, 1, 1},
-    {"test", {.deed = CT_DOES_TEST}, read_request, 0, 3, 0},
-    {"waitany", .action.deed = CT_DOES_WAIT_ANY},
+    {"test", {.kind = CT_DOES_TEST}, read_request, 0, 3, 0},
+    {"waitany", .action.kind = CT_DOES_WAIT_ANY},
     {"ssend", SENDS(.synchronous = true)},
     {"issend", SENDS(.returns_at_once = true, .synchronous = true)},
-    {"sleep", {.deed = CT_DOES_WORK}, read_sleep, 1, 0, 0},
-    {"init", .action.deed = CT_DOES_NOTHING},
-    {"finalize", .action.deed = CT_DOES_NOTHING},
-    {"comm_size", .action.deed = CT_DOES_NOTHING},
-    {"comm_split", .action.deed = CT_DOES_NOTHING},
-    {"comm_dup", .action.deed = CT_DOES_NOTHING},
-    {"location", .action.deed = CT_DOES_NOTHING},
+    {"sleep", {.kind = CT_DOES_WORK}, read_sleep, 1, 0, 0},
+    {"init", .action.kind = CT_DOES_NOTHING},
+    {"finalize", .action.kind = CT_DOES_NOTHING},
+    {"comm_size", .action.kind = CT_DOES_NOTHING},
+    {"comm_split", .action.kind = CT_DOES_NOTHING},
+    {"comm_dup", .action.kind = CT_DOES_NOTHING},
+    {"location", .action.kind = CT_DOES_NOTHING},
 };
 
 static const form *find_form(const char *name)
@@ -315,7 +315,7 @@ static colltune_status read_action(ct_action_reader *reader, char *text, ct_acti
     if (!found)
         return BAD(error, "unknown action \"%.40s\"", text);
     *action = found->action;
-    if (action->deed == CT_DOES_NOTHING && strcmp(found->name, "init") == 0)
+    if (action->kind == CT_DOES_NOTHING && strcmp(found->name, "init") == 0)
         reader->usual_bytes = *arguments && *arguments != '#' ? DOUBLE_BYTES : 1;
     if (!found->read)
         return COLLTUNE_OK;
@@ -355,7 +355,7 @@ colltune_status ct_actions_next(ct_action_reader *reader, int rank, ct_action *a
     size_t line = 0;
     CT_TRY(ct_trace_next_line(reader->trace, rank, &text, &line, error));
     if (!text) {
-        *action = (ct_action){.deed = CT_DOES_END};
+        *action = (ct_action){.kind = CT_DOES_END};
         return COLLTUNE_OK;
     }
     colltune_status status = read_action(reader, text, action, error);

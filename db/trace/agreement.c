@@ -10,7 +10,7 @@ static bool has_own_sizes(colltune_collective collective)
 
 static bool agrees(const ct_action *action, const ct_action *sure)
 {
-    if (action->deed != sure->deed || action->collective != sure->collective)
+    if (action->kind != sure->kind || action->collective != sure->collective)
         return false;
     return action->unsure || (action->root == sure->root &&
                               (action->bytes == sure->bytes || has_own_sizes(sure->collective)));
@@ -19,7 +19,7 @@ static bool agrees(const ct_action *action, const ct_action *sure)
 static char *describe(const ct_trace *trace, const ct_action *actions, int rank)
 {
     const ct_action *a = &actions[rank];
-    if (a->deed == CT_DOES_END)
+    if (a->kind == CT_DOES_END)
         return ct_format("rank %d has ended", rank);
     return ct_format("rank %d calls %s of %.0f bytes with root %d (%s:%zu)", rank,
                      ct_collectives[a->collective].name, a->bytes, a->root,

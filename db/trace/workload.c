@@ -18,11 +18,11 @@ static colltune_status count_calls(ct_action_reader *reader, ct_action *actions,
         for (int rank = 0; rank < ranks; rank++) {
             do
                 CT_TRY(ct_actions_next(reader, rank, &actions[rank], error));
-            while (actions[rank].deed != CT_DOES_COLLECTIVE && actions[rank].deed != CT_DOES_END);
+            while (actions[rank].kind != CT_DOES_COLLECTIVE && actions[rank].kind != CT_DOES_END);
         }
         ct_action agreed;
         CT_TRY(ct_actions_agree(reader, actions, &agreed, error));
-        if (agreed.deed == CT_DOES_END)
+        if (agreed.kind == CT_DOES_END)
             return COLLTUNE_OK;
         colltune_call call = {agreed.collective, ct_trace_layout(ranks, ppn),
                               (uint64_t)agreed.bytes};

@@ -63,8 +63,8 @@ function predictedGain(result, target, name) {
   const logs = collective?.layouts.flatMap(layout => {
     const rules = rulesFor(result, target, name, layout);
     return tunedTimes(collective, layout, rules).flatMap((tuned, i) => {
-      const standard = layout.predicted_us[0]?.[i];
-      return tuned && standard && !isDefault(ruleAt(rules, collective.sizes[i])) ? [Math.log(standard / tuned)] : [];
+      const untuned = layout.predicted_us[0]?.[i];
+      return tuned && untuned && !isDefault(ruleAt(rules, collective.sizes[i])) ? [Math.log(untuned / tuned)] : [];
     });
   });
   return logs?.length ? Math.exp(logs.reduce((a, b) => a + b) / logs.length) : undefined;

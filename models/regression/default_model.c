@@ -29,9 +29,9 @@ static double warp_variance(double gap, double variance)
     return variance / (GAP_SCALE * GAP_SCALE + gap * gap);
 }
 
-static double gap_at(const ct_standard *standard, double deviations)
+static double gap_at(const ct_default_forecast *untuned, double deviations)
 {
-    ct_gaussian warped = standard->warped_gap;
+    ct_gaussian warped = untuned->warped_gap;
     return GAP_SCALE * sinh(warped.mean + deviations * sqrt(warped.variance));
 }
 
@@ -62,7 +62,7 @@ static ct_place place_of(const colltune_call *call)
     return place;
 }
 
-ct_standard_model ct_standard_fit(const ct_measurements *measurements, const double *best)
+ct_default_model ct_default_fit(const ct_measurements *measurements, const double *best)
 {
     ct_observation *observations = ct_allocate(measurements->count, sizeof *observations);
     double sum = PRIOR_WEIGHT * PRIOR_GAP;
@@ -73,7 +73,7 @@ ct_standard_model ct_standard_fit(const ct_measurements *measurements, const dou
                                            warp_variance(gap, m->spread * m->spread)};
         sum += observations[i].value;
     }
-    ct_standard_model model = {.usual_gap = sum / (PRIOR_WEIGHT + (double)measurements->count)};
+    ct_default_model model = {.usual_gap = sum / (PRIOR_WEIGHT + (double)measurements->count)};
     for (size_t i = 0; i < measurements->count; i++)
         observations[i].value -= model.usual_gap;
     model.residual = ct_residual_fit(observations, measurements->count, &KERNEL, 1);
@@ -81,49 +81,51 @@ ct_standard_model ct_standard_fit(const ct_measurements *measurements, const dou
     return model;
 }
 
-ct_standard ct_standard_at(const ct_standard_model *model, const colltune_call *call, double best)
+ct_default_forecast ct_default_at(const ct_default_model *model, const colltune_call *call,
+                                  double best)
 {
     ct_place place = place_of(call);
-    ct_standard standard = {.best = best};
-    standard.warped_gap = ct_residual_at(model->residual, &place, &standard.pinned);
-    standard.warped_gap.mean += model->usual_gap;
-    standard.warped_gap.variance = fmin(standard.warped_gap.variance, MOST_VARIANCE);
-    return standard;
+    ct_default_forecast untuned = {.best = best};
+    untuned.warped_gap = ct_residual_at(model->residual, &place, &untuned.pinned);
+    untuned.warped_gap.mean += model->usual_gap;
+    untuned.warped_gap.variance = fmin(untuned.warped_gap.variance, MOST_VARIANCE);
+    return untuned;
 }
 
-ct_gaussian ct_standard_time(const ct_standard *standard)
+ct_gaussian ct_default_time(const ct_default_forecast *untuned)
 {
-    return (ct_gaussian){standard->best + gap_at(standard, 0),
-                         pow((gap_at(standard, 1) - gap_at(standard, -1)) / 2, 2)};
+    return (ct_gaussian){untuned->best + gap_at(untuned, 0),
+                         pow((gap_at(untuned, 1) - gap_at(untuned, -1)) / 2, 2)};
 }
 
-double ct_standard_unshared(const ct_standard *standard, ct_gaussian choice)
+double ct_default_unshared(const ct_default_forecast *untuned, ct_gaussian choice)
 {
-    return choice.variance * (1 - SHARED_ERROR * (1 - standard->pinned));
+    return choice.variance * (1 - SHARED_ERROR * (1 - untuned->pinned));
 }
 
-double ct_standard_mean_change(const ct_standard *standard, ct_gaussian choice)
+double ct_default_mean_change(const ct_default_forecast *untuned, ct_gaussian choice)
 {
-    ct_gaussian warped = standard->warped_gap;
-    return choice.mean - standard->best - GAP_SCALE * sinh(warped.mean) * exp(warped.variance / 2);
+    ct_gaussian warped = untuned->warped_gap;
+    return choice.mean - untuned->best - GAP_SCALE * sinh(warped.mean) * exp(warped.variance / 2);
 }
 
-double ct_standard_chance_beyond(const ct_standard *standard, ct_gaussian choice, double limit)
+double ct_default_chance_beyond(const ct_default_forecast *untuned, ct_gaussian choice,
+                                double limit)
 {
-    double gap = choice.mean - standard->best - limit;
-    ct_gaussian warped = standard->warped_gap;
-    warped.variance += warp_variance(gap, ct_standard_unshared(standard, choice));
+    double gap = choice.mean - untuned->best - limit;
+    ct_gaussian warped = untuned->warped_gap;
+    warped.variance += warp_variance(gap, ct_default_unshared(untuned, choice));
     return 1 - ct_chance_above(warped, warp(gap));
 }
 
-double ct_standard_excess(const ct_standard *standard, ct_gaussian choice, bool of_choice)
+double ct_default_excess(const ct_default_forecast *untuned, ct_gaussian choice, bool of_choice)
 {
     double excess = 0;
     for (int i = 0; i < POINTS; i++) {
-        double change = choice.mean - standard->best - gap_at(standard, ABSCISSAS[i]);
+        double change = choice.mean - untuned->best - gap_at(untuned, ABSCISSAS[i]);
         excess +=
             WEIGHTS[i] * ct_expected_excess((ct_gaussian){of_choice ? change : -change,
-                                                          ct_standard_unshared(standard, choice)});
+                                                          ct_default_unshared(untuned, choice)});
     }
     return excess;
 }

@@ -24,7 +24,8 @@ typedef enum {
 
 typedef struct {
     double axes[CT_AXIS_COUNT];
-    double shares[CT_TERM_COUNT]; /* of the formula's time: how doubt about each rate tells here */
+    double shares[CT_TERM_COUNT]; /* of the formula's time: how uncertainty about each rate tells
+                                     here */
 } ct_place;
 
 typedef struct {

@@ -19,14 +19,14 @@ typedef enum {
     CT_DOES_WAIT_ALL,
     CT_DOES_TEST,
     CT_DOES_COLLECTIVE,
-} ct_deed;
+} ct_action_kind;
 
 /* What can stand for a rank or a tag. SimGrid traces both MPI_ANY_SOURCE and MPI_PROC_NULL as
  * "undefined". */
 enum { CT_UNDEFINED_RANK = -333, CT_ANY_TAG = -444, CT_ANY_RANK = -555, CT_NULL_RANK = -666 };
 
 typedef struct {
-    ct_deed deed;
+    ct_action_kind kind;
     size_t line;
     double flops; /* also after a reduction */
     double sleep_s;

@@ -13,11 +13,11 @@ typedef struct {
 typedef struct {
     ct_turn *turns;
     size_t count;
-} ct_agenda;
+} ct_event_queue;
 
-void ct_agenda_add(ct_agenda *agenda, ct_turn turn);
+void ct_event_queue_add(ct_event_queue *events, ct_turn turn);
 
-/* The agenda is not empty. */
-ct_turn ct_agenda_take(ct_agenda *agenda);
+/* The queue is not empty. */
+ct_turn ct_event_queue_take(ct_event_queue *events);
 
 #endif

@@ -2,22 +2,22 @@
 
 #include <math.h>
 
-/* Unmatched letters are filed by their source, so that few need be passed over. */
-enum { SHELVES = 64, ANY_SHELF = SHELVES, LETTERS_PER_BATCH = 1024 };
+/* Unmatched transfers are filed by their source, so that few need be passed over. */
+enum { SHELVES = 64, ANY_SHELF = SHELVES, TRANSFERS_PER_BATCH = 1024 };
 
 typedef struct {
-    ct_letter *first, *last;
+    ct_transfer_state *first, *last;
 } shelf;
 
 typedef struct {
     shelf sends[SHELVES];
     shelf receives[SHELVES + 1];
-} mailbox;
+} unmatched;
 
 typedef struct {
     double free_s;
-    /* The message that went in last. Its letters may since have been used for others. */
-    ct_letter *send, *receive;
+    /* The message that went in last. Its transfers may since have been used for others. */
+    ct_transfer_state *send, *receive;
     uint64_t send_order, receive_order;
     double beyond_s; /* its time after it has left the link */
 } wire;
@@ -26,213 +26,215 @@ typedef struct {
     wire out, in, local;
 } links;
 
-struct ct_mail {
+struct ct_matching {
     const ct_common *common;
     int ranks, ppn;
     double eager_bytes;
-    mailbox *boxes; /* by destination */
+    unmatched *boxes; /* by destination */
     links *nodes;
     uint64_t posted;
     size_t count;
-    ct_letter *unused;
-    CT_LIST(ct_letter *) batches;
+    ct_transfer_state *unused;
+    CT_LIST(ct_transfer_state *) batches;
 };
 
-ct_mail *ct_mail_make(const ct_common *common, int ranks, int ppn, double eager_bytes)
+ct_matching *ct_matching_make(const ct_common *common, int ranks, int ppn, double eager_bytes)
 {
-    ct_mail *mail = ct_allocate(1, sizeof *mail);
-    *mail = (ct_mail){common,
-                      ranks,
-                      ppn,
-                      eager_bytes,
-                      ct_allocate((size_t)ranks, sizeof(mailbox)),
-                      .nodes = ct_allocate((size_t)ranks, sizeof(links))};
-    return mail;
+    ct_matching *matching = ct_allocate(1, sizeof *matching);
+    *matching = (ct_matching){common,
+                              ranks,
+                              ppn,
+                              eager_bytes,
+                              ct_allocate((size_t)ranks, sizeof(unmatched)),
+                              .nodes = ct_allocate((size_t)ranks, sizeof(links))};
+    return matching;
 }
 
-void ct_mail_free(ct_mail *mail)
+void ct_matching_free(ct_matching *matching)
 {
-    for (size_t i = 0; i < mail->batches.count; i++)
-        free(mail->batches.items[i]);
-    free(mail->batches.items);
-    free(mail->boxes);
-    free(mail->nodes);
-    free(mail);
+    for (size_t i = 0; i < matching->batches.count; i++)
+        free(matching->batches.items[i]);
+    free(matching->batches.items);
+    free(matching->boxes);
+    free(matching->nodes);
+    free(matching);
 }
 
-static void recycle(ct_mail *mail, ct_letter *letter)
+static void recycle(ct_matching *matching, ct_transfer_state *transfer)
 {
-    letter->next = mail->unused;
-    mail->unused = letter;
+    transfer->next = matching->unused;
+    matching->unused = transfer;
 }
 
-static ct_letter *blank_letter(ct_mail *mail)
+static ct_transfer_state *blank_transfer(ct_matching *matching)
 {
-    if (!mail->unused) {
-        ct_letter *batch = ct_allocate(LETTERS_PER_BATCH, sizeof *batch);
-        CT_APPEND(mail->batches, batch);
-        for (int i = 1; i < LETTERS_PER_BATCH; i++)
-            recycle(mail, &batch[i]);
+    if (!matching->unused) {
+        ct_transfer_state *batch = ct_allocate(TRANSFERS_PER_BATCH, sizeof *batch);
+        CT_APPEND(matching->batches, batch);
+        for (int i = 1; i < TRANSFERS_PER_BATCH; i++)
+            recycle(matching, &batch[i]);
         return batch;
     }
-    ct_letter *letter = mail->unused;
-    mail->unused = letter->next;
-    return letter;
+    ct_transfer_state *transfer = matching->unused;
+    matching->unused = transfer->next;
+    return transfer;
 }
 
-void ct_mail_release(ct_mail *mail, ct_letter *letter)
+void ct_matching_release(ct_matching *matching, ct_transfer_state *transfer)
 {
-    letter->owned = false;
-    if (letter->matched) {
-        mail->count--;
-        recycle(mail, letter);
+    transfer->owned = false;
+    if (transfer->matched) {
+        matching->count--;
+        recycle(matching, transfer);
     }
 }
 
 typedef struct {
     shelf *on;
-    ct_letter *letter, *before;
+    ct_transfer_state *transfer, *before;
 } find;
 
 /* An exchange is traced without its tags, so a send too can have any. */
-static bool fit(const ct_letter *a, const ct_letter *b)
+static bool fit(const ct_transfer_state *a, const ct_transfer_state *b)
 {
     return (a->source == b->source || a->source < 0 || b->source < 0) &&
            (a->tag == b->tag || a->tag == CT_ANY_TAG || b->tag == CT_ANY_TAG);
 }
 
-/* Keeps the oldest letter that fits. */
-static void search(shelf *on, const ct_letter *wanted, find *best)
+/* Keeps the oldest transfer that fits. */
+static void search(shelf *on, const ct_transfer_state *wanted, find *best)
 {
     find at = {on, on->first, NULL};
-    for (; at.letter && !fit(at.letter, wanted); at.letter = at.letter->next)
-        at.before = at.letter;
-    if (at.letter && (!best->letter || at.letter->order < best->letter->order))
+    for (; at.transfer && !fit(at.transfer, wanted); at.transfer = at.transfer->next)
+        at.before = at.transfer;
+    if (at.transfer && (!best->transfer || at.transfer->order < best->transfer->order))
         *best = at;
 }
 
-static ct_letter *take_partner(mailbox *box, const ct_letter *letter)
+static ct_transfer_state *take_partner(unmatched *box, const ct_transfer_state *transfer)
 {
     find best = {0};
-    if (letter->sends)
-        search(&box->receives[ANY_SHELF], letter, &best);
-    if (letter->source >= 0)
-        search(&(letter->sends ? box->receives : box->sends)[letter->source % SHELVES], letter,
-               &best);
-    for (int i = 0; letter->source < 0 && i < SHELVES; i++)
-        search(&box->sends[i], letter, &best);
-    if (!best.letter)
+    if (transfer->sends)
+        search(&box->receives[ANY_SHELF], transfer, &best);
+    if (transfer->source >= 0)
+        search(&(transfer->sends ? box->receives : box->sends)[transfer->source % SHELVES],
+               transfer, &best);
+    for (int i = 0; transfer->source < 0 && i < SHELVES; i++)
+        search(&box->sends[i], transfer, &best);
+    if (!best.transfer)
         return NULL;
-    *(best.before ? &best.before->next : &best.on->first) = best.letter->next;
-    if (best.on->last == best.letter)
+    *(best.before ? &best.before->next : &best.on->first) = best.transfer->next;
+    if (best.on->last == best.transfer)
         best.on->last = best.before;
-    return best.letter;
+    return best.transfer;
 }
 
-static void shelve(mailbox *box, ct_letter *letter)
+static void shelve(unmatched *box, ct_transfer_state *transfer)
 {
     shelf *on =
-        &(letter->sends ? box->sends
-                        : box->receives)[letter->source < 0 ? ANY_SHELF : letter->source % SHELVES];
-    *(on->last ? &on->last->next : &on->first) = letter;
-    on->last = letter;
+        &(transfer->sends
+              ? box->sends
+              : box->receives)[transfer->source < 0 ? ANY_SHELF : transfer->source % SHELVES];
+    *(on->last ? &on->last->next : &on->first) = transfer;
+    on->last = transfer;
 }
 
-static ct_fare fare_of(const ct_mail *mail, const ct_letter *send)
+static ct_message_cost cost_of(const ct_matching *matching, const ct_transfer_state *send)
 {
 
-    return ct_message_fare(mail->common, send->source / mail->ppn, send->destination / mail->ppn,
-                           send->bytes);
+    return ct_message_cost_of(matching->common, send->source / matching->ppn,
+                              send->destination / matching->ppn, send->bytes);
 }
 
-static void hold_up(ct_letter *letter, uint64_t order, double until_s)
+static void hold_up(ct_transfer_state *transfer, uint64_t order, double until_s)
 {
-    if (letter && letter->order == order && !letter->eager)
-        letter->done_s = fmax(letter->done_s, until_s);
+    if (transfer && transfer->order == order && !transfer->eager)
+        transfer->done_s = fmax(transfer->done_s, until_s);
 }
 
 /* Returns when the message is done, as far as this link goes. It waits for the bytes before it, and
  * also slows the message that it overlaps: exact for two that share a link evenly. */
-static double pass(wire *link, ct_letter *send, ct_letter *receive, double ready_s, ct_fare fare)
+static double pass(wire *link, ct_transfer_state *send, ct_transfer_state *receive, double ready_s,
+                   ct_message_cost cost)
 {
     double backlog_s = fmax(0, link->free_s - ready_s);
     if (backlog_s > 0) {
-        double until_s = link->free_s + fmin(backlog_s, fare.link_s) + link->beyond_s;
+        double until_s = link->free_s + fmin(backlog_s, cost.link_s) + link->beyond_s;
         hold_up(link->send, link->send_order, until_s);
         hold_up(link->receive, link->receive_order, until_s);
     }
-    *link = (wire){ready_s + backlog_s + fare.link_s, send, receive, send->order, receive->order,
-                   fare.whole_s - fare.link_s};
+    *link = (wire){ready_s + backlog_s + cost.link_s, send, receive, send->order, receive->order,
+                   cost.whole_s - cost.link_s};
     return link->free_s + link->beyond_s;
 }
 
-static void deliver(ct_mail *mail, ct_letter *send, ct_letter *receive)
+static void deliver(ct_matching *matching, ct_transfer_state *send, ct_transfer_state *receive)
 {
-    ct_fare fare = fare_of(mail, send);
-    double head_start_s = send->eager ? fare.whole_s - fare.receive_s : 0;
+    ct_message_cost cost = cost_of(matching, send);
+    double head_start_s = send->eager ? cost.whole_s - cost.receive_s : 0;
     double ready_s = fmax(send->posted_s, receive->posted_s - head_start_s);
-    links *from = &mail->nodes[send->source / mail->ppn];
-    links *to = &mail->nodes[send->destination / mail->ppn];
+    links *from = &matching->nodes[send->source / matching->ppn];
+    links *to = &matching->nodes[send->destination / matching->ppn];
     /* Within a node, it is the receiver that copies. */
     receive->done_s =
-        from == to ? pass(&mail->nodes[send->destination].local, send, receive, ready_s, fare)
-                   : fmax(pass(&from->out, send, receive, ready_s, fare),
-                          pass(&to->in, send, receive, ready_s, fare));
+        from == to ? pass(&matching->nodes[send->destination].local, send, receive, ready_s, cost)
+                   : fmax(pass(&from->out, send, receive, ready_s, cost),
+                          pass(&to->in, send, receive, ready_s, cost));
     send->done_s = send->eager ? send->done_s : receive->done_s;
     send->matched = receive->matched = true;
 }
 
-ct_letter *ct_mail_post(ct_mail *mail, int rank, const ct_action *action, bool sends,
-                        double *clock_s, ct_letter **partner)
+ct_transfer_state *ct_matching_post(ct_matching *matching, int rank, const ct_action *action,
+                                    bool sends, double *clock_s, ct_transfer_state **partner)
 {
-    ct_letter *letter = blank_letter(mail);
-    mail->count++;
-    *letter = (ct_letter){rank,
-                          sends ? rank : action->source,
-                          sends ? action->destination : rank,
-                          action->tag,
-                          action->line,
-                          action->bytes,
-                          *clock_s,
-                          INFINITY,
-                          sends,
-                          .owned = true,
-                          .order = mail->posted++};
+    ct_transfer_state *transfer = blank_transfer(matching);
+    matching->count++;
+    *transfer = (ct_transfer_state){rank,
+                                    sends ? rank : action->source,
+                                    sends ? action->destination : rank,
+                                    action->tag,
+                                    action->line,
+                                    action->bytes,
+                                    *clock_s,
+                                    INFINITY,
+                                    sends,
+                                    .owned = true,
+                                    .order = matching->posted++};
     *partner = NULL;
-    if (letter->destination < 0 || letter->source == CT_NULL_RANK) {
-        letter->done_s = *clock_s;
-        letter->matched = true;
-        return letter;
+    if (transfer->destination < 0 || transfer->source == CT_NULL_RANK) {
+        transfer->done_s = *clock_s;
+        transfer->matched = true;
+        return transfer;
     }
     if (sends)
-        *clock_s += fare_of(mail, letter).send_s;
-    letter->eager = sends && !action->synchronous && letter->bytes < mail->eager_bytes;
-    if (letter->eager)
-        letter->done_s = *clock_s;
-    mailbox *box = &mail->boxes[letter->destination];
-    *partner = take_partner(box, letter);
+        *clock_s += cost_of(matching, transfer).send_s;
+    transfer->eager = sends && !action->synchronous && transfer->bytes < matching->eager_bytes;
+    if (transfer->eager)
+        transfer->done_s = *clock_s;
+    unmatched *box = &matching->boxes[transfer->destination];
+    *partner = take_partner(box, transfer);
     if (!*partner) {
-        shelve(box, letter);
-        return letter;
+        shelve(box, transfer);
+        return transfer;
     }
-    deliver(mail, sends ? letter : *partner, sends ? *partner : letter);
+    deliver(matching, sends ? transfer : *partner, sends ? *partner : transfer);
     if (!(*partner)->owned)
-        ct_mail_release(mail, *partner);
-    return letter;
+        ct_matching_release(matching, *partner);
+    return transfer;
 }
 
-size_t ct_mail_count(const ct_mail *mail)
+size_t ct_matching_count(const ct_matching *matching)
 {
-    return mail->count;
+    return matching->count;
 }
 
-const ct_letter *ct_mail_oldest(const ct_mail *mail, bool sends)
+const ct_transfer_state *ct_matching_oldest(const ct_matching *matching, bool sends)
 {
-    const ct_letter *oldest = NULL;
-    for (int rank = 0; rank < mail->ranks; rank++) {
+    const ct_transfer_state *oldest = NULL;
+    for (int rank = 0; rank < matching->ranks; rank++) {
         for (int i = 0; i < SHELVES + !sends; i++) {
-            const ct_letter *first =
-                (sends ? mail->boxes[rank].sends : mail->boxes[rank].receives)[i].first;
+            const ct_transfer_state *first =
+                (sends ? matching->boxes[rank].sends : matching->boxes[rank].receives)[i].first;
             oldest = first && (!oldest || first->order < oldest->order) ? first : oldest;
         }
     }

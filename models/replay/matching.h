@@ -6,10 +6,10 @@
 #include "models/replay/action.h"
 #include "models/replay/message_cost.h"
 
-typedef struct ct_letter ct_letter;
+typedef struct ct_transfer_state ct_transfer_state;
 
 /* One send or receive. */
-struct ct_letter {
+struct ct_transfer_state {
     int owner;
     int source, destination, tag;
     size_t line;
@@ -23,28 +23,28 @@ struct ct_letter {
     bool awaited;
     bool tested;
     uint64_t order;
-    ct_letter *next;       /* among the unmatched, or the unused */
-    ct_letter *next_owned; /* the owner's to use */
+    ct_transfer_state *next;       /* among the unmatched, or the unused */
+    ct_transfer_state *next_owned; /* the owner's to use */
 };
 
-typedef struct ct_mail ct_mail;
+typedef struct ct_matching ct_matching;
 
 /* Sends below `eager_bytes` are done without their receive. */
-ct_mail *ct_mail_make(const ct_common *common, int ranks, int ppn, double eager_bytes);
-void ct_mail_free(ct_mail *mail);
+ct_matching *ct_matching_make(const ct_common *common, int ranks, int ppn, double eager_bytes);
+void ct_matching_free(ct_matching *matching);
 
 /* Posts the send or the receive of an action, and moves the rank's clock on by what that takes.
- * *partner is the letter that it matched, or NULL, and is valid until the next post. Calls should
+ * *partner is the transfer that it matched, or NULL, and is valid until the next post. Calls should
  * come in the order of their clocks, since messages queue for links in that order. */
-ct_letter *ct_mail_post(ct_mail *mail, int rank, const ct_action *action, bool sends,
-                        double *clock_s, ct_letter **partner);
+ct_transfer_state *ct_matching_post(ct_matching *matching, int rank, const ct_action *action,
+                                    bool sends, double *clock_s, ct_transfer_state **partner);
 
 /* Its owner has no more use for it. */
-void ct_mail_release(ct_mail *mail, ct_letter *letter);
+void ct_matching_release(ct_matching *matching, ct_transfer_state *transfer);
 
-size_t ct_mail_count(const ct_mail *mail);
+size_t ct_matching_count(const ct_matching *matching);
 
 /* The unmatched send or receive that was posted first, or NULL. */
-const ct_letter *ct_mail_oldest(const ct_mail *mail, bool sends);
+const ct_transfer_state *ct_matching_oldest(const ct_matching *matching, bool sends);
 
 #endif

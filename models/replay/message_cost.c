@@ -8,38 +8,39 @@ static double line_s(const ct_piecewise *fit, int series, double bytes)
 }
 
 /* A path that was not measured borrows the other's parameters. */
-static ct_fare neighbours_fare(const ct_machine *machine, ct_path path, double bytes)
+static ct_message_cost between_neighbours(const ct_machine *machine, ct_path path, double bytes)
 {
     const ct_link *link =
         &machine->links[machine->links[path].hockney.count ? path : CT_PATH_COUNT - 1 - path];
     if (link->hockney.count == 0)
-        return (ct_fare){0};
-    ct_fare fare = {.whole_s = line_s(&link->hockney, 0, bytes)};
+        return (ct_message_cost){0};
+    ct_message_cost cost = {.whole_s = line_s(&link->hockney, 0, bytes)};
     if (link->loggp.count == 0) {
-        fare.link_s = bytes * ct_piecewise_at(&link->hockney, bytes)->lines[0].s_per_byte;
-        return fare;
+        cost.link_s = bytes * ct_piecewise_at(&link->hockney, bytes)->lines[0].s_per_byte;
+        return cost;
     }
     /* The shares of the round trip come from one fit, so that its errors cancel. */
-    double scale = fare.whole_s / line_s(&link->loggp, CT_HALF_ROUND_TRIP, bytes);
-    fare.link_s = fmin(fare.whole_s, line_s(&link->loggp, CT_GAP, bytes));
-    fare.send_s = fmin(fare.whole_s, scale * line_s(&link->loggp, CT_SEND_OVERHEAD, bytes));
-    fare.receive_s = fmin(fare.whole_s, scale * line_s(&link->loggp, CT_RECEIVE_OVERHEAD, bytes));
-    return fare;
+    double scale = cost.whole_s / line_s(&link->loggp, CT_HALF_ROUND_TRIP, bytes);
+    cost.link_s = fmin(cost.whole_s, line_s(&link->loggp, CT_GAP, bytes));
+    cost.send_s = fmin(cost.whole_s, scale * line_s(&link->loggp, CT_SEND_OVERHEAD, bytes));
+    cost.receive_s = fmin(cost.whole_s, scale * line_s(&link->loggp, CT_RECEIVE_OVERHEAD, bytes));
+    return cost;
 }
 
-ct_fare ct_message_fare(const ct_common *common, int from_node, int to_node, double bytes)
+ct_message_cost ct_message_cost_of(const ct_common *common, int from_node, int to_node,
+                                   double bytes)
 {
-    ct_fare fare = neighbours_fare(&common->machine,
-                                   from_node == to_node ? CT_WITHIN_NODE : CT_BETWEEN_NODES, bytes);
+    ct_message_cost cost = between_neighbours(
+        &common->machine, from_node == to_node ? CT_WITHIN_NODE : CT_BETWEEN_NODES, bytes);
     int apart = (from_node / CT_LEAF_NODES) ^ (to_node / CT_LEAF_NODES);
-    if (apart == 0 || fare.whole_s == 0)
-        return fare;
+    if (apart == 0 || cost.whole_s == 0)
+        return cost;
     /* Messages were timed between neighbours. What each further level of switches adds comes from
      * the fit of all collectives. */
     double levels_s = (1 + floor(log2(apart))) *
                       ct_machine_starting_rates(&common->machine, bytes).per[CT_SWITCH_LEVELS] *
                       exp(common->pooled.log_factor[CT_SWITCH_LEVELS]);
-    fare.receive_s += levels_s * fare.receive_s / fare.whole_s;
-    fare.whole_s += levels_s;
-    return fare;
+    cost.receive_s += levels_s * cost.receive_s / cost.whole_s;
+    cost.whole_s += levels_s;
+    return cost;
 }

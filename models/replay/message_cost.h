@@ -9,9 +9,10 @@ typedef struct {
     double link_s;    /* for which it keeps other messages off a link */
     double send_s;    /* of the sender's processor */
     double receive_s; /* that a receive takes even if it comes late */
-} ct_fare;
+} ct_message_cost;
 
 /* All 0 if no messages were timed. */
-ct_fare ct_message_fare(const ct_common *common, int from_node, int to_node, double bytes);
+ct_message_cost ct_message_cost_of(const ct_common *common, int from_node, int to_node,
+                                   double bytes);
 
 #endif

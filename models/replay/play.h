@@ -7,14 +7,14 @@
 
 typedef struct {
     double time_s;
-    double doubt; /* its standard deviation in log time */
-    bool tuned;   /* the table leaves the default for this call */
-} ct_quote;
+    double uncertainty; /* its standard deviation in log time */
+    bool tuned;         /* the table leaves the default for this call */
+} ct_call_time;
 
 /* A collective's time from a common start, with or without the table. `actions` has every rank's.
  */
-typedef ct_quote ct_call_predictor(void *context, const ct_action *call, const ct_action *actions,
-                                   int ranks, bool with_table);
+typedef ct_call_time ct_call_predictor(void *context, const ct_action *call,
+                                       const ct_action *actions, int ranks, bool with_table);
 
 typedef struct {
     const ct_common *common;
@@ -30,8 +30,8 @@ typedef struct {
 typedef struct {
     double calls;
     double time_s;
-    double quoted_s; /* without that waiting */
-    double doubt_s;  /* the sum of each call's */
+    double predicted_s;   /* without that waiting */
+    double uncertainty_s; /* the sum of each call's */
 } ct_account;
 
 typedef struct {

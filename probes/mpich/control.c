@@ -194,7 +194,7 @@ static void age(MPI_Comm comm, colltune_collective collective)
     int calls = ct_cvar_exists("MPIR_CVAR_POSIX_NUM_COLLS_THRESHOLD")
                     ? ct_cvar_read_int("MPIR_CVAR_POSIX_NUM_COLLS_THRESHOLD")
                     : 0;
-    for (int call = 0, in = 0, out = 0; call < calls && call < CT_MAX_CONTESTANTS; call++) {
+    for (int call = 0, in = 0, out = 0; call < calls && call < CT_MAX_CHOICES; call++) {
         if (collective == COLLTUNE_BCAST)
             PMPI_Bcast(&in, 1, MPI_INT, 0, comm);
         else if (collective == COLLTUNE_REDUCE)

@@ -113,9 +113,9 @@ typedef struct {
     ct_factors factors;
     double time_s;
     double spread;
-} ct_aside;
+} ct_excluded_timing;
 
-typedef CT_LIST(ct_aside) ct_asides;
+typedef CT_LIST(ct_excluded_timing) ct_excluded_timings;
 
 /* Of `count` sorted values, those this far from each end enclose the true median with at least that
  * confidence, whatever their distribution. -1 if there are too few. */

@@ -59,7 +59,8 @@ static inline bool ct_lets_ranks_run_ahead(colltune_collective collective)
 {
     const unsigned loose = 1U << COLLTUNE_BCAST | 1U << COLLTUNE_REDUCE | 1U << COLLTUNE_GATHER |
                            1U << COLLTUNE_GATHERV | 1U << COLLTUNE_SCATTER |
-                           1U << COLLTUNE_SCATTERV | 1U << COLLTUNE_REDUCE_SCATTER | 1U << COLLTUNE_SCAN;
+                           1U << COLLTUNE_SCATTERV | 1U << COLLTUNE_REDUCE_SCATTER |
+                           1U << COLLTUNE_SCAN;
     return loose >> collective & 1;
 }
 

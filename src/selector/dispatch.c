@@ -28,7 +28,6 @@ bool ct_can_serve(const ct_dispatch *call, MPI_Datatype type, MPI_Op op)
     return !call->plan->algorithm->reorders || commutes(op);
 }
 
-
 static int hold_back(ct_communicator *state)
 {
     if (!ct_lets_ranks_run_ahead((colltune_collective)state->wire.collective) ||

@@ -21,7 +21,7 @@ void ct_fuzz(char *text)
         REQUIRE(!ct_is_benchmark_output(written));
         REQUIRE(ct_read_measurement_csv("f", written, &second, &error) == COLLTUNE_OK);
         REQUIRE(first.links.count == second.links.count);
-        REQUIRE(first.asides.count == second.asides.count);
+        REQUIRE(first.excluded.count == second.excluded.count);
         REQUIRE(first.measurements.count == second.measurements.count);
         for (size_t i = 0; i < first.measurements.count; i++) {
             const ct_measurement *m = &first.measurements.items[i];

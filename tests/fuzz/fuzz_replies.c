@@ -19,7 +19,7 @@ void ct_process_say(ct_process *process, const char *line)
 {
 }
 
-ct_hearing ct_process_listen(ct_process *process, double deadline_s, char **line)
+ct_response ct_process_listen(ct_process *process, double deadline_s, char **line)
 {
     *line = ct_lines_next(&output);
     return *line ? CT_ANSWERED : CT_ENDED;

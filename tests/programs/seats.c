@@ -1,6 +1,6 @@
-/* seats TOPOLOGY: binds each even rank to the first of two processors and each odd one to the second,
- * and prints the socket and the cache that they are found in if hwloc sees this synthetic topology.
- * The last rank stays on both. */
+/* seats TOPOLOGY: binds each even rank to the first of two processors and each odd one to the
+ * second, and prints the socket and the cache that they are found in if hwloc sees this synthetic
+ * topology. The last rank stays on both. */
 #include "src/runtime/sockets.h"
 
 #include <sched.h>

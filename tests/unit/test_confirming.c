@@ -82,11 +82,11 @@ START_TEST(an_untimed_winner_is_timed_if_there_is_time)
     seconds_left = _i ? 10 : 0.5;
     ASSERT_OK(ct_confirm(&site, &source, 0, &error), error);
     ck_assert_uint_eq(site.records.measurements.count, known.measurements.count + _i);
-    ct_contest contest = ct_contest_make(&site, COLLTUNE_BCAST, 0, NULL);
-    ct_ruleset rules = ct_decide(&contest, COLLTUNE_TARGET_LIBRARY, 0);
+    ct_candidates candidates = ct_candidates_make(&site, COLLTUNE_BCAST, 0, NULL);
+    ct_ruleset rules = ct_decide(&candidates, COLLTUNE_TARGET_LIBRARY, 0);
     ck_assert_str_eq(ct_ruleset_lookup(&rules, &call)->choice.algorithm, NAMES[1 + _i]);
     ct_ruleset_clear(&rules);
-    ct_contest_free(&contest);
+    ct_candidates_free(&candidates);
     ct_site_close(&site);
 }
 

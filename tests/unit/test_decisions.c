@@ -55,10 +55,10 @@ static void decide(const char *mpi, int max_nodes)
               error);
     ASSERT_OK(ct_site_add(&site, &timings, &error), error);
     ct_site_refresh(&site);
-    ct_contest contest = ct_contest_make(&site, COLLTUNE_BCAST, 0, NULL);
+    ct_candidates candidates = ct_candidates_make(&site, COLLTUNE_BCAST, 0, NULL);
     ct_ruleset_clear(&decided);
-    decided = ct_decide(&contest, COLLTUNE_TARGET_LIBRARY, max_nodes);
-    ct_contest_free(&contest);
+    decided = ct_decide(&candidates, COLLTUNE_TARGET_LIBRARY, max_nodes);
+    ct_candidates_free(&candidates);
     ct_site_close(&site);
 }
 

@@ -84,10 +84,13 @@ START_TEST(uneven_blocks_cost_what_their_busiest_path_carries)
 {
     const double blocks[] = {100, 0, 100, 100, 100, 100, 100, 7400};
     ct_shape shape = {{8, 1}, 8, 1000, .blocks = blocks};
-    ct_cost flat = ct_own_algorithms[ct_own_algorithm_find(COLLTUNE_GATHERV, "colltune.linear")]->cost(&shape);
+    ct_cost flat =
+        ct_own_algorithms[ct_own_algorithm_find(COLLTUNE_GATHERV, "colltune.linear")]->cost(&shape);
     ck_assert_double_eq(flat.terms[CT_LINK_BYTES], 7900);
     ck_assert_double_eq(flat.sent_messages, 6);
-    ct_cost tree = ct_own_algorithms[ct_own_algorithm_find(COLLTUNE_GATHERV, "colltune.binomial")]->cost(&shape);
+    ct_cost tree =
+        ct_own_algorithms[ct_own_algorithm_find(COLLTUNE_GATHERV, "colltune.binomial")]->cost(
+            &shape);
     ck_assert_double_eq_tol(tree.terms[CT_LINK_BYTES], 7900 + 7 * 4, 1e-9);
     ck_assert_double_eq(tree.terms[CT_HOPS], 3 + 1);
     ck_assert_double_eq(ct_ring_allgather_cost(&shape).terms[CT_LINK_BYTES], 7 * 7400);
@@ -194,8 +197,8 @@ START_TEST(equal_blocks_cost_the_same_whether_listed_or_not)
 
 START_TEST(a_tree_crosses_a_link_however_many_ranks_a_node_has)
 {
-    static const ct_formula TREES[] = {ct_binary_tree_cost, ct_near_binomial_tree_cost, ct_binomial_tree_cost,
-                                       ct_in_order_tree_cost};
+    static const ct_formula TREES[] = {ct_binary_tree_cost, ct_near_binomial_tree_cost,
+                                       ct_binomial_tree_cost, ct_in_order_tree_cost};
     for (int ppn = 1; ppn <= 70; ppn++) {
         ct_cost cost = TREES[_i](&(ct_shape){{2, ppn}, 2 * ppn, .bytes = 1000});
         ck_assert_double_ge(cost.terms[CT_LINK_BYTES], 1000);

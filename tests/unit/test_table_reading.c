@@ -1,5 +1,5 @@
-#include "src/table/json_scan.h"
 #include "src/core/memory.h"
+#include "src/table/json_scan.h"
 #include "src/table/load.h"
 #include "tests/unit/suite.h"
 

@@ -44,11 +44,11 @@ static void time_sizes(colltune_layout layout, const char *algorithm)
 
 static void decide(unsigned assumptions)
 {
-    tuning = (ct_tuning){&site, ct_allocate(1, sizeof(colltune_table)), .contests = {{0}}};
-    tuning.contests[collective] = ct_contest_make(&site, collective, assumptions, NULL);
+    tuning = (ct_tuning){&site, ct_allocate(1, sizeof(colltune_table)), .candidates = {{0}}};
+    tuning.candidates[collective] = ct_candidates_make(&site, collective, assumptions, NULL);
     for (colltune_target target = 0; target < COLLTUNE_TARGET_COUNT; target++)
         *ct_tuning_rules(&tuning, target, collective) =
-            ct_decide(&tuning.contests[collective], target, 0);
+            ct_decide(&tuning.candidates[collective], target, 0);
 }
 
 static const char *chosen(colltune_target target, int nodes, int ppn, uint64_t bytes)

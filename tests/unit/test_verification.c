@@ -152,10 +152,10 @@ START_TEST(spare_time_goes_to_the_undecided_races)
     races.items[2].samples[CT_TUNED_SIDE][1].time_s *= 2;
     for (size_t i = 0; i < races.count; i++)
         races.items[i].price_s = 1 + (double)i;
-    ck_assert_uint_eq(ct_pick_for_round(&races, 3, 3, (ct_purse){9, 1}), 1);
+    ck_assert_uint_eq(ct_pick_for_round(&races, 3, 3, (ct_race_budget){9, 1}), 1);
     ck_assert_uint_eq(races.items[0].call.bytes, 1024);
-    ck_assert_uint_eq(ct_pick_for_round(&races, 3, 3, (ct_purse){20, 1}), 3);
-    ck_assert_uint_eq(ct_pick_for_round(&races, 3, 3, (ct_purse){1, 1}), 0);
+    ck_assert_uint_eq(ct_pick_for_round(&races, 3, 3, (ct_race_budget){20, 1}), 3);
+    ck_assert_uint_eq(ct_pick_for_round(&races, 3, 3, (ct_race_budget){1, 1}), 0);
 }
 
 START_TEST(proof_passes_only_to_a_rule_that_lies_within_a_proved_one)

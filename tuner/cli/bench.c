@@ -85,8 +85,8 @@ static colltune_status complete_request(ct_options *options, colltune_error *err
 /* Algorithms stand side by side at each size, and each quantity has its own run of sizes. */
 static int as_read(const void *a, const void *b)
 {
-    const ct_aside *left = &((const ct_bench_result *)a)->timing;
-    const ct_aside *right = &((const ct_bench_result *)b)->timing;
+    const ct_excluded_timing *left = &((const ct_bench_result *)a)->timing;
+    const ct_excluded_timing *right = &((const ct_bench_result *)b)->timing;
     int order = strcmp(left->probe, right->probe);
     order = order ? order : ct_layout_compare(left->layout, right->layout);
     order = order ? order : CT_COMPARE(left->bytes, right->bytes);

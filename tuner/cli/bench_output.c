@@ -17,7 +17,7 @@ void ct_print_bench_csv(const ct_site *site, const ct_bench_results *results)
     }
 }
 
-static const ct_algorithm *stand_in_for(const ct_site *site, const ct_aside *timing)
+static const ct_algorithm *stand_in_for(const ct_site *site, const ct_excluded_timing *timing)
 {
     colltune_call call = {0, timing->layout, timing->bytes};
     if (!colltune_collective_find(timing->probe, &call.collective))

@@ -20,34 +20,34 @@ static void add_layouts(const ct_source *source, cJSON *rows)
     free(layouts.items);
 }
 
-static void add_collective(const ct_contest *contest, const ct_source *source, cJSON *rows)
+static void add_collective(const ct_candidates *candidates, const ct_source *source, cJSON *rows)
 {
     double calls = 0;
     double timings = 0;
     double admitted = 0;
     double least = INFINITY;
     double most = 0;
-    for (size_t c = 0; c < contest->candidates.count; c++)
-        admitted += contest->candidates.items[c].admitted;
+    for (size_t c = 0; c < candidates->list.count; c++)
+        admitted += candidates->list.items[c].admitted;
     for (size_t i = 0; i < source->scope.count; i++) {
         const colltune_call *call = &source->scope.items[i];
-        if (call->collective != contest->collective)
+        if (call->collective != candidates->collective)
             continue;
         calls++;
         least = fmin(least, (double)call->bytes);
         most = fmax(most, (double)call->bytes);
-        for (size_t c = 0; c < contest->candidates.count; c++)
-            timings += contest->candidates.items[c].admitted &&
-                       source->offers(source, call, contest->candidates.items[c].algorithm,
-                                      &contest->candidates.items[c].choice);
+        for (size_t c = 0; c < candidates->list.count; c++)
+            timings += candidates->list.items[c].admitted &&
+                       source->offers(source, call, candidates->list.items[c].algorithm,
+                                      &candidates->list.items[c].choice);
     }
     cJSON *row = ct_json_append_object(rows);
-    cJSON_AddStringToObject(row, "collective", ct_collectives[contest->collective].name);
+    cJSON_AddStringToObject(row, "collective", ct_collectives[candidates->collective].name);
     ct_json_add_figure(row, "min_bytes", least);
     cJSON_AddNumberToObject(row, "max_bytes", most);
     cJSON_AddNumberToObject(row, "calls", calls);
     cJSON_AddNumberToObject(row, "candidates", admitted);
-    cJSON_AddNumberToObject(row, "left_out", (double)contest->candidates.count - admitted);
+    cJSON_AddNumberToObject(row, "left_out", (double)candidates->list.count - admitted);
     cJSON_AddNumberToObject(row, "sweep_timings", timings);
 }
 
@@ -88,10 +88,10 @@ void ct_print_plan(const ct_options *options, const ct_site *site, const ct_sour
     for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++) {
         if (source->choices[each].count == 0)
             continue;
-        ct_contest contest =
-            ct_contest_make(site, each, options->assumptions, &source->choices[each]);
-        add_collective(&contest, source, rows);
-        ct_contest_free(&contest);
+        ct_candidates candidates =
+            ct_candidates_make(site, each, options->assumptions, &source->choices[each]);
+        add_collective(&candidates, source, rows);
+        ct_candidates_free(&candidates);
     }
     if (options->json)
         ct_print_json(document);

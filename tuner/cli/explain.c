@@ -36,18 +36,18 @@ static void add_rules(const colltune_table *table, colltune_target target,
 
 static void add_errors(const ct_site *site, colltune_collective collective, cJSON *rows)
 {
-    ct_contest contest = ct_contest_make(site, collective, 0, NULL);
-    if (contest.measurements.count > 0) {
-        ct_model_errors errors = ct_cross_validate(&contest);
+    ct_candidates candidates = ct_candidates_make(site, collective, 0, NULL);
+    if (candidates.measurements.count > 0) {
+        ct_model_errors errors = ct_cross_validate(&candidates);
         cJSON *row = ct_json_append_object(rows);
         cJSON_AddStringToObject(row, "collective", ct_collectives[collective].name);
-        cJSON_AddNumberToObject(row, "timings", (double)contest.measurements.count);
+        cJSON_AddNumberToObject(row, "timings", (double)candidates.measurements.count);
         ct_json_add_figure(row, "hockney", errors.hockney);
         ct_json_add_figure(row, "loggp", errors.loggp);
         ct_json_add_figure(row, "refitted", errors.refitted);
         ct_json_add_figure(row, "with_residual", errors.with_residual);
     }
-    ct_contest_free(&contest);
+    ct_candidates_free(&candidates);
 }
 
 static void print_text(const cJSON *document, const ct_site *site, colltune_target target,
@@ -84,7 +84,7 @@ static void print_text(const cJSON *document, const ct_site *site, colltune_targ
         printf("%s, %zu timings of collectives.\n", site->records.mpi,
                site->records.measurements.count);
     ct_print_parameters(document);
-    ct_print_asides(document);
+    ct_print_excluded(document);
     ct_print_table(titles[target], cJSON_GetObjectItem(document, "rules"), rules);
     ct_print_table("Median error on timings left out of the fit",
                    cJSON_GetObjectItem(document, "errors"), errors);
@@ -100,7 +100,7 @@ static void explain(const ct_site *site, const colltune_table *table, unsigned c
     else
         ct_json_add_parameters(document, &site->common.machine);
     if (!call)
-        ct_json_add_asides(document, site, collectives);
+        ct_json_add_excluded(document, site, collectives);
     cJSON *rules = call ? NULL : cJSON_AddArrayToObject(document, "rules");
     cJSON *errors = cJSON_AddArrayToObject(document, "errors");
     for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++) {
@@ -123,7 +123,7 @@ static colltune_status run(const ct_options *options, ct_site *site, colltune_er
     CT_TRY(ct_options_call(options, options->operand_count ? options->operands[0] : NULL, &call,
                            error));
     CT_TRY(ct_site_open(options->directory, CT_READ, site, error));
-    if (site->records.asides.count == 0)
+    if (site->records.excluded.count == 0)
         CT_TRY(ct_site_require_timings(site, error));
     colltune_table *table = NULL;
     CT_TRY(ct_table_load_if_any(site->directory, &table, error));

@@ -16,24 +16,24 @@ static int by_time(const void *a, const void *b)
 }
 
 /* Algorithms that were never timed are shown too, from their formulas. */
-static ct_contest full_contest(const ct_site *site, colltune_collective collective,
-                               unsigned assumptions)
+static ct_candidates all_candidates(const ct_site *site, colltune_collective collective,
+                                    unsigned assumptions)
 {
-    ct_contest timed = ct_contest_make(site, collective, assumptions, NULL);
+    ct_candidates timed = ct_candidates_make(site, collective, assumptions, NULL);
     ct_choices untried = {0};
     for (size_t i = 0; i < site->catalog.count; i++) {
         const ct_algorithm *algorithm = &site->catalog.items[i];
         bool seen = false;
-        for (size_t c = 0; c < timed.candidates.count; c++)
-            seen |= timed.candidates.items[c].algorithm == algorithm;
+        for (size_t c = 0; c < timed.list.count; c++)
+            seen |= timed.list.items[c].algorithm == algorithm;
         if (algorithm->collective == collective && !seen &&
             (algorithm->id || !site->adapter->add_files))
             CT_APPEND(untried, ct_choice_named(algorithm->name));
     }
-    ct_contest_free(&timed);
-    ct_contest contest = ct_contest_make(site, collective, assumptions, &untried);
+    ct_candidates_free(&timed);
+    ct_candidates candidates = ct_candidates_make(site, collective, assumptions, &untried);
     free(untried.items);
-    return contest;
+    return candidates;
 }
 
 static char *say_lacking(unsigned lacking)
@@ -50,12 +50,12 @@ static char *say_lacking(unsigned lacking)
     return text;
 }
 
-static char *remark_on(const ct_contest *contest, const ct_candidate *candidate,
+static char *remark_on(const ct_candidates *candidates, const ct_candidate *candidate,
                        const colltune_call *call, unsigned assumptions)
 {
     const ct_algorithm *running = ct_algorithm_resolve(
-        &contest->site->catalog, candidate->algorithm, &candidate->choice, call);
-    unsigned lacking = ct_choice_lacks(contest->site->adapter, candidate->algorithm,
+        &candidates->site->catalog, candidate->algorithm, &candidate->choice, call);
+    unsigned lacking = ct_choice_lacks(candidates->site->adapter, candidate->algorithm,
                                        &candidate->choice, assumptions);
     if (candidate->faulty)
         return ct_format("failed in a probe");
@@ -66,21 +66,21 @@ static char *remark_on(const ct_contest *contest, const ct_candidate *candidate,
     return ct_format("%s", candidate->timings == 0 ? "never timed" : "");
 }
 
-static double measured_s(const ct_contest *contest, const colltune_choice *choice,
+static double measured_s(const ct_candidates *candidates, const colltune_choice *choice,
                          const colltune_call *call)
 {
     const ct_measurement *first = NULL;
-    size_t count = ct_contest_timings(contest, choice, call, &first);
+    size_t count = ct_candidates_timings(candidates, choice, call, &first);
     double sum = 0;
     for (size_t i = 0; i < count; i++)
         sum += log(first[i].time_s);
     return count ? exp(sum / (double)count) : NAN;
 }
 
-static void add_candidate(const ct_contest *contest, const entry *e, const colltune_call *call,
-                          cJSON *row)
+static void add_candidate(const ct_candidates *candidates, const entry *e,
+                          const colltune_call *call, cJSON *row)
 {
-    const ct_common *common = &contest->site->common;
+    const ct_common *common = &candidates->site->common;
     const ct_algorithm *algorithm = e->candidate->algorithm;
     const colltune_choice *choice = &e->candidate->choice;
     ct_json_add_choice(row, choice);
@@ -95,10 +95,10 @@ static void add_candidate(const ct_contest *contest, const entry *e, const collt
                            1e6 * ct_machine_time_s(&common->machine, CT_LOGGP, &cost));
     }
     ct_json_add_figure(row, "refitted_us",
-                       1e6 * ct_model_formula_s(contest->model, algorithm, choice, call));
+                       1e6 * ct_model_formula_s(candidates->model, algorithm, choice, call));
     ct_json_add_figure(row, "predicted_us", 1e6 * exp(e->time.mean));
     ct_json_add_figure(row, "doubt", sqrt(e->time.variance));
-    ct_json_add_figure(row, "measured_us", 1e6 * measured_s(contest, choice, call));
+    ct_json_add_figure(row, "measured_us", 1e6 * measured_s(candidates, choice, call));
 }
 
 static const char *reason_for(const colltune_table *table, const colltune_decision *decision,
@@ -119,7 +119,7 @@ void ct_explain_call(const ct_site *site, const colltune_table *table, colltune_
                      const colltune_call *call, cJSON *document)
 {
     unsigned assumptions = table ? table->assumptions : 0;
-    ct_contest contest = full_contest(site, call->collective, assumptions);
+    ct_candidates candidates = all_candidates(site, call->collective, assumptions);
     const colltune_decision *decision =
         table ? colltune_table_lookup(table, target, call) : &ct_default_decision;
     ct_json_add_call(document, call);
@@ -128,28 +128,29 @@ void ct_explain_call(const ct_site *site, const colltune_table *table, colltune_
     if (!ct_choice_is_default(&decision->choice))
         cJSON_AddStringToObject(document, "basis", ct_basis_names[decision->basis]);
     cJSON_AddStringToObject(document, "reason",
-                            reason_for(table, decision, contest.sizings[target]));
+                            reason_for(table, decision, candidates.sizings[target]));
 
     CT_LIST(entry) entries = {0};
-    for (size_t c = 0; c < contest.candidates.count; c++) {
-        const ct_candidate *candidate = &contest.candidates.items[c];
+    for (size_t c = 0; c < candidates.list.count; c++) {
+        const ct_candidate *candidate = &candidates.list.items[c];
         if ((c == 0 || candidate->algorithm->target == target) &&
             ct_algorithm_resolve(&site->catalog, candidate->algorithm, &candidate->choice, call))
-            CT_APPEND(entries, (entry){candidate, ct_contest_predict(&contest, candidate, call)});
+            CT_APPEND(entries,
+                      (entry){candidate, ct_candidates_predict(&candidates, candidate, call)});
     }
     CT_SORT(entries, by_time);
     cJSON *rows = cJSON_AddArrayToObject(document, "candidates");
     for (size_t i = 0; i < entries.count; i++) {
         const ct_candidate *candidate = entries.items[i].candidate;
         cJSON *row = ct_json_append_object(rows);
-        add_candidate(&contest, &entries.items[i], call, row);
+        add_candidate(&candidates, &entries.items[i], call, row);
         bool chosen = ct_choice_compare(&candidate->choice, &decision->choice) == 0;
         ct_json_add_text(row, "remark",
                          chosen ? ct_format("chosen")
-                                : remark_on(&contest, candidate, call, assumptions));
+                                : remark_on(&candidates, candidate, call, assumptions));
     }
     free(entries.items);
-    ct_contest_free(&contest);
+    ct_candidates_free(&candidates);
 }
 
 void ct_print_call(const cJSON *document, const colltune_call *call)

@@ -39,8 +39,8 @@ static void print_json(const ct_records *records)
         ct_json_add_figure(row, "spread", m->spread);
     }
     rows = cJSON_AddArrayToObject(document, "asides");
-    for (size_t i = 0; i < records->asides.count; i++) {
-        const ct_aside *timing = &records->asides.items[i];
+    for (size_t i = 0; i < records->excluded.count; i++) {
+        const ct_excluded_timing *timing = &records->excluded.items[i];
         cJSON *row = ct_json_append_object(rows);
         ct_json_add_series(row, timing);
         cJSON_AddNumberToObject(row, "bytes", (double)timing->bytes);

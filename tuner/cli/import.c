@@ -115,9 +115,9 @@ static colltune_status import(const ct_options *options, ct_site *site, ct_recor
     CT_TRY(join_files(options, site, files, batch, error));
     if (ct_records_count_timings(batch) + batch->faults.count > 0)
         CT_TRY(ct_site_add(site, batch, error));
-    if (batch->asides.count > 0)
+    if (batch->excluded.count > 0)
         ct_note("timings that are imported too, but that no decision rests on: %zu",
-                batch->asides.count);
+                batch->excluded.count);
     if (!*site->adapter->name)
         ct_note("an MPI called \"%s\" gets a table but no tuning file; for that, start a new --dir "
                 "with a name such as --mpi openmpi-4.1.6",

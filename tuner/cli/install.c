@@ -1,9 +1,9 @@
 #include "probes/protocol.h"
+#include "tuner/cli/command.h"
 #include "tuner/decide/tuning.h"
 #include "tuner/install/change.h"
 #include "tuner/install/module.h"
 #include "tuner/system/progress.h"
-#include "tuner/cli/command.h"
 
 #include <string.h>
 

@@ -12,7 +12,7 @@
 #include <strings.h>
 
 /* Above this, in log time, the user is told to measure more. */
-static const double NOTABLE_DOUBT = 0.15;
+static const double NOTABLE_UNCERTAINTY = 0.15;
 
 static struct {
     int ppn;
@@ -53,8 +53,8 @@ typedef struct {
     ct_action_reader reader;
     colltune_table *table;
     colltune_layout layout;
-    ct_tariff *tariff;
-    ct_playback standard, tuned;
+    ct_cost_model *model;
+    ct_playback untuned, tuned;
 } replay;
 
 /* The most nodes, and the most ranks on a node. */
@@ -69,17 +69,18 @@ static colltune_layout measured_extent(const ct_records *records)
     return most;
 }
 
-static cJSON *add_part(cJSON *parts, const char *name, const ct_account *standard,
+static cJSON *add_part(cJSON *parts, const char *name, const ct_account *untuned,
                        const ct_account *tuned)
 {
     cJSON *row = ct_json_append_object(parts);
     cJSON_AddStringToObject(row, "part", name);
-    if (standard->calls > 0)
-        cJSON_AddNumberToObject(row, "calls", standard->calls);
-    ct_json_add_figure(row, "default_us", 1e6 * standard->time_s);
+    if (untuned->calls > 0)
+        cJSON_AddNumberToObject(row, "calls", untuned->calls);
+    ct_json_add_figure(row, "default_us", 1e6 * untuned->time_s);
     ct_json_add_figure(row, "tuned_us", 1e6 * tuned->time_s);
     ct_json_add_figure(row, "doubt",
-                       standard->doubt_s > 0 ? standard->doubt_s / standard->quoted_s : NAN);
+                       untuned->uncertainty_s > 0 ? untuned->uncertainty_s / untuned->predicted_s
+                                                  : NAN);
     return row;
 }
 
@@ -89,24 +90,24 @@ static cJSON *describe(const replay *r)
     cJSON_AddNumberToObject(document, "ranks", ct_trace_ranks(r->reader.trace));
     cJSON_AddNumberToObject(document, "nodes", r->layout.nodes);
     cJSON_AddNumberToObject(document, "ppn", r->layout.ppn);
-    cJSON_AddNumberToObject(document, "lines", r->standard.lines);
-    ct_json_add_figure(document, "default_us", 1e6 * r->standard.end_s);
+    cJSON_AddNumberToObject(document, "lines", r->untuned.lines);
+    ct_json_add_figure(document, "default_us", 1e6 * r->untuned.end_s);
     ct_json_add_figure(document, "tuned_us", 1e6 * r->tuned.end_s);
     ct_json_add_figure(document, "speedup",
-                       r->tuned.end_s > 0 ? r->standard.end_s / r->tuned.end_s : 1);
+                       r->tuned.end_s > 0 ? r->untuned.end_s / r->tuned.end_s : 1);
     cJSON *parts = cJSON_AddArrayToObject(document, "parts");
     for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++) {
-        if (r->standard.collectives[each].calls == 0)
+        if (r->untuned.collectives[each].calls == 0)
             continue;
-        cJSON *row = add_part(parts, ct_collectives[each].name, &r->standard.collectives[each],
+        cJSON *row = add_part(parts, ct_collectives[each].name, &r->untuned.collectives[each],
                               &r->tuned.collectives[each]);
-        if (!ct_tariff_has_timings(r->tariff, each))
+        if (!ct_cost_model_has_timings(r->model, each))
             cJSON_AddStringToObject(row, "remark", "never timed");
     }
-    if (r->standard.messages.calls > 0)
-        add_part(parts, CT_POINT_TO_POINT, &r->standard.messages, &r->tuned.messages);
-    if (r->standard.work.time_s > 0)
-        add_part(parts, "computation", &r->standard.work, &r->tuned.work);
+    if (r->untuned.messages.calls > 0)
+        add_part(parts, CT_POINT_TO_POINT, &r->untuned.messages, &r->tuned.messages);
+    if (r->untuned.work.time_s > 0)
+        add_part(parts, "computation", &r->untuned.work, &r->tuned.work);
     return document;
 }
 
@@ -123,7 +124,7 @@ static void print_text(const replay *r, const cJSON *document)
     };
     printf(
         "On %d x %d ranks, the trace is predicted to take %s by default, and %s with the tuning (%.2fx).\n",
-        r->layout.nodes, r->layout.ppn, ct_say_time(r->standard.end_s).text,
+        r->layout.nodes, r->layout.ppn, ct_say_time(r->untuned.end_s).text,
         ct_say_time(r->tuned.end_s).text, cJSON_GetObjectItem(document, "speedup")->valuedouble);
     ct_print_table("Time of the average rank, with its waiting",
                    cJSON_GetObjectItem(document, "parts"), columns);
@@ -131,14 +132,14 @@ static void print_text(const replay *r, const cJSON *document)
 
 static void note_limits(const replay *r, colltune_layout extent)
 {
-    double doubt_s = 0;
+    double uncertainty_s = 0;
     for (int each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++)
-        doubt_s += r->standard.collectives[each].doubt_s;
+        uncertainty_s += r->untuned.collectives[each].uncertainty_s;
     if (!r->table)
         ct_note("there is no table yet, so nothing is tuned; colltune tune writes one");
     if (r->layout.nodes > extent.nodes || r->layout.ppn > extent.ppn)
         ct_note("this is an extrapolation from at most %d x %d ranks", extent.nodes, extent.ppn);
-    else if (doubt_s > NOTABLE_DOUBT * r->standard.end_s)
+    else if (uncertainty_s > NOTABLE_UNCERTAINTY * r->untuned.end_s)
         ct_note(
             "the models are unsure of this trace's collectives; calibrate further to narrow that");
 }
@@ -151,17 +152,17 @@ static colltune_status predict(const ct_options *options, const ct_site *site, r
     colltune_layout extent = measured_extent(&site->records);
     r->layout =
         ct_trace_layout(ct_trace_ranks(r->reader.trace), asked.ppn ? asked.ppn : extent.ppn);
-    r->tariff = ct_tariff_make(site, r->table, options->target, r->layout);
+    r->model = ct_cost_model_make(site, r->table, options->target, r->layout);
     ct_action_source source = ct_actions_as_source(&r->reader);
-    ct_replay_setup setup = {&site->common,     ct_tariff_quote,
-                             r->tariff,         r->layout.ppn,
+    ct_replay_setup setup = {&site->common,     ct_cost_model_predict,
+                             r->model,          r->layout.ppn,
                              asked.flops_per_s, .eager_bytes = (double)asked.eager_bytes};
-    CT_TRY(ct_play(&source, &setup, &r->standard, error));
-    r->tuned = r->standard;
+    CT_TRY(ct_play(&source, &setup, &r->untuned, error));
+    r->tuned = r->untuned;
     setup.with_table = true;
-    if (r->standard.has_tuned_calls)
+    if (r->untuned.has_tuned_calls)
         CT_TRY(ct_play(&source, &setup, &r->tuned, error));
-    if (!isfinite(1e6 * (r->standard.end_s + r->tuned.end_s)))
+    if (!isfinite(1e6 * (r->untuned.end_s + r->tuned.end_s)))
         return CT_FAIL(error, COLLTUNE_ERR_INPUT,
                        "%s computes or sleeps for longer than can be counted",
                        options->operands[0]);
@@ -183,7 +184,7 @@ static colltune_status run(const ct_options *options, ct_site *site, colltune_er
     CT_TRY(ct_site_require_timings(site, error));
     replay r = {0};
     colltune_status status = predict(options, site, &r, error);
-    ct_tariff_free(r.tariff);
+    ct_cost_model_free(r.model);
     ct_actions_close(&r.reader);
     colltune_table_free(r.table);
     return status;

@@ -1,7 +1,7 @@
+#include "tuner/cli/command.h"
 #include "tuner/install/change.h"
 #include "tuner/install/module.h"
 #include "tuner/system/progress.h"
-#include "tuner/cli/command.h"
 
 #include <string.h>
 

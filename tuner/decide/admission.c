@@ -14,13 +14,13 @@ bool ct_is_barred(const ct_faults *faults, const ct_algorithm *algorithm)
     return false;
 }
 
-void ct_admit(const ct_contest *contest, unsigned assumptions, ct_candidate *candidate)
+void ct_admit(const ct_candidates *candidates, unsigned assumptions, ct_candidate *candidate)
 {
-    const ct_adapter *adapter = contest->site->adapter;
+    const ct_adapter *adapter = candidates->site->adapter;
     const ct_algorithm *algorithm = candidate->algorithm;
     bool writable =
         !adapter->add_files || algorithm->id != 0 || ct_choice_is_default(&candidate->choice);
-    candidate->faulty = ct_is_barred(&contest->faults, algorithm);
+    candidate->faulty = ct_is_barred(&candidates->faults, algorithm);
     candidate->admitted = !candidate->faulty && writable &&
                           !ct_choice_lacks(adapter, algorithm, &candidate->choice, assumptions);
 }

@@ -15,7 +15,7 @@ static const double NOISY_CAUTION = 0.7;
 /* In standard deviations: the least of several uncertain times tends to be too low. */
 static const double WINNERS_CURSE = 0.3;
 
-uint64_t ct_district_bit(const colltune_call *call)
+uint64_t ct_grid_cell_bit(const colltune_call *call)
 {
     enum { SIZES = 12, NODES = 5, SHORT_BYTES = 64, DOUBLINGS = 3 };
     int size = (int)fmin(SIZES - 1, log2(fmax(1, (double)call->bytes / SHORT_BYTES)) / DOUBLINGS);
@@ -31,28 +31,29 @@ static int by_choice(const void *a, const void *b)
     return order ? order : ct_choice_compare(left, right);
 }
 
-static size_t position_of(const ct_contest *contest, const colltune_choice *choice)
+static size_t position_of(const ct_candidates *candidates, const colltune_choice *choice)
 {
-    return CT_LOWER_BOUND(contest->candidates, &(ct_candidate){.choice = *choice}, by_choice);
+    return CT_LOWER_BOUND(candidates->list, &(ct_candidate){.choice = *choice}, by_choice);
 }
 
-const ct_candidate *ct_contest_find(const ct_contest *contest, const colltune_choice *choice)
+const ct_candidate *ct_candidates_find(const ct_candidates *candidates,
+                                       const colltune_choice *choice)
 {
-    size_t i = position_of(contest, choice);
-    bool found = i < contest->candidates.count &&
-                 ct_choice_compare(&contest->candidates.items[i].choice, choice) == 0;
-    return found ? &contest->candidates.items[i] : NULL;
+    size_t i = position_of(candidates, choice);
+    bool found = i < candidates->list.count &&
+                 ct_choice_compare(&candidates->list.items[i].choice, choice) == 0;
+    return found ? &candidates->list.items[i] : NULL;
 }
 
-static ct_candidate *enter(ct_contest *contest, const colltune_choice *choice)
+static ct_candidate *enter(ct_candidates *candidates, const colltune_choice *choice)
 {
-    if (!ct_contest_find(contest, choice)) {
+    if (!ct_candidates_find(candidates, choice)) {
         const ct_algorithm *algorithm =
-            ct_catalog_find(&contest->site->catalog, contest->collective, choice->algorithm);
-        CT_APPEND(contest->candidates, (ct_candidate){.choice = *choice, .algorithm = algorithm});
-        CT_SORT(contest->candidates, by_choice);
+            ct_catalog_find(&candidates->site->catalog, candidates->collective, choice->algorithm);
+        CT_APPEND(candidates->list, (ct_candidate){.choice = *choice, .algorithm = algorithm});
+        CT_SORT(candidates->list, by_choice);
     }
-    return &contest->candidates.items[position_of(contest, choice)];
+    return &candidates->list.items[position_of(candidates, choice)];
 }
 
 static double quiet_spread(const ct_measurements *measurements)
@@ -69,163 +70,166 @@ static double quiet_spread(const ct_measurements *measurements)
 /* Predicts the MPI's algorithms, and with the selector as `target` its own too. Returns the best
  * time among those of the MPI that have been timed somewhere. With none, the default's own timings
  * must speak for it. */
-static double predict_algorithms(const ct_contest *contest, colltune_target target,
+static double predict_algorithms(const ct_candidates *candidates, colltune_target target,
                                  const colltune_call *call, ct_gaussian *times)
 {
     double best = INFINITY;
-    for (size_t i = contest->candidates.count; i-- > 0;) {
-        const ct_candidate *c = &contest->candidates.items[i];
+    for (size_t i = candidates->list.count; i-- > 0;) {
+        const ct_candidate *c = &candidates->list.items[i];
         if (i == 0 && isfinite(best))
             break;
         if (c->algorithm->target != COLLTUNE_TARGET_LIBRARY && c->algorithm->target != target)
             continue;
-        times[i] = ct_model_predict(contest->model, c->algorithm, &c->choice, call);
+        times[i] = ct_model_predict(candidates->model, c->algorithm, &c->choice, call);
         if (i == 0 || (c->timings > 0 && c->algorithm->target == COLLTUNE_TARGET_LIBRARY &&
-                       ct_contest_can_run(contest, c, call)))
+                       ct_candidates_can_run(candidates, c, call)))
             best = fmin(best, times[i].mean + WINNERS_CURSE * sqrt(times[i].variance));
     }
     return best;
 }
 
-static ct_standard_model fit_standard(const ct_contest *contest)
+static ct_default_model fit_default(const ct_candidates *candidates)
 {
     ct_measurements own = {0};
     CT_LIST(double) best = {0};
-    ct_gaussian *times = ct_allocate(contest->candidates.count, sizeof *times);
-    for (size_t i = 0; i < contest->measurements.count; i++) {
-        const ct_measurement *m = &contest->measurements.items[i];
+    ct_gaussian *times = ct_allocate(candidates->list.count, sizeof *times);
+    for (size_t i = 0; i < candidates->measurements.count; i++) {
+        const ct_measurement *m = &candidates->measurements.items[i];
         if (!ct_choice_is_default(&m->choice))
             continue;
         bool repeat =
             own.count > 0 && ct_call_compare(&own.items[own.count - 1].call, &m->call) == 0;
-        CT_APPEND(best,
-                  repeat ? best.items[best.count - 1]
-                         : predict_algorithms(contest, COLLTUNE_TARGET_LIBRARY, &m->call, times));
+        CT_APPEND(best, repeat ? best.items[best.count - 1]
+                               : predict_algorithms(candidates, COLLTUNE_TARGET_LIBRARY, &m->call,
+                                                    times));
         CT_APPEND(own, *m);
     }
-    ct_standard_model model = ct_standard_fit(&own, best.items);
+    ct_default_model model = ct_default_fit(&own, best.items);
     free(times);
     free(best.items);
     free(own.items);
     return model;
 }
 
-ct_contest ct_contest_make(const ct_site *site, colltune_collective collective,
-                           unsigned assumptions, const ct_choices *untried)
+ct_candidates ct_candidates_make(const ct_site *site, colltune_collective collective,
+                                 unsigned assumptions, const ct_choices *untried)
 {
     const ct_records *records = &site->records;
-    ct_contest contest = {.site = site, .collective = collective};
+    ct_candidates candidates = {.site = site, .collective = collective};
     for (colltune_target target = 0; target < COLLTUNE_TARGET_COUNT; target++)
-        contest.sizings[target] = ct_adapter_sizing(site->adapter, target, collective, assumptions);
-    colltune_choice standard = ct_choice_named(CT_DEFAULT);
-    enter(&contest, &standard);
+        candidates.sizings[target] =
+            ct_adapter_sizing(site->adapter, target, collective, assumptions);
+    colltune_choice untuned = ct_choice_named(CT_DEFAULT);
+    enter(&candidates, &untuned);
     for (size_t i = 0; untried && i < untried->count; i++)
-        enter(&contest, &untried->items[i]);
+        enter(&candidates, &untried->items[i]);
     for (size_t i = 0; i < records->measurements.count; i++) {
         const ct_measurement *m = &records->measurements.items[i];
         if (m->call.collective != collective)
             continue;
-        CT_APPEND(contest.measurements, *m);
-        ct_candidate *candidate = enter(&contest, &m->choice);
+        CT_APPEND(candidates.measurements, *m);
+        ct_candidate *candidate = enter(&candidates, &m->choice);
         candidate->timings++;
         candidate->timed_ppns |= ct_ppn_bit(m->call.layout);
-        candidate->timed_districts |= ct_district_bit(&m->call);
+        candidate->timed_grid_cells |= ct_grid_cell_bit(&m->call);
         candidate->timed_falling_back |=
             !ct_algorithm_applies(candidate->algorithm, &m->choice, &m->call);
     }
     for (size_t i = 0; i < records->faults.count; i++)
         if (records->faults.items[i].call.collective == collective)
-            CT_APPEND(contest.faults, records->faults.items[i]);
-    CT_SORT(contest.measurements, ct_order_measurements);
-    contest.drift = ct_add_drift(&contest.measurements);
-    CT_SORT(contest.faults, ct_order_faults);
-    for (size_t i = 0; i < contest.candidates.count; i++)
-        ct_admit(&contest, assumptions, &contest.candidates.items[i]);
-    contest.noise = quiet_spread(&contest.measurements);
-    contest.model = ct_model_fit(&site->common, collective, &contest.measurements);
-    contest.standard = fit_standard(&contest);
-    return contest;
+            CT_APPEND(candidates.faults, records->faults.items[i]);
+    CT_SORT(candidates.measurements, ct_order_measurements);
+    candidates.drift = ct_add_drift(&candidates.measurements);
+    CT_SORT(candidates.faults, ct_order_faults);
+    for (size_t i = 0; i < candidates.list.count; i++)
+        ct_admit(&candidates, assumptions, &candidates.list.items[i]);
+    candidates.noise = quiet_spread(&candidates.measurements);
+    candidates.model = ct_model_fit(&site->common, collective, &candidates.measurements);
+    candidates.untuned = fit_default(&candidates);
+    return candidates;
 }
 
-void ct_contest_free(ct_contest *contest)
+void ct_candidates_free(ct_candidates *candidates)
 {
-    ct_model_free(contest->model);
-    ct_residual_free(contest->standard.residual);
-    free(contest->candidates.items);
-    free(contest->measurements.items);
-    free(contest->faults.items);
-    *contest = (ct_contest){0};
+    ct_model_free(candidates->model);
+    ct_residual_free(candidates->untuned.residual);
+    free(candidates->list.items);
+    free(candidates->measurements.items);
+    free(candidates->faults.items);
+    *candidates = (ct_candidates){0};
 }
 
-ct_gaussian ct_contest_predict(const ct_contest *contest, const ct_candidate *candidate,
-                               const colltune_call *call)
+ct_gaussian ct_candidates_predict(const ct_candidates *candidates, const ct_candidate *candidate,
+                                  const colltune_call *call)
 {
-    if (candidate != contest->candidates.items && !ct_candidate_stands_aside(candidate, call))
-        return ct_model_predict(contest->model, candidate->algorithm, &candidate->choice, call);
+    if (candidate != candidates->list.items && !ct_candidate_yields_to_default(candidate, call))
+        return ct_model_predict(candidates->model, candidate->algorithm, &candidate->choice, call);
     ct_forecast forecast = {0};
-    ct_contest_forecast_for(contest, COLLTUNE_TARGET_LIBRARY, call, &forecast);
+    ct_candidates_forecast_for(candidates, COLLTUNE_TARGET_LIBRARY, call, &forecast);
     ct_gaussian time = forecast.times[0];
     free(forecast.times);
     return time;
 }
 
-void ct_contest_forecast(const ct_contest *contest, const colltune_call *call,
-                         ct_forecast *forecast)
+void ct_candidates_forecast(const ct_candidates *candidates, const colltune_call *call,
+                            ct_forecast *forecast)
 {
-    ct_contest_forecast_for(contest, COLLTUNE_TARGET_SELECTOR, call, forecast);
+    ct_candidates_forecast_for(candidates, COLLTUNE_TARGET_SELECTOR, call, forecast);
 }
 
-void ct_contest_forecast_for(const ct_contest *contest, colltune_target target,
-                             const colltune_call *call, ct_forecast *forecast)
+void ct_candidates_forecast_for(const ct_candidates *candidates, colltune_target target,
+                                const colltune_call *call, ct_forecast *forecast)
 {
     if (!forecast->times)
-        forecast->times = ct_allocate(contest->candidates.count, sizeof *forecast->times);
-    double best = predict_algorithms(contest, target, call, forecast->times);
-    forecast->standard = ct_standard_at(&contest->standard, call, best);
-    forecast->times[0] = ct_standard_time(&forecast->standard);
+        forecast->times = ct_allocate(candidates->list.count, sizeof *forecast->times);
+    double best = predict_algorithms(candidates, target, call, forecast->times);
+    forecast->untuned = ct_default_at(&candidates->untuned, call, best);
+    forecast->times[0] = ct_default_time(&forecast->untuned);
 }
 
-size_t ct_contest_timings(const ct_contest *contest, const colltune_choice *choice,
-                          const colltune_call *call, const ct_measurement **first)
+size_t ct_candidates_timings(const ct_candidates *candidates, const colltune_choice *choice,
+                             const colltune_call *call, const ct_measurement **first)
 {
     ct_measurement key = {.call = *call, .choice = *choice};
-    size_t start = CT_LOWER_BOUND(contest->measurements, &key, ct_order_measurements);
+    size_t start = CT_LOWER_BOUND(candidates->measurements, &key, ct_order_measurements);
     size_t end = start;
-    while (end < contest->measurements.count &&
-           ct_order_measurements(&contest->measurements.items[end], &key) == 0)
+    while (end < candidates->measurements.count &&
+           ct_order_measurements(&candidates->measurements.items[end], &key) == 0)
         end++;
     if (first && end > start)
-        *first = &contest->measurements.items[start];
+        *first = &candidates->measurements.items[start];
     return end - start;
 }
 
-size_t ct_contest_algorithm_timings(const ct_contest *contest, const ct_algorithm *algorithm)
+size_t ct_candidates_algorithm_timings(const ct_candidates *candidates,
+                                       const ct_algorithm *algorithm)
 {
     size_t timings = 0;
-    for (size_t i = 0; i < contest->candidates.count; i++)
-        if (contest->candidates.items[i].algorithm == algorithm)
-            timings += contest->candidates.items[i].timings;
+    for (size_t i = 0; i < candidates->list.count; i++)
+        if (candidates->list.items[i].algorithm == algorithm)
+            timings += candidates->list.items[i].timings;
     return timings;
 }
 
-bool ct_contest_lacks(const ct_contest *contest, const colltune_choice *choice,
-                      const colltune_call *call)
+bool ct_candidates_lacks(const ct_candidates *candidates, const colltune_choice *choice,
+                         const colltune_call *call)
 {
     ct_fault key = {.call = *call, .choice = *choice};
-    size_t i = CT_LOWER_BOUND(contest->faults, &key, ct_order_faults);
-    return i < contest->faults.count && ct_order_faults(&contest->faults.items[i], &key) == 0 &&
-           ct_contest_timings(contest, choice, call, NULL) == 0;
+    size_t i = CT_LOWER_BOUND(candidates->faults, &key, ct_order_faults);
+    return i < candidates->faults.count &&
+           ct_order_faults(&candidates->faults.items[i], &key) == 0 &&
+           ct_candidates_timings(candidates, choice, call, NULL) == 0;
 }
 
-bool ct_contest_can_run(const ct_contest *contest, const ct_candidate *candidate,
-                        const colltune_call *call)
+bool ct_candidates_can_run(const ct_candidates *candidates, const ct_candidate *candidate,
+                           const colltune_call *call)
 {
     const ct_algorithm *running = ct_algorithm_resolve(
-        &contest->site->catalog, candidate->algorithm, &candidate->choice, call);
+        &candidates->site->catalog, candidate->algorithm, &candidate->choice, call);
     return running && (running == candidate->algorithm || candidate->timed_falling_back);
 }
 
-bool ct_candidate_stands_aside(const ct_candidate *candidate, const colltune_call *call)
+bool ct_candidate_yields_to_default(const ct_candidate *candidate, const colltune_call *call)
 {
     const ct_algorithm *algorithm = candidate->algorithm;
     return algorithm->fallback && strcmp(algorithm->fallback, CT_DEFAULT) == 0 &&
@@ -234,28 +238,28 @@ bool ct_candidate_stands_aside(const ct_candidate *candidate, const colltune_cal
 
 double ct_chance_of_harm(const ct_forecast *forecast, ct_gaussian time)
 {
-    return ct_standard_chance_beyond(&forecast->standard, time, CT_HARM);
+    return ct_default_chance_beyond(&forecast->untuned, time, CT_HARM);
 }
 
-double ct_contest_loss(const ct_contest *contest, const ct_forecast *forecast, size_t candidate,
-                       bool extrapolated)
+double ct_candidates_loss(const ct_candidates *candidates, const ct_forecast *forecast,
+                          size_t candidate, bool extrapolated)
 {
     ct_gaussian time = forecast->times[candidate];
-    double caution = contest->noise > 0 ? NOISY_CAUTION : 0;
+    double caution = candidates->noise > 0 ? NOISY_CAUTION : 0;
     /* A formula that is wrong far from the data is more often too hopeful than too gloomy, because
      * the hopeful ones get chosen. */
     double distrust = extrapolated ? time.variance : 0;
-    double doubt =
-        sqrt(ct_standard_unshared(&forecast->standard, time) + forecast->times[0].variance);
-    return ct_standard_mean_change(&forecast->standard, time) + MARGIN + caution * doubt +
+    double uncertainty =
+        sqrt(ct_default_unshared(&forecast->untuned, time) + forecast->times[0].variance);
+    return ct_default_mean_change(&forecast->untuned, time) + MARGIN + caution * uncertainty +
            distrust + PRICE_OF_HARM * ct_chance_of_harm(forecast, time);
 }
 
-bool ct_contest_has_timed(const ct_contest *contest, colltune_target target)
+bool ct_candidates_has_timed(const ct_candidates *candidates, colltune_target target)
 {
-    for (size_t i = 0; i < contest->candidates.count; i++)
-        if (contest->candidates.items[i].timings > 0 &&
-            contest->candidates.items[i].algorithm->target == target)
+    for (size_t i = 0; i < candidates->list.count; i++)
+        if (candidates->list.items[i].timings > 0 &&
+            candidates->list.items[i].algorithm->target == target)
             return true;
     return false;
 }

@@ -57,15 +57,16 @@ static ct_sizes lattice_over(const ct_calls *calls, size_t layouts)
 }
 
 /* An application's calls get rules of their own, as far as the measurements reach. */
-static void add_demands(const ct_contest *contest, ct_coverage *coverage, ct_layouts *in_scope)
+static void add_demands(const ct_candidates *candidates, ct_coverage *coverage,
+                        ct_layouts *in_scope)
 {
     uint64_t most = 0;
     for (size_t i = 0; i < coverage->calls.count; i++)
         most = coverage->calls.items[i].bytes > most ? coverage->calls.items[i].bytes : most;
-    const ct_application *application = &contest->site->application;
+    const ct_application *application = &candidates->site->application;
     for (size_t i = 0; i < application->demands.count; i++) {
         const colltune_call *call = &application->demands.items[i].call;
-        if (call->collective == contest->collective && call->bytes <= most &&
+        if (call->collective == candidates->collective && call->bytes <= most &&
             !ct_coverage_extrapolates(coverage, call->layout)) {
             CT_APPEND(coverage->calls, *call);
             CT_APPEND(*in_scope, call->layout);
@@ -109,26 +110,26 @@ colltune_status ct_store_coverage(ct_site *site, const ct_calls *scope, colltune
     return status;
 }
 
-ct_coverage ct_coverage_of(const ct_contest *contest)
+ct_coverage ct_coverage_of(const ct_candidates *candidates)
 {
-    const ct_records *records = &contest->site->records;
+    const ct_records *records = &candidates->site->records;
     ct_coverage coverage = {.full_ppn = full_ppn_of(records)};
-    for (size_t i = 0; i < contest->measurements.count; i++) {
-        const colltune_call *call = &contest->measurements.items[i].call;
-        if (i > 0 && ct_call_compare(call, &contest->measurements.items[i - 1].call) == 0)
+    for (size_t i = 0; i < candidates->measurements.count; i++) {
+        const colltune_call *call = &candidates->measurements.items[i].call;
+        if (i > 0 && ct_call_compare(call, &candidates->measurements.items[i - 1].call) == 0)
             continue;
         CT_APPEND(coverage.calls, *call);
         CT_APPEND(coverage.timed, call->layout);
     }
     ct_layouts in_scope = {0};
     for (size_t i = 0; i < records->scope.count; i++) {
-        if (records->scope.items[i].collective != contest->collective)
+        if (records->scope.items[i].collective != candidates->collective)
             continue;
         CT_APPEND(coverage.calls, records->scope.items[i]);
         CT_APPEND(in_scope, records->scope.items[i].layout);
     }
     CT_SORT_UNIQUE(coverage.timed, by_ppn_then_nodes);
-    add_demands(contest, &coverage, &in_scope);
+    add_demands(candidates, &coverage, &in_scope);
     CT_SORT_UNIQUE(in_scope, by_ppn_then_nodes);
     CT_SORT_UNIQUE(coverage.calls, ct_order_calls);
     add_layouts(&in_scope, &coverage);

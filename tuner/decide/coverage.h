@@ -18,7 +18,7 @@ typedef struct {
 colltune_status ct_store_coverage(ct_site *site, const ct_calls *scope, colltune_layout allocation,
                                   colltune_error *error);
 
-ct_coverage ct_coverage_of(const ct_contest *contest);
+ct_coverage ct_coverage_of(const ct_candidates *candidates);
 void ct_coverage_free(ct_coverage *coverage);
 
 /* The lattice, and the sizes of the layout's own calls. */

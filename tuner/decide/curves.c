@@ -33,17 +33,17 @@ static void add_curve(const ct_coverage *coverage, colltune_layout layout, ct_ru
     free(sizes.items);
 }
 
-void ct_lay_out_curves(const ct_contest *contest, colltune_target target, int max_nodes,
+void ct_lay_out_curves(const ct_candidates *candidates, colltune_target target, int max_nodes,
                        ct_ruleset *ruleset)
 {
-    const ct_site *site = contest->site;
-    ct_coverage coverage = ct_coverage_of(contest);
+    const ct_site *site = candidates->site;
+    ct_coverage coverage = ct_coverage_of(candidates);
     if (site->records.measurements.count + site->records.scope.count == 0 &&
         target == COLLTUNE_TARGET_LIBRARY)
         cover_links(&site->records.links, &coverage);
-    else if (!ct_contest_has_timed(contest, target))
+    else if (!ct_candidates_has_timed(candidates, target))
         coverage.layouts.count = 0;
-    ct_spans spans = ct_spans_of(&coverage, contest->sizings[target].sees_layout, max_nodes);
+    ct_spans spans = ct_spans_of(&coverage, candidates->sizings[target].sees_layout, max_nodes);
     for (size_t i = 0; i < spans.count; i++)
         for (size_t k = 0; k < spans.items[i].layouts.count; k++)
             add_curve(&coverage, spans.items[i].layouts.items[k], ruleset);
@@ -51,17 +51,17 @@ void ct_lay_out_curves(const ct_contest *contest, colltune_target target, int ma
     ct_coverage_free(&coverage);
 }
 
-void ct_predict_curves(const ct_contest *contest, ct_ruleset *ruleset)
+void ct_predict_curves(const ct_candidates *candidates, ct_ruleset *ruleset)
 {
     for (size_t i = 0; i < ruleset->curve_count; i++) {
         const ct_curve *curve = &ruleset->curves[i];
         for (size_t k = 0; k < curve->point_count; k++) {
-            colltune_call call = {contest->collective, curve->layout, curve->points[k].bytes};
+            colltune_call call = {candidates->collective, curve->layout, curve->points[k].bytes};
             const ct_candidate *chosen =
-                ct_contest_find(contest, &ct_ruleset_lookup(ruleset, &call)->choice);
+                ct_candidates_find(candidates, &ct_ruleset_lookup(ruleset, &call)->choice);
             if (chosen)
                 curve->points[k].time_us =
-                    1e6 * exp(ct_contest_predict(contest, chosen, &call).mean);
+                    1e6 * exp(ct_candidates_predict(candidates, chosen, &call).mean);
         }
     }
 }

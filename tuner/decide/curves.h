@@ -6,10 +6,10 @@
 
 /* Adds a curve, without times yet, for each layout that was decided. Where only plain messages
  * were measured, those are the layouts up to `max_nodes`. */
-void ct_lay_out_curves(const ct_contest *contest, colltune_target target, int max_nodes,
+void ct_lay_out_curves(const ct_candidates *candidates, colltune_target target, int max_nodes,
                        ct_ruleset *ruleset);
 
 /* Sets each point to the predicted time of what the ruleset now chooses there. */
-void ct_predict_curves(const ct_contest *contest, ct_ruleset *ruleset);
+void ct_predict_curves(const ct_candidates *candidates, ct_ruleset *ruleset);
 
 #endif

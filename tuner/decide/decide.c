@@ -43,7 +43,7 @@ static ct_loss_table usable_losses(const judge *j, const ct_span_losses *all)
     size_t cells = table.keys.count * table.candidates;
     table.losses = ct_allocate(cells, sizeof *table.losses);
     for (size_t i = 0; i < cells; i++) {
-        const ct_candidate *candidate = &j->problem.contest->candidates.items[i % table.candidates];
+        const ct_candidate *candidate = &j->problem.candidates->list.items[i % table.candidates];
         bool radix_fits = !j->radix || !(candidate->algorithm->parameters & CT_USES_RADIX) ||
                           radix_of(candidate) == j->radix;
         bool usable = radix_fits && (j->hopeful || all->risks[i].chance == 0);
@@ -69,12 +69,12 @@ static ct_picks pick_for(const judge *j, const ct_loss_table *table, const ct_pi
                          double *loss)
 {
     double rule_price = RULE_PRICE + (larger ? RULE_PRICE_PER_NOISE : LARGEST_PRICE_PER_NOISE) *
-                                         j->problem.contest->noise;
+                                         j->problem.candidates->noise;
     ct_picks own = ct_best_picks(table, j->problem.sizing.one_rule ? INFINITY : rule_price);
     double own_loss = ct_picks_loss(&own, table);
     double shared_loss = larger ? ct_picks_loss(larger, table) : INFINITY;
     bool share = shared_loss <= fmin(0, own_loss + rule_price * (double)(own.count + 1) *
-                                                       (j->problem.contest->noise > 0 ? 2 : 1));
+                                                       (j->problem.candidates->noise > 0 ? 2 : 1));
     *loss += share ? shared_loss : own_loss;
     if (!share || !larger)
         return own;
@@ -87,7 +87,7 @@ static ct_picks pick_for(const judge *j, const ct_loss_table *table, const ct_pi
 static colltune_basis basis_of(const judge *j, const ct_span *span, const colltune_choice *choice,
                                uint64_t from_key, uint64_t end_key)
 {
-    const ct_measurements *all = &j->problem.contest->measurements;
+    const ct_measurements *all = &j->problem.candidates->measurements;
     colltune_basis basis = COLLTUNE_INTERPOLATED;
     int ppn = j->problem.sizing.sees_layout ? span->to_ppn : 1;
     colltune_layout largest = {span->to_ranks > ppn ? span->to_ranks / ppn : 1, ppn};
@@ -98,7 +98,7 @@ static colltune_basis basis_of(const judge *j, const ct_span *span, const colltu
     for (size_t i = 0; i < span->layouts.count; i++) {
         colltune_layout layout = span->layouts.items[i];
         beyond |= ct_coverage_extrapolates(&j->problem.coverage, layout);
-        ct_measurement first = {.call = {j->problem.contest->collective, layout, 0}};
+        ct_measurement first = {.call = {j->problem.candidates->collective, layout, 0}};
         for (size_t k = CT_LOWER_BOUND(*all, &first, ct_order_measurements);
              k < all->count && ct_layout_compare(all->items[k].call.layout, layout) == 0; k++) {
             uint64_t key = ct_problem_key(&j->problem, layout, all->items[k].call.bytes);
@@ -116,8 +116,7 @@ static void add_span(const judge *j, const ct_span *span, const ct_picks *picks,
     ct_block *block = ct_ruleset_add_block(ruleset, span->from_ppn, span->from_ranks);
     for (size_t i = 0; i < picks->count; i++) {
         ct_pick pick = picks->items[i];
-        const colltune_choice *choice =
-            &j->problem.contest->candidates.items[pick.candidate].choice;
+        const colltune_choice *choice = &j->problem.candidates->list.items[pick.candidate].choice;
         uint64_t end_key = i + 1 < picks->count ? picks->items[i + 1].from_key : UINT64_MAX;
         colltune_decision decision = {*choice, basis_of(j, span, choice, pick.from_key, end_key),
                                       false};
@@ -184,12 +183,12 @@ static verdict decide_spans(const judge *j)
     return result;
 }
 
-static ct_ints other_radixes(const ct_contest *contest)
+static ct_ints other_radixes(const ct_candidates *candidates)
 {
     ct_ints radixes = {0};
-    for (size_t c = 0; c < contest->candidates.count; c++)
-        if (radix_of(&contest->candidates.items[c]) != CT_USUAL_RADIX)
-            CT_APPEND(radixes, radix_of(&contest->candidates.items[c]));
+    for (size_t c = 0; c < candidates->list.count; c++)
+        if (radix_of(&candidates->list.items[c]) != CT_USUAL_RADIX)
+            CT_APPEND(radixes, radix_of(&candidates->list.items[c]));
     CT_SORT_UNIQUE(radixes, ct_order_ints);
     return radixes;
 }
@@ -200,7 +199,7 @@ static verdict decide_radix(judge *j)
     j->radix = one_radix ? CT_USUAL_RADIX : 0;
     verdict best = decide_spans(j);
     best.mean_loss -= WORTH_ANOTHER_RADIX;
-    ct_ints radixes = other_radixes(j->problem.contest);
+    ct_ints radixes = other_radixes(j->problem.candidates);
     for (size_t i = 0; one_radix && i < radixes.count; i++) {
         j->radix = radixes.items[i];
         verdict other = decide_spans(j);
@@ -213,13 +212,13 @@ static verdict decide_radix(judge *j)
     return best;
 }
 
-static verdict decide(const ct_contest *contest, colltune_target target, int max_nodes,
+static verdict decide(const ct_candidates *candidates, colltune_target target, int max_nodes,
                       bool hopeful)
 {
     /* With no timing of the default, there is nothing to show a gain against. */
-    if (contest->candidates.items[0].timings == 0 || !ct_contest_has_timed(contest, target))
+    if (candidates->list.items[0].timings == 0 || !ct_candidates_has_timed(candidates, target))
         return (verdict){0};
-    judge j = {{contest, target, contest->sizings[target], ct_coverage_of(contest)},
+    judge j = {{candidates, target, candidates->sizings[target], ct_coverage_of(candidates)},
                .hopeful = hopeful};
     j.spans = ct_spans_of(&j.problem.coverage, j.problem.sizing.sees_layout, max_nodes);
     j.losses = ct_allocate(j.spans.count, sizeof *j.losses);
@@ -234,16 +233,17 @@ static verdict decide(const ct_contest *contest, colltune_target target, int max
     return best;
 }
 
-ct_ruleset ct_decide(const ct_contest *contest, colltune_target target, int max_nodes)
+ct_ruleset ct_decide(const ct_candidates *candidates, colltune_target target, int max_nodes)
 {
-    verdict result = decide(contest, target, max_nodes, false);
+    verdict result = decide(candidates, target, max_nodes, false);
     free(result.risks.items);
     return result.ruleset;
 }
 
-ct_ruleset ct_decide_with_risks(const ct_contest *contest, colltune_target target, ct_risks *risks)
+ct_ruleset ct_decide_with_risks(const ct_candidates *candidates, colltune_target target,
+                                ct_risks *risks)
 {
-    verdict result = decide(contest, target, 0, true);
+    verdict result = decide(candidates, target, 0, true);
     *risks = result.risks;
     return result.ruleset;
 }

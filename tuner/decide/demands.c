@@ -35,21 +35,21 @@ static demand_list all_calls(const ct_site *site)
     const ct_workload *workload = &site->application.workload;
     demand_list all = {0};
     double total_s = 0;
-    ct_contest contest = {0};
+    ct_candidates candidates = {0};
     for (size_t i = 0; i < workload->entries.count; i++) {
         const ct_workload_entry *entry = &workload->entries.items[i];
-        if (!contest.model || contest.collective != entry->call.collective) {
-            ct_contest_free(&contest);
-            contest = ct_contest_make(site, entry->call.collective, 0, NULL);
+        if (!candidates.model || candidates.collective != entry->call.collective) {
+            ct_candidates_free(&candidates);
+            candidates = ct_candidates_make(site, entry->call.collective, 0, NULL);
         }
         ct_demand demand = {ct_call_probed(&entry->call), 0};
         demand.share =
             ct_application_calls(&site->application, entry) *
-            exp(ct_contest_predict(&contest, contest.candidates.items, &demand.call).mean);
+            exp(ct_candidates_predict(&candidates, candidates.list.items, &demand.call).mean);
         total_s += demand.share;
         CT_APPEND(all, demand);
     }
-    ct_contest_free(&contest);
+    ct_candidates_free(&candidates);
     for (size_t i = 0; i < all.count && total_s > 0; i++)
         all.items[i].share /= total_s;
     CT_SORT(all, by_share);

@@ -16,25 +16,25 @@ static const double UNTIMED_WIDENING = 4;
 
 /* Where an algorithm would itself fall back with the probe's elements, its time at the next size
  * that the probe can give it is an upper bound. */
-static bool might_harm(const ct_contest *contest, const ct_forecast *forecast,
+static bool might_harm(const ct_candidates *candidates, const ct_forecast *forecast,
                        const ct_algorithm *running, const colltune_choice *choice,
                        colltune_call call)
 {
-    if (!running || ct_contest_algorithm_timings(contest, running) == 0)
+    if (!running || ct_candidates_algorithm_timings(candidates, running) == 0)
         return true;
     if (strcmp(running->name, CT_DEFAULT) == 0)
         return false;
     while (!ct_algorithm_applies(running, choice, &call))
         call.bytes = ct_size_after(call.bytes);
-    ct_gaussian time = ct_model_predict(contest->model, running, choice, &call);
+    ct_gaussian time = ct_model_predict(candidates->model, running, choice, &call);
     return ct_chance_of_harm(forecast, time) > CT_UNLIKELY;
 }
 
-bool ct_harms_other_elements(const ct_contest *contest, const ct_forecast *forecast,
+bool ct_harms_other_elements(const ct_candidates *candidates, const ct_forecast *forecast,
                              const ct_candidate *candidate, const colltune_call *call,
                              uint64_t last_bytes)
 {
-    const ct_catalog *catalog = &contest->site->catalog;
+    const ct_catalog *catalog = &candidates->site->catalog;
     const ct_algorithm *named = candidate->algorithm;
     const colltune_choice *choice = &candidate->choice;
     if (!named->needs)
@@ -45,20 +45,20 @@ bool ct_harms_other_elements(const ct_contest *contest, const ct_forecast *forec
     const ct_algorithm *with_few = ct_algorithm_resolve_with(catalog, named, choice, call, widest);
     const ct_algorithm *with_many =
         ct_algorithm_resolve_with(catalog, named, choice, &longest, SMALLEST_ELEMENT_BYTES);
-    return (with_few != timed && might_harm(contest, forecast, with_few, choice, *call)) ||
-           (with_many != timed && might_harm(contest, forecast, with_many, choice, *call));
+    return (with_few != timed && might_harm(candidates, forecast, with_few, choice, *call)) ||
+           (with_many != timed && might_harm(candidates, forecast, with_many, choice, *call));
 }
 
 /* The chance that the candidate is clearly slower than the strongest of the MPI's other algorithms,
  * with the variances multiplied by `widening`. */
-static double chance_of_trailing(const ct_contest *contest, const ct_forecast *forecast,
+static double chance_of_trailing(const ct_candidates *candidates, const ct_forecast *forecast,
                                  size_t candidate, const colltune_call *call, double widening)
 {
     ct_gaussian own = forecast->times[candidate];
     double most = 0;
-    for (size_t c = 1; c < contest->candidates.count; c++) {
-        const ct_candidate *rival = &contest->candidates.items[c];
-        if (rival->algorithm == contest->candidates.items[candidate].algorithm ||
+    for (size_t c = 1; c < candidates->list.count; c++) {
+        const ct_candidate *rival = &candidates->list.items[c];
+        if (rival->algorithm == candidates->list.items[candidate].algorithm ||
             rival->algorithm->target != COLLTUNE_TARGET_LIBRARY || !rival->admitted ||
             rival->timings == 0 || !ct_algorithm_applies(rival->algorithm, &rival->choice, call))
             continue;
@@ -71,29 +71,30 @@ static double chance_of_trailing(const ct_contest *contest, const ct_forecast *f
 
 /* The default switches algorithms at thresholds that cannot be seen. So as far as its own timings
  * do not pin it down, it is taken to be the strongest rival, or one that the models misjudge. */
-double ct_cautious_chance_of_harm(const ct_contest *contest, const ct_forecast *forecast,
+double ct_cautious_chance_of_harm(const ct_candidates *candidates, const ct_forecast *forecast,
                                   size_t candidate, const colltune_call *call)
 {
-    const colltune_choice *choice = &contest->candidates.items[candidate].choice;
-    double widening = ct_contest_timings(contest, choice, call, NULL) ? 1 : UNTIMED_WIDENING;
+    const colltune_choice *choice = &candidates->list.items[candidate].choice;
+    double widening = ct_candidates_timings(candidates, choice, call, NULL) ? 1 : UNTIMED_WIDENING;
     ct_gaussian time = forecast->times[candidate];
     time.variance *= widening;
-    double pinned = forecast->standard.pinned;
-    double trailing = chance_of_trailing(contest, forecast, candidate, call, widening);
+    double pinned = forecast->untuned.pinned;
+    double trailing = chance_of_trailing(candidates, forecast, candidate, call, widening);
     return pinned * ct_chance_of_harm(forecast, time) +
            (1 - pinned) * fmax(CT_CHANCE_OF_SURPRISE, trailing);
 }
 
 /* Sets each candidate's time for the largest call there can be, on the line through `edge`. */
-static void extend_trends(const ct_contest *contest, const colltune_call *edge, double *times_s)
+static void extend_trends(const ct_candidates *candidates, const colltune_call *edge,
+                          double *times_s)
 {
     colltune_call base = {edge->collective, edge->layout, edge->bytes / SLOPE_BASE};
     double runs = fmax(0, LARGEST_BYTES - (double)edge->bytes) / (double)(edge->bytes - base.bytes);
     ct_forecast at_edge = {0};
     ct_forecast at_base = {0};
-    ct_contest_forecast(contest, edge, &at_edge);
-    ct_contest_forecast(contest, &base, &at_base);
-    for (size_t c = 0; c < contest->candidates.count; c++) {
+    ct_candidates_forecast(candidates, edge, &at_edge);
+    ct_candidates_forecast(candidates, &base, &at_base);
+    for (size_t c = 0; c < candidates->list.count; c++) {
         double edge_s = exp(at_edge.times[c].mean);
         times_s[c] = edge_s + runs * fmax(0, edge_s - exp(at_base.times[c].mean));
     }
@@ -102,35 +103,35 @@ static void extend_trends(const ct_contest *contest, const colltune_call *edge, 
 }
 
 /* The default may turn to any of the MPI's algorithms at a size that was not covered. */
-static void mark_trailing(const ct_contest *contest, colltune_call call, uint64_t from_bytes,
+static void mark_trailing(const ct_candidates *candidates, colltune_call call, uint64_t from_bytes,
                           uint64_t end_bytes, bool *harms)
 {
     ct_forecast forecast = {0};
     for (call.bytes = from_bytes; call.bytes < end_bytes; call.bytes *= SIZE_STEP) {
-        ct_contest_forecast(contest, &call, &forecast);
-        for (size_t c = 1; c < contest->candidates.count; c++)
-            harms[c] |= chance_of_trailing(contest, &forecast, c, &call, 1) >= CT_LIKELY;
+        ct_candidates_forecast(candidates, &call, &forecast);
+        for (size_t c = 1; c < candidates->list.count; c++)
+            harms[c] |= chance_of_trailing(candidates, &forecast, c, &call, 1) >= CT_LIKELY;
     }
     free(forecast.times);
 }
 
-bool *ct_harms_other_sizes(const ct_contest *contest, const ct_coverage *coverage,
+bool *ct_harms_other_sizes(const ct_candidates *candidates, const ct_coverage *coverage,
                            colltune_layout layout)
 {
-    size_t count = contest->candidates.count;
+    size_t count = candidates->list.count;
     bool *harms = ct_allocate(count, sizeof *harms);
-    const colltune_call edge = {contest->collective, layout, ct_coverage_largest(coverage)};
+    const colltune_call edge = {candidates->collective, layout, ct_coverage_largest(coverage)};
     if (edge.bytes == 0)
         return harms;
-    if (contest->sizings[COLLTUNE_TARGET_LIBRARY].default_switches) {
-        mark_trailing(contest, edge, ct_size_after(0), coverage->lattice.items[0], harms);
-        mark_trailing(contest, edge, SIZE_STEP * edge.bytes, LARGEST_BYTES, harms);
+    if (candidates->sizings[COLLTUNE_TARGET_LIBRARY].default_switches) {
+        mark_trailing(candidates, edge, ct_size_after(0), coverage->lattice.items[0], harms);
+        mark_trailing(candidates, edge, SIZE_STEP * edge.bytes, LARGEST_BYTES, harms);
     }
     double *times_s = ct_allocate(count, sizeof *times_s);
-    extend_trends(contest, &edge, times_s);
+    extend_trends(candidates, &edge, times_s);
     for (size_t c = 1; c < count; c++)
         harms[c] = (harms[c] || log(times_s[c] / times_s[0]) > CT_HARM) &&
-                   !ct_candidate_stands_aside(&contest->candidates.items[c], &edge);
+                   !ct_candidate_yields_to_default(&candidates->list.items[c], &edge);
     free(times_s);
     return harms;
 }

@@ -9,18 +9,18 @@
 #define CT_UNLIKELY 0.05
 
 /* ct_chance_of_harm, without counting on what was only seen for other calls. */
-double ct_cautious_chance_of_harm(const ct_contest *contest, const ct_forecast *forecast,
+double ct_cautious_chance_of_harm(const ct_candidates *candidates, const ct_forecast *forecast,
                                   size_t candidate, const colltune_call *call);
 
 /* Some algorithms fall back to another when there are too few elements. Whether the one that runs
  * with elements of 1 to 16 bytes might harm a call from this size up to `last_bytes`. */
-bool ct_harms_other_elements(const ct_contest *contest, const ct_forecast *forecast,
+bool ct_harms_other_elements(const ct_candidates *candidates, const ct_forecast *forecast,
                              const ct_candidate *candidate, const colltune_call *call,
                              uint64_t last_bytes);
 
 /* For each candidate: whether, as the only rule for all sizes, it is likely to harm a call on this
  * layout that is smaller or larger than those covered. The caller frees the result. */
-bool *ct_harms_other_sizes(const ct_contest *contest, const ct_coverage *coverage,
+bool *ct_harms_other_sizes(const ct_candidates *candidates, const ct_coverage *coverage,
                            colltune_layout layout);
 
 #endif

@@ -39,29 +39,29 @@ static bool is_offered(const ct_problem *p, const ct_candidate *candidate)
            candidate->timings > 0;
 }
 
-static bool is_timed(const ct_contest *contest, size_t candidate, const colltune_call *call)
+static bool is_timed(const ct_candidates *candidates, size_t candidate, const colltune_call *call)
 {
-    return ct_contest_timings(contest, &contest->candidates.items[0].choice, call, NULL) > 0 &&
-           ct_contest_timings(contest, &contest->candidates.items[candidate].choice, call, NULL) >
-               0;
+    return ct_candidates_timings(candidates, &candidates->list.items[0].choice, call, NULL) > 0 &&
+           ct_candidates_timings(candidates, &candidates->list.items[candidate].choice, call,
+                                 NULL) > 0;
 }
 
 /* No gain elsewhere makes up for a call that is likely to be harmed. */
 static double loss_of(const ct_problem *p, const ct_forecast *forecast, size_t c, const sample *s)
 {
-    const ct_contest *contest = p->contest;
+    const ct_candidates *candidates = p->candidates;
     const colltune_call *call = &s->call;
-    const ct_candidate *candidate = &contest->candidates.items[c];
-    if (ct_contest_lacks(contest, &candidate->choice, call) ||
-        ct_harms_other_elements(contest, forecast, candidate, call, s->last_bytes))
+    const ct_candidate *candidate = &candidates->list.items[c];
+    if (ct_candidates_lacks(candidates, &candidate->choice, call) ||
+        ct_harms_other_elements(candidates, forecast, candidate, call, s->last_bytes))
         return INFINITY;
-    if (ct_candidate_stands_aside(candidate, call))
+    if (ct_candidate_yields_to_default(candidate, call))
         return MISNOMER;
     if (ct_chance_of_harm(forecast, forecast->times[c]) >= CT_LIKELY ||
-        !ct_contest_can_run(contest, candidate, call))
+        !ct_candidates_can_run(candidates, candidate, call))
         return INFINITY;
-    return ct_contest_loss(contest, forecast, c,
-                           ct_coverage_extrapolates(&p->coverage, call->layout));
+    return ct_candidates_loss(candidates, forecast, c,
+                              ct_coverage_extrapolates(&p->coverage, call->layout));
 }
 
 static void add_loss(const sample *s, size_t c, double loss, ct_loss_table *table)
@@ -80,16 +80,16 @@ static void add_loss(const sample *s, size_t c, double loss, ct_loss_table *tabl
 static void add_risk(const ct_problem *p, const sample *s, const ct_forecast *forecast, size_t c,
                      ct_span_losses *losses)
 {
-    const ct_candidate *candidate = &p->contest->candidates.items[c];
-    if (!ct_algorithm_resolve(&p->contest->site->catalog, candidate->algorithm, &candidate->choice,
-                              &s->call) ||
-        ct_candidate_stands_aside(candidate, &s->call))
+    const ct_candidate *candidate = &p->candidates->list.items[c];
+    if (!ct_algorithm_resolve(&p->candidates->site->catalog, candidate->algorithm,
+                              &candidate->choice, &s->call) ||
+        ct_candidate_yields_to_default(candidate, &s->call))
         return;
     ct_risk risk = {s->call, c,
-                    .chance = ct_cautious_chance_of_harm(p->contest, forecast, c, &s->call)};
+                    .chance = ct_cautious_chance_of_harm(p->candidates, forecast, c, &s->call)};
     if (risk.chance <= CT_UNLIKELY)
         return;
-    bool is_known = is_timed(p->contest, c, &s->call);
+    bool is_known = is_timed(p->candidates, c, &s->call);
     for (size_t row = s->previous_row; row < s->end_row; row++) {
         size_t cell = row * losses->table.candidates + c;
         if (is_known)
@@ -110,7 +110,7 @@ static bool is_open(const ct_loss_table *table, const sample *s, size_t candidat
 static void add_sample(const ct_problem *p, const sample *s, ct_forecast *forecast,
                        ct_span_losses *losses)
 {
-    ct_contest_forecast_for(p->contest, p->target, &s->call, forecast);
+    ct_candidates_forecast_for(p->candidates, p->target, &s->call, forecast);
     for (size_t c = 1; c < losses->table.candidates; c++) {
         if (!is_open(&losses->table, s, c))
             continue;
@@ -123,7 +123,7 @@ static void add_sample(const ct_problem *p, const sample *s, ct_forecast *foreca
 
 static double weight_of(const ct_problem *p, const colltune_call *call)
 {
-    const ct_application *application = &p->contest->site->application;
+    const ct_application *application = &p->candidates->site->application;
     double usual = ct_coverage_has(&p->coverage, call) ? 1 : IN_BETWEEN;
     return application->demands.count
                ? BACKGROUND * usual + APPLICATION_WEIGHT * ct_application_share(application, call)
@@ -155,7 +155,7 @@ static void add_layout(const ct_problem *p, const ct_span *span, colltune_layout
     bool interleaved = is_other || (p->sizing.times_ranks && span->from_ranks < span->to_ranks);
     ct_sizes sizes = ct_coverage_sizes_apart(&p->coverage, layout, step);
     ct_forecast forecast = {0};
-    sample s = {.call = {p->contest->collective, layout, 0}};
+    sample s = {.call = {p->candidates->collective, layout, 0}};
     for (size_t k = 0; k < sizes.count; k++) {
         bool last = k + 1 == sizes.count;
         s.call.bytes = sizes.items[k];
@@ -169,7 +169,7 @@ static void add_layout(const ct_problem *p, const ct_span *span, colltune_layout
         add_sample(p, &s, &forecast, losses);
     }
     if (p->sizing.one_rule) {
-        bool *harms = ct_harms_other_sizes(p->contest, &p->coverage, layout);
+        bool *harms = ct_harms_other_sizes(p->candidates, &p->coverage, layout);
         for (size_t c = 1; c < table->candidates; c++)
             if (harms[c])
                 bar_at_all_sizes(table, c);
@@ -184,16 +184,16 @@ static void bar_misfits(const ct_problem *p, const ct_span *span, uint64_t key, 
 {
     const int counts[] = {span->from_ranks, span->from_ranks + 1, span->to_ranks};
     for (size_t i = 0; i < CT_LENGTH(counts); i++) {
-        colltune_call call = {p->contest->collective, {counts[i], 1}, 0};
+        colltune_call call = {p->candidates->collective, {counts[i], 1}, 0};
         call.bytes = (uint64_t)fmax((double)ct_size_after(0),
                                     floor((double)key / (double)ct_problem_key(p, call.layout, 1)));
-        for (size_t c = 1; counts[i] <= span->to_ranks && c < p->contest->candidates.count; c++) {
-            const ct_candidate *candidate = &p->contest->candidates.items[c];
+        for (size_t c = 1; counts[i] <= span->to_ranks && c < p->candidates->list.count; c++) {
+            const ct_candidate *candidate = &p->candidates->list.items[c];
             /* An own algorithm is right on any layout. */
             if (candidate->algorithm->target == COLLTUNE_TARGET_SELECTOR ||
-                ct_candidate_stands_aside(candidate, &call))
+                ct_candidate_yields_to_default(candidate, &call))
                 continue;
-            if (!ct_contest_can_run(p->contest, candidate, &call))
+            if (!ct_candidates_can_run(p->candidates, candidate, &call))
                 losses[c] = INFINITY;
             else if (i == 0 &&
                      !ct_algorithm_applies(candidate->algorithm, &candidate->choice, &call))
@@ -221,7 +221,7 @@ static ct_sizes keys_of(const ct_problem *p, const ct_span *span)
 ct_span_losses ct_span_losses_of(const ct_problem *problem, const ct_span *span)
 {
     ct_span_losses losses = {
-        .table = {keys_of(problem, span), problem->contest->candidates.count, NULL}};
+        .table = {keys_of(problem, span), problem->candidates->list.count, NULL}};
     ct_loss_table *table = &losses.table;
     table->losses = ct_allocate(table->keys.count * table->candidates, sizeof *table->losses);
     losses.risks = ct_allocate(table->keys.count * table->candidates, sizeof *losses.risks);
@@ -231,7 +231,7 @@ ct_span_losses ct_span_losses_of(const ct_problem *problem, const ct_span *span)
     bool starts_late =
         !problem->sizing.one_rule && problem->coverage.lattice.items[0] > ct_size_after(0);
     for (size_t c = 1; c < table->candidates; c++) {
-        if (!is_offered(problem, &problem->contest->candidates.items[c]))
+        if (!is_offered(problem, &problem->candidates->list.items[c]))
             bar_at_all_sizes(table, c);
         else if (starts_late)
             table->losses[c] = INFINITY;

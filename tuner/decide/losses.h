@@ -7,7 +7,7 @@
 
 /* One collective, to be decided for one target. */
 typedef struct {
-    const ct_contest *contest;
+    const ct_candidates *candidates;
     colltune_target target;
     ct_sizing sizing;
     ct_coverage coverage;

@@ -11,112 +11,114 @@ typedef struct {
 } remembered;
 
 typedef struct {
-    ct_contest contest;
+    ct_candidates candidates;
     remembered *times; /* for each size, the default's and then another choice's */
-} price_list;
+} predictions;
 
-struct ct_tariff {
+struct ct_cost_model {
     const ct_site *site;
     const colltune_table *table;
     colltune_target target;
     colltune_layout layout;
-    price_list lists[COLLTUNE_COLLECTIVE_COUNT];
+    predictions lists[COLLTUNE_COLLECTIVE_COUNT];
 };
 
-ct_tariff *ct_tariff_make(const ct_site *site, const colltune_table *table, colltune_target target,
-                          colltune_layout layout)
+ct_cost_model *ct_cost_model_make(const ct_site *site, const colltune_table *table,
+                                  colltune_target target, colltune_layout layout)
 {
-    ct_tariff *tariff = ct_allocate(1, sizeof *tariff);
-    *tariff = (ct_tariff){site, table, target, .layout = layout};
-    return tariff;
+    ct_cost_model *model = ct_allocate(1, sizeof *model);
+    *model = (ct_cost_model){site, table, target, .layout = layout};
+    return model;
 }
 
-void ct_tariff_free(ct_tariff *tariff)
+void ct_cost_model_free(ct_cost_model *model)
 {
-    for (int each = 0; tariff && each < COLLTUNE_COLLECTIVE_COUNT; each++) {
-        ct_contest_free(&tariff->lists[each].contest);
-        free(tariff->lists[each].times);
+    for (int each = 0; model && each < COLLTUNE_COLLECTIVE_COUNT; each++) {
+        ct_candidates_free(&model->lists[each].candidates);
+        free(model->lists[each].times);
     }
-    free(tariff);
+    free(model);
 }
 
 /* Only the collectives that the trace has are fitted. */
-static price_list *list_of(ct_tariff *tariff, colltune_collective collective)
+static predictions *list_of(ct_cost_model *model, colltune_collective collective)
 {
-    price_list *list = &tariff->lists[collective];
+    predictions *list = &model->lists[collective];
     if (!list->times) {
-        list->contest = ct_contest_make(tariff->site, collective, CT_ALL_ASSUMPTIONS, NULL);
+        list->candidates = ct_candidates_make(model->site, collective, CT_ALL_ASSUMPTIONS, NULL);
         list->times = ct_allocate((size_t)2 * SIZES_PER_DOUBLING * DOUBLINGS, sizeof *list->times);
     }
     return list;
 }
 
-bool ct_tariff_has_timings(ct_tariff *tariff, colltune_collective collective)
+bool ct_cost_model_has_timings(ct_cost_model *model, colltune_collective collective)
 {
-    return list_of(tariff, collective)->contest.measurements.count > 0;
+    return list_of(model, collective)->candidates.measurements.count > 0;
 }
 
-static ct_gaussian predict(price_list *list, const ct_candidate *candidate, colltune_call call)
+static ct_gaussian predict(predictions *list, const ct_candidate *candidate, colltune_call call)
 {
     int dropped = 0;
     while (call.bytes >> dropped >= 1U << SIZE_BITS)
         dropped++;
     size_t size = (size_t)dropped * SIZES_PER_DOUBLING + (call.bytes >> dropped);
-    remembered *known = &list->times[2 * size + (candidate != list->contest.candidates.items)];
+    remembered *known = &list->times[2 * size + (candidate != list->candidates.list.items)];
     call.bytes = call.bytes >> dropped << dropped;
     if (known->candidate != candidate)
-        *known = (remembered){candidate, ct_contest_predict(&list->contest, candidate, &call)};
+        *known =
+            (remembered){candidate, ct_candidates_predict(&list->candidates, candidate, &call)};
     return known->time;
 }
 
-static ct_quote by_model(ct_tariff *tariff, colltune_collective collective, double bytes,
-                         bool with_table)
+static ct_call_time by_model(ct_cost_model *model, colltune_collective collective, double bytes,
+                             bool with_table)
 {
-    price_list *list = list_of(tariff, collective);
-    colltune_call call = {collective, tariff->layout, (uint64_t)bytes};
-    const ct_candidate *standard = list->contest.candidates.items;
+    predictions *list = list_of(model, collective);
+    colltune_call call = {collective, model->layout, (uint64_t)bytes};
+    const ct_candidate *untuned = list->candidates.list.items;
     const colltune_choice *choice =
-        tariff->table ? &colltune_table_lookup(tariff->table, tariff->target, &call)->choice : NULL;
-    const ct_candidate *chosen =
-        choice && !ct_choice_is_default(choice) ? ct_contest_find(&list->contest, choice) : NULL;
-    ct_gaussian time = predict(list, with_table && chosen ? chosen : standard, call);
-    return (ct_quote){exp(time.mean), sqrt(time.variance), chosen != NULL};
+        model->table ? &colltune_table_lookup(model->table, model->target, &call)->choice : NULL;
+    const ct_candidate *chosen = choice && !ct_choice_is_default(choice)
+                                     ? ct_candidates_find(&list->candidates, choice)
+                                     : NULL;
+    ct_gaussian time = predict(list, with_table && chosen ? chosen : untuned, call);
+    return (ct_call_time){exp(time.mean), sqrt(time.variance), chosen != NULL};
 }
 
 /* The root handles one message for each rank. They follow each other through its link, and the
  * longest way shows once. */
-static double by_messages(const ct_tariff *tariff, const ct_action *call, const ct_action *actions,
-                          int ranks)
+static double by_messages(const ct_cost_model *model, const ct_action *call,
+                          const ct_action *actions, int ranks)
 {
     double busy_s = 0;
     double way_s = 0;
     for (int rank = 0; rank < ranks; rank++) {
         if (rank == call->root)
             continue;
-        int ppn = tariff->layout.ppn;
-        ct_fare fare = ct_message_fare(&tariff->site->common, call->root / ppn, rank / ppn,
-                                       actions[rank].bytes);
-        double each_s = fmax(fare.link_s, fare.send_s);
+        int ppn = model->layout.ppn;
+        ct_message_cost cost = ct_message_cost_of(&model->site->common, call->root / ppn,
+                                                  rank / ppn, actions[rank].bytes);
+        double each_s = fmax(cost.link_s, cost.send_s);
         busy_s += each_s;
-        way_s = fmax(way_s, fare.whole_s - each_s);
+        way_s = fmax(way_s, cost.whole_s - each_s);
     }
     return busy_s + way_s;
 }
 
-ct_quote ct_tariff_quote(void *context, const ct_action *call, const ct_action *actions, int ranks,
-                         bool with_table)
+ct_call_time ct_cost_model_predict(void *context, const ct_action *call, const ct_action *actions,
+                                   int ranks, bool with_table)
 {
-    ct_tariff *tariff = context;
+    ct_cost_model *model = context;
     if (ranks == 1)
-        return (ct_quote){0};
+        return (ct_call_time){0};
     bool gathers = call->collective == COLLTUNE_GATHERV;
     if ((!gathers && call->collective != COLLTUNE_SCATTERV) ||
-        ct_tariff_has_timings(tariff, call->collective))
-        return by_model(tariff, call->collective, call->bytes, with_table);
-    if (ct_machine_knows(&tariff->site->common.machine, CT_HOCKNEY))
-        return (ct_quote){.time_s = by_messages(tariff, call, actions, ranks)};
-    ct_quote even =
-        by_model(tariff, gathers ? COLLTUNE_GATHER : COLLTUNE_SCATTER, call->bytes, false);
+        ct_cost_model_has_timings(model, call->collective))
+        return by_model(model, call->collective, call->bytes, with_table);
+    if (ct_machine_knows(&model->site->common.machine, CT_HOCKNEY))
+        return (ct_call_time){.time_s = by_messages(model, call, actions, ranks)};
+    ct_call_time even =
+        by_model(model, gathers ? COLLTUNE_GATHER : COLLTUNE_SCATTER, call->bytes, false);
     even.tuned = false;
     return even;
 }

@@ -5,17 +5,17 @@
 #include "models/replay/play.h"
 #include "tuner/decide/candidates.h"
 
-typedef struct ct_tariff ct_tariff;
+typedef struct ct_cost_model ct_cost_model;
 
 /* `table` may be NULL. */
-ct_tariff *ct_tariff_make(const ct_site *site, const colltune_table *table, colltune_target target,
-                          colltune_layout layout);
-void ct_tariff_free(ct_tariff *tariff);
+ct_cost_model *ct_cost_model_make(const ct_site *site, const colltune_table *table,
+                                  colltune_target target, colltune_layout layout);
+void ct_cost_model_free(ct_cost_model *model);
 
 /* Whether any of the collective's algorithms was ever timed. */
-bool ct_tariff_has_timings(ct_tariff *tariff, colltune_collective collective);
+bool ct_cost_model_has_timings(ct_cost_model *model, colltune_collective collective);
 
 /* Its context is the cost model. */
-ct_call_predictor ct_tariff_quote;
+ct_call_predictor ct_cost_model_predict;
 
 #endif

@@ -56,7 +56,7 @@ static void keep_earlier_rules(ct_tuning *tuning, colltune_table *earlier, unsig
 ct_tuning ct_tuning_decide(const ct_site *site, unsigned collectives, unsigned assumptions,
                            int max_nodes)
 {
-    ct_tuning tuning = {site, ct_allocate(1, sizeof(colltune_table)), .contests = {{0}}};
+    ct_tuning tuning = {site, ct_allocate(1, sizeof(colltune_table)), .candidates = {{0}}};
     memcpy(tuning.table->mpi, site->records.mpi, sizeof tuning.table->mpi);
     tuning.table->assumptions = assumptions;
     colltune_table *earlier = NULL;
@@ -66,16 +66,16 @@ ct_tuning ct_tuning_decide(const ct_site *site, unsigned collectives, unsigned a
     for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++) {
         if (!(collectives >> each & 1))
             continue;
-        ct_contest *contest = &tuning.contests[each];
-        *contest = ct_contest_make(site, each, assumptions, NULL);
+        ct_candidates *candidates = &tuning.candidates[each];
+        *candidates = ct_candidates_make(site, each, assumptions, NULL);
         for (colltune_target target = 0; target < COLLTUNE_TARGET_COUNT; target++) {
             ct_ruleset *rules = ct_tuning_rules(&tuning, target, each);
-            *rules = ct_decide(contest, target, max_nodes);
+            *rules = ct_decide(candidates, target, max_nodes);
             ct_keep_from_huge_calls(&site->catalog, each, rules);
             if (has_earlier && !earlier->outdated)
                 ct_ruleset_inherit_proof(rules, &earlier->rulesets[target][each]);
-            ct_lay_out_curves(contest, target, max_nodes, rules);
-            ct_predict_curves(contest, rules);
+            ct_lay_out_curves(candidates, target, max_nodes, rules);
+            ct_predict_curves(candidates, rules);
         }
     }
     colltune_table_free(earlier);
@@ -87,14 +87,14 @@ colltune_status ct_tuning_load(const ct_site *site, ct_tuning *tuning, colltune_
     *tuning = (ct_tuning){.site = site};
     CT_TRY(load_table(site, &tuning->table, error));
     for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++)
-        tuning->contests[each] = ct_contest_make(site, each, tuning->table->assumptions, NULL);
+        tuning->candidates[each] = ct_candidates_make(site, each, tuning->table->assumptions, NULL);
     return COLLTUNE_OK;
 }
 
 void ct_tuning_free(ct_tuning *tuning)
 {
     for (int each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++)
-        ct_contest_free(&tuning->contests[each]);
+        ct_candidates_free(&tuning->candidates[each]);
     colltune_table_free(tuning->table);
     tuning->table = NULL;
 }

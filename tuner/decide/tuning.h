@@ -1,4 +1,4 @@
-/* A decision table in the making, with the contests that it comes from. */
+/* A decision table in the making, with the candidates that it comes from. */
 #ifndef CT_TUNING_H
 #define CT_TUNING_H
 
@@ -7,7 +7,7 @@
 typedef struct {
     const ct_site *site;
     colltune_table *table;
-    ct_contest contests[COLLTUNE_COLLECTIVE_COUNT]; /* with no model where nothing is known */
+    ct_candidates candidates[COLLTUNE_COLLECTIVE_COUNT]; /* with no model where nothing is known */
 } ct_tuning;
 
 /* Decides the `collectives`, a bit for each. The others keep the rules of the site's table, as far

@@ -20,10 +20,10 @@ static int *deal(const ct_measurements *all)
     return folds;
 }
 
-static void test(const ct_contest *blind, const ct_measurement *m, errors found[MODEL_COUNT])
+static void test(const ct_candidates *blind, const ct_measurement *m, errors found[MODEL_COUNT])
 {
     const ct_common *common = &blind->site->common;
-    const ct_candidate *candidate = ct_contest_find(blind, &m->choice);
+    const ct_candidate *candidate = ct_candidates_find(blind, &m->choice);
     const ct_algorithm *algorithm = candidate->algorithm;
     ct_cost cost = ct_algorithm_cost(common->catalog, algorithm, &m->choice, &m->call);
     const double predicted_s[MODEL_COUNT] = {
@@ -32,7 +32,7 @@ static void test(const ct_contest *blind, const ct_measurement *m, errors found[
         ct_algorithm_has_formula(algorithm) ? ct_machine_time_s(&common->machine, CT_LOGGP, &cost)
                                             : NAN,
         ct_model_formula_s(blind->model, algorithm, &m->choice, &m->call),
-        exp(ct_contest_predict(blind, candidate, &m->call).mean),
+        exp(ct_candidates_predict(blind, candidate, &m->call).mean),
     };
     for (int k = 0; k < MODEL_COUNT; k++)
         if (!isnan(predicted_s[k]))
@@ -47,27 +47,27 @@ static double take_median(errors *list)
     return median;
 }
 
-ct_model_errors ct_cross_validate(const ct_contest *contest)
+ct_model_errors ct_cross_validate(const ct_candidates *candidates)
 {
-    const ct_measurements *all = &contest->measurements;
+    const ct_measurements *all = &candidates->measurements;
     ct_choices choices = {0};
-    for (size_t i = 0; i < contest->candidates.count; i++)
-        CT_APPEND(choices, contest->candidates.items[i].choice);
+    for (size_t i = 0; i < candidates->list.count; i++)
+        CT_APPEND(choices, candidates->list.items[i].choice);
     errors found[MODEL_COUNT] = {0};
     int *folds = deal(all);
     for (int fold = 0; fold < FOLDS; fold++) {
-        ct_site site = *contest->site;
+        ct_site site = *candidates->site;
         ct_measurements *training = &site.records.measurements;
         *training = (ct_measurements){0};
         for (size_t i = 0; i < all->count; i++)
             if (folds[i] != fold)
                 CT_APPEND(*training, all->items[i]);
         ct_common_fit(&site.common, training);
-        ct_contest blind = ct_contest_make(&site, contest->collective, 0, &choices);
+        ct_candidates blind = ct_candidates_make(&site, candidates->collective, 0, &choices);
         for (size_t i = 0; i < all->count; i++)
             if (folds[i] == fold)
                 test(&blind, &all->items[i], found);
-        ct_contest_free(&blind);
+        ct_candidates_free(&blind);
         free(training->items);
     }
     free(choices.items);

@@ -13,6 +13,6 @@ typedef struct {
 } ct_model_errors;
 
 /* Five-fold cross-validation. */
-ct_model_errors ct_cross_validate(const ct_contest *contest);
+ct_model_errors ct_cross_validate(const ct_candidates *candidates);
 
 #endif

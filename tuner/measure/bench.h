@@ -25,7 +25,7 @@ typedef struct {
 typedef CT_LIST(ct_bench_step) ct_bench_plan;
 
 typedef struct {
-    ct_aside timing;
+    ct_excluded_timing timing;
     ct_sample sample;
 } ct_bench_result;
 

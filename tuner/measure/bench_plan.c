@@ -212,7 +212,7 @@ static colltune_status find_choices(const planner *p, const colltune_call *call,
 static void add_turns(const planner *p, const colltune_call *largest, const ct_choices *choices)
 {
     bool apart = p->cluster->launch.adapter->simulates;
-    size_t width = apart ? 1 : CT_MAX_CONTESTANTS;
+    size_t width = apart ? 1 : CT_MAX_CHOICES;
     size_t groups = (choices->count + width - 1) / width;
     ct_calls calls = {0};
     for (size_t i = 0; i < p->sizes.count; i++)

@@ -21,12 +21,12 @@ typedef struct {
     int wrong;
 } bench;
 
-static colltune_status fail_in(const bench *b, const ct_bench_step *s, ct_hearing hearing,
+static colltune_status fail_in(const bench *b, const ct_bench_step *s, ct_response response,
                                colltune_error *error)
 {
     CT_TRY(ct_check_interrupt(error));
     const colltune_call *call = &s->step.call;
-    if (hearing == CT_TIMED_OUT)
+    if (response == CT_TIMED_OUT)
         ct_error_set(error, "the budget ended. Give a longer --budget, or a lower --max-bytes");
     else
         ct_error_set(error, "the probe ended:\n%s", ct_trim(b->probe->failure));
@@ -50,22 +50,22 @@ static colltune_status make_ready(bench *b, const ct_bench_step *s, bool first,
     if (!relaunch && !first)
         return COLLTUNE_OK;
     const ct_bench_request *r = b->request;
-    ct_hearing hearing =
+    ct_response response =
         ct_probe_restyle(b->probe, r->method, r->confidence, &r->factors, b->cluster->end_s);
-    return hearing == CT_ANSWERED ? COLLTUNE_OK : fail_in(b, s, hearing, error);
+    return response == CT_ANSWERED ? COLLTUNE_OK : fail_in(b, s, response, error);
 }
 
 static void keep(bench *b, const ct_bench_step *s, int index, ct_sample sample, ct_records *batch)
 {
     const colltune_call *call = &s->step.call;
-    ct_aside timing = {"",
-                       call->layout,
-                       call->bytes,
-                       s->step.choices[index],
-                       b->request->method,
-                       b->request->factors,
-                       sample.time_s,
-                       sample.spread};
+    ct_excluded_timing timing = {"",
+                                 call->layout,
+                                 call->bytes,
+                                 s->step.choices[index],
+                                 b->request->method,
+                                 b->request->factors,
+                                 sample.time_s,
+                                 sample.spread};
     snprintf(timing.probe, sizeof timing.probe, "%s", s->probe);
     ct_records_file(batch, &timing);
     CT_APPEND(*b->results, (ct_bench_result){timing, sample});
@@ -87,10 +87,10 @@ static colltune_status rerun(void *context, bool control, ct_run_outcome *outcom
         s.step.choices[0] = ct_choice_named(CT_DEFAULT);
     CT_TRY(make_ready(b, &s, false, error));
     ct_sample sample = {0};
-    ct_hearing hearing = ct_probe_time(b->probe, s.probe, &s.step, b->cluster->options, 0,
-                                       b->cluster->end_s, &sample);
-    *outcome = ct_outcome_of(hearing, &sample, b->cluster->end_s);
-    return hearing == CT_ANSWERED ? COLLTUNE_OK : fail_in(b, &s, hearing, error);
+    ct_response response = ct_probe_time(b->probe, s.probe, &s.step, b->cluster->options, 0,
+                                         b->cluster->end_s, &sample);
+    *outcome = ct_outcome_of(response, &sample, b->cluster->end_s);
+    return response == CT_ANSWERED ? COLLTUNE_OK : fail_in(b, &s, response, error);
 }
 
 /* Wrong data counts against an algorithm however it was timed. */
@@ -119,12 +119,12 @@ static colltune_status take_step(bench *b, const ct_bench_step *s, int timings_l
 {
     ct_progress("timing %s of %s", s->probe, ct_say_bytes((double)s->step.call.bytes).text);
     double left_s = fmax(0, b->cluster->end_s - ct_clock_s());
-    ct_sample samples[CT_MAX_CONTESTANTS];
-    ct_hearing hearing =
+    ct_sample samples[CT_MAX_CHOICES];
+    ct_response response =
         ct_probe_time(b->probe, s->probe, &s->step, b->cluster->options,
                       REPEATING_SHARE * left_s / timings_left, b->cluster->end_s, samples);
-    if (hearing != CT_ANSWERED)
-        return fail_in(b, s, hearing, error);
+    if (response != CT_ANSWERED)
+        return fail_in(b, s, response, error);
     ct_records batch = {0};
     for (int i = 0; i < s->step.count; i++)
         if (samples[i].right)

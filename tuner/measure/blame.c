@@ -6,15 +6,15 @@
 /* A probe also stops when a node fails, which may happen twice in a row. */
 enum { STOPS_TO_BAR = 3 };
 
-ct_run_outcome ct_outcome_of(ct_hearing hearing, const ct_sample *sample, double deadline_s)
+ct_run_outcome ct_outcome_of(ct_response response, const ct_sample *sample, double deadline_s)
 {
-    if (hearing == CT_ANSWERED)
+    if (response == CT_ANSWERED)
         return sample->right ? CT_RUN_PASSED : CT_RUN_WRONG;
-    if (hearing == CT_GAVE_UP)
+    if (response == CT_GAVE_UP)
         return CT_RUN_REFUSED;
-    if (hearing == CT_INTERRUPTED || ct_clock_s() >= deadline_s)
+    if (response == CT_INTERRUPTED || ct_clock_s() >= deadline_s)
         return CT_RUN_OUT_OF_TIME;
-    return hearing == CT_TIMED_OUT ? CT_RUN_HUNG : CT_RUN_CRASHED;
+    return response == CT_TIMED_OUT ? CT_RUN_HUNG : CT_RUN_CRASHED;
 }
 
 static ct_fault_kind kind_of(ct_run_outcome failure)

@@ -15,7 +15,7 @@ typedef enum {
 } ct_run_outcome;
 
 /* `sample` is read only if the probe answered. `deadline_s` is where the budget ends. */
-ct_run_outcome ct_outcome_of(ct_hearing hearing, const ct_sample *sample, double deadline_s);
+ct_run_outcome ct_outcome_of(ct_response response, const ct_sample *sample, double deadline_s);
 
 typedef enum {
     CT_NO_FAULT,      /* it passed, at once or on another try */

@@ -201,8 +201,8 @@ static void learn_overhead(ct_cluster *cluster, const ct_step *step, const ct_sa
         CT_APPEND(cluster->overheads, seen);
 }
 
-ct_hearing ct_cluster_time(ct_cluster *cluster, ct_probe *probe, const ct_step *step,
-                           double deadline_s, ct_sample *samples)
+ct_response ct_cluster_time(ct_cluster *cluster, ct_probe *probe, const ct_step *step,
+                            double deadline_s, ct_sample *samples)
 {
     double began_s = ct_clock_s();
     double hung_at_s = began_s + HANG_FLOOR_S + 2 * cluster->launch_s;
@@ -211,10 +211,10 @@ ct_hearing ct_cluster_time(ct_cluster *cluster, ct_probe *probe, const ct_step *
             HANG_FACTOR * ct_cluster_price_s(cluster, step->call.layout, step->expected_s[i]);
     /* A simulation takes as long as it likes, and ends by itself if its ranks are stuck. */
     deadline_s = cluster->launch.adapter->simulates ? deadline_s : fmin(deadline_s, hung_at_s);
-    ct_hearing hearing =
+    ct_response response =
         ct_probe_time(probe, ct_collectives[step->call.collective].name, step, cluster->options,
                       cluster->seconds_each, deadline_s, samples);
-    if (hearing == CT_ANSWERED)
+    if (response == CT_ANSWERED)
         learn_overhead(cluster, step, samples, ct_clock_s() - began_s);
-    return hearing;
+    return response;
 }

@@ -42,7 +42,7 @@ double ct_cluster_price_s(const ct_cluster *cluster, colltune_layout layout, dou
 
 /* Times a collective, and gives up if that takes far longer than expected or passes `deadline_s`.
  */
-ct_hearing ct_cluster_time(ct_cluster *cluster, ct_probe *probe, const ct_step *step,
-                           double deadline_s, ct_sample *samples);
+ct_response ct_cluster_time(ct_cluster *cluster, ct_probe *probe, const ct_step *step,
+                            double deadline_s, ct_sample *samples);
 
 #endif

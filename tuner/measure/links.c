@@ -44,17 +44,17 @@ static colltune_status time_series(ct_cluster *cluster, ct_probe *probe, const s
         {.layout = s->layout, .bytes = bytes}, 1, .choices = {{.algorithm = CT_DEFAULT}}};
     const char *name = ct_quantity_names[s->quantity];
     ct_sample sample = {0};
-    ct_hearing hearing = ct_probe_time(probe, name, &step, cluster->options,
-                                       cluster->seconds_each / 4, cluster->end_s, &sample);
+    ct_response response = ct_probe_time(probe, name, &step, cluster->options,
+                                         cluster->seconds_each / 4, cluster->end_s, &sample);
     CT_TRY(ct_check_interrupt(error));
-    if (hearing == CT_TIMED_OUT)
+    if (response == CT_TIMED_OUT)
         return CT_FAIL(error, COLLTUNE_ERR_RUN,
                        "the budget ended while timing plain messages of %s; give a longer --budget",
                        ct_say_bytes((double)bytes).text);
-    if (hearing != CT_ANSWERED || !sample.right)
+    if (response != CT_ANSWERED || !sample.right)
         return CT_FAIL(error, COLLTUNE_ERR_RUN, "plain messages of %s on %d x %d ranks %s%s",
                        ct_say_bytes((double)bytes).text, s->layout.nodes, s->layout.ppn,
-                       hearing == CT_ANSWERED ? "arrive corrupted" : "end the probe:\n",
+                       response == CT_ANSWERED ? "arrive corrupted" : "end the probe:\n",
                        probe->failure);
     CT_APPEND(results->links, (ct_link_sample){s->quantity, s->layout, bytes, sample.time_s});
     return COLLTUNE_OK;

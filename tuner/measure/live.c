@@ -24,7 +24,7 @@ static const double OVERRUN = 0.25;
 typedef struct {
     ct_launch launch;
     ct_probe probe;
-} station;
+} instance;
 
 typedef struct {
     ct_source source;
@@ -32,7 +32,7 @@ typedef struct {
     const ct_application *application;
     double end_s;
     /* The first serves every choice, except where the MPI takes its choice at launch. */
-    CT_LIST(station) stations;
+    CT_LIST(instance) instances;
     /* What this search must not try again. Only a fault is also stored. */
     ct_faults failed_algorithms; /* at fault, suspect or unavailable */
     ct_calls failed_calls;       /* with the default too */
@@ -81,21 +81,21 @@ static double left_s(const ct_source *source)
     return ((const live *)source)->end_s - ct_clock_s();
 }
 
-static station *station_for(live *l, const ct_step *step)
+static instance *instance_for(live *l, const ct_step *step)
 {
     if (!l->cluster->launch.adapter->simulates || ct_choice_is_default(&step->choices[0]))
-        return &l->stations.items[0];
-    for (size_t i = 1; i < l->stations.count; i++) {
-        const ct_launch *launch = &l->stations.items[i].launch;
+        return &l->instances.items[0];
+    for (size_t i = 1; i < l->instances.count; i++) {
+        const ct_launch *launch = &l->instances.items[i].launch;
         if (launch->collective == step->call.collective &&
             ct_choice_compare(&launch->choice, &step->choices[0]) == 0)
-            return &l->stations.items[i];
+            return &l->instances.items[i];
     }
-    station added = {.launch = l->cluster->launch};
+    instance added = {.launch = l->cluster->launch};
     added.launch.collective = step->call.collective;
     added.launch.choice = step->choices[0];
-    CT_APPEND(l->stations, added);
-    return &l->stations.items[l->stations.count - 1];
+    CT_APPEND(l->instances, added);
+    return &l->instances.items[l->instances.count - 1];
 }
 
 static bool has_failed(const live *l, const colltune_call *call, const colltune_choice *choice)
@@ -124,7 +124,7 @@ static colltune_status attempt(live *l, const ct_step *step, double end_s, ct_re
 {
     ct_cluster *cluster = l->cluster;
     double deadline_s = end_s + OVERRUN * (cluster->end_s - end_s);
-    station *s = station_for(l, step);
+    instance *s = instance_for(l, step);
     for (int i = 0; i < step->count; i++)
         outcomes[i] = CT_RUN_OUT_OF_TIME;
     if (end_s - ct_clock_s() <= (s->probe.process ? 0 : cluster->launch_s))
@@ -134,14 +134,14 @@ static colltune_status attempt(live *l, const ct_step *step, double end_s, ct_re
         ct_probe_close(&s->probe);
         started = ct_probe_start(&s->launch, cluster->end_s, &s->probe, error);
     }
-    if (s == l->stations.items)
+    if (s == l->instances.items)
         CT_TRY(started);
-    ct_sample samples[CT_MAX_CONTESTANTS];
-    ct_hearing hearing =
+    ct_sample samples[CT_MAX_CHOICES];
+    ct_response response =
         started ? CT_ENDED : ct_cluster_time(cluster, &s->probe, step, deadline_s, samples);
     CT_TRY(ct_check_interrupt(error));
     for (int i = 0; i < step->count; i++) {
-        outcomes[i] = ct_outcome_of(hearing, &samples[i], deadline_s);
+        outcomes[i] = ct_outcome_of(response, &samples[i], deadline_s);
         if (results && outcomes[i] == CT_RUN_PASSED)
             CT_APPEND(results->measurements,
                       (ct_measurement){step->call, step->choices[i], samples[i].time_s,
@@ -177,7 +177,7 @@ static colltune_status investigate(suspect *s, ct_run_outcome first, colltune_er
     ct_fault fault = {s->step.call, s->step.choices[0], finding.kind};
     if (ct_choice_is_default(&fault.choice))
         finding.blame = CT_DEFAULT_FAILS;
-    ct_note_finding(finding, &fault.call, &fault.choice, &station_for(s->l, &s->step)->probe);
+    ct_note_finding(finding, &fault.call, &fault.choice, &instance_for(s->l, &s->step)->probe);
     if (finding.blame == CT_DEFAULT_FAILS)
         CT_APPEND(s->l->failed_calls, fault.call);
     else
@@ -195,7 +195,7 @@ static colltune_status measure(ct_source *source, const ct_step *step, ct_record
     bool together = !l->cluster->launch.adapter->simulates;
     for (int i = 0; i < step->count; i++)
         together = together && !has_failed(l, &step->call, &step->choices[i]);
-    ct_run_outcome outcomes[CT_MAX_CONTESTANTS] = {0};
+    ct_run_outcome outcomes[CT_MAX_CHOICES] = {0};
     if (together)
         CT_TRY(attempt(l, step, l->end_s, results, outcomes, error));
     for (int i = 0; i < step->count; i++) {
@@ -212,9 +212,9 @@ static colltune_status measure(ct_source *source, const ct_step *step, ct_record
 static void close_live(ct_source *source)
 {
     live *l = (live *)source;
-    for (size_t i = 0; i < l->stations.count; i++)
-        ct_probe_close(&l->stations.items[i].probe);
-    free(l->stations.items);
+    for (size_t i = 0; i < l->instances.count; i++)
+        ct_probe_close(&l->instances.items[i].probe);
+    free(l->instances.items);
     free(l->failed_algorithms.items);
     free(l->failed_calls.items);
 }
@@ -338,13 +338,13 @@ ct_source *ct_live_open(ct_cluster *cluster, const ct_site *site, double end_s)
         fill_scope_from(&site->application, cluster, &l->source);
     else
         fill_scope(cluster, &l->source);
-    CT_APPEND(l->stations, (station){.launch = cluster->launch});
+    CT_APPEND(l->instances, (instance){.launch = cluster->launch});
     return &l->source;
 }
 
 void ct_live_swap_probe(ct_source *source, ct_probe *probe)
 {
-    ct_probe *own = &((live *)source)->stations.items[0].probe;
+    ct_probe *own = &((live *)source)->instances.items[0].probe;
     ct_probe given = *probe;
     *probe = *own;
     *own = given;

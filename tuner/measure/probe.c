@@ -101,23 +101,23 @@ static void read_interval(char *text, ct_sample *samples, int count)
     }
 }
 
-static ct_hearing give_up(ct_probe *probe, ct_hearing hearing, const char *why)
+static ct_response give_up(ct_probe *probe, ct_response response, const char *why)
 {
     const char *complaints = why ? why : ct_process_complaints(probe->process);
     snprintf(probe->failure, sizeof probe->failure, "%s", complaints);
-    ct_process_stop(probe->process, hearing == CT_ENDED || hearing == CT_GAVE_UP ? 1 : 0);
+    ct_process_stop(probe->process, response == CT_ENDED || response == CT_GAVE_UP ? 1 : 0);
     probe->process = NULL;
-    return hearing;
+    return response;
 }
 
 /* Reads replies up to "done". */
-static ct_hearing hear_out(ct_probe *probe, double deadline_s, ct_sample *samples, int count)
+static ct_response hear_out(ct_probe *probe, double deadline_s, ct_sample *samples, int count)
 {
     for (;;) {
         char *line = NULL;
-        ct_hearing hearing = ct_process_listen(probe->process, deadline_s, &line);
-        if (hearing != CT_ANSWERED)
-            return give_up(probe, hearing, NULL);
+        ct_response response = ct_process_listen(probe->process, deadline_s, &line);
+        if (response != CT_ANSWERED)
+            return give_up(probe, response, NULL);
         char *reply = strstr(line, CT_REPLY_TAG);
         if (!reply)
             continue;
@@ -170,18 +170,18 @@ colltune_status ct_probe_start(const ct_launch *launch, double deadline_s, ct_pr
     double began_s = ct_clock_s();
     *probe = (ct_probe){0};
     CT_TRY(spawn(launch, probe, error));
-    ct_hearing hearing = hear_out(probe, deadline_s, NULL, 0);
+    ct_response response = hear_out(probe, deadline_s, NULL, 0);
     CT_TRY(ct_check_interrupt(error));
     ct_allocation *a = &probe->allocation;
-    if (hearing == CT_ENDED && !probe->failure[0])
+    if (response == CT_ENDED && !probe->failure[0])
         return CT_FAIL(error, COLLTUNE_ERR_RUN,
                        "%s could not start the probe, and gave no reason. Name only the launcher "
                        "and its options after --; colltune adds the program",
                        launch->launcher[0]);
-    if (hearing != CT_ANSWERED || !a->mpi || a->layout.nodes == 0 || a->layout.ppn == 0)
+    if (response != CT_ANSWERED || !a->mpi || a->layout.nodes == 0 || a->layout.ppn == 0)
         return CT_FAIL(error, COLLTUNE_ERR_RUN, "%s %s%s%s", launch->launcher[0],
-                       hearing == CT_TIMED_OUT ? "did not start the probe within the budget"
-                                               : "could not start the probe",
+                       response == CT_TIMED_OUT ? "did not start the probe within the budget"
+                                                : "could not start the probe",
                        probe->failure[0] ? ":\n" : "", ct_trim(probe->failure));
     if (launch->adapter->describe_machine) {
         free(a->cpu);
@@ -192,21 +192,21 @@ colltune_status ct_probe_start(const ct_launch *launch, double deadline_s, ct_pr
 }
 
 /* Takes over `command`. `wanted` has a bit for each sample that the answer must have. */
-static ct_hearing ask(ct_probe *probe, char *command, double deadline_s, ct_sample *samples,
-                      unsigned wanted)
+static ct_response ask(ct_probe *probe, char *command, double deadline_s, ct_sample *samples,
+                       unsigned wanted)
 {
     int count = wanted ? 32 - __builtin_clz(wanted) : 0;
     ct_process_say(probe->process, command);
     free(command);
-    ct_hearing hearing = hear_out(probe, deadline_s, samples, count);
-    for (int i = 0; hearing == CT_ANSWERED && i < count; i++)
+    ct_response response = hear_out(probe, deadline_s, samples, count);
+    for (int i = 0; response == CT_ANSWERED && i < count; i++)
         if (wanted >> i & 1 && samples[i].repeats == 0)
             return give_up(probe, CT_GAVE_UP,
                            "a reply was garbled on its way through the launcher");
-    return hearing;
+    return response;
 }
 
-static ct_hearing choose_layout(ct_probe *probe, colltune_layout layout, double deadline_s)
+static ct_response choose_layout(ct_probe *probe, colltune_layout layout, double deadline_s)
 {
     if (ct_layout_compare(layout, probe->layout) == 0)
         return CT_ANSWERED;
@@ -214,13 +214,13 @@ static ct_hearing choose_layout(ct_probe *probe, colltune_layout layout, double 
     return ask(probe, ct_format("layout %d %d", layout.nodes, layout.ppn), deadline_s, NULL, 0);
 }
 
-ct_hearing ct_probe_time(ct_probe *probe, const char *operation, const ct_step *step,
-                         const ct_options *options, double seconds_each, double deadline_s,
-                         ct_sample *samples)
+ct_response ct_probe_time(ct_probe *probe, const char *operation, const ct_step *step,
+                          const ct_options *options, double seconds_each, double deadline_s,
+                          ct_sample *samples)
 {
-    ct_hearing hearing = choose_layout(probe, step->call.layout, deadline_s);
-    if (hearing != CT_ANSWERED)
-        return hearing;
+    ct_response response = choose_layout(probe, step->call.layout, deadline_s);
+    if (response != CT_ANSWERED)
+        return response;
     char *command = NULL;
     FILE *out = ct_text_stream(&command);
     fprintf(out, "time %s %" PRIu64 " %d %d %g %g", operation, step->call.bytes,
@@ -234,22 +234,22 @@ ct_hearing ct_probe_time(ct_probe *probe, const char *operation, const ct_step *
     return ask(probe, command, deadline_s, samples, (1U << step->count) - 1);
 }
 
-ct_hearing ct_probe_test(ct_probe *probe, const colltune_call *call, const colltune_choice *choice,
-                         unsigned trials, int most_ranks, double deadline_s,
-                         ct_sample verdicts[CT_TRIAL_COUNT])
+ct_response ct_probe_test(ct_probe *probe, const colltune_call *call, const colltune_choice *choice,
+                          unsigned trials, int most_ranks, double deadline_s,
+                          ct_sample verdicts[CT_TRIAL_COUNT])
 {
     memset(verdicts, 0, CT_TRIAL_COUNT * sizeof *verdicts);
-    ct_hearing hearing = choose_layout(probe, call->layout, deadline_s);
-    if (hearing != CT_ANSWERED)
-        return hearing;
+    ct_response response = choose_layout(probe, call->layout, deadline_s);
+    if (response != CT_ANSWERED)
+        return response;
     char *command = ct_format("test %s %u %d %d %s %d %d %d", ct_collectives[call->collective].name,
                               trials, most_ranks, CT_USUAL_CASES, choice->algorithm,
                               choice->segment_bytes, choice->fanout, choice->radix);
     return ask(probe, command, deadline_s, verdicts, trials);
 }
 
-ct_hearing ct_probe_restyle(ct_probe *probe, ct_method method, double confidence,
-                            const ct_factors *factors, double deadline_s)
+ct_response ct_probe_restyle(ct_probe *probe, ct_method method, double confidence,
+                             const ct_factors *factors, double deadline_s)
 {
     char spelled[CT_FACTORS_TEXT_SIZE];
     ct_factors_spell(factors, spelled);

@@ -47,19 +47,19 @@ colltune_status ct_probe_start(const ct_launch *launch, double deadline_s, ct_pr
 
 /* Times the step's choices for a collective, or for the point-to-point quantity named
  * `operation`. Unless it answers, the probe is stopped. */
-ct_hearing ct_probe_time(ct_probe *probe, const char *operation, const ct_step *step,
-                         const ct_options *options, double seconds_each, double deadline_s,
-                         ct_sample *samples);
+ct_response ct_probe_time(ct_probe *probe, const char *operation, const ct_step *step,
+                          const ct_options *options, double seconds_each, double deadline_s,
+                          ct_sample *samples);
 
 /* Runs a choice through some trials of the conformance battery, on up to `most_ranks` ranks of the
  * call's layout. There is a verdict for each trial, with no repeats if it did not end. */
-ct_hearing ct_probe_test(ct_probe *probe, const colltune_call *call, const colltune_choice *choice,
-                         unsigned trials, int most_ranks, double deadline_s,
-                         ct_sample verdicts[CT_TRIAL_COUNT]);
+ct_response ct_probe_test(ct_probe *probe, const colltune_call *call, const colltune_choice *choice,
+                          unsigned trials, int most_ranks, double deadline_s,
+                          ct_sample verdicts[CT_TRIAL_COUNT]);
 
 /* Changes how the timings that follow are taken, and has each come with an interval. */
-ct_hearing ct_probe_restyle(ct_probe *probe, ct_method method, double confidence,
-                            const ct_factors *factors, double deadline_s);
+ct_response ct_probe_restyle(ct_probe *probe, ct_method method, double confidence,
+                             const ct_factors *factors, double deadline_s);
 
 /* Leaves the probe as if it had never started. */
 void ct_probe_close(ct_probe *probe);

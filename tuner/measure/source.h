@@ -9,8 +9,8 @@
 typedef struct {
     colltune_call call;
     int count;
-    colltune_choice choices[CT_MAX_CONTESTANTS];
-    double expected_s[CT_MAX_CONTESTANTS]; /* of one call */
+    colltune_choice choices[CT_MAX_CHOICES];
+    double expected_s[CT_MAX_CHOICES]; /* of one call */
 } ct_step;
 
 typedef struct ct_source ct_source;

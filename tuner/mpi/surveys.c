@@ -37,7 +37,8 @@ void ct_add_known_hazards(ct_catalog *catalog, const char *mpi)
         each->segment_hazards |= known.segment_hazards;
         /* A survey's huge calls are on too few ranks to meet every fallback. */
         if (each->fallback)
-            each->hazards |= findings_on(mpi, each->collective, each->fallback).hazards & CT_FAILS_HUGE;
+            each->hazards |=
+                findings_on(mpi, each->collective, each->fallback).hazards & CT_FAILS_HUGE;
     }
 }
 

@@ -14,7 +14,7 @@ typedef struct {
     unsigned group;
     size_t offset;
     ct_value_reader *read;
-    const char *standard; /* the default, or NULL */
+    const char *untuned; /* the default, or NULL */
     const char *help;
 } option;
 
@@ -97,7 +97,7 @@ static taken_options taken_by(unsigned groups, const ct_option *own, ct_options 
             taken.items[taken.count++] = *own;
         if (o->group == EVERY_COMMAND || (o->group & groups))
             taken.items[taken.count++] = (ct_option){
-                o->name, o->value, (char *)options + o->offset, o->read, o->standard, o->help};
+                o->name, o->value, (char *)options + o->offset, o->read, o->untuned, o->help};
     }
     return taken;
 }
@@ -185,11 +185,11 @@ colltune_status ct_options_parse(int argc, char **argv, unsigned groups, const c
 {
     *options = (ct_options){0};
     for (int i = 0; i < OPTION_COUNT; i++)
-        if (OPTIONS[i].standard)
-            CT_TRY(set(options, &OPTIONS[i], OPTIONS[i].standard, error));
+        if (OPTIONS[i].untuned)
+            CT_TRY(set(options, &OPTIONS[i], OPTIONS[i].untuned, error));
     for (const ct_option *o = own; o && o->name; o++)
-        if (o->standard)
-            CT_TRY(o->read(o->standard, o->place, error));
+        if (o->untuned)
+            CT_TRY(o->read(o->untuned, o->place, error));
     taken_options taken = taken_by(groups, own, options);
     for (int i = 1; i < argc && (groups & CT_TAKES_LAUNCHER); i++) {
         if (strcmp(argv[i], "--") == 0) {
@@ -220,8 +220,8 @@ void ct_options_print_help(FILE *out, unsigned groups, const ct_option *own)
         fprintf(out, "%*s", HELP_INDENT - used, "");
         for (const char *letter = o->help; *letter; letter++)
             fprintf(out, "%c%*s", *letter, *letter == '\n' ? HELP_INDENT : 0, "");
-        if (o->standard && !strstr(o->help, "(default"))
-            fprintf(out, "%s(default %s)", strchr(o->help, '\n') ? "" : " ", o->standard);
+        if (o->untuned && !strstr(o->help, "(default"))
+            fprintf(out, "%s(default %s)", strchr(o->help, '\n') ? "" : " ", o->untuned);
         fputc('\n', out);
     }
 }

@@ -66,7 +66,7 @@ typedef struct {
     const char *value; /* what the help calls it; NULL for a flag */
     void *place;
     ct_value_reader *read;
-    const char *standard; /* the default, or NULL */
+    const char *untuned; /* the default, or NULL */
     const char *help;
 } ct_option;
 

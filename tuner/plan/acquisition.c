@@ -24,7 +24,7 @@ static const double WORTH_OF_NO_HARM = 0.3;
 static const double SURPRISE_VARIANCE = 9;
 
 /* In log time, what it is worth to see a winner win, however sure the model is: somewhere in the
- * call's district, and at the call itself. A formula can fit small calls and miss large ones. */
+ * call's grid cell, and at the call itself. A formula can fit small calls and miss large ones. */
 static const double WORTH_SEEING_NEARBY = 0.03;
 static const double WORTH_SEEING = 0.002;
 
@@ -51,14 +51,14 @@ typedef struct {
     standing standings[COLLTUNE_TARGET_COUNT];
 } assessment;
 
-static void assess(const ct_contest *contest, const ct_source *source, assessment *a)
+static void assess(const ct_candidates *candidates, const ct_source *source, assessment *a)
 {
-    ct_contest_forecast(contest, &a->call, &a->forecast);
+    ct_candidates_forecast(candidates, &a->call, &a->forecast);
     const ct_gaussian *times = a->forecast.times;
     for (int target = 0; target < COLLTUNE_TARGET_COUNT; target++)
         a->standings[target] = (standing){.forecast = &a->forecast};
-    for (size_t i = 1; i < contest->candidates.count; i++) {
-        const ct_candidate *candidate = &contest->candidates.items[i];
+    for (size_t i = 1; i < candidates->list.count; i++) {
+        const ct_candidate *candidate = &candidates->list.items[i];
         standing *s = &a->standings[candidate->algorithm->target];
         if (!candidate->admitted ||
             !source->offers(source, &a->call, candidate->algorithm, &candidate->choice))
@@ -71,12 +71,12 @@ static void assess(const ct_contest *contest, const ct_source *source, assessmen
         }
     }
     for (standing *s = a->standings; s < a->standings + COLLTUNE_TARGET_COUNT; s++)
-        s->winner = s->leader && ct_contest_loss(contest, &a->forecast, s->leader, false) < 0
+        s->winner = s->leader && ct_candidates_loss(candidates, &a->forecast, s->leader, false) < 0
                         ? s->leader
                         : 0;
 }
 
-/* The part of the doubt about a comparison that one timing of one side would remove. */
+/* The part of the uncertainty about a comparison that one timing of one side would remove. */
 static double share_removed(double own, double other, double noise)
 {
     return own * own / ((own + noise * noise) * (own + other) + 1e-30);
@@ -105,12 +105,12 @@ static double regret_with_default(const standing *s, look next)
     const ct_forecast *f = s->forecast;
     ct_gaussian time = next.candidate ? next.time : f->times[s->leader];
     bool wins = (next.candidate ? next.candidate : s->leader) == s->winner;
-    double regret = ct_standard_excess(&f->standard, time, wins) +
+    double regret = ct_default_excess(&f->untuned, time, wins) +
                     (wins ? WORTH_OF_NO_HARM * ct_chance_of_harm(f, time) : 0);
-    double own = ct_standard_unshared(&f->standard, time);
-    double standard = f->times[0].variance;
-    return regret * (next.candidate ? share_removed(own, standard, next.noise)
-                                    : share_removed(standard, own, next.noise));
+    double own = ct_default_unshared(&f->untuned, time);
+    double untuned = f->times[0].variance;
+    return regret * (next.candidate ? share_removed(own, untuned, next.noise)
+                                    : share_removed(untuned, own, next.noise));
 }
 
 /* The leader can be overtaken by either rival; another algorithm has to overtake both. */
@@ -148,7 +148,7 @@ static double gain_beyond(const standing *s, size_t i, double weight, double noi
 static double worth_of_seeing(const ct_candidate *winner, const colltune_call *call, bool timed)
 {
     return (winner->timed_ppns & ct_ppn_bit(call->layout) ? 0 : FIRST_LOOK_GAIN) +
-           (winner->timed_districts & ct_district_bit(call) ? 0 : WORTH_SEEING_NEARBY) +
+           (winner->timed_grid_cells & ct_grid_cell_bit(call) ? 0 : WORTH_SEEING_NEARBY) +
            (timed ? 0 : WORTH_SEEING);
 }
 
@@ -170,25 +170,25 @@ static double gain_of(const assessment *a, const ct_candidate *candidate, look n
     return gain;
 }
 
-static void propose_for_call(const ct_contest *contest, const ct_source *source,
+static void propose_for_call(const ct_candidates *candidates, const ct_source *source,
                              const assessment *a, const bool *unfamiliar, ct_proposals *proposals)
 {
     const colltune_call *call = &a->call;
     double weight = source->weight(source, call);
-    for (size_t i = 0; i < contest->candidates.count; i++) {
-        const ct_candidate *candidate = &contest->candidates.items[i];
+    for (size_t i = 0; i < candidates->list.count; i++) {
+        const ct_candidate *candidate = &candidates->list.items[i];
         if (!source->offers(source, call, candidate->algorithm, &candidate->choice))
             continue;
-        size_t timings = ct_contest_timings(contest, &candidate->choice, call, NULL);
+        size_t timings = ct_candidates_timings(candidates, &candidate->choice, call, NULL);
         if (timings >= (source->exact ? 1 : MOST_REPEATS))
             continue;
         ct_gaussian time = a->forecast.times[i];
-        look next = {i, time,
-                     source->exact ? 0
-                                   : ct_drift_widen(&contest->drift, exp(time.mean), LEAST_NOISE)};
+        look next = {
+            i, time,
+            source->exact ? 0 : ct_drift_widen(&candidates->drift, exp(time.mean), LEAST_NOISE)};
         double gain = weight * (gain_of(a, candidate, next, weight, timings > 0) +
                                 (unfamiliar[i] ? FIRST_LOOK_GAIN : 0));
-        if (gain < LEAST_GAIN || ct_contest_lacks(contest, &candidate->choice, call))
+        if (gain < LEAST_GAIN || ct_candidates_lacks(candidates, &candidate->choice, call))
             continue;
         double price_s = source->price_s(source, call, exp(time.mean + time.variance / 2));
         double dearness = 1 + price_s / (DEAR_SHARE * fmax(price_s, source->left_s(source)));
@@ -199,40 +199,41 @@ static void propose_for_call(const ct_contest *contest, const ct_source *source,
     }
 }
 
-static bool is_worth_refining(const ct_contest *contest, const assessment *low,
+static bool is_worth_refining(const ct_candidates *candidates, const assessment *low,
                               const assessment *high, int target)
 {
     size_t below = low->standings[target].winner;
     size_t above = high->standings[target].winner;
     double cost_below = low->forecast.times[above].mean - low->forecast.times[below].mean;
     double cost_above = high->forecast.times[below].mean - high->forecast.times[above].mean;
-    return !contest->sizings[target].one_rule && fmin(cost_below, cost_above) > WORTH_REFINING &&
-           ct_contest_timings(contest, &contest->candidates.items[below].choice, &low->call,
-                              NULL) &&
-           ct_contest_timings(contest, &contest->candidates.items[above].choice, &high->call, NULL);
+    return !candidates->sizings[target].one_rule && fmin(cost_below, cost_above) > WORTH_REFINING &&
+           ct_candidates_timings(candidates, &candidates->list.items[below].choice, &low->call,
+                                 NULL) &&
+           ct_candidates_timings(candidates, &candidates->list.items[above].choice, &high->call,
+                                 NULL);
 }
 
-static void refine(const ct_contest *contest, const assessment *low, const assessment *high,
+static void refine(const ct_candidates *candidates, const assessment *low, const assessment *high,
                    ct_calls *finer)
 {
     colltune_call between = ct_call_between(&low->call, &high->call);
     bool wanted = false;
     for (int target = 0; target < COLLTUNE_TARGET_COUNT; target++)
-        wanted |= is_worth_refining(contest, low, high, target);
+        wanted |= is_worth_refining(candidates, low, high, target);
     if (wanted && ct_layout_compare(low->call.layout, high->call.layout) == 0 &&
         between.bytes > low->call.bytes && between.bytes < high->call.bytes)
         CT_APPEND(*finer, between);
 }
 
-void ct_propose(const ct_contest *contest, const ct_source *source, const ct_calls *calls,
+void ct_propose(const ct_candidates *candidates, const ct_source *source, const ct_calls *calls,
                 ct_proposals *proposals, ct_calls *finer)
 {
-    size_t count = contest->candidates.count;
+    size_t count = candidates->list.count;
     bool *unfamiliar = ct_allocate(count, sizeof *unfamiliar);
     for (size_t i = 0; i < count; i++) {
-        const ct_candidate *candidate = &contest->candidates.items[i];
-        unfamiliar[i] = !candidate->faulty &&
-                        ct_contest_algorithm_timings(contest, candidate->algorithm) < FIRST_LOOKS;
+        const ct_candidate *candidate = &candidates->list.items[i];
+        unfamiliar[i] = !candidate->faulty && ct_candidates_algorithm_timings(
+                                                  candidates, candidate->algorithm) < FIRST_LOOKS;
     }
     assessment pair[2] = {0};
     for (int i = 0; i < 2; i++)
@@ -240,10 +241,10 @@ void ct_propose(const ct_contest *contest, const ct_source *source, const ct_cal
     for (size_t i = 0; i < calls->count; i++) {
         assessment *now = &pair[i % 2];
         now->call = calls->items[i];
-        assess(contest, source, now);
-        propose_for_call(contest, source, now, unfamiliar, proposals);
+        assess(candidates, source, now);
+        propose_for_call(candidates, source, now, unfamiliar, proposals);
         if (i > 0 && source->any_size)
-            refine(contest, &pair[1 - i % 2], now, finer);
+            refine(candidates, &pair[1 - i % 2], now, finer);
     }
     free(pair[0].forecast.times);
     free(pair[1].forecast.times);

@@ -16,10 +16,10 @@ typedef struct {
 
 typedef CT_LIST(ct_proposal) ct_proposals;
 
-/* Adds the measurements worth making among `calls`, which are sorted and of the contest's
+/* Adds the measurements worth making among `calls`, which are sorted and of the candidates'
  * collective. Where the winner changes between two of their sizes, it adds the size between to
  * `finer`. */
-void ct_propose(const ct_contest *contest, const ct_source *source, const ct_calls *calls,
+void ct_propose(const ct_candidates *candidates, const ct_source *source, const ct_calls *calls,
                 ct_proposals *proposals, ct_calls *finer);
 
 #endif

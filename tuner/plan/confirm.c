@@ -30,10 +30,11 @@ double ct_confirming_share(colltune_layout allocation)
     return WINNERS_SHARE + PARTIAL_SHARE * partial / (partial + FEW_LAYOUTS);
 }
 
-static void join(ct_step *step, const ct_contest *contest, const ct_candidate *candidate)
+static void join(ct_step *step, const ct_candidates *candidates, const ct_candidate *candidate)
 {
     step->choices[step->count] = candidate->choice;
-    step->expected_s[step->count++] = exp(ct_contest_predict(contest, candidate, &step->call).mean);
+    step->expected_s[step->count++] =
+        exp(ct_candidates_predict(candidates, candidate, &step->call).mean);
 }
 
 static double price_of(const ct_source *source, const ct_step *step)
@@ -44,41 +45,42 @@ static double price_of(const ct_source *source, const ct_step *step)
     return price_s;
 }
 
-static void add_winners(const ct_contest *contest, const ct_ruleset *rules, const ct_source *source,
-                        checks *wanted)
+static void add_winners(const ct_candidates *candidates, const ct_ruleset *rules,
+                        const ct_source *source, checks *wanted)
 {
     for (size_t i = 0; i < source->scope.count; i++) {
         const colltune_call *call = &source->scope.items[i];
-        if (call->collective != contest->collective || source->weight(source, call) <= 1)
+        if (call->collective != candidates->collective || source->weight(source, call) <= 1)
             continue;
         const colltune_choice *choice = &ct_ruleset_lookup(rules, call)->choice;
-        const ct_candidate *candidate = ct_contest_find(contest, choice);
-        if (ct_choice_is_default(choice) || ct_contest_timings(contest, choice, call, NULL) > 0 ||
+        const ct_candidate *candidate = ct_candidates_find(candidates, choice);
+        if (ct_choice_is_default(choice) ||
+            ct_candidates_timings(candidates, choice, call, NULL) > 0 ||
             !source->offers(source, call, candidate->algorithm, &candidate->choice))
             continue;
         ct_step step = {.call = *call};
-        join(&step, contest, candidate);
+        join(&step, candidates, candidate);
         CT_APPEND(*wanted, (check){step, false, 1 / step.expected_s[0]});
     }
 }
 
 /* A risk that stays untimed costs its rule, so the rule's gain is what a timing can save. Noisy
  * timings are only comparable when taken in turns, so those take both sides anew. */
-static void add_risk(const ct_contest *contest, const ct_risk *risk, const ct_source *source,
+static void add_risk(const ct_candidates *candidates, const ct_risk *risk, const ct_source *source,
                      checks *wanted)
 {
-    const ct_candidate *sides[] = {&contest->candidates.items[risk->candidate],
-                                   &contest->candidates.items[0]};
+    const ct_candidate *sides[] = {&candidates->list.items[risk->candidate],
+                                   &candidates->list.items[0]};
     ct_step step = {.call = ct_call_probed(&risk->call)};
     bool is_new = false;
     for (size_t i = 0; i < CT_LENGTH(sides); i++) {
         if (!source->offers(source, &step.call, sides[i]->algorithm, &sides[i]->choice) ||
-            ct_contest_lacks(contest, &sides[i]->choice, &step.call))
+            ct_candidates_lacks(candidates, &sides[i]->choice, &step.call))
             return;
-        bool timed = ct_contest_timings(contest, &sides[i]->choice, &step.call, NULL) > 0;
+        bool timed = ct_candidates_timings(candidates, &sides[i]->choice, &step.call, NULL) > 0;
         is_new |= !timed;
         if (!timed || !source->exact)
-            join(&step, contest, sides[i]);
+            join(&step, candidates, sides[i]);
     }
     if (is_new)
         CT_APPEND(*wanted, (check){step, true,
@@ -86,14 +88,14 @@ static void add_risk(const ct_contest *contest, const ct_risk *risk, const ct_so
                                        sqrt(price_of(source, &step))});
 }
 
-static void add_checks(const ct_contest *contest, colltune_target target, const ct_source *source,
-                       checks *wanted)
+static void add_checks(const ct_candidates *candidates, colltune_target target,
+                       const ct_source *source, checks *wanted)
 {
     ct_risks risks = {0};
-    ct_ruleset rules = ct_decide_with_risks(contest, target, &risks);
-    add_winners(contest, &rules, source, wanted);
+    ct_ruleset rules = ct_decide_with_risks(candidates, target, &risks);
+    add_winners(candidates, &rules, source, wanted);
     for (size_t i = 0; i < risks.count; i++)
-        add_risk(contest, &risks.items[i], source, wanted);
+        add_risk(candidates, &risks.items[i], source, wanted);
     free(risks.items);
     ct_ruleset_clear(&rules);
 }
@@ -137,10 +139,10 @@ static checks unconfirmed(ct_site *site, const ct_source *source, unsigned colle
         if (!(collectives >> each & 1) || source->choices[each].count == 0 ||
             source->left_s(source) <= 0)
             continue;
-        ct_contest contest = ct_contest_make(site, each, assumptions, NULL);
+        ct_candidates candidates = ct_candidates_make(site, each, assumptions, NULL);
         for (colltune_target target = 0; target < COLLTUNE_TARGET_COUNT; target++)
-            add_checks(&contest, target, source, &wanted);
-        ct_contest_free(&contest);
+            add_checks(&candidates, target, source, &wanted);
+        ct_candidates_free(&candidates);
     }
     CT_SORT(wanted, by_need);
     thin_out(&wanted);

@@ -91,13 +91,13 @@ static colltune_status attempt(const subject *s, const colltune_choice *choice, 
     ct_sample verdicts[CT_TRIAL_COUNT];
     colltune_call call = {s->algorithm->collective, s->layout, 0};
     double deadline_s = fmin(cluster->end_s, ct_clock_s() + HANG_S + 2 * cluster->launch_s);
-    ct_hearing hearing =
+    ct_response response =
         ct_probe_test(probe, &call, choice, trials, s->ranks, deadline_s, verdicts);
     *outcome = CT_RUN_PASSED;
     for (ct_trial trial = 0; trial < CT_TRIAL_COUNT && *outcome == CT_RUN_PASSED; trial++) {
         if (!(trials >> trial & 1))
             continue;
-        *outcome = ct_outcome_of(verdicts[trial].repeats ? CT_ANSWERED : hearing, &verdicts[trial],
+        *outcome = ct_outcome_of(verdicts[trial].repeats ? CT_ANSWERED : response, &verdicts[trial],
                                  cluster->end_s);
         *passed |= *outcome == CT_RUN_PASSED ? 1U << trial : 0;
     }

@@ -11,9 +11,9 @@ typedef struct {
     ct_race_set races;
     CT_LIST(ct_region) withdrawals; /* carried out once all rules have been read */
     ct_verdict verdict;
-} court;
+} judgement;
 
-static ct_race_set races_in(const court *c, const ct_region *region)
+static ct_race_set races_in(const judgement *c, const ct_region *region)
 {
     ct_race_set set = {0};
     for (size_t i = 0; i < c->races.count; i++) {
@@ -29,7 +29,7 @@ static ct_race_set races_in(const court *c, const ct_region *region)
 }
 
 /* The part of a rule around a slow call, out to the nearest races that went well. */
-static ct_region around(const court *c, ct_region region, const ct_race *slow,
+static ct_region around(const judgement *c, ct_region region, const ct_race *slow,
                         const ct_race_set *good)
 {
     int ranks = ct_layout_ranks(slow->call.layout);
@@ -51,7 +51,7 @@ static ct_region around(const court *c, ct_region region, const ct_race *slow,
     return region;
 }
 
-static void withdraw(court *c, ct_region region)
+static void withdraw(judgement *c, ct_region region)
 {
     CT_APPEND(c->withdrawals, region);
 }
@@ -88,7 +88,7 @@ static double least_promise_of_core(const ct_race_set *races)
     return most / 2;
 }
 
-static void judge_rule(court *c, const ct_region *region, colltune_decision *decision,
+static void judge_rule(judgement *c, const ct_region *region, colltune_decision *decision,
                        const ct_race_set *races)
 {
     double core_promise = least_promise_of_core(races);
@@ -121,7 +121,7 @@ static void judge_rule(court *c, const ct_region *region, colltune_decision *dec
 }
 
 /* The calls left to the MPI are raced only where another radix changes them. */
-static bool radix_does_harm(const court *c)
+static bool radix_does_harm(const judgement *c)
 {
     for (size_t i = 0; i < c->races.count; i++)
         if (ct_choice_is_default(&c->races.items[i]->choice) &&
@@ -130,7 +130,7 @@ static bool radix_does_harm(const court *c)
     return false;
 }
 
-static void judge_rules(court *c, int unprovable_ranks)
+static void judge_rules(judgement *c, int unprovable_ranks)
 {
     bool radix_barred = !c->verdict.wrong && radix_does_harm(c);
     for (size_t b = 0; b < c->ruleset->block_count; b++) {
@@ -158,7 +158,7 @@ static void judge_rules(court *c, int unprovable_ranks)
 ct_verdict ct_judge(ct_ruleset *ruleset, colltune_target target, colltune_collective collective,
                     bool one_rule, const ct_races *races, int unprovable_ranks)
 {
-    court c = {.ruleset = ruleset, .one_rule = one_rule};
+    judgement c = {.ruleset = ruleset, .one_rule = one_rule};
     for (size_t i = 0; i < races->count; i++) {
         if (races->items[i].call.collective == collective && races->items[i].target == target) {
             CT_APPEND(c.races, &races->items[i]);

@@ -20,7 +20,7 @@ enum { UNMEASURED_FROM_BYTES = 4 << 10, UNMEASURED_TO_BYTES = 64 << 10 };
 
 typedef struct {
     const ct_cluster *cluster;
-    const ct_contest *contest;
+    const ct_candidates *candidates;
     colltune_target target;
     const ct_ruleset *ruleset;
     ct_coverage coverage;
@@ -65,7 +65,7 @@ static ct_calls calls_in(const planner *p, const ct_region *region, colltune_lay
     ct_calls calls = {0};
     const ct_sizes *lattice = &p->coverage.lattice;
     for (size_t i = 0; i < lattice->count; i++) {
-        colltune_call call = ct_call_snapped(p->contest->collective, layout, lattice->items[i]);
+        colltune_call call = ct_call_snapped(p->candidates->collective, layout, lattice->items[i]);
         uint64_t key = ct_ruleset_key(p->ruleset, &call);
         if (key >= region->from_key && key <= region->to_key &&
             ct_cluster_can_run(p->cluster, &call))
@@ -78,11 +78,11 @@ static ct_calls calls_in(const planner *p, const ct_region *region, colltune_lay
 static ct_race race_at(const planner *p, const colltune_call *call, int tier)
 {
     ct_race race = {*call, ct_ruleset_lookup(p->ruleset, call)->choice, p->target, .tier = tier};
-    const ct_candidate *standard = &p->contest->candidates.items[0];
-    const ct_candidate *chosen = ct_contest_find(p->contest, &race.choice);
-    const ct_candidate *sides[CT_SIDE_COUNT] = {standard, chosen ? chosen : standard};
+    const ct_candidate *untuned = &p->candidates->list.items[0];
+    const ct_candidate *chosen = ct_candidates_find(p->candidates, &race.choice);
+    const ct_candidate *sides[CT_SIDE_COUNT] = {untuned, chosen ? chosen : untuned};
     for (int side = 0; side < CT_SIDE_COUNT; side++) {
-        race.expected_s[side] = exp(ct_contest_predict(p->contest, sides[side], call).mean);
+        race.expected_s[side] = exp(ct_candidates_predict(p->candidates, sides[side], call).mean);
         race.price_s += ct_cluster_price_s(p->cluster, call->layout, race.expected_s[side]);
     }
     return race;
@@ -91,8 +91,8 @@ static ct_race race_at(const planner *p, const colltune_call *call, int tier)
 static void add_race(const planner *p, const colltune_call *call, int tier)
 {
     const ct_candidate *chosen =
-        ct_contest_find(p->contest, &ct_ruleset_lookup(p->ruleset, call)->choice);
-    if (!chosen || !ct_candidate_stands_aside(chosen, call))
+        ct_candidates_find(p->candidates, &ct_ruleset_lookup(p->ruleset, call)->choice);
+    if (!chosen || !ct_candidate_yields_to_default(chosen, call))
         CT_APPEND(*p->races, race_at(p, call, tier));
 }
 
@@ -186,7 +186,7 @@ static void plan_region(const planner *p, const ct_region *region, bool is_contr
 /* Another radix also changes the calls that are left to the MPI, so those are raced too. */
 static void plan_collective(const planner *p)
 {
-    bool moves_default = p->contest->sizings[p->target].one_radix &&
+    bool moves_default = p->candidates->sizings[p->target].one_radix &&
                          ct_ruleset_sets_radix(p->ruleset, CT_USUAL_RADIX);
     for (size_t b = 0; b < p->ruleset->block_count; b++) {
         const ct_block *block = &p->ruleset->blocks[b];
@@ -223,7 +223,7 @@ static void plan_nested_defaults(const planner *p)
                         : ct_grid_sizes(UNMEASURED_FROM_BYTES, UNMEASURED_TO_BYTES);
     for (size_t i = 0; i < grid.count; i++) {
         colltune_call call =
-            ct_call_snapped(p->contest->collective, p->cluster->layout, grid.items[i]);
+            ct_call_snapped(p->candidates->collective, p->cluster->layout, grid.items[i]);
         if (ct_choice_is_default(&ct_ruleset_lookup(p->ruleset, &call)->choice) &&
             ct_cluster_can_run(p->cluster, &call))
             add_race(p, &call, LARGEST_LAYOUT);
@@ -233,10 +233,10 @@ static void plan_nested_defaults(const planner *p)
 
 static void plan_demands(const planner *p)
 {
-    const ct_application *application = &p->contest->site->application;
+    const ct_application *application = &p->candidates->site->application;
     for (size_t i = 0; i < application->demands.count; i++) {
         const colltune_call *call = &application->demands.items[i].call;
-        if (call->collective == p->contest->collective && ct_cluster_can_run(p->cluster, call) &&
+        if (call->collective == p->candidates->collective && ct_cluster_can_run(p->cluster, call) &&
             !ct_choice_is_default(&ct_ruleset_lookup(p->ruleset, call)->choice))
             add_race(p, call, DEMANDED);
     }
@@ -284,13 +284,13 @@ ct_races ct_plan_races(const ct_tuning *tuning, unsigned collectives, const ct_c
             unraced_default |= parts_are_tuned && ct_tuning_nests(tuning, each);
             continue;
         }
-        const ct_contest *contest = &tuning->contests[each];
-        planner p = {cluster, contest, .coverage = ct_coverage_of(contest), .races = &races};
+        const ct_candidates *candidates = &tuning->candidates[each];
+        planner p = {cluster, candidates, .coverage = ct_coverage_of(candidates), .races = &races};
         for (p.target = 0; p.target < COLLTUNE_TARGET_COUNT; p.target++) {
             p.ruleset = ct_tuning_rules(tuning, p.target, each);
             plan_collective(&p);
             plan_demands(&p);
-            if (parts_are_tuned && contest->sizings[p.target].nests)
+            if (parts_are_tuned && candidates->sizings[p.target].nests)
                 plan_nested_defaults(&p);
         }
         ct_coverage_free(&p.coverage);

@@ -69,10 +69,10 @@ static colltune_status run_call(void *context, bool control, ct_run_outcome *out
                     {ct_choice_named(CT_DEFAULT), ct_choice_named(CT_BY_TABLE)},
                     {last->expected_s[side], last->expected_s[CT_TUNED_SIDE]}};
     ct_sample samples[2] = {0};
-    ct_hearing hearing = ct_cluster_time(cluster, &h->probe, &step, cluster->end_s, samples);
+    ct_response response = ct_cluster_time(cluster, &h->probe, &step, cluster->end_s, samples);
     CT_TRY(ct_check_interrupt(error));
-    *outcome = ct_outcome_of(hearing, &samples[samples[0].right && with_selector], cluster->end_s);
-    if (control || !samples[0].right || hearing != CT_ANSWERED)
+    *outcome = ct_outcome_of(response, &samples[samples[0].right && with_selector], cluster->end_s);
+    if (control || !samples[0].right || response != CT_ANSWERED)
         return COLLTUNE_OK;
     for (size_t i = 0; i < h->count; i++) {
         enter(h->races[i], side, &samples[0]);
@@ -141,18 +141,18 @@ static colltune_status run_side(ct_cluster *cluster, const char *directory, ct_s
     return status;
 }
 
-static ct_purse purse_of(const ct_cluster *cluster)
+static ct_race_budget budget_of(const ct_cluster *cluster)
 {
-    return (ct_purse){cluster->end_s - ct_clock_s(), CT_SIDE_COUNT * cluster->launch_s};
+    return (ct_race_budget){cluster->end_s - ct_clock_s(), CT_SIDE_COUNT * cluster->launch_s};
 }
 
 colltune_status ct_run_races(ct_cluster *cluster, const char *directory, ct_races *races,
                              colltune_error *error)
 {
     size_t planned = races->count;
-    int rounds = ct_rounds_for(races, purse_of(cluster));
+    int rounds = ct_rounds_for(races, budget_of(cluster));
     for (int round = 0; round < CT_MAX_ROUNDS; round++) {
-        races->count = ct_pick_for_round(races, round, rounds, purse_of(cluster));
+        races->count = ct_pick_for_round(races, round, rounds, budget_of(cluster));
         if (races->count == 0)
             break;
         ct_progress("verifying %zu calls, round %d", races->count, round + 1);

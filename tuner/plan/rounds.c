@@ -18,9 +18,10 @@ static const double SPARE_SHARE = 0.1;
 static const double LEAST_FOR_TWO = 2.6;
 
 /* How many of the first races fit into each of `rounds` more rounds. */
-static size_t affordable(const ct_races *races, ct_purse purse, int rounds, double price_factor)
+static size_t affordable(const ct_races *races, ct_race_budget budget, int rounds,
+                         double price_factor)
 {
-    double left_s = ROOM * purse.left_s / rounds - purse.launches_s;
+    double left_s = ROOM * budget.left_s / rounds - budget.launches_s;
     size_t count = 0;
     while (count < races->count && (left_s -= price_factor * races->items[count].price_s) >= 0)
         count++;
@@ -28,10 +29,10 @@ static size_t affordable(const ct_races *races, ct_purse purse, int rounds, doub
 }
 
 /* Two rounds prove only large gains, so they are for when a third would allow few races. */
-int ct_rounds_for(const ct_races *races, ct_purse purse)
+int ct_rounds_for(const ct_races *races, ct_race_budget budget)
 {
-    return 3 * affordable(races, purse, CT_USUAL_ROUNDS, FIRST_GUESS) >=
-                   affordable(races, purse, CT_MIN_ROUNDS, FIRST_GUESS)
+    return 3 * affordable(races, budget, CT_USUAL_ROUNDS, FIRST_GUESS) >=
+                   affordable(races, budget, CT_MIN_ROUNDS, FIRST_GUESS)
                ? CT_USUAL_ROUNDS
                : CT_MIN_ROUNDS;
 }
@@ -58,14 +59,14 @@ static int by_urgency(const void *a, const void *b)
 
 /* One restless moment can hide a large gain among few launches. So once all races count, each
  * round spends half of the time that is left, on the undecided ones first. */
-size_t ct_pick_for_round(ct_races *races, int round, int rounds, ct_purse purse)
+size_t ct_pick_for_round(ct_races *races, int round, int rounds, ct_race_budget budget)
 {
     if (round < CT_MIN_ROUNDS) {
-        purse.left_s -=
-            rounds > CT_MIN_ROUNDS ? fmin(purse.launches_s, SPARE_SHARE * purse.left_s) : 0;
-        return affordable(races, purse, rounds - round, round == 0 ? FIRST_GUESS : 1);
+        budget.left_s -=
+            rounds > CT_MIN_ROUNDS ? fmin(budget.launches_s, SPARE_SHARE * budget.left_s) : 0;
+        return affordable(races, budget, rounds - round, round == 0 ? FIRST_GUESS : 1);
     }
     CT_SORT(*races, by_urgency);
-    bool last = round + 1 == CT_MAX_ROUNDS || purse.left_s < LEAST_FOR_TWO * purse.launches_s;
-    return affordable(races, purse, last ? 1 : 2, 1);
+    bool last = round + 1 == CT_MAX_ROUNDS || budget.left_s < LEAST_FOR_TWO * budget.launches_s;
+    return affordable(races, budget, last ? 1 : 2, 1);
 }

@@ -7,12 +7,12 @@
 typedef struct {
     double left_s;
     double launches_s; /* of one round */
-} ct_purse;
+} ct_race_budget;
 
 /* The rounds that the first ones should leave time for. */
-int ct_rounds_for(const ct_races *races, ct_purse purse);
+int ct_rounds_for(const ct_races *races, ct_race_budget budget);
 
 /* Of the races that are still running, puts those for this round first and returns their number. */
-size_t ct_pick_for_round(ct_races *races, int round, int rounds, ct_purse purse);
+size_t ct_pick_for_round(ct_races *races, int round, int rounds, ct_race_budget budget);
 
 #endif

@@ -25,7 +25,7 @@ typedef struct {
     unsigned assumptions;
     ct_measurements earlier; /* from before this search; sorted */
     ct_calls calls[COLLTUNE_COLLECTIVE_COUNT];
-    ct_contest contests[COLLTUNE_COLLECTIVE_COUNT];
+    ct_candidates candidates[COLLTUNE_COLLECTIVE_COUNT];
 } search;
 
 static int by_merit(const void *a, const void *b)
@@ -99,13 +99,13 @@ static void join(ct_step *step, const colltune_choice *choice, double expected_s
 /* Noisy timings are only comparable when taken in turns, so the default joins a call's first. */
 static void add_default(const search *s, ct_step *step)
 {
-    const ct_contest *contest = &s->contests[step->call.collective];
-    const ct_candidate *standard = &contest->candidates.items[0];
+    const ct_candidates *candidates = &s->candidates[step->call.collective];
+    const ct_candidate *untuned = &candidates->list.items[0];
     if (s->source->exact || ct_choice_is_default(&step->choices[0]) ||
-        ct_contest_timings(contest, &standard->choice, &step->call, NULL) > 0 ||
-        ct_contest_lacks(contest, &standard->choice, &step->call))
+        ct_candidates_timings(candidates, &untuned->choice, &step->call, NULL) > 0 ||
+        ct_candidates_lacks(candidates, &untuned->choice, &step->call))
         return;
-    join(step, &standard->choice, exp(ct_contest_predict(contest, standard, &step->call).mean));
+    join(step, &untuned->choice, exp(ct_candidates_predict(candidates, untuned, &step->call).mean));
 }
 
 /* A source that takes real time has each result committed at once; another, each batch. */
@@ -154,10 +154,10 @@ static ct_proposals think(search *s, bool *refined)
         ct_calls *calls = &s->calls[each];
         if (calls->count == 0)
             continue;
-        s->contests[each] =
-            ct_contest_make(s->site, each, s->assumptions, &s->source->choices[each]);
+        s->candidates[each] =
+            ct_candidates_make(s->site, each, s->assumptions, &s->source->choices[each]);
         ct_calls finer = {0};
-        ct_propose(&s->contests[each], s->source, calls, &proposals, &finer);
+        ct_propose(&s->candidates[each], s->source, calls, &proposals, &finer);
         for (size_t i = 0; i < finer.count; i++)
             CT_APPEND(*calls, finer.items[i]);
         CT_SORT(*calls, ct_order_calls);
@@ -191,7 +191,7 @@ colltune_status ct_search(ct_site *site, ct_source *source, unsigned assumptions
         free(batch.items);
         free(proposals.items);
         for (int each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++)
-            ct_contest_free(&s.contests[each]);
+            ct_candidates_free(&s.candidates[each]);
     }
     for (int each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++)
         free(s.calls[each].items);

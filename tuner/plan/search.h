@@ -1,4 +1,4 @@
-/* Spends a source's budget where doubt about the winner costs most. */
+/* Spends a source's budget where uncertainty about the winner costs most. */
 #ifndef CT_SEARCH_H
 #define CT_SEARCH_H
 

@@ -135,16 +135,17 @@ colltune_status ct_verify(ct_site *site, ct_tuning *tuning, unsigned collectives
                            : cluster->options->max_nodes ? ct_layout_ranks(cluster->layout) + 1
                                                          : INT32_MAX;
     for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT && !status; each++) {
-        const ct_contest *contest = &tuning->contests[each];
+        const ct_candidates *candidates = &tuning->candidates[each];
         for (colltune_target target = 0; collectives >> each & 1 && target < COLLTUNE_TARGET_COUNT;
              target++) {
             ct_ruleset *rules = ct_tuning_rules(tuning, target, each);
             size_t harmed_defaults = verdicts->of[target][each].harmed;
             split_at_reach(rules, cluster->layout);
-            verdicts->of[target][each] = ct_judge(
-                rules, target, each, contest->sizings[target].one_rule, &races, unprovable_ranks);
+            verdicts->of[target][each] =
+                ct_judge(rules, target, each, candidates->sizings[target].one_rule, &races,
+                         unprovable_ranks);
             verdicts->of[target][each].harmed += harmed_defaults;
-            ct_predict_curves(contest, rules);
+            ct_predict_curves(candidates, rules);
         }
     }
     CT_SORT(races, ct_order_calls);

@@ -136,6 +136,6 @@ colltune_status ct_fill_result(cJSON *result, const ct_summary *summary, const c
     ct_fill_headline(result, site);
     cJSON *parameters = cJSON_AddObjectToObject(result, "parameters");
     ct_json_add_parameters(parameters, &site->common.machine);
-    ct_json_add_asides(parameters, site, CT_ALL_COLLECTIVES);
+    ct_json_add_excluded(parameters, site, CT_ALL_COLLECTIVES);
     return COLLTUNE_OK;
 }

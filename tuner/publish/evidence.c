@@ -19,8 +19,8 @@ enum {
 };
 
 typedef struct {
-    const ct_contest *contest;
-    ct_measurements measurements; /* sorted; unlike the contest's, with those of the races */
+    const ct_candidates *candidates;
+    ct_measurements measurements; /* sorted; unlike the candidates', with those of the races */
     ct_layouts layouts;
     ct_sizes sizes;
     size_t shown; /* of the measurements */
@@ -58,7 +58,7 @@ static void add_sample(ct_layouts *to, ct_layouts *all, size_t most)
  * among those that were only decided, as for --max-nodes. */
 static void lay_out(evidence *e, const ct_tuning *tuning)
 {
-    ct_coverage coverage = ct_coverage_of(e->contest);
+    ct_coverage coverage = ct_coverage_of(e->candidates);
     e->sizes = sizes_over(&coverage.lattice);
     for (size_t i = 0; i < e->measurements.count; i++)
         if (i == 0 || ct_layout_compare(e->measurements.items[i].call.layout,
@@ -66,12 +66,12 @@ static void lay_out(evidence *e, const ct_tuning *tuning)
             CT_APPEND(coverage.layouts, e->measurements.items[i].call.layout);
     ct_layouts decided = {0};
     for (colltune_target target = 0; target < COLLTUNE_TARGET_COUNT; target++) {
-        const ct_ruleset *rules = ct_tuning_rules(tuning, target, e->contest->collective);
+        const ct_ruleset *rules = ct_tuning_rules(tuning, target, e->candidates->collective);
         for (size_t i = 0; i < rules->curve_count; i++)
             if (ct_is_power_of_two(rules->curves[i].layout.nodes) || i + 1 == rules->curve_count)
                 CT_APPEND(decided, rules->curves[i].layout);
     }
-    double affordable = MOST_PREDICTIONS / (double)(e->contest->candidates.count * e->sizes.count);
+    double affordable = MOST_PREDICTIONS / (double)(e->candidates->list.count * e->sizes.count);
     size_t most = (size_t)fmin(MOST_LAYOUTS, fmax(2, affordable));
     add_sample(&e->layouts, &coverage.layouts, most);
     add_sample(&e->layouts, &decided, most - e->layouts.count);
@@ -83,7 +83,7 @@ static void lay_out(evidence *e, const ct_tuning *tuning)
 static void add_measured(evidence *e, colltune_layout layout, cJSON *points)
 {
     const ct_measurement *all = e->measurements.items;
-    ct_measurement key = {.call = {e->contest->collective, layout, 0}};
+    ct_measurement key = {.call = {e->candidates->collective, layout, 0}};
     size_t start = CT_LOWER_BOUND(e->measurements, &key, ct_order_measurements);
     key.call.bytes = UINT64_MAX;
     size_t stop = CT_LOWER_BOUND(e->measurements, &key, ct_order_measurements);
@@ -98,11 +98,11 @@ static void add_measured(evidence *e, colltune_layout layout, cJSON *points)
         for (; end < stop && ct_order_measurements(&all[first], &all[end]) == 0; end++)
             sum += log(all[end].time_s);
         size_number += first > start && all[first].call.bytes != all[first - 1].call.bytes;
-        const ct_candidate *candidate = ct_contest_find(e->contest, &all[first].choice);
+        const ct_candidate *candidate = ct_candidates_find(e->candidates, &all[first].choice);
         if (!candidate || size_number % stride != 0)
             continue;
         cJSON *point = ct_json_append_array(points);
-        ct_json_append_number(point, (double)(candidate - e->contest->candidates.items));
+        ct_json_append_number(point, (double)(candidate - e->candidates->list.items));
         ct_json_append_number(point, (double)all[first].call.bytes);
         cJSON_AddItemToArray(point, ct_json_time_us(exp(sum / (double)(end - first))));
         ct_json_append_number(point, (double)(end - first));
@@ -113,17 +113,18 @@ static void add_measured(evidence *e, colltune_layout layout, cJSON *points)
 /* A curve for each candidate, with null where it would not run or was never timed. */
 static void add_predicted(const evidence *e, colltune_layout layout, cJSON *curves)
 {
-    const ct_contest *contest = e->contest;
-    for (size_t c = 0; c < contest->candidates.count; c++)
+    const ct_candidates *candidates = e->candidates;
+    for (size_t c = 0; c < candidates->list.count; c++)
         ct_json_append_array(curves);
     ct_forecast forecast = {0};
     for (size_t i = 0; i < e->sizes.count; i++) {
-        colltune_call call = {contest->collective, layout, e->sizes.items[i]};
-        ct_contest_forecast(contest, &call, &forecast);
+        colltune_call call = {candidates->collective, layout, e->sizes.items[i]};
+        ct_candidates_forecast(candidates, &call, &forecast);
         size_t c = 0;
         for (cJSON *curve = curves->child; curve; curve = curve->next, c++) {
-            const ct_candidate *candidate = &contest->candidates.items[c];
-            bool runs = candidate->timings > 0 && ct_contest_can_run(contest, candidate, &call);
+            const ct_candidate *candidate = &candidates->list.items[c];
+            bool runs =
+                candidate->timings > 0 && ct_candidates_can_run(candidates, candidate, &call);
             cJSON_AddItemToArray(curve, ct_json_time_us(runs ? exp(forecast.times[c].mean) : NAN));
         }
     }
@@ -131,10 +132,10 @@ static void add_predicted(const evidence *e, colltune_layout layout, cJSON *curv
 }
 
 /* The sample is of whole calls, spread by the golden ratio, which avoids a grid's periods. */
-static void add_errors(const ct_contest *contest, cJSON *errors)
+static void add_errors(const ct_candidates *candidates, cJSON *errors)
 {
-    const ct_measurements *all = &contest->measurements;
-    ct_contest sample = *contest;
+    const ct_measurements *all = &candidates->measurements;
+    ct_candidates sample = *candidates;
     sample.measurements = (ct_measurements){0};
     double share = MOST_VALIDATED / (double)all->count;
     double calls = 0;
@@ -162,23 +163,24 @@ static void leave_out(cJSON *rows, const ct_algorithm *algorithm, const char *re
     ct_json_add_assumptions(row, lacking);
 }
 
-static void add_left_out(const ct_contest *contest, unsigned assumptions, cJSON *rows)
+static void add_left_out(const ct_candidates *candidates, unsigned assumptions, cJSON *rows)
 {
-    const ct_site *site = contest->site;
+    const ct_site *site = candidates->site;
     for (size_t i = 0; i < site->catalog.count; i++) {
         const ct_algorithm *algorithm = &site->catalog.items[i];
-        if (algorithm->collective != contest->collective || !strcmp(algorithm->name, CT_DEFAULT))
+        if (algorithm->collective != candidates->collective || !strcmp(algorithm->name, CT_DEFAULT))
             continue;
         bool timed = false;
         bool admitted = false;
-        for (size_t c = 0; c < contest->candidates.count; c++) {
-            const ct_candidate *candidate = &contest->candidates.items[c];
+        for (size_t c = 0; c < candidates->list.count; c++) {
+            const ct_candidate *candidate = &candidates->list.items[c];
             timed |= candidate->algorithm == algorithm && candidate->timings > 0;
             admitted |= candidate->algorithm == algorithm && candidate->admitted;
         }
-        bool faulty = ct_is_barred(&contest->faults, algorithm);
+        bool faulty = ct_is_barred(&candidates->faults, algorithm);
         bool writable = algorithm->id != 0 || !site->adapter->add_files;
-        if (faulty || !ct_contest_has_timed(contest, algorithm->target) || (!writable && !timed))
+        if (faulty || !ct_candidates_has_timed(candidates, algorithm->target) ||
+            (!writable && !timed))
             continue;
         unsigned lacking =
             ct_choice_lacks(site->adapter, algorithm, &(colltune_choice){0}, assumptions);
@@ -197,20 +199,20 @@ static void add_left_out(const ct_contest *contest, unsigned assumptions, cJSON 
 
 static void add_collective(cJSON *result, const ct_tuning *tuning, evidence *e)
 {
-    const ct_contest *contest = e->contest;
-    const char *name = ct_collectives[contest->collective].name;
+    const ct_candidates *candidates = e->candidates;
+    const char *name = ct_collectives[candidates->collective].name;
     lay_out(e, tuning);
     cJSON *json = ct_json_append_object(ct_member(result, "collectives"));
     cJSON_AddStringToObject(json, "name", name);
     cJSON_AddBoolToObject(json, "sized_by_block",
-                          ct_collectives[contest->collective].sized_by_block);
+                          ct_collectives[candidates->collective].sized_by_block);
     cJSON_AddNumberToObject(json, "timings", (double)e->measurements.count);
-    add_errors(contest, cJSON_AddObjectToObject(json, "errors"));
-    add_left_out(contest, tuning->table->assumptions, cJSON_AddArrayToObject(json, "left_out"));
-    cJSON *candidates = cJSON_AddArrayToObject(json, "candidates");
-    for (size_t c = 0; c < contest->candidates.count; c++) {
-        const ct_candidate *candidate = &contest->candidates.items[c];
-        cJSON *row = ct_json_append_object(candidates);
+    add_errors(candidates, cJSON_AddObjectToObject(json, "errors"));
+    add_left_out(candidates, tuning->table->assumptions, cJSON_AddArrayToObject(json, "left_out"));
+    cJSON *rows = cJSON_AddArrayToObject(json, "candidates");
+    for (size_t c = 0; c < candidates->list.count; c++) {
+        const ct_candidate *candidate = &candidates->list.items[c];
+        cJSON *row = ct_json_append_object(rows);
         ct_json_add_choice(row, &candidate->choice);
         cJSON_AddStringToObject(row, "target", ct_target_names[candidate->algorithm->target]);
         cJSON_AddBoolToObject(row, "admitted", candidate->admitted);
@@ -234,19 +236,19 @@ void ct_add_evidence(cJSON *result, const ct_tuning *tuning)
     const ct_records *records = &tuning->site->records;
     cJSON_AddArrayToObject(result, "collectives");
     for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++) {
-        evidence e = {.contest = &tuning->contests[each]};
+        evidence e = {.candidates = &tuning->candidates[each]};
         for (size_t i = 0; i < records->measurements.count; i++)
             if (records->measurements.items[i].call.collective == each)
                 CT_APPEND(e.measurements, records->measurements.items[i]);
         CT_SORT(e.measurements, ct_order_measurements);
-        ct_contest own = {0};
-        if (!e.contest->model && e.measurements.count > 0) {
-            own = ct_contest_make(tuning->site, each, tuning->table->assumptions, NULL);
-            e.contest = &own;
+        ct_candidates own = {0};
+        if (!e.candidates->model && e.measurements.count > 0) {
+            own = ct_candidates_make(tuning->site, each, tuning->table->assumptions, NULL);
+            e.candidates = &own;
         }
-        if (e.contest->measurements.count > 0)
+        if (e.candidates->measurements.count > 0)
             add_collective(result, tuning, &e);
-        ct_contest_free(&own);
+        ct_candidates_free(&own);
         free(e.measurements.items);
         free(e.layouts.items);
         free(e.sizes.items);

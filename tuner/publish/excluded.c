@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-void ct_json_add_series(cJSON *row, const ct_aside *timing)
+void ct_json_add_series(cJSON *row, const ct_excluded_timing *timing)
 {
     cJSON_AddStringToObject(row, "probe", timing->probe);
     if (colltune_collective_find(timing->probe, &(colltune_collective){0}))
@@ -18,7 +18,7 @@ void ct_json_add_series(cJSON *row, const ct_aside *timing)
 }
 
 /* The caller frees them. */
-static double *blocks_of(const ct_aside *timing)
+static double *blocks_of(const ct_excluded_timing *timing)
 {
     size_t ranks = (size_t)ct_layout_ranks(timing->layout);
     int64_t *elements = ct_allocate(ranks, sizeof *elements);
@@ -31,7 +31,7 @@ static double *blocks_of(const ct_aside *timing)
     return blocks;
 }
 
-double ct_plain_time_s(const ct_site *site, ct_theory theory, const ct_aside *timing)
+double ct_plain_time_s(const ct_site *site, ct_theory theory, const ct_excluded_timing *timing)
 {
     colltune_call call = {0, timing->layout, timing->bytes};
     if (!colltune_collective_find(timing->probe, &call.collective))
@@ -47,7 +47,7 @@ double ct_plain_time_s(const ct_site *site, ct_theory theory, const ct_aside *ti
     return ct_machine_time_s(&site->common.machine, theory, &cost);
 }
 
-static int compare_series(const ct_aside *a, const ct_aside *b)
+static int compare_series(const ct_excluded_timing *a, const ct_excluded_timing *b)
 {
     int order = strcmp(a->probe, b->probe);
     order = order ? order : ct_layout_compare(a->layout, b->layout);
@@ -61,10 +61,12 @@ static int compare_series(const ct_aside *a, const ct_aside *b)
 static int by_series_then_size(const void *a, const void *b)
 {
     int order = compare_series(a, b);
-    return order ? order : CT_COMPARE(((const ct_aside *)a)->bytes, ((const ct_aside *)b)->bytes);
+    return order ? order
+                 : CT_COMPARE(((const ct_excluded_timing *)a)->bytes,
+                              ((const ct_excluded_timing *)b)->bytes);
 }
 
-static double median_error(const ct_site *site, ct_theory theory, const ct_aside *series,
+static double median_error(const ct_site *site, ct_theory theory, const ct_excluded_timing *series,
                            size_t count)
 {
     if (isnan(ct_plain_time_s(site, theory, series)))
@@ -78,7 +80,8 @@ static double median_error(const ct_site *site, ct_theory theory, const ct_aside
     return median;
 }
 
-static void add_series(cJSON *row, const ct_site *site, const ct_aside *series, size_t count)
+static void add_series(cJSON *row, const ct_site *site, const ct_excluded_timing *series,
+                       size_t count)
 {
     ct_json_add_series(row, series);
     cJSON_AddNumberToObject(row, "timings", (double)count);
@@ -90,15 +93,16 @@ static void add_series(cJSON *row, const ct_site *site, const ct_aside *series, 
     ct_json_add_figure(row, "loggp_error", median_error(site, CT_LOGGP, series, count));
 }
 
-void ct_json_add_asides(cJSON *document, const ct_site *site, unsigned collectives)
+void ct_json_add_excluded(cJSON *document, const ct_site *site, unsigned collectives)
 {
-    ct_asides shown = {0};
-    for (size_t i = 0; i < site->records.asides.count; i++) {
-        const ct_aside *aside = &site->records.asides.items[i];
+    ct_excluded_timings shown = {0};
+    for (size_t i = 0; i < site->records.excluded.count; i++) {
+        const ct_excluded_timing *excluded = &site->records.excluded.items[i];
         colltune_collective collective = 0;
         if (collectives == CT_ALL_COLLECTIVES ||
-            (colltune_collective_find(aside->probe, &collective) && collectives >> collective & 1))
-            CT_APPEND(shown, *aside);
+            (colltune_collective_find(excluded->probe, &collective) &&
+             collectives >> collective & 1))
+            CT_APPEND(shown, *excluded);
     }
     CT_SORT(shown, by_series_then_size);
     cJSON *rows = cJSON_AddArrayToObject(document, "asides");
@@ -110,7 +114,7 @@ void ct_json_add_asides(cJSON *document, const ct_site *site, unsigned collectiv
     free(shown.items);
 }
 
-void ct_print_asides(const cJSON *document)
+void ct_print_excluded(const cJSON *document)
 {
     static const ct_column columns[] = {
         {"probe", "probe", CT_AS_TEXT},

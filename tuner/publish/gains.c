@@ -37,8 +37,8 @@ typedef struct {
 static void add_entry(const ct_summary *s, colltune_target target, const ct_workload_entry *entry,
                       outlook *total)
 {
-    const ct_contest *contest = &s->tuning->contests[entry->call.collective];
-    if (!contest->model)
+    const ct_candidates *candidates = &s->tuning->candidates[entry->call.collective];
+    if (!candidates->model)
         return;
     colltune_call call = ct_call_probed(&entry->call);
     const colltune_choice *choice =
@@ -46,14 +46,14 @@ static void add_entry(const ct_summary *s, colltune_target target, const ct_work
              ->choice;
     const ct_race *race = ct_find_race(s->verdicts, s->tuning, target, &call);
     race = race && ct_choice_compare(&race->choice, choice) == 0 ? race : NULL;
-    const ct_candidate *standard = contest->candidates.items;
-    const ct_candidate *chosen = ct_contest_find(contest, choice);
-    const ct_candidate *sides[CT_SIDE_COUNT] = {standard, chosen ? chosen : standard};
+    const ct_candidate *untuned = candidates->list.items;
+    const ct_candidate *chosen = ct_candidates_find(candidates, choice);
+    const ct_candidate *sides[CT_SIDE_COUNT] = {untuned, chosen ? chosen : untuned};
     double times_s[CT_SIDE_COUNT];
     for (ct_side side = 0; side < CT_SIDE_COUNT; side++)
-        times_s[side] = ct_application_calls(&contest->site->application, entry) *
+        times_s[side] = ct_application_calls(&candidates->site->application, entry) *
                         (race ? ct_race_time_s(race, side)
-                              : exp(ct_contest_predict(contest, sides[side], &call).mean));
+                              : exp(ct_candidates_predict(candidates, sides[side], &call).mean));
     total->default_s += times_s[CT_DEFAULT_SIDE];
     total->tuned_s += times_s[CT_TUNED_SIDE];
     total->raced_s += race ? times_s[CT_DEFAULT_SIDE] : 0;

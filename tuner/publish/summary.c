@@ -48,7 +48,7 @@ static void add_collective(const ct_summary *s, colltune_target target,
 {
     size_t rules = ct_ruleset_count_rules(ct_tuning_rules(s->tuning, target, collective), false);
     bool dealt_with = s->collectives >> collective & 1;
-    bool timed = dealt_with && ct_contest_has_timed(&s->tuning->contests[collective], target);
+    bool timed = dealt_with && ct_candidates_has_timed(&s->tuning->candidates[collective], target);
     bool was_asked_for =
         dealt_with && s->verdicts && s->remark && target == COLLTUNE_TARGET_LIBRARY;
     if ((rules == 0 && !timed && !was_asked_for) ||

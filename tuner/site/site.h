@@ -44,7 +44,8 @@ colltune_status ct_site_begin_run(ct_site *site, const ct_provenance *provenance
 /* Commits a batch, and adds it to the records. */
 colltune_status ct_site_add(ct_site *site, const ct_records *batch, colltune_error *error);
 
-/* Brings the catalog and the fits up to date with the records. Earlier contests become invalid. */
+/* Brings the catalog and the fits up to date with the records. Earlier candidates become invalid.
+ */
 void ct_site_refresh(ct_site *site);
 
 #endif

@@ -117,7 +117,7 @@ static void take_in(ct_process *p, int timeout_ms)
     }
 }
 
-ct_hearing ct_process_listen(ct_process *p, double deadline_s, char **line)
+ct_response ct_process_listen(ct_process *p, double deadline_s, char **line)
 {
     memmove(p->pending, p->pending + p->consumed, p->held - p->consumed);
     p->held -= p->consumed;

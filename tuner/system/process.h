@@ -12,14 +12,14 @@ typedef enum {
     CT_GAVE_UP, /* a probe stopped for a reason that it named, or could not be understood */
     CT_TIMED_OUT,
     CT_INTERRUPTED
-} ct_hearing;
+} ct_response;
 
 colltune_status ct_process_start(char *const *argv, ct_process **process, colltune_error *error);
 
 void ct_process_say(ct_process *process, const char *line);
 
 /* The next line of standard output, which is valid until the next call. */
-ct_hearing ct_process_listen(ct_process *process, double deadline_s, char **line);
+ct_response ct_process_listen(ct_process *process, double deadline_s, char **line);
 
 /* The start of what it has written to standard error. */
 const char *ct_process_complaints(ct_process *process);
