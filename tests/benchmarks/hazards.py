@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Runs every algorithm of a build's MPI through a long battery and through calls of over 2 GiB.
 
-    COLLTUNE_BUILD=build tests/benchmarks/hazards.py [COLLECTIVE...] > tuner/safety/known/MPI-VERSION.inc
+    COLLTUNE_BUILD=build tests/benchmarks/hazards.py [COLLECTIVE...] > tuner/mpi/MPI/MPI-VERSION.inc
 
 It takes about a quarter of an hour, and 16 GiB of memory. Standard error tells which of the
 failures the short battery, which a site runs, would have missed.

@@ -14,8 +14,8 @@ SEGMENT_BYTES = 24
 
 # What breaks the untuned MPIs. So do negative extents, in most collectives.
 DEFAULT_FAILS = {
-    "allreduce": ["negative-stride", "offset"], "reduce": ["negative-stride", "offset"],
-    "reduce_scatter": ["non-commutative"], "reduce_scatter_block": ["non-commutative"],
+    **dict.fromkeys(["allreduce", "reduce"], ["columns", "negative-stride", "offset"]),
+    **dict.fromkeys(["reduce_scatter", "reduce_scatter_block"], ["non-commutative"]),
 } if MPICH else {"allgatherv": ["types-by-both"]}
 
 

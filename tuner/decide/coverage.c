@@ -93,11 +93,17 @@ static void add_layouts(const ct_layouts *in_scope, ct_coverage *coverage)
     }
 }
 
+/* A store of version 1 lacks the fact. Only a probe lists an install's algorithms by their ids. */
 static int full_ppn_of(const ct_records *records)
 {
     int ppn = 0;
     const char *text = ct_fact_text(&records->facts, FACT_FULL_PPN);
-    return ct_parse_int(text, 1, CT_MAX_RANKS, &ppn, NULL) == COLLTUNE_OK ? ppn : 0;
+    if (ct_parse_int(text, 1, CT_MAX_RANKS, &ppn, NULL) == COLLTUNE_OK)
+        return ppn;
+    bool was_probed = records->listings.count > 0 && records->listings.items[0].id != 0;
+    for (size_t i = 0; was_probed && i < records->scope.count; i++)
+        ppn = (int)fmax(ppn, records->scope.items[i].layout.ppn);
+    return ppn;
 }
 
 colltune_status ct_store_coverage(ct_site *site, const ct_calls *scope, colltune_layout allocation,
@@ -113,11 +119,11 @@ colltune_status ct_store_coverage(ct_site *site, const ct_calls *scope, colltune
 
 ct_coverage ct_coverage_of(const ct_candidates *candidates)
 {
-    const ct_records *records = &contest->site->records;
+    const ct_records *records = &candidates->site->records;
     ct_coverage coverage = {0};
-    for (size_t i = 0; i < contest->measurements.count; i++) {
-        const colltune_call *call = &contest->measurements.items[i].call;
-        if (i > 0 && ct_call_compare(call, &contest->measurements.items[i - 1].call) == 0)
+    for (size_t i = 0; i < candidates->measurements.count; i++) {
+        const colltune_call *call = &candidates->measurements.items[i].call;
+        if (i > 0 && ct_call_compare(call, &candidates->measurements.items[i - 1].call) == 0)
             continue;
         CT_APPEND(coverage.calls, *call);
         CT_APPEND(coverage.timed, call->layout);
