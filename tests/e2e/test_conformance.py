@@ -85,7 +85,7 @@ class SiteBattery(Case):
             return store.execute("SELECT * FROM conformance").fetchall()
 
     def chosen(self):
-        return [self.site.choice(collective, 3, 1, 2048) for collective, _, _ in self.SABOTEURS]
+        return {name for collective, name, _ in self.SABOTEURS if self.site.choice(collective, 3, 1, 2048) == name}
 
     def test_calibrate_catches_faults_that_no_list_knows_and_pays_once(self):
         said = self.site.run("calibrate", *self.SMALL, *self.SABOTAGED).stderr
@@ -94,9 +94,9 @@ class SiteBattery(Case):
         self.assertEqual({(row["algorithm"], row["trial"]) for row in self.site.json("faults")["failed_trials"]},
                          {("pairwise", "derived"), ("ring", "types-by-side"), ("neighbor", "types-by-side")})
         self.rig(favouring(self.SABOTEURS, [3]))
-        self.assertEqual(self.chosen(), ["default", "default"])
+        self.assertEqual(self.chosen(), set())
         self.site.run("tune", *ASSUME_ALL)
-        self.assertEqual(self.chosen(), ["default", "ring"])
+        self.assertEqual(self.chosen(), {"ring"})
 
         before = self.outcomes()
         self.site.run("calibrate", *self.SMALL, *self.SABOTAGED)
@@ -104,6 +104,6 @@ class SiteBattery(Case):
 
     def test_verify_tests_what_imported_timings_chose(self):
         self.rig(favouring(self.SABOTEURS, [3]))
-        self.assertEqual(self.chosen(), ["pairwise", "ring"])
+        self.assertEqual(self.chosen(), {"pairwise", "ring"})
         self.assertIn("made allgather wrong", self.site.run("verify", *self.SABOTAGED, status=1).stderr)
-        self.assertEqual(self.chosen(), ["default", "default"])
+        self.assertEqual(self.chosen(), set())

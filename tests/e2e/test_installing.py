@@ -245,13 +245,13 @@ class Files(Installing):
         self.assertIn(f"cannot write {self.home}: Permission denied", done.stderr)
 
     def test_rules_that_another_version_would_abort_on_stay_out_of_a_home(self):
-        self.tune(collective="allgather", winner="bruck")
+        self.tune("--assume", "same-types,full-arguments", collective="allgather", winner="bruck")
         self.do("install", "--user", "--dry-run")
         self.site.dir = self.scratch / "five"
         rows = "".join(f"openmpi-5.0.7,allgather,{name},3,1,{size},{time}\n"
                        for name, time in [("default", 100), ("sparbit", 10)] for size in (8, 64, 512))
         self.site.run("import", self.write("five.csv", "mpi,collective,algorithm,nodes,ppn,bytes,time_us\n" + rows))
-        self.site.run("tune", "--assume", "full-arguments")
+        self.site.run("tune", "--assume", "same-types,full-arguments")
         self.mark_verified()
         self.fake_mpi("ompi_info", f"Open MPI v5.0.7\npath:sysconfdir:{self.etc}")
         self.refused("Open MPI 4.1 has no allgather algorithm 7", "--user")

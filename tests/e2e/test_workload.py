@@ -39,11 +39,11 @@ class Workloads(Case):
         path = self.site.dir / "workload.json"
         plan = self.site.json("calibrate", "--workload", path, "--dry-run", "--", *mpirun(3))
         self.assertEqual([(row["collective"], row["calls"], row["max_bytes"]) for row in plan["collectives"]],
-                         [("allgatherv", 1, 768), ("allreduce", 1, 1204), ("bcast", 1, 5004)])
+                         [("allgatherv", 1, 1000), ("allreduce", 1, 1204), ("bcast", 1, 5004)])
         summary = self.site.json("calibrate", "--workload", path, "--budget", "6s", "--", *mpirun(3))
         timed = {(row["collective"], row["ppn"], row["bytes"]) for row in self.site.export()
                  if row["collective"] != "point_to_point"}
-        exact = {("bcast", "2", "5004"), ("allreduce", "3", "1204"), ("allgatherv", "3", "768")}
+        exact = {("bcast", "2", "5004"), ("allreduce", "3", "1204"), ("allgatherv", "3", "1000")}
         # Verification may also race a rule at a round size.
         self.assertLessEqual(exact, timed)
         self.assertEqual({call[:2] for call in timed}, {call[:2] for call in exact})

@@ -207,6 +207,8 @@ static trial draw_trial(colltune_collective collective, MPI_Comm comm)
     /* Its own algorithms for these overrun their scratch memory otherwise. */
     commutes |= t.send_layout == SPACED && (collective == COLLTUNE_REDUCE_SCATTER ||
                                             collective == COLLTUNE_REDUCE_SCATTER_BLOCK);
+#elif defined(SMPI_H)
+    commutes |= collective == COLLTUNE_SCAN; /* its scan reorders the operands */
 #endif
     t.op = t.send_layout == PLAIN ? MPI_SUM : commutes ? adding : composing;
     for (int rank = 0; rank < t.ranks; rank++)

@@ -252,34 +252,34 @@ START_TEST(no_element_size_leads_to_a_slow_algorithm)
         ck_assert_str_eq(chosen(COLLTUNE_TARGET_LIBRARY, nodes, 1, LARGEST), CASES[which].named);
 }
 
-static double binomial_s_per_byte;
+static double rival_s_per_byte;
 
-/* At the sizes that are timed, the binomial scatter is the fastest either way. */
+/* At the sizes that are timed, linear_nb is the fastest either way. */
 static double crossing_s(const colltune_call *call, const char *algorithm)
 {
-    return is(algorithm, "binomial") ? 1e-4 + binomial_s_per_byte * (double)call->bytes
-                                     : 2e-4 + 1e-9 * (double)call->bytes;
+    return is(algorithm, "linear_nb") ? 1e-4 + rival_s_per_byte * (double)call->bytes
+                                      : 2e-4 + 1e-9 * (double)call->bytes;
 }
 
 START_TEST(one_rule_for_all_sizes_must_not_lose_beyond_those_timed)
 {
     collective = COLLTUNE_SCATTER;
-    binomial_s_per_byte = _i ? 1.3e-9 : 0.5e-9;
+    rival_s_per_byte = _i ? 1.3e-9 : 0.5e-9;
     true_time_s = crossing_s;
     open_site(OPEN_MPI);
     time_sizes((colltune_layout){8, 1}, CT_DEFAULT);
-    time_sizes((colltune_layout){8, 1}, "binomial");
+    time_sizes((colltune_layout){8, 1}, "linear_nb");
     decide(CT_ALL_ASSUMPTIONS & ~CT_IF_FULL);
-    ck_assert_str_eq(chosen(COLLTUNE_TARGET_LIBRARY, 8, 1, 1 << 26), _i ? CT_DEFAULT : "binomial");
+    ck_assert_str_eq(chosen(COLLTUNE_TARGET_LIBRARY, 8, 1, 1 << 26), _i ? CT_DEFAULT : "linear_nb");
 }
 
 /* The default is slow at all sizes that were timed, but may turn to the ring at larger ones. */
 static double hidden_switch_s(const colltune_call *call, const char *algorithm)
 {
     double bytes = (double)call->bytes;
-    return is(algorithm, "ring")    ? 3e-4 + 1e-9 * bytes
-           : is(algorithm, "bruck") ? 1e-4 + 4e-9 * bytes
-                                    : 4e-4 + 8e-9 * bytes;
+    return is(algorithm, "ring")       ? 3e-4 + 1e-9 * bytes
+           : is(algorithm, "neighbor") ? 1e-4 + 4e-9 * bytes
+                                       : 4e-4 + 8e-9 * bytes;
 }
 
 START_TEST(one_rule_for_all_sizes_must_keep_up_with_the_best_beyond_those_timed)
@@ -288,7 +288,7 @@ START_TEST(one_rule_for_all_sizes_must_keep_up_with_the_best_beyond_those_timed)
     true_time_s = hidden_switch_s;
     open_site(OPEN_MPI);
     time_sizes((colltune_layout){8, 1}, CT_DEFAULT);
-    time_sizes((colltune_layout){8, 1}, "bruck");
+    time_sizes((colltune_layout){8, 1}, "neighbor");
     time_sizes((colltune_layout){8, 1}, "ring");
     decide(0);
     ck_assert_str_eq(chosen(COLLTUNE_TARGET_LIBRARY, 8, 1, 1 << 26), "ring");

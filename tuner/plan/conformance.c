@@ -4,6 +4,7 @@
 #include "src/table/ruleset.h"
 #include "tuner/decide/admission.h"
 #include "tuner/measure/blame.h"
+#include "tuner/measure/grid.h"
 #include "tuner/mpi/surveys.h"
 #include "tuner/system/progress.h"
 
@@ -11,6 +12,8 @@
 
 /* It cuts the battery's short messages, and falls within some of its elements. */
 enum { TRIAL_SEGMENT_BYTES = 24 };
+
+enum { CONTROL_BYTES = 4096 };
 
 /* A choice's trials take a fraction of a second. The launch's time is added, for connections. */
 static const double HANG_S = 5;
@@ -20,9 +23,9 @@ typedef struct {
     ct_testing *testing;
     const ct_algorithm *algorithm;
     colltune_choice choice;
-    colltune_layout layout;
-    int ranks;      /* the most that it is run on */
-    ct_trial trial; /* under investigation */
+    colltune_call call; /* of the control, on the layout of the trials */
+    int ranks;          /* the most that it is run on */
+    ct_trial trial;     /* under investigation */
 } subject;
 
 /* As many ranks as the battery takes, on two levels if it can be, and on few nodes. */
@@ -43,10 +46,13 @@ static subject subject_of(ct_testing *testing, colltune_collective collective,
                           const colltune_choice *choice)
 {
     subject s = {testing, ct_catalog_find(&testing->site->catalog, collective, choice->algorithm),
-                 *choice, .layout = layout_within(testing->cluster->layout)};
+                 *choice,
+                 .call = ct_call_snapped(collective, layout_within(testing->cluster->layout),
+                                         CONTROL_BYTES)};
     s.choice.segment_bytes = choice->segment_bytes ? TRIAL_SEGMENT_BYTES : 0;
-    s.ranks =
-        s.algorithm && s.algorithm->needs == ct_needs_two_ranks ? 2 : ct_layout_ranks(s.layout);
+    s.ranks = s.algorithm && s.algorithm->needs == ct_needs_two_ranks
+                  ? 2
+                  : ct_layout_ranks(s.call.layout);
     return s;
 }
 
@@ -74,43 +80,65 @@ static unsigned trials_due(const subject *s)
     return due;
 }
 
-/* Sets the trials that passed, and the outcome of the first that did not. */
-static colltune_status attempt(const subject *s, const colltune_choice *choice, unsigned trials,
-                               unsigned *passed, ct_run_outcome *outcome, colltune_error *error)
+/* Starts the probe if need be. *deadline_s is 0 if the budget has no time for a command. */
+static colltune_status get_ready(const ct_testing *testing, double *deadline_s,
+                                 colltune_error *error)
 {
-    const ct_cluster *cluster = s->testing->cluster;
-    ct_probe *probe = s->testing->probe;
+    const ct_cluster *cluster = testing->cluster;
+    *deadline_s = 0;
+    if (ct_clock_s() + (testing->probe->process ? 0 : cluster->launch_s) >= cluster->end_s)
+        return COLLTUNE_OK;
+    if (!testing->probe->process) {
+        ct_probe_close(testing->probe);
+        CT_TRY(ct_probe_start(&cluster->launch, cluster->end_s, testing->probe, error));
+    }
+    *deadline_s = fmin(cluster->end_s, ct_clock_s() + HANG_S + 2 * cluster->launch_s);
+    return COLLTUNE_OK;
+}
+
+/* Sets the trials that passed, and the outcome of the first that did not. */
+static colltune_status attempt(const subject *s, unsigned trials, unsigned *passed,
+                               ct_run_outcome *outcome, colltune_error *error)
+{
+    double deadline_s = 0;
     *passed = 0;
     *outcome = CT_RUN_OUT_OF_TIME;
-    if (ct_clock_s() + (probe->process ? 0 : cluster->launch_s) >= cluster->end_s)
+    CT_TRY(get_ready(s->testing, &deadline_s, error));
+    if (deadline_s == 0)
         return COLLTUNE_OK;
-    if (!probe->process) {
-        ct_probe_close(probe);
-        CT_TRY(ct_probe_start(&cluster->launch, cluster->end_s, probe, error));
-    }
     ct_sample verdicts[CT_TRIAL_COUNT];
-    colltune_call call = {s->algorithm->collective, s->layout, 0};
-    double deadline_s = fmin(cluster->end_s, ct_clock_s() + HANG_S + 2 * cluster->launch_s);
-    ct_response response =
-        ct_probe_test(probe, &call, choice, trials, s->ranks, deadline_s, verdicts);
+    ct_response response = ct_probe_test(s->testing->probe, &s->call, &s->choice, trials, s->ranks,
+                                         deadline_s, verdicts);
     *outcome = CT_RUN_PASSED;
     for (ct_trial trial = 0; trial < CT_TRIAL_COUNT && *outcome == CT_RUN_PASSED; trial++) {
         if (!(trials >> trial & 1))
             continue;
         *outcome = ct_outcome_of(verdicts[trial].repeats ? CT_ANSWERED : response, &verdicts[trial],
-                                 cluster->end_s);
+                                 s->testing->cluster->end_s);
         *passed |= *outcome == CT_RUN_PASSED ? 1U << trial : 0;
     }
     return ct_check_interrupt(error);
 }
 
-/* The control makes plain calls, since the default may well share an algorithm's fault. */
+/* The control is one ordinary call. In a whole trial, the default may well pick the suspect. */
 static colltune_status rerun(void *context, bool control, ct_run_outcome *outcome,
                              colltune_error *error)
 {
     const subject *s = context;
-    return attempt(s, control ? &ct_default_decision.choice : &s->choice,
-                   control ? CT_FAILS_PLAIN : 1U << s->trial, &(unsigned){0}, outcome, error);
+    if (!control)
+        return attempt(s, 1U << s->trial, &(unsigned){0}, outcome, error);
+    double deadline_s = 0;
+    *outcome = CT_RUN_OUT_OF_TIME;
+    CT_TRY(get_ready(s->testing, &deadline_s, error));
+    if (deadline_s == 0)
+        return COLLTUNE_OK;
+    const ct_cluster *cluster = s->testing->cluster;
+    ct_step step = {s->call, 1, .choices = {ct_default_decision.choice}};
+    ct_sample sample = {0};
+    ct_response response = ct_probe_time(s->testing->probe, ct_collectives[s->call.collective].name,
+                                         &step, cluster->options, 0, deadline_s, &sample);
+    *outcome = ct_outcome_of(response, &sample, cluster->end_s);
+    return ct_check_interrupt(error);
 }
 
 /* What no assumption excuses is a fault too, which bars the algorithm wherever its timings go. */
@@ -127,7 +155,7 @@ static colltune_status record(const subject *s, unsigned passed, unsigned failed
             CT_APPEND(batch.conformance, outcome);
     }
     if (ct_assumptions_lacking(collective, failed, 0) == CT_NO_EXCUSE)
-        CT_APPEND(batch.faults, (ct_fault){{collective, s->layout, 0}, s->choice, kind});
+        CT_APPEND(batch.faults, (ct_fault){s->call, s->choice, kind});
     ct_add_site_hazards(&site->catalog, &batch.conformance);
     colltune_status status = COLLTUNE_OK;
     if (s->testing->cluster->enrolled)
@@ -156,12 +184,11 @@ static bool can_go_on(const subject *s, unsigned assumptions)
 static colltune_status test(subject *s, unsigned assumptions, colltune_error *error)
 {
     for (ct_finding finding = {CT_NO_FAULT, CT_ABSENT}; can_go_on(s, assumptions);) {
-        colltune_call call = {s->algorithm->collective, s->layout, 0};
         unsigned due = trials_due(s);
         unsigned passed = 0;
         ct_run_outcome outcome = CT_RUN_PASSED;
         ct_progress("testing the MPI's algorithms");
-        CT_TRY(attempt(s, &s->choice, due, &passed, &outcome, error));
+        CT_TRY(attempt(s, due, &passed, &outcome, error));
         CT_TRY(record(s, passed, 0, CT_ABSENT, error));
         if (outcome == CT_RUN_PASSED || outcome == CT_RUN_OUT_OF_TIME)
             break;
@@ -171,8 +198,9 @@ static colltune_status test(subject *s, unsigned assumptions, colltune_error *er
             note_failure(s, finding.kind);
             CT_TRY(record(s, 0, 1U << s->trial, finding.kind, error));
         } else if (finding.blame != CT_NO_FAULT) {
-            ct_note_finding(finding, &call, &s->choice, s->testing->probe);
-            s->testing->untestable |= finding.blame == CT_DEFAULT_FAILS ? 1U << call.collective : 0;
+            ct_note_finding(finding, &s->call, &s->choice, s->testing->probe);
+            s->testing->untestable |=
+                finding.blame == CT_DEFAULT_FAILS ? 1U << s->call.collective : 0;
             break;
         }
     }
@@ -218,8 +246,7 @@ colltune_status ct_test_rules(ct_testing *testing, ct_tuning *tuning, unsigned c
         ct_ruleset_tidy(ruleset);
     }
     if (testing->untested_rules > 0)
-        ct_note(
-            "%zu rules are withdrawn, since their algorithms could not be tested on awkward calls",
-            testing->untested_rules);
+        ct_note("rules that are withdrawn because their algorithm could not be tested: %zu",
+                testing->untested_rules);
     return COLLTUNE_OK;
 }
