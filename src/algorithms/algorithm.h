@@ -57,7 +57,7 @@ bool ct_algorithm_has_formula(const ct_algorithm *algorithm);
 /* Of the algorithm itself, whether or not it applies. */
 ct_cost ct_algorithm_cost_at(const ct_algorithm *algorithm, const ct_shape *shape);
 
-/* Carries out one rank's part. The task's group is set here. */
+/* Carries out one rank's part. The task needs no group, and is used up. */
 void ct_algorithm_run(const ct_algorithm *algorithm, ct_task *task, const ct_placement *placement,
                       int root);
 

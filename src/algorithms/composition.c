@@ -33,37 +33,37 @@ ct_cost ct_composition_cost(const ct_algorithm *composition, const ct_shape *sha
     return leaders.ranks > 1 ? ct_cost_add(composition->across->cost(&leaders), inside) : inside;
 }
 
-void ct_composition_run(const ct_algorithm *composition, const ct_task *task,
+void ct_composition_run(const ct_algorithm *composition, ct_task *task,
                         const ct_placement *placement, int root)
 {
     ct_group groups[CT_NETWORK];
-    ct_task part = *task;
-    part.segment_bytes = 0;
+    int segment_bytes = task->segment_bytes;
+    task->segment_bytes = 0;
     bool has_output = composition->collective != COLLTUNE_REDUCE || placement->rank == root;
     bool leads = true;
     int level = 0;
     for (; leads && level < CT_NETWORK; level++) {
         if (placement->domains[level].parts == 1)
             continue;
-        part.group = groups[level] = ct_placement_group(placement, level, root);
-        leads = part.group.rank == 0;
+        task->group = groups[level] = ct_placement_group(placement, level, root);
+        leads = task->group.rank == 0;
         if (!composition->inside[level].up)
             continue;
-        part.out = has_output || !leads ? part.out : ct_scratch(task, task->count);
+        task->out = has_output || !leads ? task->out : ct_scratch(task, task->count);
         has_output = true;
-        composition->inside[level].up->schedule(&part);
-        part.in = part.out;
+        composition->inside[level].up->schedule(task);
+        task->in = task->out;
     }
     if (leads) {
-        part.group = ct_placement_group(placement, CT_NETWORK, root);
-        part.segment_bytes = task->segment_bytes;
-        composition->across->schedule(&part);
-        part.segment_bytes = 0;
+        task->group = ct_placement_group(placement, CT_NETWORK, root);
+        task->segment_bytes = segment_bytes;
+        composition->across->schedule(task);
+        task->segment_bytes = 0;
     }
     while (level-- > 0) {
         if (placement->domains[level].parts > 1 && composition->inside[level].down) {
-            part.group = groups[level];
-            composition->inside[level].down->schedule(&part);
+            task->group = groups[level];
+            composition->inside[level].down->schedule(task);
         }
     }
 }

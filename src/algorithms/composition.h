@@ -15,7 +15,9 @@ extern const ct_stage ct_binomial_up_down[CT_NETWORK];
     .needs = ct_needs_two_levels, .reorders = true, .inside = (stages), .across = (top)
 
 ct_cost ct_composition_cost(const ct_algorithm *composition, const ct_shape *shape);
-void ct_composition_run(const ct_algorithm *composition, const ct_task *task,
+
+/* The task is used up. */
+void ct_composition_run(const ct_algorithm *composition, ct_task *task,
                         const ct_placement *placement, int root);
 
 #endif

@@ -76,14 +76,12 @@ static ct_slice share_of_lap(const ct_task *task, ct_slice run, int lap, int lap
 
 /* Each part of `in` goes round once and picks up every member's share, in any order. This member's
  * ends in `own`, which may lie in the input. */
-static void reduce_parts(const ct_task *task, const ct_cut *cut, char *own)
+static void reduce_parts(const ct_task *task, const ct_cut *cut, int segment_bytes, char *own)
 {
     const ct_group *group = &task->group;
     int longest = longest_part(cut);
     int64_t bytes = (int64_t)longest * task->element.size;
-    int laps = task->segment_bytes > 0
-                   ? (int)((bytes + task->segment_bytes / 2) / task->segment_bytes)
-                   : 1;
+    int laps = segment_bytes > 0 ? (int)((bytes + segment_bytes / 2) / segment_bytes) : 1;
     laps = laps < 1 ? 1 : laps < longest ? laps : longest;
     bool in_place = task->in == task->out;
     int length = laps > 1 ? (longest - 1) / laps + 1 : longest;
@@ -114,9 +112,7 @@ static void reduce_parts(const ct_task *task, const ct_cut *cut, char *own)
 static void reduce_scatter(const ct_task *task)
 {
     ct_cut cut = ct_even_cut(task);
-    ct_task whole = *task;
-    whole.segment_bytes = 0;
-    reduce_parts(&whole, &cut, task->out);
+    reduce_parts(task, &cut, 0, task->out);
 }
 
 const ct_algorithm ct_ring_reduce_scatter = {
@@ -138,7 +134,7 @@ ct_cost ct_ring_allreduce_cost(const ct_shape *shape)
 static void allreduce(const ct_task *task)
 {
     ct_cut cut = ct_even_cut(task);
-    reduce_parts(task, &cut, ct_own_part(task, &cut));
+    reduce_parts(task, &cut, task->segment_bytes, ct_own_part(task, &cut));
     ct_ring_allgather_parts(task, task->out, &cut, false);
 }
 

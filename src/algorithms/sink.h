@@ -24,6 +24,12 @@ typedef struct {
     const ct_element *element;
 } ct_portion;
 
+/* Some elements of a kind that is known. */
+typedef struct {
+    char *at;
+    int count;
+} ct_slice;
+
 /* A transfer that is under way, or 0. */
 typedef uintptr_t ct_request;
 
@@ -39,6 +45,9 @@ typedef ct_request ct_start_step(ct_sink *, char *at, int64_t count, const ct_el
 typedef struct {
     ct_transfer_step *send, *receive;
     ct_start_step *start_send, *start_receive;
+    /* Both at once. It is the commonest step, and so is one call. */
+    void (*exchange)(ct_sink *, ct_slice sent, ct_slice received, const ct_element *, int to,
+                     int from);
     void (*wait)(ct_sink *, ct_request request);
     /* Of at most two windows of requests, ends one and sets it to 0. Returns its index. */
     int (*wait_for_any)(ct_sink *, ct_request *requests, int count);

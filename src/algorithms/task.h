@@ -32,12 +32,6 @@ typedef struct {
 
 enum { CT_MOST_BRANCHES = 32 };
 
-/* Some of the task's elements. */
-typedef struct {
-    char *at;
-    int count;
-} ct_slice;
-
 static inline ct_slice ct_slice_of(const ct_task *task, const char *buffer, int from, int to)
 {
     return (ct_slice){(char *)buffer + from * task->element.extent, to - from};
@@ -103,12 +97,10 @@ static inline void ct_wait(const ct_task *t, const ct_request *requests, int cou
             t->sink->steps->wait(t->sink, requests[i]);
 }
 
-/* MPI_Sendrecv posts its receive first. This way that is done while the message is under way. */
 static inline void ct_exchange(const ct_task *t, ct_slice sent, int to, ct_slice received, int from)
 {
-    ct_request request = ct_start_send(t, sent, to);
-    ct_receive(t, received, from);
-    ct_wait(t, &request, 1);
+    t->sink->steps->exchange(t->sink, sent, received, &t->element, ct_peer(&t->group, to),
+                             ct_peer(&t->group, from));
 }
 
 /* into = left op into. */

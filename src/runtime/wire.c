@@ -75,6 +75,15 @@ static void wait_for(ct_sink *sink, ct_request word)
     }
 }
 
+/* MPI_Sendrecv posts its receive first. This way that is done while the message is under way. */
+__attribute__((flatten)) static void exchange(ct_sink *sink, ct_slice sent, ct_slice received,
+                                              const ct_element *element, int to, int from)
+{
+    ct_request request = start_send(sink, sent.at, sent.count, element, to);
+    receive(sink, received.at, received.count, element, from);
+    wait_for(sink, request);
+}
+
 static int wait_for_any(ct_sink *sink, ct_request *words, int count)
 {
     MPI_Request requests[2 * CT_WIDEST_WINDOW];
@@ -134,5 +143,5 @@ static void *scratch(ct_sink *sink, size_t bytes)
     return room;
 }
 
-const ct_steps ct_wire_steps = {send,         receive, start_send, start_receive, wait_for,
-                                wait_for_any, reduce,  convert,    scratch};
+const ct_steps ct_wire_steps = {send,     receive,      start_send, start_receive, exchange,
+                                wait_for, wait_for_any, reduce,     convert,       scratch};

@@ -255,7 +255,7 @@ class Files(Installing):
         self.mark_verified()
         self.fake_mpi("ompi_info", f"Open MPI v5.0.7\npath:sysconfdir:{self.etc}")
         self.refused("Open MPI 4.1 has no allgather algorithm 7", "--user")
-        self.do("install", "--prefix", self.fake, "--assume", "full-arguments", "--yes")
+        self.do("install", "--prefix", self.fake, "--assume", "same-types,full-arguments", "--yes")
 
     def test_a_shared_mpich_site_file_is_never_touched(self):
         (self.fake / "bin/ompi_info").unlink()

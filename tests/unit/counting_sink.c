@@ -85,6 +85,14 @@ static void receive(ct_sink *sink, char *at, int64_t count, const ct_element *e,
     wait_for(sink, start_receive(sink, at, count, e, peer));
 }
 
+static void exchange(ct_sink *sink, ct_slice sent, ct_slice received, const ct_element *element,
+                     int to, int from)
+{
+    ct_request request = start_send(sink, sent.at, sent.count, element, to);
+    receive(sink, received.at, received.count, element, from);
+    wait_for(sink, request);
+}
+
 static void reduce(ct_sink *sink, const char *left, char *into, int count, const ct_element *e)
 {
     (void)sink;
@@ -99,8 +107,8 @@ static void *scratch(ct_sink *sink, size_t bytes)
 }
 
 /* Elements here are dense, so nothing is converted. */
-static const ct_steps STEPS = {send,         receive, start_send, start_receive, wait_for,
-                               wait_for_any, reduce,  NULL,       scratch};
+static const ct_steps STEPS = {send,     receive,      start_send, start_receive, exchange,
+                               wait_for, wait_for_any, reduce,     NULL,          scratch};
 
 static void run_rank(int rank)
 {
