@@ -1,5 +1,5 @@
 /* colltune-probe: carries out the tuner's commands and reports the samples. */
-#include "probes/conformance/battery.h"
+#include "probes/battery.h"
 #include "probes/platform.h"
 #include "probes/report.h"
 #include "probes/survey.h"
@@ -83,7 +83,7 @@ static ct_operation find_operation(const char *name, bool uneven, colltune_colle
     if (uneven && !(is_collective && ct_collectives[*collective].uneven))
         ct_give_up("%s takes no factors", name);
     if (is_collective)
-        return (uneven ? ct_uneven_operations : ct_collective_operations)[*collective];
+        return ct_collective_operation(*collective);
     ct_quantity quantity = 0;
     if (!ct_quantity_find(name, &quantity))
         ct_give_up("no such operation: %s", name);
@@ -108,14 +108,14 @@ static void time_operation(const probe *p, char *arguments)
     patience.precision = next_number(&arguments, 0, 1);
     patience.seconds_each = next_number(&arguments, 0, 1e9);
 
-    ct_steering contestants[CT_MAX_CONTESTANTS];
+    ct_steering steerings[CT_MAX_CHOICES];
     int count = 0;
-    for (; arguments && count < CT_MAX_CONTESTANTS; count++) {
+    for (; arguments && count < CT_MAX_CHOICES; count++) {
         colltune_choice choice = next_choice(&arguments);
-        contestants[count] = ct_control_steer(team->tree.comm, collective, &choice);
+        steerings[count] = ct_control_steer(team->tree.comm, collective, &choice);
     }
-    ct_timing timings[CT_MAX_CONTESTANTS] = {0};
-    ct_time_in_turns(team, &operation, bytes, &patience, contestants, count, timings);
+    ct_timing timings[CT_MAX_CHOICES] = {0};
+    ct_time_in_turns(team, &operation, bytes, &patience, steerings, count, timings);
     /* The other ranks have none of these settings, and the next command may involve them. */
     ct_control_engage(&(ct_steering){0});
     for (int i = 0; i < count; i++) {
@@ -123,7 +123,7 @@ static void time_operation(const probe *p, char *arguments)
                  timings[i].repeats, timings[i].right ? "right" : "wrong");
         if (timings[i].low_s > 0)
             ct_reply("interval %d %.6e %.6e", i, timings[i].low_s, timings[i].high_s);
-        MPI_Comm_free(&contestants[i].comm);
+        MPI_Comm_free(&steerings[i].comm);
     }
 }
 

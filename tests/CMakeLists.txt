@@ -7,10 +7,12 @@ file(GLOB SUITES CONFIGURE_DEPENDS unit/test_*.c)
 foreach(source IN LISTS SUITES)
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} ${source} unit/main.c)
-  target_link_libraries(${name} PRIVATE ct_tuner PkgConfig::CHECK Threads::Threads)
+  target_link_libraries(${name} PRIVATE ct_install PkgConfig::CHECK Threads::Threads)
   add_test(NAME unit/${name} COMMAND ${name})
   set_tests_properties(unit/${name} PROPERTIES LABELS sanitizer)
 endforeach()
+
+target_sources(test_schedules PRIVATE unit/counting_sink.c)
 
 add_subdirectory(programs)
 
@@ -23,18 +25,12 @@ set(FOR_openmpi5 conformance guest han selector)
 set(FOR_sanitizer check inputs installing profile recordings replay result selector serve store upload
   workload)
 
-file(GLOB SCRIPTS CONFIGURE_DEPENDS e2e/test_*.py)
-foreach(script IN LISTS SCRIPTS)
-  string(REGEX REPLACE ".*/test_(.*)[.]py" "\\1" topic ${script})
-  # Of the others, many look inside Open MPI.
-  if(MPI_FAMILY STREQUAL mpich AND NOT topic IN_LIST FOR_mpich)
-    continue()
-  endif()
-  set(name e2e/test_${topic})
-  add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest -v test_${topic}
+function(add_script_test name topic)
+  add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest -v ${ARGN}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/e2e)
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT COLLTUNE_BUILD=${PROJECT_BINARY_DIR} TIMEOUT 600)
-  if(topic STREQUAL selector)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT COLLTUNE_BUILD=${PROJECT_BINARY_DIR} TIMEOUT 600
+                       SKIP_REGULAR_EXPRESSION "\nOK [(]skipped=")
+  if(name STREQUAL e2e/test_selector)
     set_tests_properties(${name} PROPERTIES COST 100) # the longest starts first
   endif()
   if(topic IN_LIST TIMED)
@@ -45,6 +41,27 @@ foreach(script IN LISTS SCRIPTS)
       set_property(TEST ${name} APPEND PROPERTY LABELS ${label})
     endif()
   endforeach()
+endfunction()
+
+file(GLOB SCRIPTS CONFIGURE_DEPENDS e2e/test_*.py)
+foreach(script IN LISTS SCRIPTS)
+  string(REGEX REPLACE ".*/test_(.*)[.]py" "\\1" topic ${script})
+  # Of the others, many look inside Open MPI.
+  if(MPI_FAMILY STREQUAL mpich AND NOT topic IN_LIST FOR_mpich)
+    continue()
+  endif()
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${script})
+  execute_process(COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/e2e/groups.py ${script}
+                  OUTPUT_VARIABLE groups)
+  if(NOT groups)
+    message(FATAL_ERROR "${script} has no tests, or cannot be read")
+  endif()
+  string(REGEX MATCHALL "[^\n]+" groups ${groups})
+  foreach(group IN LISTS groups)
+    string(REGEX MATCHALL "[^: ]+" tests ${group})
+    list(POP_FRONT tests name)
+    add_script_test(e2e/${name} ${topic} ${tests})
+  endforeach()
 endforeach()
 
 add_executable(lookup benchmarks/lookup.c)
@@ -54,17 +71,17 @@ target_link_libraries(stopwatch PRIVATE MPI::MPI_C)
 add_library(ucx_shim MODULE testbed/ucx_shim.c)
 target_link_libraries(ucx_shim PRIVATE ${CMAKE_DL_LIBS})
 add_executable(overhead benchmarks/overhead.c)
-target_link_libraries(overhead PRIVATE ct_base MPI::MPI_C)
+target_link_libraries(overhead PRIVATE ct_core MPI::MPI_C)
 add_executable(burden benchmarks/burden.c)
 target_link_libraries(burden PRIVATE MPI::MPI_C Threads::Threads)
 add_executable(setup benchmarks/setup.c)
-target_link_libraries(setup PRIVATE ct_selector ct_base)
+target_link_libraries(setup PRIVATE ct_selector)
 target_link_options(setup PRIVATE -Wl,--wrap=PMPI_Comm_size,--wrap=PMPI_Allgather)
 
 # .ci/fuzz links and runs these. Here they only meet the compiler's warnings and the linters.
 file(GLOB FUZZERS CONFIGURE_DEPENDS fuzz/*.c)
 add_library(fuzzers OBJECT ${FUZZERS})
-target_link_libraries(fuzzers PRIVATE ct_tuner)
+target_link_libraries(fuzzers PRIVATE ct_install)
 
 add_executable(localised programs/localised.c)
 target_link_libraries(localised PRIVATE libcolltune MPI::MPI_C)

@@ -1,6 +1,6 @@
 #include "db/trace/actions.h"
 
-#include "src/call.h"
+#include "src/core/call.h"
 
 #include <limits.h>
 #include <math.h>
@@ -8,25 +8,6 @@
 #include <strings.h>
 
 #define BAD(error, ...) CT_FAIL(error, COLLTUNE_ERR_INPUT, __VA_ARGS__)
-
-const char *const ct_traced_names[CT_TRACED_COUNT] = {
-    "allgather",
-    "allgatherv",
-    "allreduce",
-    "alltoall",
-    "alltoallv",
-    "barrier",
-    "bcast",
-    "exscan",
-    "gather",
-    "gatherv",
-    "reduce",
-    "reduce_scatter",
-    "reduce_scatter_block",
-    "scan",
-    "scatter",
-    "scatterv",
-};
 
 /* By SimGrid's id. Those from 28 are addresses, pairs, and Fortran's. */
 static const unsigned char TYPE_BYTES[] = {
@@ -123,7 +104,7 @@ static void read_message(fields *f, ct_action *a)
     a->source = a->destination = peer_at(f, 0);
     a->tag = tagged ? tag_at(f, 1) : 0;
     double elements = amount(f, tagged ? 2 : 1);
-    a->bytes = a->deed == CT_DOES_SEND && a->destination >= 0 ? bytes_of(f, elements, 3) : 0;
+    a->bytes = a->kind == CT_DOES_SEND && a->destination >= 0 ? bytes_of(f, elements, 3) : 0;
 }
 
 static void read_exchange(fields *f, ct_action *a)
@@ -143,7 +124,7 @@ static void read_request(fields *f, ct_action *a)
         a->destination = peer_at(f, 1);
         a->tag = tag_at(f, 2);
     } else if (f->count == 0) {
-        a->deed = a->deed == CT_DOES_WAIT ? CT_DOES_WAIT_LAST : CT_DOES_NOTHING;
+        a->kind = a->kind == CT_DOES_WAIT ? CT_DOES_WAIT_LAST : CT_DOES_NOTHING;
     } else {
         f->status = BAD(f->error, "a request is named by its source, destination and tag");
     }
@@ -157,7 +138,7 @@ static void read_bcast(fields *f, ct_action *a)
 
 static void read_reduction(fields *f, ct_action *a)
 {
-    bool rooted = a->collective == CT_TRACED_REDUCE;
+    bool rooted = a->collective == COLLTUNE_REDUCE;
     a->bytes = bytes_of(f, amount(f, 0), 2 + rooted);
     a->flops = amount(f, 1);
     a->root = rooted ? rank_at(f, 2) : 0;
@@ -167,7 +148,7 @@ static void read_reduction(fields *f, ct_action *a)
  */
 static void read_blocks(fields *f, ct_action *a)
 {
-    size_t rooted = a->collective == CT_TRACED_GATHER || a->collective == CT_TRACED_SCATTER;
+    size_t rooted = a->collective == COLLTUNE_GATHER || a->collective == COLLTUNE_SCATTER;
     bool one_less = f->count == 3 + rooted;
     bool omitted =
         one_less && (f->at[0] != f->at[1] || f->at[0] == 0 || f->at[f->count - 1] == DERIVED_TYPE);
@@ -175,7 +156,7 @@ static void read_blocks(fields *f, ct_action *a)
     double sent = amount(f, 0);
     double received = omitted ? 0 : amount(f, 1);
     bool by_received =
-        received > 0 && (sent == 0 || (a->collective == CT_TRACED_SCATTER && !one_less));
+        received > 0 && (sent == 0 || (a->collective == COLLTUNE_SCATTER && !one_less));
     a->bytes = bytes_of(f, by_received ? received : sent, after_counts + rooted + by_received);
     a->unsure = one_less && !omitted;
     /* Under the other reading this field is a type, and need not be a rank. */
@@ -187,7 +168,7 @@ static void read_blocks(fields *f, ct_action *a)
 static void read_gatherv(fields *f, ct_action *a)
 {
     double all = total(f, 1);
-    if (a->collective == CT_TRACED_ALLGATHERV) {
+    if (a->collective == COLLTUNE_ALLGATHERV) {
         bool has_receive_type = f->count > f->ranks + 2;
         a->bytes = bytes_of(f, all, f->ranks + 1 + has_receive_type) / (double)f->ranks;
         return;
@@ -227,21 +208,21 @@ typedef struct {
 
 #define SENDS(...) {CT_DOES_SEND, __VA_ARGS__}, read_message, 2, 2, 0
 #define RECEIVES(...) {CT_DOES_RECEIVE, __VA_ARGS__}, read_message, 2, 2, 0
-#define CALLS(name)                                        \
-    {                                                      \
-        CT_DOES_COLLECTIVE, .collective = CT_TRACED_##name \
+#define CALLS(name)                                       \
+    {                                                     \
+        CT_DOES_COLLECTIVE, .collective = COLLTUNE_##name \
     }
 
 /* The commonest come first. */
 static const form FORMS[] = {
-    {"compute", {.deed = CT_DOES_WORK}, read_compute, 1, 0, 0},
+    {"compute", {.kind = CT_DOES_WORK}, read_compute, 1, 0, 0},
     {"isend", SENDS(.returns_at_once = true)},
     {"irecv", RECEIVES(.returns_at_once = true)},
-    {"wait", {.deed = CT_DOES_WAIT}, read_request, 0, 3, 0},
-    {"waitall", .action.deed = CT_DOES_WAIT_ALL},
+    {"wait", {.kind = CT_DOES_WAIT}, read_request, 0, 3, 0},
+    {"waitall", .action.kind = CT_DOES_WAIT_ALL},
     {"send", SENDS(.returns_at_once = false)},
     {"recv", RECEIVES(.returns_at_once = false)},
-    {"sendrecv", {.deed = CT_DOES_EXCHANGE}, read_exchange, 4, 2, 0},
+    {"sendrecv", {.kind = CT_DOES_EXCHANGE}, read_exchange, 4, 2, 0},
     {"allreduce", CALLS(ALLREDUCE), read_reduction, 2, 1, 0},
     {"bcast", CALLS(BCAST), read_bcast, 1, 2, 0},
     {"barrier", .action = CALLS(BARRIER)},
@@ -257,17 +238,17 @@ static const form FORMS[] = {
     {"allgatherv", CALLS(ALLGATHERV), read_gatherv, 1, 2, 1},
     {"alltoallv", CALLS(ALLTOALLV), read_alltoallv, 2, 2, 2},
     {"reducescatter", CALLS(REDUCE_SCATTER), read_reduce_scatter, 1, 1, 1},
-    {"test", {.deed = CT_DOES_TEST}, read_request, 0, 3, 0},
-    {"waitany", .action.deed = CT_DOES_WAIT_ANY},
+    {"test", {.kind = CT_DOES_TEST}, read_request, 0, 3, 0},
+    {"waitany", .action.kind = CT_DOES_WAIT_ANY},
     {"ssend", SENDS(.synchronous = true)},
     {"issend", SENDS(.returns_at_once = true, .synchronous = true)},
-    {"sleep", {.deed = CT_DOES_WORK}, read_sleep, 1, 0, 0},
-    {"init", .action.deed = CT_DOES_NOTHING},
-    {"finalize", .action.deed = CT_DOES_NOTHING},
-    {"comm_size", .action.deed = CT_DOES_NOTHING},
-    {"comm_split", .action.deed = CT_DOES_NOTHING},
-    {"comm_dup", .action.deed = CT_DOES_NOTHING},
-    {"location", .action.deed = CT_DOES_NOTHING},
+    {"sleep", {.kind = CT_DOES_WORK}, read_sleep, 1, 0, 0},
+    {"init", .action.kind = CT_DOES_NOTHING},
+    {"finalize", .action.kind = CT_DOES_NOTHING},
+    {"comm_size", .action.kind = CT_DOES_NOTHING},
+    {"comm_split", .action.kind = CT_DOES_NOTHING},
+    {"comm_dup", .action.kind = CT_DOES_NOTHING},
+    {"location", .action.kind = CT_DOES_NOTHING},
 };
 
 static const form *find_form(const char *name)
@@ -317,9 +298,9 @@ static bool read_reduce_scatter_block(fields *f, ct_action *a)
     size_t zeros = 0;
     while (zeros + 1 < f->count && f->at[zeros] == 0)
         zeros++;
-    if (a->collective != CT_TRACED_REDUCE_SCATTER || zeros + 1 != f->count)
+    if (a->collective != COLLTUNE_REDUCE_SCATTER || zeros + 1 != f->count)
         return false;
-    a->collective = CT_TRACED_REDUCE_SCATTER_BLOCK;
+    a->collective = COLLTUNE_REDUCE_SCATTER_BLOCK;
     a->bytes = bytes_of(f, (double)(zeros * f->ranks), zeros);
     return true;
 }
@@ -334,7 +315,7 @@ static colltune_status read_action(ct_action_reader *reader, char *text, ct_acti
     if (!found)
         return BAD(error, "unknown action \"%.40s\"", text);
     *action = found->action;
-    if (action->deed == CT_DOES_NOTHING && strcmp(found->name, "init") == 0)
+    if (action->kind == CT_DOES_NOTHING && strcmp(found->name, "init") == 0)
         reader->usual_bytes = *arguments && *arguments != '#' ? DOUBLE_BYTES : 1;
     if (!found->read)
         return COLLTUNE_OK;
@@ -374,7 +355,7 @@ colltune_status ct_actions_next(ct_action_reader *reader, int rank, ct_action *a
     size_t line = 0;
     CT_TRY(ct_trace_next_line(reader->trace, rank, &text, &line, error));
     if (!text) {
-        *action = (ct_action){.deed = CT_DOES_END};
+        *action = (ct_action){.kind = CT_DOES_END};
         return COLLTUNE_OK;
     }
     colltune_status status = read_action(reader, text, action, error);

@@ -18,16 +18,15 @@ static colltune_status count_calls(ct_action_reader *reader, ct_action *actions,
         for (int rank = 0; rank < ranks; rank++) {
             do
                 CT_TRY(ct_actions_next(reader, rank, &actions[rank], error));
-            while (actions[rank].deed != CT_DOES_COLLECTIVE && actions[rank].deed != CT_DOES_END);
+            while (actions[rank].kind != CT_DOES_COLLECTIVE && actions[rank].kind != CT_DOES_END);
         }
         ct_action agreed;
         CT_TRY(ct_actions_agree(reader, actions, &agreed, error));
-        if (agreed.deed == CT_DOES_END)
+        if (agreed.kind == CT_DOES_END)
             return COLLTUNE_OK;
-        colltune_call call = {.layout = ct_trace_layout(ranks, ppn),
-                              .bytes = (uint64_t)agreed.bytes};
-        if (ranks > 1 &&
-            colltune_collective_find(ct_traced_names[agreed.collective], &call.collective))
+        colltune_call call = {agreed.collective, ct_trace_layout(ranks, ppn),
+                              (uint64_t)agreed.bytes};
+        if (ranks > 1)
             CT_APPEND(workload->entries, (ct_workload_entry){call, .count = 1});
         if (workload->entries.count > 2 * settled + LEAST_UNSETTLED) {
             ct_workload_settle(workload);

@@ -2,8 +2,9 @@
 #ifndef CT_COMMUNICATOR_H
 #define CT_COMMUNICATOR_H
 
-#include "src/selector/attachment.h"
-#include "src/selector/placement.h"
+#include "src/runtime/attachment.h"
+#include "src/runtime/topology.h"
+#include "src/runtime/wire.h"
 #include "src/selector/selector.h"
 
 /* Until a call might go to an own algorithm, a communicator is not connected, and its plans are
@@ -58,7 +59,8 @@ static inline bool ct_lets_ranks_run_ahead(colltune_collective collective)
 {
     const unsigned loose = 1U << COLLTUNE_BCAST | 1U << COLLTUNE_REDUCE | 1U << COLLTUNE_GATHER |
                            1U << COLLTUNE_GATHERV | 1U << COLLTUNE_SCATTER |
-                           1U << COLLTUNE_SCATTERV | 1U << COLLTUNE_REDUCE_SCATTER;
+                           1U << COLLTUNE_SCATTERV | 1U << COLLTUNE_REDUCE_SCATTER |
+                           1U << COLLTUNE_SCAN;
     return loose >> collective & 1;
 }
 

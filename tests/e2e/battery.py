@@ -7,15 +7,15 @@ import threading
 from harness import MPICH, PROBE, SOURCE
 
 CONSTANTS = {name: constant for constant, name
-             in re.findall(r'^ +X\((\w+), "([\w-]+)"', (SOURCE / "src/trials.h").read_text(), re.M)}
+             in re.findall(r'^ +X\((\w+), "([\w-]+)"', (SOURCE / "src/core/trials.h").read_text(), re.M)}
 TRIALS = [name for name in CONSTANTS if name != "huge"]
 TAG = "@colltune1 "
 SEGMENT_BYTES = 24
 
 # What breaks the untuned MPIs. So do negative extents, in most collectives.
 DEFAULT_FAILS = {
-    "allreduce": ["negative-stride", "offset"], "reduce": ["negative-stride", "offset"],
-    "reduce_scatter": ["non-commutative"], "reduce_scatter_block": ["non-commutative"],
+    **dict.fromkeys(["allreduce", "reduce"], ["columns", "negative-stride", "offset"]),
+    **dict.fromkeys(["reduce_scatter", "reduce_scatter_block"], ["non-commutative"]),
 } if MPICH else {"allgatherv": ["types-by-both"]}
 
 

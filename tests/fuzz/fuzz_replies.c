@@ -1,9 +1,9 @@
 /* What other programs answer: a probe through its launcher, and squeue. The text stands in for the
  * process. */
-#include "db/lines.h"
+#include "src/core/lines.h"
 #include "tests/fuzz/fuzz.h"
-#include "tuner/sources/probe.h"
-#include "tuner/sources/scheduler.h"
+#include "tuner/measure/probe.h"
+#include "tuner/measure/scheduler.h"
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 /* NOLINTBEGIN(misc-unused-parameters) */
@@ -19,7 +19,7 @@ void ct_process_say(ct_process *process, const char *line)
 {
 }
 
-ct_hearing ct_process_listen(ct_process *process, double deadline_s, char **line)
+ct_response ct_process_listen(ct_process *process, double deadline_s, char **line)
 {
     *line = ct_lines_next(&output);
     return *line ? CT_ANSWERED : CT_ENDED;

@@ -1,8 +1,10 @@
 /* own_algorithms SEED TRIALS [LEAST_RANKS]: runs each of colltune's own algorithms on random calls,
  * on every communicator size, and compares whole buffers, guards and gaps included, with the MPI's.
  *
- * With PRETEND_NODES set, it deals the ranks out to that many nodes at random. */
-#include "src/selector/algorithms.h"
+ * With PRETEND_NODES set, it deals the ranks out at random to that many nodes, of two sockets and
+ * caches each. */
+#include "src/algorithms/algorithm.h"
+#include "src/algorithms/uneven.h"
 #include "src/selector/selector.h"
 
 #include <stdio.h>
@@ -38,7 +40,7 @@ typedef struct {
 typedef struct {
     __typeof__(MPI_Allgather) *allgather, *alltoall;
     __typeof__(MPI_Gather) *gather, *scatter;
-    __typeof__(MPI_Allreduce) *allreduce, *reduce_scatter_block;
+    __typeof__(MPI_Allreduce) *allreduce, *scan, *reduce_scatter_block;
     __typeof__(MPI_Reduce) *reduce;
     __typeof__(MPI_Reduce_scatter) *reduce_scatter;
     __typeof__(MPI_Bcast) *bcast;
@@ -114,7 +116,9 @@ static void reduce(const trial *t, const interface *mpi, const void *in, void *o
     else if (t->collective == COLLTUNE_REDUCE_SCATTER)
         mpi->reduce_scatter(t->in_place ? MPI_IN_PLACE : in, out, t->counts, type, t->op, t->comm);
     else
-        (t->collective == COLLTUNE_ALLREDUCE ? mpi->allreduce : mpi->reduce_scatter_block)(
+        (t->collective == COLLTUNE_ALLREDUCE ? mpi->allreduce
+         : t->collective == COLLTUNE_SCAN    ? mpi->scan
+                                             : mpi->reduce_scatter_block)(
             t->in_place ? MPI_IN_PLACE : in, out, count, type, t->op, t->comm);
 }
 
@@ -203,6 +207,8 @@ static trial draw_trial(colltune_collective collective, MPI_Comm comm)
     /* Its own algorithms for these overrun their scratch memory otherwise. */
     commutes |= t.send_layout == SPACED && (collective == COLLTUNE_REDUCE_SCATTER ||
                                             collective == COLLTUNE_REDUCE_SCATTER_BLOCK);
+#elif defined(SMPI_H)
+    commutes |= collective == COLLTUNE_SCAN; /* its scan reorders the operands */
 #endif
     t.op = t.send_layout == PLAIN ? MPI_SUM : commutes ? adding : composing;
     for (int rank = 0; rank < t.ranks; rank++)
@@ -254,6 +260,7 @@ LARGE(Alltoall, (MOVING, MPI_Comm comm), MOVED, comm)
 LARGE(Gather, (MOVING, int root, MPI_Comm comm), MOVED, root, comm)
 LARGE(Scatter, (MOVING, int root, MPI_Comm comm), MOVED, root, comm)
 LARGE(Allreduce, (REDUCING, MPI_Comm comm), REDUCED, comm)
+LARGE(Scan, (REDUCING, MPI_Comm comm), REDUCED, comm)
 LARGE(Reduce_scatter_block, (REDUCING, MPI_Comm comm), REDUCED, comm)
 LARGE(Reduce, (REDUCING, int root, MPI_Comm comm), REDUCED, root, comm)
 LARGE(Bcast, (void *out, int count, MPI_Datatype type, int root, MPI_Comm comm), out, count, type,
@@ -277,16 +284,16 @@ static int large_Reduce_scatter(const void *in, void *out, const int *counts, MP
 static bool agrees_with_mpi(const trial *t)
 {
     static const interface sides[] = {
-        {PMPI_Allgather, PMPI_Alltoall, PMPI_Gather, PMPI_Scatter, PMPI_Allreduce,
+        {PMPI_Allgather, PMPI_Alltoall, PMPI_Gather, PMPI_Scatter, PMPI_Allreduce, PMPI_Scan,
          PMPI_Reduce_scatter_block, PMPI_Reduce, PMPI_Reduce_scatter, PMPI_Bcast, PMPI_Gatherv,
          PMPI_Scatterv},
-        {MPI_Allgather, MPI_Alltoall, MPI_Gather, MPI_Scatter, MPI_Allreduce,
+        {MPI_Allgather, MPI_Alltoall, MPI_Gather, MPI_Scatter, MPI_Allreduce, MPI_Scan,
          MPI_Reduce_scatter_block, MPI_Reduce, MPI_Reduce_scatter, MPI_Bcast, MPI_Gatherv,
          MPI_Scatterv},
         {ON_ODD_RANKS(Allgather), ON_ODD_RANKS(Alltoall), ON_ODD_RANKS(Gather),
-         ON_ODD_RANKS(Scatter), ON_ODD_RANKS(Allreduce), ON_ODD_RANKS(Reduce_scatter_block),
-         ON_ODD_RANKS(Reduce), ON_ODD_RANKS(Reduce_scatter), ON_ODD_RANKS(Bcast), MPI_Gatherv,
-         MPI_Scatterv},
+         ON_ODD_RANKS(Scatter), ON_ODD_RANKS(Allreduce), ON_ODD_RANKS(Scan),
+         ON_ODD_RANKS(Reduce_scatter_block), ON_ODD_RANKS(Reduce), ON_ODD_RANKS(Reduce_scatter),
+         ON_ODD_RANKS(Bcast), MPI_Gatherv, MPI_Scatterv},
     };
     const ct_collective *kind = &ct_collectives[t->collective];
     char *in[2];
@@ -341,8 +348,8 @@ static bool waits_for_all(const trial *t)
 static int try_algorithms(MPI_Comm comm, int trials)
 {
     int failures = 0;
-    const ct_own_algorithm *algorithm = NULL;
-    for (int i = 0; (algorithm = ct_own_algorithm_at(i / trials)); i++) {
+    const ct_algorithm *algorithm = NULL;
+    for (int i = 0; (algorithm = ct_own_algorithms[i / trials]); i++) {
         colltune_choice choice = ct_choice_named(algorithm->name);
         choice.segment_bytes = draw(0, 1) ? 0 : 1 << draw(2, 10);
         choice.radix = draw(2, 9);
@@ -382,7 +389,8 @@ int main(int argc, char **argv)
     make_types();
     shared_state[2] = seed;
     for (int i = 0; nodes && i < all; i++)
-        ct_selector.node_of[i] = draw(1, (int)strtol(nodes, NULL, 10));
+        ct_selector.seats[i] = (ct_seat){draw(1, (int)strtol(nodes, NULL, 10)),
+                                         (uint16_t)draw(0, 1), (uint16_t)draw(0, 1)};
     int failures = 0;
     for (int ranks = least; ranks <= all && all <= MOST_RANKS; ranks++) {
         memcpy(shared_state, (unsigned short[]){1, (unsigned short)ranks, seed},

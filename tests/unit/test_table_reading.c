@@ -1,6 +1,6 @@
-#include "src/json_scan.h"
-#include "src/memory.h"
-#include "src/table_load.h"
+#include "src/core/memory.h"
+#include "src/table/json_scan.h"
+#include "src/table/load.h"
 #include "tests/unit/suite.h"
 
 /* Its members come in another order than colltune writes, and in other spellings. */

@@ -2,11 +2,12 @@
 #ifndef CT_ADAPTER_H
 #define CT_ADAPTER_H
 
-#include "db/atomic.h"
-#include "db/records.h"
-#include "models/algorithm.h"
-#include "src/trials.h"
-#include "tuner/shell.h"
+#include "db/store/records.h"
+#include "models/regression/catalog.h"
+#include "src/core/atomic.h"
+#include "src/core/trials.h"
+#include "src/table/table.h"
+#include "tuner/mpi/launching.h"
 
 /* What an MPI's tuning can tell apart for one collective. */
 typedef struct {
@@ -20,6 +21,8 @@ typedef struct {
 } ct_sizing;
 
 typedef struct ct_adapter ct_adapter;
+typedef struct ct_flavour ct_flavour;
+typedef struct ct_survey ct_survey;
 
 struct ct_adapter {
     const char *name;     /* how the MPI's name starts */
@@ -30,6 +33,11 @@ struct ct_adapter {
     bool simulates; /* a probe's time is not the wall's, and its algorithm is set at launch */
 
     /* The members below may be NULL. */
+    const ct_survey *surveys; /* by ascending version, up to one that names no MPI */
+    const ct_flavour *flavour;
+    const ct_launching *launching;
+    const char *base_facts[2]; /* those that its files are built on */
+
     /* The adapter that suits this install better, or this one. */
     const ct_adapter *(*refine)(const ct_facts *facts);
 
@@ -52,13 +60,12 @@ struct ct_adapter {
     char *(*switch_on)(const char *mpi, const char *directory);
 };
 
-extern const ct_adapter ct_openmpi_adapter;
-extern const ct_adapter ct_mpich_adapter;
-extern const ct_adapter ct_smpi_adapter;
-extern const ct_adapter ct_other_adapter;
+/* Ends in NULL. The last before that is for any MPI. */
+extern const ct_adapter *const ct_adapters[];
 
 /* Never NULL: an MPI that colltune does not know gets a table and no tuning files. */
 const ct_adapter *ct_adapter_for_mpi(const char *mpi);
+const ct_adapter *ct_adapter_of_build(void);
 const ct_adapter *ct_adapter_for_records(const ct_records *records);
 const ct_adapter *ct_adapter_for_launcher(char *const *launcher);
 
@@ -69,8 +76,6 @@ ct_sizing ct_adapter_sizing(const ct_adapter *adapter, colltune_target target,
 /* The default, the adapter's algorithms as far as this install has them, and any others that the
  * records name. */
 ct_catalog ct_catalog_of(const ct_adapter *adapter, const ct_records *records);
-
-void ct_catalog_extend(ct_catalog *catalog, const ct_algorithm *algorithms, size_t count);
 
 /* Gives every algorithm in `batch` the spelling that `catalog`, or its first mention, has. Fails
  * if there are more algorithms than any MPI has. */

@@ -1,19 +1,13 @@
 /* Which algorithms one install has: its adapter's, less and more what its records show. */
 #include "tuner/mpi/adapter.h"
 
-#include "tuner/safety/hazards.h"
-#include "tuner/safety/known.h"
+#include "tuner/mpi/hazards.h"
+#include "tuner/mpi/surveys.h"
 
 #include <string.h>
 #include <strings.h>
 
 enum { MAX_ALGORITHMS = 1000 };
-
-void ct_catalog_extend(ct_catalog *catalog, const ct_algorithm *algorithms, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        CT_APPEND(*catalog, algorithms[i]);
-}
 
 /* Nothing is known about what such an algorithm breaks, so it needs every assumption. */
 static ct_algorithm *find_or_add(ct_catalog *catalog, colltune_collective collective,

@@ -1,13 +1,13 @@
 #include "tuner/publish/document.h"
 
-#include "db/result.h"
+#include "db/result/result.h"
 #include "tuner/publish/decisions.h"
 #include "tuner/publish/evidence.h"
+#include "tuner/publish/excluded.h"
 #include "tuner/publish/headline.h"
 #include "tuner/publish/links.h"
+#include "tuner/publish/parameters.h"
 #include "tuner/publish/thinning.h"
-#include "tuner/views/asides.h"
-#include "tuner/views/parameters.h"
 
 #include <string.h>
 #include <time.h>
@@ -136,6 +136,6 @@ colltune_status ct_fill_result(cJSON *result, const ct_summary *summary, const c
     ct_fill_headline(result, site);
     cJSON *parameters = cJSON_AddObjectToObject(result, "parameters");
     ct_json_add_parameters(parameters, &site->common.machine);
-    ct_json_add_asides(parameters, site, CT_ALL_COLLECTIVES);
+    ct_json_add_excluded(parameters, site, CT_ALL_COLLECTIVES);
     return COLLTUNE_OK;
 }

@@ -1,0 +1,41 @@
+/* The lines that pass between the tuner and rank 0 of a probe, through the launcher's standard
+ * input and output.
+ *
+ * Commands, each answered by its replies and then by "done":
+ *   layout NODES PPN
+ *   style METHOD CONFIDENCE FACTOR...   (for the timings that follow; no factor for even blocks)
+ *   time OPERATION BYTES MIN_REPEATS MAX_REPEATS PRECISION SECONDS_EACH
+ *        ALGORITHM SEGMENT FANOUT RADIX ...
+ *   test COLLECTIVE TRIALS MOST_RANKS CASES ALGORITHM SEGMENT FANOUT RADIX   (see trials.h)
+ * The end of the input ends the probe.
+ *
+ * Replies, of which the first two make up the greeting:
+ *   fact NAME TEXT
+ *   algorithm COLLECTIVE NAME ID
+ *   sample INDEX SECONDS SPREAD REPEATS right|wrong
+ *   interval INDEX LOW_SECONDS HIGH_SECONDS   (after its sample, if a style asks for one)
+ *   trial INDEX right|wrong   (as each ends, in ascending order)
+ *   error TEXT */
+#ifndef CT_PROTOCOL_H
+#define CT_PROTOCOL_H
+
+/* Marks a reply, since launchers add their own lines and prefixes. */
+#define CT_REPLY_TAG "@colltune1 "
+
+/* A fact's lines add up. These are sentences for the user: about this launch, and about its
+ * timings for as long as they are stored. */
+#define CT_FACT_WARNINGS "warnings"
+#define CT_FACT_CAVEATS "caveats"
+
+/* The probe's first argument. */
+#define CT_MODE_SEARCH "search"   /* any algorithm can be asked for */
+#define CT_MODE_DEFAULT "default" /* the MPI untuned; a directory with a table may follow */
+#define CT_MODE_TUNED "tuned"     /* the MPI with the tuning in the directory that follows */
+
+/* Own algorithms' names start with the prefix. The other name asks for what the table says. */
+#define CT_OWN_PREFIX "colltune."
+#define CT_BY_TABLE CT_OWN_PREFIX "table"
+
+enum { CT_MAX_CHOICES = 12, CT_MAX_REPEATS = 1000, CT_COMMAND_SIZE = 1536 };
+
+#endif
