@@ -19,7 +19,7 @@ import sys
 import tempfile
 
 OVERHEADS = [f"--cfg=smpi/{name}:0:3e-7:0" for name in ("os", "ois", "or")]
-ASSUME = ("--assume", "commutative-ops,matching-types,full-arguments")
+ASSUME = ("--assume", "commutative-ops,matching-types,same-types,full-arguments")
 BY_BLOCK = ("allgather", "allgatherv", "alltoall", "alltoallv", "gather", "scatter")
 TARGET = 1.15
 Call = collections.namedtuple("Call", "collective nodes ppn bytes")

@@ -23,11 +23,22 @@ bool ct_han_owns(const char *algorithm)
 static const ct_algorithm RABENSEIFNER = {.cost = ct_rabenseifner_allreduce_cost};
 static const ct_algorithm BINOMIAL = {.cost = ct_binomial_tree_cost};
 
+/* Those of the algorithms that tuned's own choice turns to for long calls, where han does not. */
+static const unsigned BYPASS_HAZARDS[CT_OPENMPI_TUNED_COUNT] = {
+    [COLLTUNE_ALLGATHER] = CT_FAILS_NEGATIVE_EXTENT | CT_FAILS_HUGE,
+    [COLLTUNE_ALLREDUCE] = CT_FAILS_NEGATIVE_STRIDE | CT_FAILS_OFFSET,
+    [COLLTUNE_GATHER] = CT_FAILS_NEGATIVE_EXTENT | CT_FAILS_HUGE,
+};
+
 void ct_han_add_algorithms(ct_catalog *catalog)
 {
     for (colltune_collective each = 0; each < CT_OPENMPI_TUNED_COUNT; each++) {
-        ct_algorithm bypassed = {each, CT_HAN_BYPASSED, 1, .needs = ct_needs_two_levels,
-                                 .fallback = CT_DEFAULT};
+        ct_algorithm bypassed = {each,
+                                 CT_HAN_BYPASSED,
+                                 1,
+                                 .needs = ct_needs_two_levels,
+                                 .fallback = CT_DEFAULT,
+                                 .hazards = BYPASS_HAZARDS[each]};
         ct_algorithm simple = {each, CT_HAN_SIMPLE, 1, .fallback = CT_DEFAULT,
                                CT_COMPOSED(each == COLLTUNE_ALLREDUCE ? ct_binomial_up_down
                                            : each == COLLTUNE_REDUCE  ? ct_binomial_up
