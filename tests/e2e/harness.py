@@ -32,7 +32,8 @@ HEADER = "mpi,collective,algorithm,nodes,ppn,bytes,time_us,segment,fanout"
 
 os.environ.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1",
                   OMPI_MCA_pml="ob1", OMPI_MCA_btl="self,vader", OMPI_CC="cc", OMPI_FC="gfortran", MPICH_CC="cc",
-                  MPICH_FC="gfortran", PATH=f"{os.path.dirname(MPIRUN)}:{os.environ['PATH']}")
+                  MPICH_FC="gfortran", TEST_SCRIPT=str(os.getpid()),
+                  PATH=f"{os.path.dirname(MPIRUN)}:{os.environ['PATH']}")
 if MPICH:
     os.environ.update(LD_PRELOAD=str(PROGRAMS / "libucx_shim.so"), UCX_TLS="self,sm")
 
@@ -138,5 +139,11 @@ def algorithms_run(launcher, *calls):
 
 
 def probes_running():
-    """The probes of this build that are alive."""
-    return run("pgrep", "-f", f"^{re.escape(str(BUILD))}/.*colltune-probe ", status=None).stdout.split()
+    """The probes that are alive and that this script, not one beside it, has started."""
+    def is_own(pid):
+        try:
+            return f"TEST_SCRIPT={os.getpid()}\0".encode() in pathlib.Path(f"/proc/{pid}/environ").read_bytes()
+        except OSError:
+            return False
+    return list(filter(is_own, run("pgrep", "-f", f"^{re.escape(str(BUILD))}/.*colltune-probe ",
+                                   status=None).stdout.split()))
