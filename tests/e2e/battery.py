@@ -113,9 +113,9 @@ class Battery:
                     failed[TRIALS[left.pop(0)]] = ending
         return failed
 
-    def failures_beyond_default(self, collectives, algorithm="default"):
+    def failures_beyond_default(self, collectives, algorithm="default", default_fails=DEFAULT_FAILS):
         """For each collective, what fails although the untuned MPI gets it right."""
         failed = {each: self.failures(each, algorithm, trials=set(TRIALS) - {"negative-extent"}
-                                      - set(DEFAULT_FAILS.get(each, [])))
+                                      - set(default_fails.get(each, [])))
                   for each in collectives}
         return {each: trials for each, trials in failed.items() if trials}

@@ -18,7 +18,7 @@ def favouring(winners, rank_counts, sizes=SIZES):
 
 
 def tuned(site, ranks):
-    return mpirun(ranks, "--tune", site.dir / "openmpi.conf")
+    return ["env", f"OMPI_MCA_mca_base_envar_file_prefix={site.dir}/openmpi.conf", *mpirun(ranks)]
 
 
 class KnownHazards(Case):
@@ -93,6 +93,8 @@ class SiteBattery(Case):
         # On an odd number of ranks, neighbor falls back to ring.
         self.assertEqual({(row["algorithm"], row["trial"]) for row in self.site.json("faults")["failed_trials"]},
                          {("pairwise", "derived"), ("ring", "types-by-side"), ("neighbor", "types-by-side")})
+        with contextlib.closing(sqlite3.connect(self.site.dir / "colltune.db")) as store:
+            store.executescript("DELETE FROM measurements; DELETE FROM scope; DELETE FROM links")
         self.rig(favouring(self.SABOTEURS, [3]))
         self.assertEqual(self.chosen(), set())
         self.site.run("tune", *ASSUME_ALL)

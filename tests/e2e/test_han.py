@@ -5,10 +5,15 @@ import shlex
 import sqlite3
 import unittest
 
+from battery import Battery
 from harness import COLLTUNE, HAS_HOSTS, MPIRUN, NETLAB, PROGRAMS, Case, context, installed_mpi, rows_of, run
 
 HOSTS = (NETLAB, "-n", 3, "-s", 2, "-r", "10gbit", "--")
 SIZES = [8 * 4 ** k for k in range(7)]
+# What han gets wrong with no tuning.
+HAN_FAILS = {"allgather": ["types-by-side", "types-by-both"], "gather": ["types-by-side", "types-by-both"],
+             "reduce": ["columns", "negative-stride", "offset"], "allreduce": ["negative-stride", "offset"],
+             "scatter": [], "bcast": []}
 
 
 @unittest.skipUnless(HAS_HOSTS and installed_mpi() >= "openmpi-5", "needs Open MPI 5, root and iproute2")
@@ -60,4 +65,5 @@ class Han(Case):
                 with self.subTest(winner=winner, mapping=mapping):
                     self.assertEqual(self.site.choice("reduce", 3, 2, 64), winner)
                     self.tuned("--map-by", mapping, PROGRAMS / "awkward")
-                    self.tuned("--map-by", mapping, PROGRAMS / "own_algorithms", 1, 3)
+                    with Battery([*HOSTS, MPIRUN, "--map-by", mapping, *context(6)], "tuned", self.site.dir) as battery:
+                        self.assertEqual(battery.failures_beyond_default(HAN_FAILS, default_fails=HAN_FAILS), {})

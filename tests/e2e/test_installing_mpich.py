@@ -43,7 +43,7 @@ class InstallingMpich(Case):
             f"#!/bin/sh\necho MPICH Version: {installed_mpi().split('-')[1]}\n"
             f"echo MPICH configure: --with-configfile={prefix}/etc/mpich.conf\n")
         (prefix / "bin/mpichversion").chmod(0o755)
-        return prefix, ("-wdir", prefix, "-x", f"LD_LIBRARY_PATH={library.parent}",
+        return prefix, ("-wdir", prefix, "-x", f"LD_LIBRARY_PATH={LIBRARY.parent}",
                         "-x", f"LD_PRELOAD={os.environ['LD_PRELOAD']}:{prefix / LIBRARY.name}")
 
     @unittest.skipUnless(b"/etc/mpich.conf\0" in LIBRARY.read_bytes(), "needs an MPICH that reads /etc/mpich.conf")

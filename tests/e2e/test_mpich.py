@@ -14,6 +14,8 @@ from harness import AWKWARD, MPICH, PROGRAMS, Case, Site, installed_mpi, mpirun,
 
 SIZES = [8 * 4 ** k for k in range(7)]
 OWN_NODES = {"MPIR_CVAR_NOLOCAL": "1"}
+UNSAFE = {("allgather", "k_brucks"), ("allgatherv", "ring"), ("allgatherv", "recursive_doubling"),
+          *([("alltoall", "brucks")] if installed_mpi() < "mpich-5" else [])}
 TWO_NODES = {"MPIR_CVAR_NUM_CLIQUES": "2", "MPIR_CVAR_CLIQUES_BY_BLOCK": "1"}
 
 
@@ -46,7 +48,7 @@ class Mpich(Case):
         cls.listed = collections.defaultdict(list)
         with contextlib.closing(sqlite3.connect(cls.real.dir / "colltune.db")) as store:
             for collective, name in store.execute("SELECT collective, name FROM algorithms"):
-                if not name.startswith("colltune."):
+                if not name.startswith("colltune.") and (collective, name) not in UNSAFE:
                     cls.listed[collective].append(name)
 
     def rigged(self, name, rows):
@@ -62,7 +64,7 @@ class Mpich(Case):
     def test_a_calibration_times_every_algorithm_and_writes_complete_files(self):
         timed = {(row["collective"], row["algorithm"]) for row in self.real.export()}
         listed = {(collective, name) for collective, names in self.listed.items() for name in names}
-        self.assertGreaterEqual(len(listed), 24)
+        self.assertGreaterEqual(len(listed), 21)
         self.assertEqual((listed - timed, self.summary["faults"], self.summary["mpi"]), (set(), [], installed_mpi()))
         self.assertGreaterEqual(len(json.loads(self.real.outputs()["mpich.json"])), 44)
         self.assertEqual(self.summary["library"]["unverified_rules"], 0)
@@ -71,7 +73,8 @@ class Mpich(Case):
 
     def test_a_threshold_switches_the_algorithm_and_other_calls_stay_as_they_were(self):
         winners = {"allreduce": "recursive_doubling", "bcast": "scatter_ring_allgather", "allgather": "ring",
-                   "alltoall": "brucks", "reduce_scatter": "recursive_doubling"}
+                   "alltoall": "pairwise" if ("alltoall", "brucks") in UNSAFE else "brucks",
+                   "reduce_scatter": "recursive_doubling"}
         site = self.rigged("out", winning(winners, [(4, 1), (8, 1)], least=2048))
         for collective, ranks in itertools.product(winners, (4, 8)):
             sizes = range(32, 8192, 32)

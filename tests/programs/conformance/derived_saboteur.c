@@ -2,6 +2,7 @@
  */
 #include <dlfcn.h>
 #include <mpi.h>
+#include <stddef.h>
 
 typedef int exchange(const void *, int, MPI_Datatype, void *, int, MPI_Datatype, MPI_Comm, void *);
 

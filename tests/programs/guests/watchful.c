@@ -34,6 +34,14 @@ int PMPI_Recv(void *buf, int count, MPI_Datatype datatype, int source, int tag, 
     return REAL(PMPI_Recv)(buf, count, datatype, source, tag, comm, status);
 }
 
+#if MPI_VERSION >= 4
+int PMPI_Recv_c(void *buf, MPI_Count count, MPI_Datatype datatype, int source, int tag,
+                MPI_Comm comm, MPI_Status *status)
+{
+    return PMPI_Recv(buf, (int)count, datatype, source, tag, comm, status);
+}
+#endif
+
 int PMPI_Allgather(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf,
                    int recvcount, MPI_Datatype recvtype, MPI_Comm comm)
 {
