@@ -116,6 +116,7 @@ static inline void ct_copy(const ct_task *t, const char *from, ct_slice to)
     if (from == to.at || to.count == 0 || ct_failed(t))
         return;
     if (t->element.dense)
+        /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): null scratch fails the task */
         memmove(to.at, from, (size_t)to.count * (size_t)t->element.size);
     else
         t->sink->steps->convert(t->sink, (ct_portion){(char *)from, to.count, &t->element},

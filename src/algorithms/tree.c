@@ -64,12 +64,11 @@ static void send_in_bursts(const ct_task *task, const ct_family *family, ct_slic
 {
     for (int first = 0; first < family->child_count; first += burst) {
         ct_request requests[CT_MOST_CHILDREN];
-        int last =
-            first + burst < family->child_count ? first + burst - 1 : family->child_count - 1;
-        for (int i = first; i < last; i++)
-            requests[i - first] = ct_start_send(task, run, family->children[i]);
-        ct_send(task, run, family->children[last]);
-        ct_wait(task, requests, last - first);
+        int started = 0;
+        for (; started + 1 < burst && first + started + 1 < family->child_count; started++)
+            requests[started] = ct_start_send(task, run, family->children[first + started]);
+        ct_send(task, run, family->children[first + started]);
+        ct_wait(task, requests, started);
     }
 }
 

@@ -98,7 +98,8 @@ class Findings(Checking):
         for mpi, collective, rules, assumption in [
                 ("5.0", "allreduce", ["0 4 0 0"], "commutative-ops"), ("5.0", "reduce", ["0 5 0 0"], "commutative-ops"),
                 ("5.0", "bcast", ["0 8 0 0"], "matching-types"), ("5.0", "bcast", ["0 6 0 1024"], "matching-types"),
-                ("5.0", "allgatherv", ["0 6 0 0"], "same-types"), ("4.1", "alltoall", ["0 3 0 0", "64 0 0 0"], "same-types"),
+                ("5.0", "allgatherv", ["0 6 0 0"], "same-types"),
+                ("4.1", "alltoall", ["0 3 0 0", "64 0 0 0"], "same-types"),
                 ("5.0", "gather", ["0 0 0 0", "64 1 0 0"], "full-arguments"),
                 ("5.0", "scatter", ["0 2 0 0", "64 1 0 0"], "full-arguments")]:
             with self.subTest(collective=collective, rules=rules):
@@ -110,7 +111,8 @@ class Findings(Checking):
 
     def test_a_fault_that_a_release_has_mended_is_no_hazard_there(self):
         text = classic("alltoall", (1, "0 3 0 0", "64 0 0 0"))
-        self.assertEqual([self.found(text, mpi=mpi) for mpi in ("4.1.6", "5.0.11")], [[(6, "hazard")], [(6, "warning")]])
+        self.assertEqual([self.found(text, mpi=mpi) for mpi in ("4.1.6", "5.0.11")],
+                         [[(6, "hazard")], [(6, "warning")]])
 
     def test_an_algorithm_that_overflows_must_end_at_2_gib(self):
         for collective, number in ("scatter", 2), ("gather", 2), ("allgather", 2), ("allgather", 3), ("alltoall", 3):

@@ -11,10 +11,10 @@ const ct_adapter *const ct_adapters[] = {MPIS(ROW) NULL};
 
 const ct_adapter *ct_adapter_for_mpi(const char *mpi)
 {
-    const ct_adapter *const *each = ct_adapters;
-    while (each[1] && strncmp(mpi, (*each)->name, strlen((*each)->name)) != 0)
-        each++;
-    return *each;
+    for (const ct_adapter *const *each = ct_adapters; *each; each++)
+        if (strncmp(mpi, (*each)->name, strlen((*each)->name)) == 0)
+            return *each;
+    return &ct_other_adapter;
 }
 
 const ct_adapter *ct_adapter_of_build(void)
