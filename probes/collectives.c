@@ -1,5 +1,6 @@
-/* The collectives as operations to time: sums of unsigned ints, from rank 0. Blocks lie next to
- * each other, and in an uneven alltoallv each rank sends its own size to every other. */
+/* The collectives as operations to time: sums, of unsigned ints unless the job says otherwise.
+ * Blocks lie next to each other, and in an uneven alltoallv each rank sends its own size to every
+ * other. */
 #include "probes/operation.h"
 
 #include "probes/platform.h"
@@ -14,19 +15,36 @@ static int count_between(const ct_job *job, int from, int to)
     return job->sizes ? (int)job->sizes[by_sender ? from : to] : job->count;
 }
 
+static MPI_Datatype type_of(int element_bytes)
+{
+    switch (element_bytes) {
+    case 1:
+        return MPI_UNSIGNED_CHAR;
+    case 2:
+        return MPI_UNSIGNED_SHORT;
+    case 8:
+        return MPI_DOUBLE;
+    case 16:
+        return MPI_C_DOUBLE_COMPLEX;
+    default:
+        return MPI_UNSIGNED;
+    }
+}
+
 static ct_arguments lay_out(ct_job *job, bool sending)
 {
     int *counts = job->counts + (sending ? job->ranks : 0);
     int *displacements = job->displacements + (sending ? job->ranks : 0);
+    int element_bytes = job->element_bytes ? job->element_bytes : CT_ELEMENT_BYTES;
     int64_t start = 0;
     for (int other = 0; other < job->ranks; start += counts[other++]) {
-        counts[other] =
-            count_between(job, sending ? job->rank : other, sending ? other : job->rank);
+        int64_t ints = count_between(job, sending ? job->rank : other, sending ? other : job->rank);
+        counts[other] = (int)(ints * CT_ELEMENT_BYTES / element_bytes);
         displacements[other] = (int)start;
     }
-    bool uses_input = sending || (job->collective == COLLTUNE_BCAST && job->rank == 0);
+    bool uses_input = sending || (job->collective == COLLTUNE_BCAST && job->rank == job->root);
     return (ct_arguments){uses_input ? job->input : job->output, counts[job->rank], counts,
-                          displacements, MPI_UNSIGNED};
+                          displacements, type_of(element_bytes)};
 }
 
 static void open_sides(ct_job *job)
@@ -37,7 +55,7 @@ static void open_sides(ct_job *job)
 
 static void run(ct_job *job)
 {
-    ct_make_call(job->collective, &job->sent, &job->received, MPI_SUM, 0, job->comm);
+    ct_make_call(job->collective, &job->sent, &job->received, MPI_SUM, job->root, job->comm);
 }
 
 /* The last rank comes late, and must not have heard by then that rank 0 has left. */
@@ -63,7 +81,7 @@ static bool is_right(const ct_job *job)
 {
     unsigned flow = ct_collectives[job->collective].flow;
     for (int block = 0; block < (flow & CT_BLOCK_FROM_EACH ? job->ranks : 1); block++) {
-        ct_ranks from = ct_sources_of(job->collective, job->rank, job->ranks, 0, block);
+        ct_ranks from = ct_sources_of(job->collective, job->rank, job->ranks, job->root, block);
         int count = from.first < from.end ? count_between(job, from.first, job->rank) : 0;
         unsigned weight = (unsigned)((from.end - from.first) * (from.end + from.first + 1LL) / 2);
         int first = !(flow & CT_BLOCK_TO_EACH)  ? 0
@@ -92,4 +110,32 @@ ct_operation ct_collective_operation(colltune_collective collective)
                           .rehearse =
                               collective == COLLTUNE_BARRIER ? barrier_with_latecomer : NULL,
                           .is_right = is_right};
+}
+
+/* Whoever touched a buffer last has it in its cache. The input reads as ordinary numbers in every
+ * type, since denormal ones are slow. */
+static void use_buffers(ct_job *job)
+{
+    enum { ORDINARY = 0x3F000000, INTS_PER_LINE = 16 };
+    unsigned flow = ct_collectives[job->collective].flow;
+    bool is_root = job->rank == job->root;
+    size_t block = (size_t)job->count;
+    size_t inputs = flow & CT_BLOCK_TO_EACH ? block * (size_t)job->ranks : block;
+    size_t outputs = flow & CT_BLOCK_FROM_EACH ? block * (size_t)job->ranks : block;
+    for (size_t i = 0; job->output_was_written && i < outputs; i += INTS_PER_LINE)
+        (void)((volatile unsigned *)job->output)[i];
+    for (size_t i = 0; job->element_bytes && (is_root || !(flow & CT_ROOT_SENDS)) && i < inputs;
+         i++)
+        job->input[i] = ORDINARY + (unsigned)i % 64;
+    job->output_was_written = is_root || !(flow & CT_ROOT_RECEIVES);
+    open_sides(job);
+}
+
+ct_operation ct_application_operation(colltune_collective collective)
+{
+    ct_operation operation = ct_collective_operation(collective);
+    operation.input = operation.input == CT_ONE ? CT_ONE : CT_ALL;
+    operation.output = operation.output == CT_ONE ? CT_ONE : CT_ALL;
+    operation.prepare = use_buffers;
+    return operation;
 }

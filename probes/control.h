@@ -7,9 +7,7 @@
 #include <mpi.h>
 
 typedef struct {
-    bool searching;
-    const char *tuning_directory; /* NULL for the MPI's default */
-    const char *table_directory;  /* for the selector, or NULL */
+    const char *tuning_directory; /* NULL for the MPI untuned */
 } ct_mode;
 
 enum { CT_MOST_SETTINGS = 5, CT_SETTING_NAME_SIZE = 80 };

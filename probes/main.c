@@ -17,7 +17,6 @@ typedef struct {
     CT_LIST(ct_team) teams;
     ct_team *team; /* the current one, or NULL */
     ct_style style;
-    bool verifying;
 } probe;
 
 static const char *next_word(char **rest)
@@ -94,30 +93,28 @@ static ct_operation find_operation(const char *name, bool uneven, colltune_colle
                                       : ct_link_operations[quantity];
 }
 
-static void time_operation(const probe *p, char *arguments)
+static int steer_all(const ct_team *team, colltune_collective collective, char *arguments,
+                     ct_steering *steerings)
 {
-    ct_team *team = p->team;
-    const ct_style *style = &p->style;
-    colltune_collective collective = 0;
-    ct_operation operation =
-        find_operation(next_word(&arguments), style->factors.count > 0, &collective);
-    uint64_t bytes = (uint64_t)next_int(&arguments, 0, INT32_MAX);
-    ct_patience patience = {.style = *style, .odd_repeats = p->verifying};
-    patience.min_repeats = next_int(&arguments, 1, CT_MAX_REPEATS);
-    patience.max_repeats = next_int(&arguments, 1, CT_MAX_REPEATS);
-    patience.precision = next_number(&arguments, 0, 1);
-    patience.seconds_each = next_number(&arguments, 0, 1e9);
-
-    ct_steering steerings[CT_MAX_CHOICES];
     int count = 0;
     for (; arguments && count < CT_MAX_CHOICES; count++) {
         colltune_choice choice = next_choice(&arguments);
         steerings[count] = ct_control_steer(team->tree.comm, collective, &choice);
     }
-    ct_timing timings[CT_MAX_CHOICES] = {0};
-    ct_time_in_turns(team, &operation, bytes, &patience, steerings, count, timings);
+    return count;
+}
+
+static void report_pulse(ct_team *team)
+{
+    ct_reply("pulse %.6e", ct_team_pulse_s(team));
+}
+
+static void report_samples(ct_team *team, ct_steering *steerings, int count,
+                           const ct_timing *timings)
+{
     /* The other ranks have none of these settings, and the next command may involve them. */
     ct_control_engage(&(ct_steering){0});
+    report_pulse(team);
     for (int i = 0; i < count; i++) {
         ct_reply("sample %d %.6e %.4f %d %s", i, timings[i].time_s, timings[i].spread,
                  timings[i].repeats, timings[i].right ? "right" : "wrong");
@@ -127,11 +124,58 @@ static void time_operation(const probe *p, char *arguments)
     }
 }
 
+static void time_operation(const probe *p, char *arguments)
+{
+    ct_team *team = p->team;
+    const ct_style *style = &p->style;
+    colltune_collective collective = 0;
+    ct_operation operation =
+        find_operation(next_word(&arguments), style->factors.count > 0, &collective);
+    uint64_t bytes = (uint64_t)next_int(&arguments, 0, INT32_MAX);
+    ct_patience patience = {.style = *style};
+    patience.min_repeats = next_int(&arguments, 1, CT_MAX_REPEATS);
+    patience.max_repeats = next_int(&arguments, 1, CT_MAX_REPEATS);
+    patience.precision = next_number(&arguments, 0, 1);
+    patience.seconds_each = next_number(&arguments, 0, 1e9);
+
+    ct_steering steerings[CT_MAX_CHOICES];
+    int count = steer_all(team, collective, arguments, steerings);
+    ct_timing timings[CT_MAX_CHOICES] = {0};
+    ct_time_in_turns(team, &operation, bytes, &patience, steerings, count, timings);
+    report_samples(team, steerings, count, timings);
+}
+
+static colltune_collective next_collective(char **rest)
+{
+    colltune_collective collective = 0;
+    if (!colltune_collective_find(next_word(rest), &collective))
+        ct_give_up("no such collective");
+    return collective;
+}
+
+static void time_pairs(const probe *p, char *arguments)
+{
+    ct_operation operation = ct_application_operation(next_collective(&arguments));
+    uint64_t bytes = (uint64_t)next_int(&arguments, 0, INT32_MAX);
+    ct_rounds rounds = {.element_bytes = next_int(&arguments, 1, 16)};
+    rounds.first = next_int(&arguments, 0, INT32_MAX - CT_MAX_ROUNDS);
+    rounds.count = next_int(&arguments, 1, CT_MAX_ROUNDS);
+    rounds.root_stride = next_int(&arguments, 0, INT32_MAX);
+    ct_steering steerings[CT_MAX_CHOICES];
+    int count = steer_all(p->team, operation.collective, arguments, steerings);
+    ct_timing timings[CT_MAX_CHOICES] = {0};
+    ct_time_in_rounds(p->team, &operation, bytes, steerings, count, &rounds, timings);
+    for (int i = 0; i < count; i++) {
+        timings[i].repeats = rounds.count;
+        for (int round = 0; round < rounds.count; round++)
+            ct_reply("round %d %d %.6e", i, round, rounds.times_s[round][i]);
+    }
+    report_samples(p->team, steerings, count, timings);
+}
+
 static void test_conformance(const probe *p, char *arguments)
 {
-    ct_battery battery = {0};
-    if (!colltune_collective_find(next_word(&arguments), &battery.collective))
-        ct_give_up("no such collective");
+    ct_battery battery = {.collective = next_collective(&arguments)};
     battery.trials = (unsigned)next_int(&arguments, 0, CT_BATTERY);
     battery.most_ranks = next_int(&arguments, 2, CT_MOST_TRIAL_RANKS);
     battery.cases = next_int(&arguments, 1, INT32_MAX);
@@ -141,7 +185,8 @@ static void test_conformance(const probe *p, char *arguments)
 
 static bool is_for_team(const char *command)
 {
-    return strncmp(command, "time ", 5) == 0 || strncmp(command, "test ", 5) == 0;
+    return strncmp(command, "time ", 5) == 0 || strncmp(command, "pair ", 5) == 0 ||
+           strncmp(command, "test ", 5) == 0 || strcmp(command, "pulse") == 0;
 }
 
 /* Only the current team hears a command that is for it; the other ranks sleep through it. */
@@ -171,6 +216,10 @@ static void serve(probe *p)
             choose_style(p, command + 6);
         else if (strncmp(command, "time ", 5) == 0 && p->team)
             time_operation(p, command + 5);
+        else if (strncmp(command, "pair ", 5) == 0 && p->team)
+            time_pairs(p, command + 5);
+        else if (strcmp(command, "pulse") == 0 && p->team)
+            report_pulse(p->team);
         else if (strncmp(command, "test ", 5) == 0 && p->team)
             test_conformance(p, command + 5);
         else
@@ -182,20 +231,19 @@ int main(int argc, char **argv)
 {
     const char *word = argc > 1 ? argv[1] : "";
     bool tuned = argc == 3 && strcmp(word, CT_MODE_TUNED) == 0;
-    ct_mode mode = {strcmp(word, CT_MODE_SEARCH) == 0, tuned ? argv[2] : NULL,
-                    !tuned && argc == 3 ? argv[2] : NULL};
-    if (!tuned && !mode.searching && strcmp(word, CT_MODE_DEFAULT) != 0) {
+    ct_mode mode = {tuned ? argv[2] : NULL};
+    if (!tuned && strcmp(word, CT_MODE_SEARCH) != 0) {
         fputs("colltune-probe is started by colltune; see colltune calibrate --help\n", stderr);
         return 2;
     }
     ct_control_prepare(&mode);
     MPI_Init(&argc, &argv);
     ct_control_start(&mode);
-    probe p = {.world = ct_tree_over(MPI_COMM_WORLD), .verifying = !mode.searching};
+    probe p = {.world = ct_tree_over(MPI_COMM_WORLD)};
     /* srun sends the input to every rank, and stalls once one has left too much unread. */
     if (p.world.rank != 0 && !ct_simulated)
         fclose(stdin);
-    p.seat = ct_survey(&p.world, mode.searching);
+    p.seat = ct_survey(&p.world, !tuned);
     serve(&p);
     for (size_t i = 0; i < p.teams.count; i++)
         ct_team_disband(&p.teams.items[i]);

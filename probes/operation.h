@@ -22,6 +22,9 @@ typedef struct {
     MPI_Comm copy;   /* for the operations on communicators */
     colltune_collective collective;
     ct_arguments sent, received;
+    int root;          /* of the next run */
+    int element_bytes; /* of the next run, or 0 for the unsigned ints that can be checked */
+    bool output_was_written;
     ct_one_sided one_sided;
     struct ct_window *window;
 } ct_job;
@@ -49,6 +52,10 @@ typedef struct {
 } ct_operation;
 
 ct_operation ct_collective_operation(colltune_collective collective);
+
+/* The same as an application meets it: from any root, and with buffers that it has just used. */
+ct_operation ct_application_operation(colltune_collective collective);
+
 extern const ct_operation ct_link_operations[CT_ONE_SIDED];
 extern const ct_operation ct_comm_dup_operation;
 extern const ct_operation ct_comm_free_operation;

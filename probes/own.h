@@ -5,7 +5,7 @@
 #include "probes/control.h"
 
 /* Before and after MPI_Init. The second reports the MPI's name and the algorithms. */
-void ct_own_prepare(const ct_mode *mode);
+void ct_own_prepare(void);
 void ct_own_start(void);
 
 /* Whether the selector carries the choice out, and not the MPI. */

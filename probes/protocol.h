@@ -6,6 +6,9 @@
  *   style METHOD CONFIDENCE FACTOR...   (for the timings that follow; no factor for even blocks)
  *   time OPERATION BYTES MIN_REPEATS MAX_REPEATS PRECISION SECONDS_EACH
  *        ALGORITHM SEGMENT FANOUT RADIX ...
+ *   pair COLLECTIVE BYTES ELEMENT_BYTES FIRST_ROUND ROUNDS ROOT_STRIDE
+ *        ALGORITHM SEGMENT FANOUT RADIX ...
+ *   pulse
  *   test COLLECTIVE TRIALS MOST_RANKS CASES ALGORITHM SEGMENT FANOUT RADIX   (see trials.h)
  * The end of the input ends the probe.
  *
@@ -14,6 +17,8 @@
  *   algorithm COLLECTIVE NAME ID
  *   sample INDEX SECONDS SPREAD REPEATS right|wrong
  *   interval INDEX LOW_SECONDS HIGH_SECONDS   (after its sample, if a style asks for one)
+ *   round INDEX ROUND SECONDS   (for a pair command)
+ *   pulse SECONDS   (a round trip through the layout's ranks; also after time and pair)
  *   trial INDEX right|wrong   (as each ends, in ascending order)
  *   error TEXT */
 #ifndef CT_PROTOCOL_H
@@ -28,14 +33,14 @@
 #define CT_FACT_CAVEATS "caveats"
 
 /* The probe's first argument. */
-#define CT_MODE_SEARCH "search"   /* any algorithm can be asked for */
-#define CT_MODE_DEFAULT "default" /* the MPI untuned; a directory with a table may follow */
-#define CT_MODE_TUNED "tuned"     /* the MPI with the tuning in the directory that follows */
+#define CT_MODE_SEARCH "search" /* any algorithm can be asked for */
+#define CT_MODE_TUNED "tuned"   /* the MPI with the tuning in the directory that follows */
 
-/* Own algorithms' names start with the prefix. The other name asks for what the table says. */
-#define CT_OWN_PREFIX "colltune."
-#define CT_BY_TABLE CT_OWN_PREFIX "table"
+#define CT_OWN_PREFIX "colltune." /* of the names of own algorithms */
 
-enum { CT_MAX_CHOICES = 12, CT_MAX_REPEATS = 1000, CT_COMMAND_SIZE = 1536 };
+/* A call that takes this long needs no warm-up, so its first run is a sample too. */
+#define CT_LONG_CALL_S 0.02
+
+enum { CT_MAX_CHOICES = 12, CT_MAX_REPEATS = 1000, CT_MAX_ROUNDS = 16, CT_COMMAND_SIZE = 1536 };
 
 #endif

@@ -11,7 +11,12 @@ enum { CLOCK_EXCHANGES = 6 };
 static const double FRESH_FOR_S = 0.05;
 static const double FRESH_FOR_SETTINGS = 50;
 
+/* A new team has connections to make. An old one has only slept. */
 static const double WARM_UP_S = 0.03;
+static const double WAKING_S = 0.01;
+
+static const double SHORTEST_LEAD_S = 5e-6;
+enum { PULSE_TRIPS = 3, MOST_LEAD_IN_TRIPS = 8 };
 
 ct_team ct_team_form(colltune_layout layout, ct_seat seat)
 {
@@ -64,22 +69,38 @@ void ct_team_set_clocks(ct_team *team)
     team->stale_at_s = end_s + fmax(FRESH_FOR_S, FRESH_FOR_SETTINGS * (end_s - start_s));
 }
 
-void ct_team_warm_up(ct_team *team)
+/* The median of round trips through the team, which go on for `length_s`, and for `least` trips. */
+static double median_trip_s(const ct_team *team, size_t least, double length_s)
 {
     enum { MOST_TRIPS = 400 };
     double trips_s[MOST_TRIPS];
-    double end_s = ct_now_s() + WARM_UP_S;
+    double end_s = ct_now_s() + length_s;
     size_t trips = 0;
     for (double more = 1; more > 0; trips++) {
         double start_s = ct_now_s();
-        more = !ct_simulated && start_s < end_s && trips + 1 < MOST_TRIPS;
+        more = !ct_simulated && (start_s < end_s || trips + 1 < least) && trips + 1 < MOST_TRIPS;
         ct_tree_share(&team->tree, &more, sizeof more);
         ct_tree_max(&team->tree, &(double){0}, 1);
         trips_s[trips] = ct_now_s() - start_s;
     }
     ct_sort(trips_s, trips, sizeof(double), ct_order_doubles);
+    return trips_s[trips / 2];
+}
+
+void ct_team_warm_up(ct_team *team)
+{
+    double trip_s = median_trip_s(team, 1, team->lead_s == 0 ? WARM_UP_S : WAKING_S);
     if (team->lead_s == 0)
-        team->lead_s = 2 * trips_s[trips / 2] + 5e-6;
+        team->lead_s = 2 * trip_s + SHORTEST_LEAD_S;
+}
+
+double ct_team_pulse_s(ct_team *team)
+{
+    if (ct_simulated)
+        return 0;
+    double trip_s = median_trip_s(team, PULSE_TRIPS, 0);
+    team->lead_s = fmin(team->lead_s, MOST_LEAD_IN_TRIPS * trip_s + SHORTEST_LEAD_S);
+    return trip_s;
 }
 
 /* Short of the whole team, ranks are dealt out to the nodes in turn. That spans the nodes, in an

@@ -30,6 +30,10 @@ ct_team ct_team_form(colltune_layout layout, ct_seat seat);
  * them out, and learns how far ahead a common start must be set. */
 void ct_team_warm_up(ct_team *team);
 
+/* The time of a round trip through the team, which shows whether a neighbour disturbs it. It also
+ * cuts back a lead that grew during a disturbance. Meaningful on rank 0. */
+double ct_team_pulse_s(ct_team *team);
+
 /* A few of the members, or MPI_COMM_NULL on the others. Collective over the team. */
 MPI_Comm ct_team_subgroup(ct_team *team, int ranks);
 

@@ -2,6 +2,7 @@
 
 #include "probes/job.h"
 #include "probes/platform.h"
+#include "src/core/hash.h"
 
 #include <math.h>
 
@@ -25,6 +26,7 @@ typedef struct {
     action what;
     int choice;
     double start_s;
+    int root, element_bytes;
 } order;
 
 enum { TIME_S, LATE, WRONG, OUTCOME_SIZE };
@@ -35,6 +37,7 @@ typedef struct {
     const ct_steering *steerings;
     ct_job job;
     ct_method method;
+    int root, element_bytes; /* of the next order */
 } timer;
 
 typedef struct {
@@ -42,6 +45,7 @@ typedef struct {
     int count;
     double spent_s;
     double warm_up_s;
+    bool is_warm; /* it has a sample from after the warm-up */
 } record;
 
 static double run_from(const ct_operation *operation, ct_job *job, action what, double start_s)
@@ -90,6 +94,8 @@ static void obey(timer *a, order *next, double outcome[OUTCOME_SIZE])
         return;
     const ct_steering *steering = &a->steerings[next->choice];
     a->job.comm = steering->comm;
+    a->job.root = next->root;
+    a->job.element_bytes = next->element_bytes;
     ct_control_engage(steering);
     if (next->what == CHECK)
         ct_job_spoil_output(a->operation, &a->job);
@@ -108,26 +114,47 @@ static void command(timer *a, action what, int choice, double lead_s, double out
 {
     if (what != FINISH && ct_now_s() >= a->team->stale_at_s)
         obey(a, &(order){.what = SET_CLOCKS}, outcome);
-    order next = {what, choice, ct_now_s() + lead_s};
+    order next = {what, choice, ct_now_s() + lead_s, a->root, a->element_bytes};
     obey(a, &next, outcome);
 }
 
 /* A late start is no sample. The lead grows until one is met, but the team's stays bounded. */
-static void time_once(timer *a, int choice, record *r)
+static double time_once(timer *a, int choice, double expected_s)
 {
-    double began_s = ct_now_s();
     double outcome[OUTCOME_SIZE] = {0};
     /* Missing the start of a long call costs much, and a longer lead little. */
-    double margin_s = 0.05 * (r->count ? r->times_s[0] : r->warm_up_s);
+    double margin_s = 0.05 * expected_s;
     double lead_s = a->team->lead_s;
     do {
         command(a, TIME, choice, lead_s + margin_s, outcome);
         lead_s *= outcome[LATE] > 0 ? LEAD_AFTER_MISS : LEAD_AFTER_HIT;
     } while (outcome[LATE] > 0);
     a->team->lead_s = fmax(LEAST_LEAD_S, fmin(MOST_LEAD_S, lead_s));
-    r->times_s[r->count++] = fmax(LEAST_TIME_S, outcome[TIME_S]);
+    return fmax(LEAST_TIME_S, outcome[TIME_S]);
+}
+
+static void add_sample(timer *a, int choice, record *r)
+{
+    double began_s = ct_now_s();
+    double time_s = time_once(a, choice, r->count ? r->times_s[0] : r->warm_up_s);
+    r->times_s[r->count++] = time_s;
+    r->is_warm = true;
     ct_sort(r->times_s, (size_t)r->count, sizeof(double), ct_order_doubles);
     r->spent_s += ct_now_s() - began_s;
+}
+
+/* Returns the time of the run, which may have started late. */
+static double check(timer *a, int choice, ct_timing *timing)
+{
+    double outcome[OUTCOME_SIZE] = {0};
+    command(a, CHECK, choice, a->team->lead_s, outcome);
+    timing->right = outcome[WRONG] == 0;
+    return fmax(LEAST_TIME_S, outcome[TIME_S]);
+}
+
+static bool needs_no_warm_up(const timer *a, double time_s)
+{
+    return time_s >= CT_LONG_CALL_S && !a->operation->rehearse && !ct_simulated;
 }
 
 /* Disturbances only add time, so of two middle values the lower is the better guess. */
@@ -168,12 +195,10 @@ static bool is_tight(const record *r, const ct_patience *patience)
 
 static bool is_settled(const record *r, const ct_patience *patience, double best_s)
 {
-    if (r->count == 0)
+    if (!r->is_warm)
         return false;
     if (ct_simulated || r->count >= patience->max_repeats)
         return true;
-    if (patience->odd_repeats && (r->count % 2 == 0 || r->count == 1))
-        return false;
     bool out_of_time = r->spent_s >= patience->seconds_each;
     bool hopeless = patience->style.confidence == 0 && r->times_s[0] > HOPELESS * best_s;
     if (hopeless && (r->count >= 3 || out_of_time))
@@ -186,11 +211,11 @@ static bool is_settled(const record *r, const ct_patience *patience, double best
 static void lead(timer *a, const ct_patience *patience, int count, ct_timing *timings)
 {
     record *records = ct_allocate((size_t)count, sizeof *records);
-    double outcome[OUTCOME_SIZE] = {0};
     for (int i = 0; i < count; i++) {
-        command(a, CHECK, i, a->team->lead_s, outcome);
-        timings[i].right = outcome[WRONG] == 0;
-        records[i].warm_up_s = outcome[TIME_S];
+        record *r = &records[i];
+        r->warm_up_s = check(a, i, &timings[i]);
+        if (patience->style.confidence == 0 && needs_no_warm_up(a, r->warm_up_s))
+            r->times_s[r->count++] = r->warm_up_s;
     }
     double best_s = INFINITY;
     for (int round = 0, running = count; running > 0; round++) {
@@ -199,7 +224,7 @@ static void lead(timer *a, const ct_patience *patience, int count, ct_timing *ti
         for (int turn = 0; turn < count; turn++) {
             int i = (round / 2 + (round % 2 ? count - 1 - turn : turn)) % count;
             if (!is_settled(&records[i], patience, best_s)) {
-                time_once(a, i, &records[i]);
+                add_sample(a, i, &records[i]);
                 running++;
             }
         }
@@ -207,7 +232,6 @@ static void lead(timer *a, const ct_patience *patience, int count, ct_timing *ti
         for (int i = 0; i < count; i++)
             best_s = timings[i].right ? fmin(best_s, median_s(&records[i])) : best_s;
     }
-    command(a, FINISH, 0, 0, outcome);
     for (int i = 0; i < count; i++) {
         timings[i].time_s = median_s(&records[i]);
         timings[i].spread = spread(&records[i]);
@@ -215,6 +239,63 @@ static void lead(timer *a, const ct_patience *patience, int count, ct_timing *ti
         timings[i].repeats = records[i].count;
     }
     free(records);
+}
+
+/* The order is unknown to the machine, so under any drift each choice is as likely to be lucky. */
+static void shuffle(int *turns, int count, uint64_t seed)
+{
+    for (int i = 0; i < count; i++) {
+        int other = (int)(ct_stir(seed, (uint64_t)i) % (uint64_t)(i + 1));
+        turns[i] = turns[other];
+        turns[other] = i;
+    }
+}
+
+static int root_of(const ct_rounds *rounds, int round, int ranks)
+{
+    return (int)((int64_t)(rounds->first + round) * rounds->root_stride % ranks);
+}
+
+static void lead_rounds(timer *a, int count, ct_rounds *rounds, ct_timing *timings)
+{
+    uint64_t seed = (uint64_t)(1e9 * ct_now_s());
+    int turns[CT_MAX_CHOICES] = {0};
+    bool counts = true;
+    a->root = root_of(rounds, 0, a->job.ranks);
+    shuffle(turns, count, seed);
+    for (int *i = turns; i < turns + count; i++) {
+        rounds->times_s[0][*i] = timings[*i].time_s = check(a, *i, &timings[*i]);
+        counts = counts && needs_no_warm_up(a, timings[*i].time_s);
+    }
+    a->element_bytes = rounds->element_bytes;
+    for (int round = counts; round < rounds->count; round++) {
+        a->root = root_of(rounds, round, a->job.ranks);
+        shuffle(turns, count, ct_stir(seed, (uint64_t)round));
+        for (int *i = turns; i < turns + count; i++)
+            rounds->times_s[round][*i] = timings[*i].time_s = time_once(a, *i, timings[*i].time_s);
+    }
+}
+
+static void open_job(timer *a)
+{
+    if (a->operation->open)
+        a->operation->open(&a->job);
+}
+
+/* The other ranks do all of their part here. */
+static void finish(timer *a)
+{
+    double outcome[OUTCOME_SIZE] = {0};
+    if (a->team->tree.rank == 0)
+        command(a, FINISH, 0, 0, outcome);
+    else
+        for (order next = {.what = TIME}; next.what != FINISH;)
+            obey(a, &next, outcome);
+    if (a->operation->close)
+        a->operation->close(&a->job);
+    /* Rank 0 is about to wait for input, and must not leave a message half sent. */
+    ct_tree_max(&a->team->tree, outcome, 1);
+    ct_job_free(&a->job);
 }
 
 void ct_time_in_turns(ct_team *team, const ct_operation *operation, uint64_t bytes,
@@ -226,18 +307,20 @@ void ct_time_in_turns(ct_team *team, const ct_operation *operation, uint64_t byt
                style->factors.count
                    ? ct_job_make_uneven(operation, team->tree.comm, bytes, &style->factors)
                    : ct_job_make(operation, team->tree.comm, bytes),
-               style->method};
-    if (operation->open)
-        operation->open(&a.job);
-    double outcome[OUTCOME_SIZE] = {0};
+               .method = style->method};
+    open_job(&a);
     if (team->tree.rank == 0)
         lead(&a, patience, count, timings);
-    else
-        for (order next = {.what = TIME}; next.what != FINISH;)
-            obey(&a, &next, outcome);
-    if (operation->close)
-        operation->close(&a.job);
-    /* Rank 0 is about to wait for input, and must not leave a message half sent. */
-    ct_tree_max(&team->tree, outcome, 1);
-    ct_job_free(&a.job);
+    finish(&a);
+}
+
+void ct_time_in_rounds(ct_team *team, const ct_operation *operation, uint64_t bytes,
+                       const ct_steering *steerings, int count, ct_rounds *rounds,
+                       ct_timing *timings)
+{
+    timer a = {team, operation, steerings, .job = ct_job_make(operation, team->tree.comm, bytes)};
+    open_job(&a);
+    if (team->tree.rank == 0)
+        lead_rounds(&a, count, rounds, timings);
+    finish(&a);
 }

@@ -1,4 +1,4 @@
-/* The one timing loop: choices take turns until each one's median is known well enough. */
+/* Times choices in turns, from a common start. */
 #ifndef CT_TIMING_H
 #define CT_TIMING_H
 
@@ -20,7 +20,6 @@ typedef struct {
     double precision;    /* the relative half-width of the median's interval that will do */
     double seconds_each; /* after which two repeats will do */
     ct_style style;
-    bool odd_repeats; /* so that the median favours no choice whose times vary */
 } ct_patience;
 
 /* Meaningful on rank 0. */
@@ -32,9 +31,22 @@ typedef struct {
     bool right;
 } ct_timing;
 
-/* Collective over the team. */
+/* Both are collective over the team. This one goes on until each median is known well enough. */
 void ct_time_in_turns(ct_team *team, const ct_operation *operation, uint64_t bytes,
                       const ct_patience *patience, const ct_steering *steerings, int count,
                       ct_timing *timings);
+
+/* Rounds in which each choice runs once, in a random order. */
+typedef struct {
+    int element_bytes;
+    int first, count;
+    int root_stride; /* round k has the root k times this, modulo the ranks */
+    double times_s[CT_MAX_ROUNDS][CT_MAX_CHOICES]; /* the result, on rank 0 */
+} ct_rounds;
+
+/* Of the timings, it sets only whether each choice is right, and its last time. */
+void ct_time_in_rounds(ct_team *team, const ct_operation *operation, uint64_t bytes,
+                       const ct_steering *steerings, int count, ct_rounds *rounds,
+                       ct_timing *timings);
 
 #endif

@@ -15,6 +15,7 @@ endforeach()
 target_sources(test_schedules PRIVATE unit/counting_sink.c)
 
 add_subdirectory(programs)
+add_subdirectory(virtual)
 
 # These calibrate within a budget, so they need the cores to themselves.
 set(TIMED bench calibrate faults han manual mpich pages slurm workload)

@@ -31,35 +31,26 @@ void ct_facts_free(ct_facts *facts)
     *facts = (ct_facts){0};
 }
 
+#define PLAIN_LISTS(X)                                                                   \
+    X(measurements)                                                                      \
+    X(links) X(excluded) X(faults) X(conformance) X(pairs) X(checkpoints) X(file_checks) \
+        X(campaigns) X(scope) X(listings)
+
+#define APPEND(list)                              \
+    for (size_t i = 0; i < more->list.count; i++) \
+        CT_APPEND(records->list, more->list.items[i]);
+#define FREE(list) free(records->list.items);
+
 void ct_records_append(ct_records *records, const ct_records *more)
 {
-    for (size_t i = 0; i < more->measurements.count; i++)
-        CT_APPEND(records->measurements, more->measurements.items[i]);
-    for (size_t i = 0; i < more->links.count; i++)
-        CT_APPEND(records->links, more->links.items[i]);
-    for (size_t i = 0; i < more->excluded.count; i++)
-        CT_APPEND(records->excluded, more->excluded.items[i]);
-    for (size_t i = 0; i < more->faults.count; i++)
-        CT_APPEND(records->faults, more->faults.items[i]);
-    for (size_t i = 0; i < more->conformance.count; i++)
-        CT_APPEND(records->conformance, more->conformance.items[i]);
-    for (size_t i = 0; i < more->scope.count; i++)
-        CT_APPEND(records->scope, more->scope.items[i]);
-    for (size_t i = 0; i < more->listings.count; i++)
-        CT_APPEND(records->listings, more->listings.items[i]);
+    PLAIN_LISTS(APPEND)
     for (size_t i = 0; i < more->facts.count; i++)
         ct_facts_add(&records->facts, more->facts.items[i].name, more->facts.items[i].text);
 }
 
 void ct_records_free(ct_records *records)
 {
-    free(records->measurements.items);
-    free(records->links.items);
-    free(records->excluded.items);
-    free(records->faults.items);
-    free(records->conformance.items);
-    free(records->scope.items);
-    free(records->listings.items);
+    PLAIN_LISTS(FREE)
     ct_facts_free(&records->facts);
     *records = (ct_records){0};
 }

@@ -34,6 +34,46 @@ typedef struct {
 
 typedef CT_LIST(ct_trial_outcome) ct_trial_outcomes;
 
+/* The default and a choice, timed one after the other once that choice had been picked. */
+typedef struct {
+    colltune_call call;
+    colltune_choice choice;
+    int launch;
+    double default_s, tuned_s;
+    double at_s; /* since 1970 */
+} ct_pair;
+
+typedef CT_LIST(ct_pair) ct_pairs;
+
+/* A claim is that a choice beats the default in a region. It has a row for each call at which that
+ * is tested, and its rows follow each other. */
+typedef struct {
+    colltune_call call;
+    colltune_choice choice;
+    ct_region region;
+    int claim;
+} ct_checkpoint;
+
+typedef CT_LIST(ct_checkpoint) ct_checkpoints;
+
+/* Whether the tuning files gave a call this choice's speed. For the default: whether they left the
+ * collective's untuned calls as fast as they were. */
+typedef struct {
+    colltune_call call;
+    colltune_choice choice;
+    bool passed;
+} ct_file_check;
+
+/* A calibration or a verification that set out to prove one collective's rules. */
+typedef struct {
+    colltune_collective collective;
+    colltune_layout allocation;
+    int assumptions;
+    int workload; /* a digest of it, or 0 */
+    bool searched;
+    double launch_s, overhead_s; /* what a launch cost, and each timed call beyond its own time */
+} ct_campaign_record;
+
 /* An algorithm as the install itself lists it. */
 typedef struct {
     colltune_collective collective;
@@ -58,7 +98,11 @@ typedef struct {
     ct_excluded_timings excluded;
     ct_faults faults;
     ct_trial_outcomes conformance;
-    ct_calls scope; /* the calls that calibrations set out to cover */
+    ct_pairs pairs;
+    ct_checkpoints checkpoints;
+    CT_LIST(ct_file_check) file_checks;
+    CT_LIST(ct_campaign_record) campaigns; /* but none that an import of its collective followed */
+    ct_calls scope;                        /* the calls that calibrations set out to cover */
     ct_listings listings;
     ct_facts facts; /* a later one replaces an earlier one of its name */
 } ct_records;

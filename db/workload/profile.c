@@ -54,10 +54,14 @@ char *ct_profile_text(const ct_profile *profile)
     cJSON *calls = cJSON_AddArrayToObject(json, "calls");
     for (size_t i = 0; i < profile->workload.entries.count; i++) {
         const ct_workload_entry *e = &profile->workload.entries.items[i];
-        char *line = ct_format("\n\t\t{\"collective\": \"%s\", \"nodes\": %d, \"ppn\": %d, "
-                               "\"bytes\": %" PRIu64 ", \"count\": %.10g, \"time_us\": %.3f}",
-                               ct_collectives[e->call.collective].name, e->call.layout.nodes,
-                               e->call.layout.ppn, e->call.bytes, e->count, 1e6 * e->time_s);
+        char element[32] = "";
+        if (e->element_bytes > 0)
+            snprintf(element, sizeof element, ", \"element_bytes\": %d", e->element_bytes);
+        char *line =
+            ct_format("\n\t\t{\"collective\": \"%s\", \"nodes\": %d, \"ppn\": %d, "
+                      "\"bytes\": %" PRIu64 ", \"count\": %.10g, \"time_us\": %.3f%s}",
+                      ct_collectives[e->call.collective].name, e->call.layout.nodes,
+                      e->call.layout.ppn, e->call.bytes, e->count, 1e6 * e->time_s, element);
         cJSON_AddItemToArray(calls, cJSON_CreateRaw(line));
         free(line);
     }
@@ -107,6 +111,10 @@ static colltune_status read_entry(const cJSON *json, ct_workload *workload, coll
     if (entry.count == 0)
         return INVALID(error, "\"count\" must be a number above 0");
     CT_TRY(read_optional(json, "time_us", 1e-6, &entry.time_s, error));
+    uint64_t element_bytes = 0;
+    if (cJSON_HasObjectItem(json, "element_bytes"))
+        CT_TRY(read_whole(json, "element_bytes", 1, INT32_MAX, &element_bytes, error));
+    entry.element_bytes = (int)element_bytes;
     CT_APPEND(workload->entries, entry);
     return COLLTUNE_OK;
 }

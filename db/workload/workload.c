@@ -17,6 +17,8 @@ void ct_workload_settle(ct_workload *workload)
         } else {
             entries[kept - 1].count += entries[i].count;
             entries[kept - 1].time_s += entries[i].time_s;
+            if (entries[i].element_bytes > entries[kept - 1].element_bytes)
+                entries[kept - 1].element_bytes = entries[i].element_bytes;
         }
     }
     workload->entries.count = kept;

@@ -6,8 +6,9 @@
 
 typedef struct {
     colltune_call call;
-    double count;  /* calls, each counted once and not for every rank */
-    double time_s; /* of all of them, on the average rank that took part; 0 if not timed */
+    double count;      /* calls, each counted once and not for every rank */
+    double time_s;     /* of all of them, on the average rank that took part; 0 if not timed */
+    int element_bytes; /* the size of their datatype, or 0 if it is not known */
 } ct_workload_entry;
 
 typedef struct {

@@ -72,11 +72,11 @@ void ct_control_prepare(const ct_mode *mode)
     setenv(CT_MPICH_MAIN_VARIABLE, "", 1);
     setenv(CT_MPICH_DEVICE_VARIABLE, "", 1);
     /* Otherwise a timing could belong to another algorithm than the one asked for. */
-    if (mode->searching)
+    if (!mode->tuning_directory)
         setenv(FALLBACK, "error", 1);
     if (mode->tuning_directory)
         apply_conf(mode->tuning_directory);
-    ct_own_prepare(mode);
+    ct_own_prepare();
 }
 
 /* A value is its position in the help text's list of "NAME - PURPOSE", which starts with auto.
@@ -158,7 +158,7 @@ void ct_control_start(const ct_mode *mode)
     MPI_T_init_thread(MPI_THREAD_SINGLE, &(int){0});
     check_settings();
     ct_own_start();
-    if (rank == 0 && mode->searching)
+    if (rank == 0 && !mode->tuning_directory)
         report_install();
 }
 
@@ -211,7 +211,7 @@ ct_steering ct_control_steer(MPI_Comm parent, colltune_collective collective,
 {
     ct_steering steering = {0};
     MPI_Comm_dup(parent, &steering.comm);
-    if (ct_choice_is_default(choice) || strcmp(choice->algorithm, CT_BY_TABLE) == 0)
+    if (ct_choice_is_default(choice))
         age(steering.comm, collective);
     else if (!ct_is_own(choice))
         force(collective, choice, &steering);

@@ -68,15 +68,13 @@ void ct_control_prepare(const ct_mode *mode)
     for (size_t i = 0; i < CT_LENGTH(REQUEST_LIMITS); i++)
         ct_set_mca_parameter(REQUEST_LIMITS[i], tuned ? NULL : "0");
     ct_set_mca_parameter(CT_OPENMPI_RADIX, tuned ? NULL : "4");
-    ct_set_mca_parameter("coll_tuned_use_dynamic_rules", tuned             ? NULL
-                                                         : mode->searching ? "1"
-                                                                           : "0");
+    ct_set_mca_parameter("coll_tuned_use_dynamic_rules", tuned ? NULL : "1");
     /* On Open MPI 4, a site's rules would beat the algorithm that is asked for. */
-    ct_set_mca_parameter(RULES_FILE, mode->searching ? NO_RULES : NULL);
+    ct_set_mca_parameter(RULES_FILE, tuned ? NULL : NO_RULES);
     if (tuned)
         add_tune_file(mode->tuning_directory);
     ct_components_prepare(mode);
-    ct_own_prepare(mode);
+    ct_own_prepare();
 }
 
 static void expect_rules_file(const char *expected)
@@ -96,20 +94,16 @@ static void check_settings(const ct_mode *mode)
 {
     if (!ct_cvar_exists("coll_tuned_use_dynamic_rules"))
         ct_give_up("Open MPI's tuned component is switched off or not installed");
-    bool steered = mode->searching || mode->tuning_directory;
-    if ((ct_cvar_read_int("coll_tuned_use_dynamic_rules") != 0) != steered)
+    if (!ct_cvar_read_int("coll_tuned_use_dynamic_rules"))
         ct_give_up("coll_tuned_use_dynamic_rules cannot be set. Does "
                    "openmpi-mca-params-override.conf fix it, or is --dir missing on a node?");
-    for (colltune_collective each = 0; steered && each < CT_OPENMPI_TUNED_COUNT; each++)
+    for (colltune_collective each = 0; each < CT_OPENMPI_TUNED_COUNT; each++)
         if (ct_cvar_read_int(variable_of(each, "").text) != 0)
             ct_give_up("openmpi-mca-params-override.conf forces %s", variable_of(each, "").text);
-    if (mode->searching)
-        expect_rules_file(NO_RULES);
-    if (mode->tuning_directory) {
-        char *rules = ct_format("%s/" CT_OPENMPI_RULES, mode->tuning_directory);
-        expect_rules_file(rules);
-        free(rules);
-    }
+    char *rules = mode->tuning_directory ? ct_format("%s/" CT_OPENMPI_RULES, mode->tuning_directory)
+                                         : ct_format(NO_RULES);
+    expect_rules_file(rules);
+    free(rules);
 }
 
 /* Lists the algorithm at `index`, and returns its id, or 0 past the last. Index 0 is "ignore". */
@@ -221,7 +215,7 @@ ct_steering ct_control_steer(MPI_Comm parent, colltune_collective collective,
     ct_steering steering = {0};
     if (is_forced)
         ct_han_steer(collective, choice, &steering);
-    if (is_forced && choice->radix)
+    if (!ct_is_own(choice) && choice->radix)
         ct_steering_add(&steering, CT_OPENMPI_RADIX, choice->radix);
     if (id != 0) {
         force_algorithm(collective, id);

@@ -43,6 +43,21 @@ typedef struct {
 
 extern const ct_collective ct_collectives[COLLTUNE_COLLECTIVE_COUNT];
 
+/* The calls that one rule covers. Both ends of each range are included. A key is the size by which
+ * a rule is looked up. */
+typedef struct {
+    int from_ppn, to_ppn;
+    int from_ranks, to_ranks;
+    uint64_t from_key, to_key;
+} ct_region;
+
+static inline bool ct_region_has_layout(const ct_region *region, colltune_layout layout)
+{
+    int ranks = layout.nodes * layout.ppn;
+    return layout.ppn >= region->from_ppn && layout.ppn <= region->to_ppn &&
+           ranks >= region->from_ranks && ranks <= region->to_ranks;
+}
+
 /* From `first` up to, but not including, `end`. */
 typedef struct {
     int first, end;

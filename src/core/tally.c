@@ -42,6 +42,8 @@ static bool fit_in(ct_tally *tally, ct_tally_cell more)
     ct_tally_cell *cell = &tally->cells[*slot - 1];
     cell->count += more.count;
     cell->time_s += more.time_s;
+    if (more.element_bytes > cell->element_bytes)
+        cell->element_bytes = more.element_bytes;
     /* Calls of different sizes cancel in pairs, which a majority outlasts. */
     cell->majority += cell->call.bytes == more.call.bytes ? more.majority : -more.majority;
     if (cell->majority < 0) {
@@ -72,9 +74,10 @@ static void add_cell(ct_tally *tally, ct_tally_cell cell)
     }
 }
 
-void ct_tally_add(ct_tally *tally, const colltune_call *call, double count, double time_s)
+void ct_tally_add(ct_tally *tally, const colltune_call *call, int element_bytes, double count,
+                  double time_s)
 {
-    add_cell(tally, (ct_tally_cell){*call, count, time_s, count});
+    add_cell(tally, (ct_tally_cell){*call, count, time_s, count, element_bytes});
 }
 
 void ct_tally_merge(ct_tally *tally, const ct_tally *more)

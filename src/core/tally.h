@@ -6,6 +6,7 @@
 #define CT_TALLY_H
 
 #include "src/core/call.h"
+#include "src/core/hash.h"
 
 #include <stddef.h>
 
@@ -21,7 +22,8 @@ typedef struct {
     colltune_call call;
     double count;
     double time_s;
-    double majority; /* by how many calls call.bytes leads the cell's other sizes */
+    double majority;   /* by how many calls call.bytes leads the cell's other sizes */
+    int element_bytes; /* the largest among its calls, or 0 */
 } ct_tally_cell;
 
 /* All zeros is an empty tally. */
@@ -43,7 +45,8 @@ typedef struct {
     ct_tally_cell cells[CT_TALLY_CELLS];
 } ct_tally;
 
-void ct_tally_add(ct_tally *tally, const colltune_call *call, double count, double time_s);
+void ct_tally_add(ct_tally *tally, const colltune_call *call, int element_bytes, double count,
+                  double time_s);
 void ct_tally_merge(ct_tally *tally, const ct_tally *more);
 
 /* Without the cells that are not in use. */
@@ -51,13 +54,5 @@ size_t ct_tally_size(const ct_tally *tally);
 
 /* The share by which two sizes in one cell can differ. */
 double ct_tally_size_error(const ct_tally *tally);
-
-/* Every bit of the result depends on every bit of both. */
-static inline uint64_t ct_stir(uint64_t hash, uint64_t value)
-{
-    hash = (hash ^ value) * UINT64_C(0x9E3779B97F4A7C15) + 1;
-    hash = (hash ^ hash >> 32) * UINT64_C(0xD6E8FEB86659FD93);
-    return hash ^ hash >> 32;
-}
 
 #endif

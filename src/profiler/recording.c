@@ -136,8 +136,12 @@ static void examine(ct_tally *tally, communicator *c, const ct_arguments *a, dou
                      : bytes_of(a->collective, &a->send, c->size);
     /* No rank sees all blocks of an alltoallv, so each counts its share of the call. */
     double count = a->collective == COLLTUNE_ALLTOALLV ? 1.0 / c->size : c->rank == a->root;
+    /* Blocks move whole, so only a vector's elements can sway an algorithm. */
+    int element_bytes = 0;
+    if (!ct_collectives[a->collective].sized_by_block && call.bytes > 0)
+        PMPI_Type_size(a->send.type, &element_bytes);
     if (c->size > 1)
-        ct_tally_add(tally, &call, count, time_s / c->size);
+        ct_tally_add(tally, &call, element_bytes, count, time_s / c->size);
 }
 
 static bool is_misplaced(MPI_Datatype type)

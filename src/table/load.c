@@ -241,7 +241,7 @@ static colltune_status read_target(reader *r, const object *table, const char *n
 
 static colltune_status read_table(reader *r, colltune_table *table, colltune_error *error)
 {
-    object o = {.keys = {"format", "version", "mpi", "assumptions",
+    object o = {.keys = {"format", "version", "mpi", "assumptions", "max_nodes",
                          ct_target_names[COLLTUNE_TARGET_LIBRARY],
                          ct_target_names[COLLTUNE_TARGET_SELECTOR]}};
     ct_json_scan(&r->json, (ct_json_members){o.keys, o.values});
@@ -254,6 +254,8 @@ static colltune_status read_table(reader *r, colltune_table *table, colltune_err
         return INVALID(error, "format version %d needs a newer colltune; this one reads %d",
                        version, CT_TABLE_VERSION);
     CT_TRY(read_name(&o, "mpi", table->mpi, error));
+    if (member(&o, "max_nodes")->kind != CT_JSON_ABSENT)
+        CT_TRY(read_int(&o, "max_nodes", 1, &table->max_nodes, error));
     ct_json_cursor assumed;
     CT_TRY(enter_list(&o, "assumptions", &assumed, error));
     for (ct_json_value item; ct_json_next(&r->json, &assumed, &item, (ct_json_members){0});) {

@@ -1,7 +1,5 @@
 #include "src/table/ruleset.h"
 
-#include "src/core/memory.h"
-
 void ct_block_add_rule(ct_block *block, uint64_t from_bytes, const colltune_decision *decision)
 {
     ct_rule rule = {from_bytes, *decision};
@@ -19,14 +17,43 @@ ct_block *ct_ruleset_add_block(ct_ruleset *ruleset, int from_ppn, int from_ranks
     return &ruleset->blocks[ruleset->block_count - 1];
 }
 
+static int by_ppn(const void *a, const void *b)
+{
+    return CT_COMPARE(((const ct_block *)a)->from_ppn, ((const ct_block *)b)->from_ppn);
+}
+
 ct_region ct_rule_region(const ct_ruleset *ruleset, size_t block, size_t rule)
 {
     const ct_block *own = &ruleset->blocks[block];
-    bool last_block = block + 1 == ruleset->block_count || own[1].from_ppn != own->from_ppn;
-    bool last_rule = rule + 1 == own->rule_count;
+    size_t band_end = ct_lower_bound(&(ct_block){.from_ppn = own->from_ppn + 1}, ruleset->blocks,
+                                     ruleset->block_count, sizeof *own, by_ppn);
     return (ct_region){
-        own->from_ppn, own->from_ranks, last_block ? CT_MAX_RANKS : own[1].from_ranks - 1,
-        own->rules[rule].from_bytes, last_rule ? UINT64_MAX : own->rules[rule + 1].from_bytes - 1};
+        own->from_ppn,
+        band_end == ruleset->block_count ? CT_MAX_RANKS : ruleset->blocks[band_end].from_ppn - 1,
+        own->from_ranks,
+        block + 1 == band_end ? CT_MAX_RANKS : own[1].from_ranks - 1,
+        own->rules[rule].from_bytes,
+        rule + 1 == own->rule_count ? UINT64_MAX : own->rules[rule + 1].from_bytes - 1};
+}
+
+bool ct_region_has_call(const ct_region *region, bool times_ranks, const colltune_call *call)
+{
+    uint64_t key = ct_ruleset_key(&(ct_ruleset){.times_ranks = times_ranks}, call);
+    return ct_region_has_layout(region, call->layout) && key >= region->from_key &&
+           key <= region->to_key;
+}
+
+ct_patches ct_patches_of(const ct_ruleset *ruleset)
+{
+    ct_patches patches = {0};
+    for (size_t b = 0; b < ruleset->block_count; b++) {
+        for (size_t r = 0; r < ruleset->blocks[b].rule_count; r++) {
+            const colltune_decision *decision = &ruleset->blocks[b].rules[r].decision;
+            if (!ct_choice_is_default(&decision->choice))
+                CT_APPEND(patches, (ct_patch){ct_rule_region(ruleset, b, r), *decision});
+        }
+    }
+    return patches;
 }
 
 static void copy_rules(ct_block *to, const ct_block *from, uint64_t from_key, uint64_t to_key)
@@ -38,89 +65,59 @@ static void copy_rules(ct_block *to, const ct_block *from, uint64_t from_key, ui
             ct_block_add_rule(to, from->rules[i].from_bytes, &from->rules[i].decision);
 }
 
-static void replace_blocks(ct_ruleset *ruleset, const ct_ruleset *with)
+static void paint(ct_block *block, const ct_patch *patch)
 {
-    ct_ruleset old = {.block_count = ruleset->block_count, .blocks = ruleset->blocks};
-    ruleset->block_count = with->block_count;
-    ruleset->blocks = with->blocks;
-    ct_ruleset_clear(&old);
+    ct_block painted = {block->from_ppn, block->from_ranks, 0, NULL};
+    if (patch->region.from_key > 0)
+        copy_rules(&painted, block, 0, patch->region.from_key - 1);
+    ct_block_add_rule(&painted, patch->region.from_key, &patch->decision);
+    if (patch->region.to_key < UINT64_MAX)
+        copy_rules(&painted, block, patch->region.to_key + 1, UINT64_MAX);
+    free(block->rules);
+    *block = painted;
 }
 
-void ct_ruleset_paint(ct_ruleset *ruleset, const ct_region *region,
-                      const colltune_decision *decision)
+typedef CT_LIST(int) cuts;
+
+static void cut_around(cuts *starts, int from, int to)
 {
-    ct_ruleset painted = {0};
-    for (size_t i = 0; i < ruleset->block_count; i++) {
-        const ct_block *block = &ruleset->blocks[i];
-        int last = ct_rule_region(ruleset, i, 0).to_ranks;
-        bool in_band = block->from_ppn == region->from_ppn;
-        for (int ranks = block->from_ranks; ranks <= last;) {
-            bool before = in_band && ranks < region->from_ranks;
-            bool inside = in_band && !before && ranks <= region->to_ranks;
-            ct_block *part = ct_ruleset_add_block(&painted, block->from_ppn, ranks);
-            if (!inside || region->from_key > 0)
-                copy_rules(part, block, 0, inside ? region->from_key - 1 : UINT64_MAX);
-            if (inside)
-                ct_block_add_rule(part, region->from_key, decision);
-            if (inside && region->to_key < UINT64_MAX)
-                copy_rules(part, block, region->to_key + 1, UINT64_MAX);
-            ranks = before ? region->from_ranks : inside ? region->to_ranks + 1 : last + 1;
-        }
-    }
-    replace_blocks(ruleset, &painted);
+    CT_APPEND(*starts, from);
+    if (to < CT_MAX_RANKS)
+        CT_APPEND(*starts, to + 1);
 }
 
-void ct_ruleset_split(ct_ruleset *ruleset, size_t block, int ranks)
+static void add_band(ct_ruleset *ruleset, const ct_patches *patches, int ppn)
 {
-    ct_region region = ct_rule_region(ruleset, block, 0);
-    if (ranks <= region.from_ranks || ranks > region.to_ranks)
-        return;
-    ct_ruleset split = {0};
-    for (size_t i = 0; i < ruleset->block_count; i++) {
-        const ct_block *old = &ruleset->blocks[i];
-        copy_rules(ct_ruleset_add_block(&split, old->from_ppn, old->from_ranks), old, 0,
-                   UINT64_MAX);
-        if (i == block)
-            copy_rules(ct_ruleset_add_block(&split, old->from_ppn, ranks), old, 0, UINT64_MAX);
-    }
-    replace_blocks(ruleset, &split);
+    cuts starts = {0};
+    CT_APPEND(starts, 1);
+    for (const ct_patch *p = patches->items; p < patches->items + patches->count; p++)
+        if (p->region.from_ppn <= ppn && ppn <= p->region.to_ppn)
+            cut_around(&starts, p->region.from_ranks, p->region.to_ranks);
+    CT_SORT_UNIQUE(starts, ct_order_ints);
+    size_t first = ruleset->block_count;
+    for (size_t i = 0; i < starts.count; i++)
+        ct_ruleset_add_block(ruleset, ppn, starts.items[i]);
+    for (const ct_patch *p = patches->items; p < patches->items + patches->count; p++)
+        if (p->region.from_ppn <= ppn && ppn <= p->region.to_ppn)
+            for (size_t i = CT_LOWER_BOUND(starts, &p->region.from_ranks, ct_order_ints);
+                 i < starts.count && starts.items[i] <= p->region.to_ranks; i++)
+                paint(&ruleset->blocks[first + i], p);
+    free(starts.items);
 }
 
-/* The first ppn of the band after the block's. */
-static int next_band(const ct_ruleset *ruleset, size_t block)
+ct_ruleset ct_ruleset_of(const ct_patches *patches, bool times_ranks)
 {
-    for (size_t b = block; b < ruleset->block_count; b++)
-        if (ruleset->blocks[b].from_ppn != ruleset->blocks[block].from_ppn)
-            return ruleset->blocks[b].from_ppn;
-    return CT_MAX_RANKS;
-}
-
-static bool is_proved(const ct_ruleset *earlier, const ct_region *region, int end_ppn,
-                      const colltune_choice *choice)
-{
-    for (size_t b = 0; b < earlier->block_count; b++) {
-        const ct_block *block = &earlier->blocks[b];
-        const ct_rule *rule = ct_block_rule(block, region->from_key);
-        ct_region proved = ct_rule_region(earlier, b, (size_t)(rule - block->rules));
-        if (proved.from_ppn <= region->from_ppn && next_band(earlier, b) >= end_ppn &&
-            proved.from_ranks <= region->from_ranks && proved.to_ranks >= region->to_ranks &&
-            proved.to_key >= region->to_key)
-            return rule->decision.verified && !ct_choice_compare(&rule->decision.choice, choice);
-    }
-    return false;
-}
-
-void ct_ruleset_inherit_proof(ct_ruleset *ruleset, const ct_ruleset *earlier)
-{
-    for (size_t b = 0; b < ruleset->block_count; b++) {
-        for (size_t r = 0; r < ruleset->blocks[b].rule_count; r++) {
-            colltune_decision *decision = &ruleset->blocks[b].rules[r].decision;
-            ct_region region = ct_rule_region(ruleset, b, r);
-            decision->verified =
-                !ct_choice_is_default(&decision->choice) &&
-                is_proved(earlier, &region, next_band(ruleset, b), &decision->choice);
-        }
-    }
+    ct_ruleset ruleset = {.times_ranks = times_ranks};
+    cuts starts = {0};
+    CT_APPEND(starts, 1);
+    for (const ct_patch *p = patches->items; p < patches->items + patches->count; p++)
+        cut_around(&starts, p->region.from_ppn, p->region.to_ppn);
+    CT_SORT_UNIQUE(starts, ct_order_ints);
+    for (size_t i = 0; i < starts.count; i++)
+        add_band(&ruleset, patches, starts.items[i]);
+    free(starts.items);
+    ct_ruleset_tidy(&ruleset);
+    return ruleset;
 }
 
 /* A measured rule and an interpolated one join as measured; an extrapolated one stays apart. */
@@ -174,8 +171,11 @@ void ct_ruleset_tidy(ct_ruleset *ruleset)
         free(block.rules);
     }
     ruleset->block_count = kept;
-    if (ct_ruleset_count_rules(ruleset, false) == 0)
-        replace_blocks(ruleset, &(ct_ruleset){0});
+    if (ct_ruleset_count_rules(ruleset, false) > 0)
+        return;
+    ct_ruleset_clear(&(ct_ruleset){.block_count = kept, .blocks = ruleset->blocks});
+    ruleset->block_count = 0;
+    ruleset->blocks = NULL;
 }
 
 size_t ct_ruleset_count_rules(const ct_ruleset *ruleset, bool unverified_only)

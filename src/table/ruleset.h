@@ -2,14 +2,15 @@
 #ifndef CT_RULESET_H
 #define CT_RULESET_H
 
+#include "src/core/memory.h"
 #include "src/table/table.h"
 
-/* Both ends of each range are included. */
 typedef struct {
-    int from_ppn; /* of the blocks that it lies in */
-    int from_ranks, to_ranks;
-    uint64_t from_key, to_key;
-} ct_region;
+    ct_region region;
+    colltune_decision decision;
+} ct_patch;
+
+typedef CT_LIST(ct_patch) ct_patches;
 
 /* Adds a block after the others, with the default as its only rule. */
 ct_block *ct_ruleset_add_block(ct_ruleset *ruleset, int from_ppn, int from_ranks);
@@ -20,15 +21,13 @@ void ct_block_add_rule(ct_block *block, uint64_t from_bytes, const colltune_deci
 /* What one rule covers. */
 ct_region ct_rule_region(const ct_ruleset *ruleset, size_t block, size_t rule);
 
-/* Gives the region, which lies within the ruleset's blocks, another decision. */
-void ct_ruleset_paint(ct_ruleset *ruleset, const ct_region *region,
-                      const colltune_decision *decision);
+bool ct_region_has_call(const ct_region *region, bool times_ranks, const colltune_call *call);
 
-/* Makes a second block with the same rules from `ranks` up, if that count lies inside the block. */
-void ct_ruleset_split(ct_ruleset *ruleset, size_t block, int ranks);
+/* The rules that leave the default, in their order. The caller frees them. */
+ct_patches ct_patches_of(const ct_ruleset *ruleset);
 
-/* Marks as verified each rule that lies within a verified one of the same choice in `earlier`. */
-void ct_ruleset_inherit_proof(ct_ruleset *ruleset, const ct_ruleset *earlier);
+/* A tidy ruleset in which each call gets the last patch that covers it, or else the default. */
+ct_ruleset ct_ruleset_of(const ct_patches *patches, bool times_ranks);
 
 /* Joins equal neighbours, and drops the blocks if they say nothing but "default". */
 void ct_ruleset_tidy(ct_ruleset *ruleset);

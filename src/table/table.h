@@ -63,6 +63,7 @@ struct colltune_table {
     bool outdated; /* its rules are those of version 1 */
     char mpi[COLLTUNE_NAME_SIZE];
     unsigned assumptions;
+    int max_nodes; /* up to which rules were extrapolated, or 0 */
     ct_ruleset rulesets[COLLTUNE_TARGET_COUNT][COLLTUNE_COLLECTIVE_COUNT];
     ct_index *indexes[COLLTUNE_TARGET_COUNT][COLLTUNE_COLLECTIVE_COUNT]; /* NULL for none */
 };

@@ -107,6 +107,8 @@ char *ct_table_text(const colltune_table *table)
     cJSON_AddNumberToObject(json, "version", table->outdated ? 1 : CT_TABLE_VERSION);
     cJSON_AddStringToObject(json, "mpi", table->mpi);
     ct_json_add_assumptions(json, table->assumptions);
+    if (table->max_nodes > 0)
+        cJSON_AddNumberToObject(json, "max_nodes", table->max_nodes);
     for (int target = 0; target < COLLTUNE_TARGET_COUNT; target++) {
         cJSON *rulesets = cJSON_AddObjectToObject(json, ct_target_names[target]);
         for (int each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++) {

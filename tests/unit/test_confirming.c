@@ -55,7 +55,8 @@ static colltune_status measure(ct_source *source, const ct_step *step, ct_record
 START_TEST(an_untimed_winner_is_timed_if_there_is_time)
 {
     static const char *const NAMES[] = {CT_DEFAULT, "binomial", "binary_tree"};
-    static ct_source source = {.weight = weight,
+    static ct_source source = {.exact = true,
+                               .weight = weight,
                                .offers = offers,
                                .price_s = price_s,
                                .left_s = left_s,

@@ -20,7 +20,7 @@ START_TEST(a_million_sizes_lose_no_call_and_leave_a_frequent_size_exact)
     int size = ct_random(1000, SIZES);
     for (int i = 1; i <= SIZES + FREQUENT; i++) {
         colltune_call call = bcast_of(i <= SIZES ? i : size);
-        ct_tally_add(&halves[ct_random(0, 1)], &call, 1, 0.5);
+        ct_tally_add(&halves[ct_random(0, 1)], &call, 0, 1, 0.5);
     }
     halves[1].ranks = 8;
     ct_tally_merge(&halves[0], &halves[1]);
@@ -44,7 +44,7 @@ START_TEST(a_million_sizes_lose_no_call_and_leave_a_frequent_size_exact)
 START_TEST(time_on_too_many_layouts_is_unlisted)
 {
     for (int nodes = 1; nodes <= CT_TALLY_CELLS + 1; nodes++)
-        ct_tally_add(&halves[0], &(colltune_call){COLLTUNE_BARRIER, {nodes, 2}, 0}, 1, 1);
+        ct_tally_add(&halves[0], &(colltune_call){COLLTUNE_BARRIER, {nodes, 2}, 0}, 0, 1, 1);
     ck_assert_int_eq(halves[0].cell_count, CT_TALLY_CELLS);
     ck_assert_double_eq(halves[0].unlisted_s, 2 * (CT_TALLY_CELLS + 1));
 }
@@ -55,8 +55,8 @@ START_TEST(a_written_file_reads_back)
     ct_profile written = {.workload.met_assumptions = 1, .broken_assumptions = 4, .ranks = 8};
     for (int i = 0; i < 50; i++)
         CT_APPEND(written.workload.entries,
-                  (ct_workload_entry){bcast_of(ct_random(0, 1 << 30)), ct_random(1, 999) / 8.0,
-                                      ct_random_share()});
+                  (ct_workload_entry){bcast_of(ct_random(0, 1 << 30)),
+                                      .count = ct_random(1, 999) / 8.0, ct_random_share()});
     ct_workload_settle(&written.workload);
     char *text = ct_profile_text(&written);
     ct_profile read;

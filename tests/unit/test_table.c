@@ -106,21 +106,25 @@ static colltune_decision numbered(int number)
 /* Paints random regions on two bands of a ruleset, and on plain arrays beside it. */
 static void paint_at_random(ct_ruleset *ruleset, int expected[2][MOST_RANKS + 1][MOST_BYTES + 1])
 {
-    ct_ruleset_add_block(ruleset, 1, 1);
-    ct_ruleset_add_block(ruleset, 3, 1);
+    ct_patches patches = {0};
     for (int stroke = 0; stroke < 12; stroke++) {
         int band = ct_random(0, 1);
-        ct_region region = {1 + 2 * band, ct_random(1, MOST_RANKS), 0,
-                            (uint64_t)ct_random(0, MOST_BYTES), 0};
+        ct_region region = {1 + 2 * band,
+                            band ? CT_MAX_RANKS : 2,
+                            ct_random(1, MOST_RANKS),
+                            0,
+                            (uint64_t)ct_random(0, MOST_BYTES),
+                            0};
         region.to_ranks = ct_random(region.from_ranks, MOST_RANKS);
         region.to_key = (uint64_t)ct_random((int)region.from_key, MOST_BYTES);
         colltune_decision decision = numbered(ct_random(0, 3));
-        ct_ruleset_paint(ruleset, &region, &decision);
+        CT_APPEND(patches, (ct_patch){region, decision});
         for (int ranks = region.from_ranks; ranks <= region.to_ranks; ranks++)
             for (uint64_t key = region.from_key; key <= region.to_key; key++)
                 expected[band][ranks][key] = decision.choice.fanout;
     }
-    ct_ruleset_tidy(ruleset);
+    *ruleset = ct_ruleset_of(&patches, false);
+    free(patches.items);
 }
 
 START_TEST(painting_tidying_writing_and_loading_keep_every_choice)

@@ -1,8 +1,9 @@
 /* Rules meet layouts, elements and sizes that they were not timed on. */
 #include "tests/unit/suite.h"
 #include "tuner/decide/decide.h"
+#include "tuner/decide/tuning.h"
 #include "tuner/plan/confirm.h"
-#include "tuner/plan/races.h"
+#include "tuner/plan/nominate.h"
 
 #include <string.h>
 
@@ -187,21 +188,23 @@ START_TEST(part_of_a_node_gets_no_rule_until_a_layout_like_it_was_timed)
     ck_assert_str_eq(chosen(COLLTUNE_TARGET_LIBRARY, 2, 5, 512), _i ? "binomial" : CT_DEFAULT);
 }
 
-START_TEST(a_rule_between_the_layouts_of_the_grid_is_raced_on_several_nodes)
+START_TEST(a_rule_between_the_layouts_of_the_grid_is_tested_on_several_nodes)
 {
     on_half_nodes = 0.5;
     seconds_left = 1000;
     calibrate("colltune.binomial");
     ct_cluster cluster = {&(ct_options){.min_repeats = 5, .max_repeats = 5},
                           {.adapter = site.adapter},
-                          {2, 32},
+                          .layout = {2, 32},
                           .memory_bytes = 1e9};
-    ct_races races = ct_plan_races(&tuning, 1U << collective, &cluster);
+    ct_checkpoints rows = {0};
+    ct_nominate(&tuning.candidates[collective],
+                ct_tuning_rules(&tuning, COLLTUNE_TARGET_SELECTOR, collective), &cluster, &rows);
     size_t on_half = 0;
-    for (size_t i = 0; i < races.count; i++)
-        on_half += ct_layout_compare(races.items[i].call.layout, (colltune_layout){2, 16}) == 0;
+    for (size_t i = 0; i < rows.count; i++)
+        on_half += ct_layout_compare(rows.items[i].call.layout, (colltune_layout){2, 16}) == 0;
     ck_assert_uint_gt(on_half, 0);
-    free(races.items);
+    free(rows.items);
 }
 
 static const char *slow_algorithm;
@@ -299,7 +302,7 @@ void ct_add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_rule_for_one_full_node_does_not_slow_two_half_nodes, 0, 2);
     tcase_add_loop_test(tests, harm_that_no_formula_foresees_is_found_by_a_timing, 0, 4);
     tcase_add_loop_test(tests, part_of_a_node_gets_no_rule_until_a_layout_like_it_was_timed, 0, 2);
-    tcase_add_test(tests, a_rule_between_the_layouts_of_the_grid_is_raced_on_several_nodes);
+    tcase_add_test(tests, a_rule_between_the_layouts_of_the_grid_is_tested_on_several_nodes);
     tcase_add_loop_test(tests, no_element_size_leads_to_a_slow_algorithm, 0, 16);
     tcase_add_loop_test(tests, one_rule_for_all_sizes_must_not_lose_beyond_those_timed, 0, 2);
     tcase_add_test(tests, one_rule_for_all_sizes_must_keep_up_with_the_best_beyond_those_timed);

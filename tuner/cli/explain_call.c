@@ -2,6 +2,8 @@
 
 #include "src/core/units.h"
 #include "tuner/decide/admission.h"
+#include "tuner/decide/decide.h"
+#include "tuner/decide/reasons.h"
 
 #include <math.h>
 
@@ -40,13 +42,9 @@ static char *say_lacking(unsigned lacking)
 {
     if (lacking == CT_NO_EXCUSE)
         return ct_format("breaks legal calls");
-    char *text = NULL;
-    FILE *out = ct_text_stream(&text);
-    for (int bit = 0; bit < CT_ASSUMPTION_COUNT; bit++)
-        if (lacking >> bit & 1)
-            fprintf(out, "%s%s", lacking & ((1U << bit) - 1) ? "," : "needs ",
-                    ct_assumption_names[bit]);
-    fclose(out);
+    char *names = ct_say_assumptions(lacking);
+    char *text = ct_format("needs %s", names);
+    free(names);
     return text;
 }
 
@@ -101,18 +99,25 @@ static void add_candidate(const ct_candidates *candidates, const entry *e,
     ct_json_add_figure(row, "measured_us", 1e6 * measured_s(candidates, choice, call));
 }
 
-static const char *reason_for(const colltune_table *table, const colltune_decision *decision,
-                              ct_sizing sizing)
+static char *reason_for(const ct_site *site, const colltune_table *table, colltune_target target,
+                        const colltune_call *call)
 {
     if (!table)
-        return "there is no table yet; colltune tune writes one";
+        return ct_format("there is no table yet; colltune tune writes one");
+    const colltune_decision *decision = colltune_table_lookup(table, target, call);
     if (!ct_choice_is_default(&decision->choice))
-        return decision->verified ? "its rule beat the default in fresh runs"
-                                  : "its rule is expected to beat the default, but has no proof";
-    if (sizing.one_rule)
-        return "one algorithm must serve every size here, and none showed a clear gain without harm";
-    return "no admitted candidate showed a clear gain over this range of sizes and ranks, or the "
-           "range was not measured";
+        return ct_format(decision->verified
+                             ? "its rule beat the default in fresh runs"
+                             : "its rule is expected to beat the default, but has no proof");
+    colltune_table borrowed = *table;
+    ct_tuning tuning = {site, .table = &borrowed};
+    ct_candidates *candidates = &tuning.candidates[call->collective];
+    *candidates = ct_candidates_make(site, call->collective, table->assumptions, NULL);
+    tuning.proposed[target][call->collective] = ct_decide(candidates, target, table->max_nodes);
+    ct_reason reason = ct_reason_for(&tuning, target, call);
+    tuning.table = NULL;
+    ct_tuning_free(&tuning);
+    return ct_say_reason(&reason);
 }
 
 void ct_explain_call(const ct_site *site, const colltune_table *table, colltune_target target,
@@ -127,8 +132,7 @@ void ct_explain_call(const ct_site *site, const colltune_table *table, colltune_
     ct_json_add_text(document, "choice", ct_format("%s", ct_say_choice(&decision->choice).text));
     if (!ct_choice_is_default(&decision->choice))
         cJSON_AddStringToObject(document, "basis", ct_basis_names[decision->basis]);
-    cJSON_AddStringToObject(document, "reason",
-                            reason_for(table, decision, candidates.sizings[target]));
+    ct_json_add_text(document, "reason", reason_for(site, table, target, call));
 
     CT_LIST(entry) entries = {0};
     for (size_t c = 0; c < candidates.list.count; c++) {

@@ -111,11 +111,22 @@ static ct_default_model fit_default(const ct_candidates *candidates)
     return model;
 }
 
+void ct_candidates_review(ct_candidates *candidates)
+{
+    const ct_proofs *proofs = &candidates->site->proofs;
+    candidates->refuted.count = 0;
+    for (size_t i = 0; i < proofs->comparisons.count; i++) {
+        const ct_comparison *c = &proofs->comparisons.items[i];
+        if (c->call.collective == candidates->collective && c->no_faster)
+            CT_APPEND(candidates->refuted, *c);
+    }
+}
+
 ct_candidates ct_candidates_make(const ct_site *site, colltune_collective collective,
                                  unsigned assumptions, const ct_choices *untried)
 {
     const ct_records *records = &site->records;
-    ct_candidates candidates = {.site = site, .collective = collective};
+    ct_candidates candidates = {.site = site, .collective = collective, .assumptions = assumptions};
     for (colltune_target target = 0; target < COLLTUNE_TARGET_COUNT; target++)
         candidates.sizings[target] =
             ct_adapter_sizing(site->adapter, target, collective, assumptions);
@@ -138,6 +149,7 @@ ct_candidates ct_candidates_make(const ct_site *site, colltune_collective collec
     for (size_t i = 0; i < records->faults.count; i++)
         if (records->faults.items[i].call.collective == collective)
             CT_APPEND(candidates.faults, records->faults.items[i]);
+    ct_candidates_review(&candidates);
     CT_SORT(candidates.measurements, ct_order_measurements);
     candidates.drift = ct_add_drift(&candidates.measurements);
     CT_SORT(candidates.faults, ct_order_faults);
@@ -156,6 +168,7 @@ void ct_candidates_free(ct_candidates *candidates)
     free(candidates->list.items);
     free(candidates->measurements.items);
     free(candidates->faults.items);
+    free(candidates->refuted.items);
     *candidates = (ct_candidates){0};
 }
 
@@ -219,6 +232,22 @@ bool ct_candidates_lacks(const ct_candidates *candidates, const colltune_choice 
     return i < candidates->faults.count &&
            ct_order_faults(&candidates->faults.items[i], &key) == 0 &&
            ct_candidates_timings(candidates, choice, call, NULL) == 0;
+}
+
+/* A rule for all sizes may well gain nothing at some of them. */
+bool ct_candidates_refute(const ct_candidates *candidates, const ct_candidate *candidate,
+                          const colltune_call *call, uint64_t last_bytes)
+{
+    bool one_rule = candidates->sizings[candidate->algorithm->target].one_rule;
+    for (size_t i = CT_LOWER_BOUND(candidates->refuted, call, ct_order_calls);
+         i < candidates->refuted.count; i++) {
+        const ct_comparison *c = &candidates->refuted.items[i];
+        if (ct_layout_compare(c->call.layout, call->layout) != 0 || c->call.bytes > last_bytes)
+            break;
+        if ((c->harmful || !one_rule) && ct_choice_compare(&c->choice, &candidate->choice) == 0)
+            return true;
+    }
+    return false;
 }
 
 bool ct_candidates_can_run(const ct_candidates *candidates, const ct_candidate *candidate,

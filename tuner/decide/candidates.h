@@ -23,6 +23,11 @@ typedef struct {
     bool admitted;             /* sound, safe under the assumptions, and fit for the tuning file */
 } ct_candidate;
 
+static inline int ct_candidate_radix(const ct_candidate *candidate)
+{
+    return candidate->choice.radix ? candidate->choice.radix : CT_USUAL_RADIX;
+}
+
 /* A grid cell spans a factor of eight in size and in nodes. */
 uint64_t ct_grid_cell_bit(const colltune_call *call);
 
@@ -34,10 +39,12 @@ static inline unsigned ct_ppn_bit(colltune_layout layout)
 typedef struct {
     const ct_site *site;
     colltune_collective collective;
-    CT_LIST(ct_candidate) list;   /* the default comes first */
-    ct_measurements measurements; /* sorted */
-    ct_faults faults;             /* sorted */
-    double noise;                 /* the lower quartile of the spreads; 0 for exact timings */
+    CT_LIST(ct_candidate) list;     /* the default comes first */
+    ct_measurements measurements;   /* sorted */
+    ct_faults faults;               /* sorted */
+    CT_LIST(ct_comparison) refuted; /* the paired samples that showed no gain; sorted */
+    unsigned assumptions;
+    double noise; /* the lower quartile of the spreads; 0 for exact timings */
     ct_drift drift;
     ct_sizing sizings[COLLTUNE_TARGET_COUNT];
     ct_model *model;
@@ -54,6 +61,9 @@ typedef struct {
 ct_candidates ct_candidates_make(const ct_site *site, colltune_collective collective,
                                  unsigned assumptions, const ct_choices *untried);
 void ct_candidates_free(ct_candidates *candidates);
+
+/* Takes in the site's further proofs. */
+void ct_candidates_review(ct_candidates *candidates);
 
 /* Overwrites *forecast, which starts out zeroed and serves one set of candidates. The caller frees
  * its times.
@@ -87,6 +97,11 @@ size_t ct_candidates_algorithm_timings(const ct_candidates *candidates,
 /* Whether the choice failed, or could not be had, for this very call. */
 bool ct_candidates_lacks(const ct_candidates *candidates, const colltune_choice *choice,
                          const colltune_call *call);
+
+/* Whether paired samples speak against the candidate for a call from this size up to `last_bytes`.
+ */
+bool ct_candidates_refute(const ct_candidates *candidates, const ct_candidate *candidate,
+                          const colltune_call *call, uint64_t last_bytes);
 
 /* The algorithm that a rule names must be the one that runs, unless timings show what happens
  * when the MPI falls back. */

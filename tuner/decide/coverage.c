@@ -1,6 +1,7 @@
 #include "tuner/decide/coverage.h"
 
 #include "src/core/units.h"
+#include "tuner/measure/grid.h"
 
 #include <math.h>
 
@@ -193,4 +194,39 @@ bool ct_coverage_extrapolates(const ct_coverage *coverage, colltune_layout layou
 bool ct_coverage_is_partial(const ct_coverage *coverage, colltune_layout layout)
 {
     return layout.ppn < coverage->allocation.ppn && layout.nodes <= coverage->allocation.nodes;
+}
+
+const ct_campaign_record *ct_largest_campaign(const ct_records *records,
+                                              colltune_collective collective)
+{
+    const ct_campaign_record *largest = NULL;
+    for (size_t i = 0; i < records->campaigns.count; i++) {
+        const ct_campaign_record *each = &records->campaigns.items[i];
+        if (each->collective == collective &&
+            (!largest || ct_layout_compare(each->allocation, largest->allocation) >= 0))
+            largest = each;
+    }
+    return largest;
+}
+
+ct_calls ct_headline_calls(const ct_candidates *candidates)
+{
+    const ct_records *records = &candidates->site->records;
+    const ct_campaign_record *campaign = ct_largest_campaign(records, candidates->collective);
+    ct_calls calls = {0};
+    for (size_t i = 0; campaign && i < records->scope.count; i++)
+        if (records->scope.items[i].collective == candidates->collective &&
+            ct_layout_compare(records->scope.items[i].layout, campaign->allocation) == 0)
+            CT_APPEND(calls, records->scope.items[i]);
+    if (campaign && !campaign->searched && calls.count == 0 && candidates->measurements.count > 0) {
+        ct_coverage coverage = ct_coverage_of(candidates);
+        ct_sizes sizes = ct_grid_sizes(coverage.lattice.items[0], ct_coverage_largest(&coverage));
+        for (size_t i = 0; i < sizes.count; i++)
+            CT_APPEND(calls, ct_call_snapped(candidates->collective, campaign->allocation,
+                                             sizes.items[i]));
+        free(sizes.items);
+        ct_coverage_free(&coverage);
+    }
+    CT_SORT_UNIQUE(calls, ct_order_calls);
+    return calls;
 }

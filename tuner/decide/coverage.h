@@ -20,6 +20,14 @@ typedef struct {
 colltune_status ct_store_coverage(ct_site *site, const ct_calls *scope, colltune_layout allocation,
                                   colltune_error *error);
 
+/* The site's campaign for this collective with the largest allocation, or NULL. */
+const ct_campaign_record *ct_largest_campaign(const ct_records *records,
+                                              colltune_collective collective);
+
+/* The calls over which the overall gain is taken: the collective's calibrated sizes on that
+ * allocation. There are none without a campaign. The caller frees them. */
+ct_calls ct_headline_calls(const ct_candidates *candidates);
+
 ct_coverage ct_coverage_of(const ct_candidates *candidates);
 void ct_coverage_free(ct_coverage *coverage);
 

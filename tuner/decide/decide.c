@@ -8,8 +8,12 @@
 static const double RULE_PRICE = 0.02;
 static const double RULE_PRICE_PER_NOISE = 1.5;
 
-/* The largest layouts are timed most, and raced first, so noise misleads less there. */
+/* The largest layouts are timed most, and proved first, so noise misleads less there. */
 static const double LARGEST_PRICE_PER_NOISE = 0.5;
+
+/* What it costs to prove a further rule of a live calibration, in the same unit. */
+static const double PROOF_PRICE = 0.15;
+static const double LARGEST_PROOF_PRICE = 0.05;
 
 /* A radix that also changes the MPI's own choices must gain this much in the average call. */
 static const double WORTH_ANOTHER_RADIX = 0.05;
@@ -31,11 +35,6 @@ typedef struct {
     ct_risks risks;
 } verdict;
 
-static int radix_of(const ct_candidate *candidate)
-{
-    return candidate->choice.radix ? candidate->choice.radix : CT_USUAL_RADIX;
-}
-
 /* A copy of the losses, with those candidates barred that this judge may not use. */
 static ct_loss_table usable_losses(const judge *j, const ct_span_losses *all)
 {
@@ -45,7 +44,7 @@ static ct_loss_table usable_losses(const judge *j, const ct_span_losses *all)
     for (size_t i = 0; i < cells; i++) {
         const ct_candidate *candidate = &j->problem.candidates->list.items[i % table.candidates];
         bool radix_fits = !j->radix || !(candidate->algorithm->parameters & CT_USES_RADIX) ||
-                          radix_of(candidate) == j->radix;
+                          ct_candidate_radix(candidate) == j->radix;
         bool usable = radix_fits && (j->hopeful || all->risks[i].chance == 0);
         table.losses[i] = usable ? all->table.losses[i] : INFINITY;
     }
@@ -70,6 +69,8 @@ static ct_picks pick_for(const judge *j, const ct_loss_table *table, const ct_pi
 {
     double rule_price = RULE_PRICE + (larger ? RULE_PRICE_PER_NOISE : LARGEST_PRICE_PER_NOISE) *
                                          j->problem.candidates->noise;
+    if (j->problem.coverage.allocation.ppn > 0 && j->problem.candidates->noise > 0)
+        rule_price += larger ? PROOF_PRICE : LARGEST_PROOF_PRICE;
     ct_picks own = ct_best_picks(table, j->problem.sizing.one_rule ? INFINITY : rule_price);
     double own_loss = ct_picks_loss(&own, table);
     double shared_loss = larger ? ct_picks_loss(larger, table) : INFINITY;
@@ -187,8 +188,8 @@ static ct_ints other_radixes(const ct_candidates *candidates)
 {
     ct_ints radixes = {0};
     for (size_t c = 0; c < candidates->list.count; c++)
-        if (radix_of(&candidates->list.items[c]) != CT_USUAL_RADIX)
-            CT_APPEND(radixes, radix_of(&candidates->list.items[c]));
+        if (ct_candidate_radix(&candidates->list.items[c]) != CT_USUAL_RADIX)
+            CT_APPEND(radixes, ct_candidate_radix(&candidates->list.items[c]));
     CT_SORT_UNIQUE(radixes, ct_order_ints);
     return radixes;
 }

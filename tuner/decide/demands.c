@@ -42,10 +42,10 @@ static demand_list all_calls(const ct_site *site)
             ct_candidates_free(&candidates);
             candidates = ct_candidates_make(site, entry->call.collective, 0, NULL);
         }
-        ct_demand demand = {ct_call_probed(&entry->call), 0};
-        demand.share =
-            ct_application_calls(&site->application, entry) *
+        ct_demand demand = {ct_call_probed(&entry->call), .element_bytes = entry->element_bytes};
+        demand.time_s =
             exp(ct_candidates_predict(&candidates, candidates.list.items, &demand.call).mean);
+        demand.share = ct_application_calls(&site->application, entry) * demand.time_s;
         total_s += demand.share;
         CT_APPEND(all, demand);
     }

@@ -53,6 +53,7 @@ static double loss_of(const ct_problem *p, const ct_forecast *forecast, size_t c
     const colltune_call *call = &s->call;
     const ct_candidate *candidate = &candidates->list.items[c];
     if (ct_candidates_lacks(candidates, &candidate->choice, call) ||
+        ct_candidates_refute(candidates, candidate, call, s->last_bytes) ||
         ct_harms_other_elements(candidates, forecast, candidate, call, s->last_bytes))
         return INFINITY;
     if (ct_candidate_yields_to_default(candidate, call))
@@ -75,7 +76,7 @@ static void add_loss(const sample *s, size_t c, double loss, ct_loss_table *tabl
     }
 }
 
-/* On part of a node, which the search spends little on and the races seldom reach, harm must be
+/* On part of a node, which the search and the proofs spend little on, harm must be
  * unlikely. The default may switch anywhere between two sizes, so both must be safe. */
 static void add_risk(const ct_problem *p, const sample *s, const ct_forecast *forecast, size_t c,
                      ct_span_losses *losses)
@@ -107,6 +108,17 @@ static bool is_open(const ct_loss_table *table, const sample *s, size_t candidat
     return false;
 }
 
+/* Where every candidate is barred or waits for a timing, further layouts need no forecast. */
+static bool is_settled(const ct_span_losses *losses, const sample *s)
+{
+    size_t candidates = losses->table.candidates;
+    for (size_t cell = s->previous_row * candidates; cell < s->end_row * candidates; cell++)
+        if (cell % candidates > 0 && isfinite(losses->table.losses[cell]) &&
+            losses->risks[cell].chance == 0)
+            return false;
+    return true;
+}
+
 static void add_sample(const ct_problem *p, const sample *s, ct_forecast *forecast,
                        ct_span_losses *losses)
 {
@@ -118,14 +130,13 @@ static void add_sample(const ct_problem *p, const sample *s, ct_forecast *foreca
         if (ct_coverage_is_partial(&p->coverage, s->call.layout))
             add_risk(p, s, forecast, c, losses);
     }
-    losses->weight += s->weight;
 }
 
 static double weight_of(const ct_problem *p, const colltune_call *call)
 {
     const ct_application *application = &p->candidates->site->application;
     double usual = ct_coverage_has(&p->coverage, call) ? 1 : IN_BETWEEN;
-    return application->demands.count
+    return ct_application_has(application, call->collective)
                ? BACKGROUND * usual + APPLICATION_WEIGHT * ct_application_share(application, call)
                : usual;
 }
@@ -166,9 +177,12 @@ static void add_layout(const ct_problem *p, const ct_span *span, colltune_layout
                          : first_row_from(table, ct_problem_key(p, layout, sizes.items[k + 1]));
         s.end_of_gain = interleaved && !last ? s.end_row : s.first_row + 1;
         s.weight = gain_counts ? step * weight_of(p, &s.call) : 0;
-        add_sample(p, &s, &forecast, losses);
+        losses->weight += s.weight;
+        if (!is_other || !is_settled(losses, &s))
+            add_sample(p, &s, &forecast, losses);
     }
-    if (p->sizing.one_rule) {
+    if (p->sizing.one_rule &&
+        !(is_other && is_settled(losses, &(sample){.end_row = table->keys.count}))) {
         bool *harms = ct_harms_other_sizes(p->candidates, &p->coverage, layout);
         for (size_t c = 1; c < table->candidates; c++)
             if (harms[c])

@@ -4,10 +4,9 @@
 #include "src/core/lines.h"
 #include "src/table/ruleset.h"
 #include "src/table/write.h"
-#include "tuner/decide/admission.h"
 #include "tuner/decide/curves.h"
 #include "tuner/decide/decide.h"
-#include "tuner/system/progress.h"
+#include "tuner/decide/shipping.h"
 
 #include <string.h>
 
@@ -34,67 +33,55 @@ static colltune_status load_table(const ct_site *site, colltune_table **table,
     return status;
 }
 
-static void keep_earlier_rules(ct_tuning *tuning, colltune_table *earlier, unsigned collectives)
+static void ship(ct_tuning *tuning)
 {
+    int max_nodes = tuning->table->max_nodes;
     for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++) {
-        for (colltune_target target = 0;
-             !(collectives >> each & 1) && target < COLLTUNE_TARGET_COUNT; target++) {
-            ct_ruleset *rules = &earlier->rulesets[target][each];
-            bool assumed_more = target == COLLTUNE_TARGET_LIBRARY &&
-                                earlier->assumptions & ~tuning->table->assumptions;
-            if (!assumed_more && !earlier->outdated) {
-                *ct_tuning_rules(tuning, target, each) = *rules;
-                *rules = (ct_ruleset){0};
-            } else if (rules->block_count > 0) {
-                ct_note("the earlier rules for %s are dropped: they %s", ct_collectives[each].name,
-                        earlier->outdated ? "predate the safety checks" : "relied on --assume");
-            }
-        }
-    }
-}
-
-ct_tuning ct_tuning_decide(const ct_site *site, unsigned collectives, unsigned assumptions,
-                           int max_nodes)
-{
-    ct_tuning tuning = {site, ct_allocate(1, sizeof(colltune_table)), .candidates = {{0}}};
-    memcpy(tuning.table->mpi, site->records.mpi, sizeof tuning.table->mpi);
-    tuning.table->assumptions = assumptions;
-    colltune_table *earlier = NULL;
-    bool has_earlier = load_table(site, &earlier, NULL) == COLLTUNE_OK;
-    if (has_earlier)
-        keep_earlier_rules(&tuning, earlier, collectives);
-    for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++) {
-        if (!(collectives >> each & 1))
-            continue;
-        ct_candidates *candidates = &tuning.candidates[each];
-        *candidates = ct_candidates_make(site, each, assumptions, NULL);
+        const ct_candidates *candidates = &tuning->candidates[each];
         for (colltune_target target = 0; target < COLLTUNE_TARGET_COUNT; target++) {
-            ct_ruleset *rules = ct_tuning_rules(&tuning, target, each);
-            *rules = ct_decide(candidates, target, max_nodes);
-            ct_keep_from_huge_calls(&site->catalog, each, rules);
-            if (has_earlier && !earlier->outdated)
-                ct_ruleset_inherit_proof(rules, &earlier->rulesets[target][each]);
+            ct_ruleset *rules = ct_tuning_rules(tuning, target, each);
+            *rules = ct_shipped_rules(candidates, target, &tuning->proposed[target][each],
+                                      max_nodes > 0);
             ct_lay_out_curves(candidates, target, max_nodes, rules);
             ct_predict_curves(candidates, rules);
         }
     }
-    colltune_table_free(earlier);
+}
+
+ct_tuning ct_tuning_propose(const ct_site *site, unsigned assumptions, int max_nodes)
+{
+    ct_tuning tuning = {site, ct_allocate(1, sizeof(colltune_table)), .candidates = {{0}}};
+    memcpy(tuning.table->mpi, site->records.mpi, sizeof tuning.table->mpi);
+    tuning.table->assumptions = assumptions;
+    tuning.table->max_nodes = max_nodes;
+    for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++) {
+        tuning.candidates[each] = ct_candidates_make(site, each, assumptions, NULL);
+        for (colltune_target target = 0; target < COLLTUNE_TARGET_COUNT; target++)
+            tuning.proposed[target][each] = ct_decide(&tuning.candidates[each], target, max_nodes);
+    }
+    return tuning;
+}
+
+ct_tuning ct_tuning_decide(const ct_site *site, unsigned assumptions, int max_nodes)
+{
+    ct_tuning tuning = ct_tuning_propose(site, assumptions, max_nodes);
+    ship(&tuning);
     return tuning;
 }
 
 colltune_status ct_tuning_load(const ct_site *site, ct_tuning *tuning, colltune_error *error)
 {
     *tuning = (ct_tuning){.site = site};
-    CT_TRY(load_table(site, &tuning->table, error));
-    for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++)
-        tuning->candidates[each] = ct_candidates_make(site, each, tuning->table->assumptions, NULL);
-    return COLLTUNE_OK;
+    return load_table(site, &tuning->table, error);
 }
 
 void ct_tuning_free(ct_tuning *tuning)
 {
-    for (int each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++)
+    for (int each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++) {
         ct_candidates_free(&tuning->candidates[each]);
+        for (int target = 0; target < COLLTUNE_TARGET_COUNT; target++)
+            ct_ruleset_clear(&tuning->proposed[target][each]);
+    }
     colltune_table_free(tuning->table);
     tuning->table = NULL;
 }

@@ -7,15 +7,18 @@
 typedef struct {
     const ct_site *site;
     colltune_table *table;
-    ct_candidates candidates[COLLTUNE_COLLECTIVE_COUNT]; /* with no model where nothing is known */
+    ct_candidates candidates[COLLTUNE_COLLECTIVE_COUNT];
+    /* What the models alone would choose. */
+    ct_ruleset proposed[COLLTUNE_TARGET_COUNT][COLLTUNE_COLLECTIVE_COUNT];
 } ct_tuning;
 
-/* Decides the `collectives`, a bit for each. The others keep the rules of the site's table, as far
- * as the assumptions still allow them. */
-ct_tuning ct_tuning_decide(const ct_site *site, unsigned collectives, unsigned assumptions,
-                           int max_nodes);
+/* The table depends on nothing but the site's records and application, and these options. */
+ct_tuning ct_tuning_decide(const ct_site *site, unsigned assumptions, int max_nodes);
 
-/* Loads the site's table. The caller frees the tuning, also on failure. */
+/* The first half of that, which leaves the table without rules. */
+ct_tuning ct_tuning_propose(const ct_site *site, unsigned assumptions, int max_nodes);
+
+/* Loads the site's table, with no candidates. The caller frees the tuning, also on failure. */
 colltune_status ct_tuning_load(const ct_site *site, ct_tuning *tuning, colltune_error *error);
 
 void ct_tuning_free(ct_tuning *tuning);

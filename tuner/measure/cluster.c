@@ -17,6 +17,9 @@ static const double LEARNING_RATE = 0.2;
 /* Ending a launch takes a part of the time that starting it does. */
 static const double LAUNCH_PER_START_UP = 1.3;
 
+/* A launch may fail for a node that is away for a moment. */
+enum { MOST_LAUNCH_TRIES = 3 };
+
 /* A step has hung once it has taken this many times as long as expected, plus a launch's time
  * for the connections that its first call may have to make. */
 static const double HANG_FACTOR = 20;
@@ -63,7 +66,9 @@ colltune_status ct_cluster_start(const ct_options *options, ct_cluster *cluster,
         .options = options,
         .launch = {options->launcher, .mode = CT_MODE_SEARCH,
                    .choice = ct_choice_named(CT_DEFAULT)},
+        .launch_id = 1,
         .end_s = ct_clock_s() + options->budget_s,
+        .quiet = ct_quiet_start(options->budget_s),
         .seconds_each = fmin(MOST_SECONDS_EACH, options->budget_s / TIMINGS_PER_BUDGET),
     };
     ct_catch_interrupts();
@@ -136,7 +141,7 @@ colltune_status ct_cluster_enrol(ct_cluster *cluster, const ct_probe *probe, ct_
         status = ct_site_add(site, &batch, error);
     ct_facts_free(&batch.facts);
     ct_site_refresh(site);
-    cluster->enrolled = status == COLLTUNE_OK;
+    cluster->launch_id = site->proofs.last_launch + 1;
     return status;
 }
 
@@ -150,6 +155,30 @@ colltune_status ct_cluster_open(const ct_options *options, ct_site *site, ct_clu
 void ct_cluster_close(ct_cluster *cluster)
 {
     free(cluster->overheads.items);
+    free(cluster->quiet.pulses.items);
+}
+
+colltune_status ct_cluster_relaunch(ct_cluster *cluster, ct_probe *probe, double end_s,
+                                    colltune_error *error)
+{
+    for (int tries = 1; !probe->process && ct_clock_s() + cluster->launch_s < end_s; tries++) {
+        ct_probe_close(probe);
+        cluster->launch_id++;
+        colltune_status status = ct_probe_start(&cluster->launch, cluster->end_s, probe, error);
+        CT_TRY(ct_check_interrupt(error));
+        if (status != COLLTUNE_OK && tries == MOST_LAUNCH_TRIES && ct_clock_s() < cluster->end_s)
+            return status;
+        if (status != COLLTUNE_OK)
+            ct_note("%s", error->message);
+    }
+    return COLLTUNE_OK;
+}
+
+void ct_cluster_switch(ct_cluster *cluster, ct_probe *probe, const char *directory)
+{
+    ct_probe_close(probe);
+    cluster->launch.mode = directory ? CT_MODE_TUNED : CT_MODE_SEARCH;
+    cluster->launch.tuning_directory = directory;
 }
 
 bool ct_cluster_can_run(const ct_cluster *cluster, const colltune_call *call)
@@ -159,9 +188,9 @@ bool ct_cluster_can_run(const ct_cluster *cluster, const colltune_call *call)
 }
 
 /* The layout's own, or that of the one with the nearest rank count. NULL before any is known. */
-static ct_overhead *overhead_near(const ct_cluster *cluster, colltune_layout layout)
+static ct_layout_time *overhead_near(const ct_cluster *cluster, colltune_layout layout)
 {
-    ct_overhead *nearest = NULL;
+    ct_layout_time *nearest = NULL;
     int least = INT32_MAX;
     for (size_t i = 0; i < cluster->overheads.count; i++) {
         colltune_layout other = cluster->overheads.items[i].layout;
@@ -173,13 +202,34 @@ static ct_overhead *overhead_near(const ct_cluster *cluster, colltune_layout lay
     return nearest;
 }
 
+double ct_cluster_overhead_s(const ct_cluster *cluster, colltune_layout layout)
+{
+    const ct_layout_time *overhead = overhead_near(cluster, layout);
+    return overhead ? overhead->seconds : FIRST_OVERHEAD_S;
+}
+
+static int warm_ups(double time_s)
+{
+    return time_s < CT_LONG_CALL_S;
+}
+
 double ct_cluster_price_s(const ct_cluster *cluster, colltune_layout layout, double time_s)
 {
-    const ct_overhead *overhead = overhead_near(cluster, layout);
-    double turn_s = time_s + (overhead ? overhead->seconds : FIRST_OVERHEAD_S);
+    double turn_s = time_s + ct_cluster_overhead_s(cluster, layout);
     double usual = sqrt((double)cluster->options->min_repeats * cluster->options->max_repeats);
     double repeats = fmax(2, fmin(usual, ceil(cluster->seconds_each / turn_s)));
-    return (1 + (cluster->launch.adapter->simulates ? 1 : repeats)) * turn_s;
+    return (cluster->launch.adapter->simulates ? 2 : warm_ups(time_s) + repeats) * turn_s;
+}
+
+double ct_cluster_paired_price_s(const ct_cluster *cluster, const ct_step *step)
+{
+    double round_s = 0;
+    double shortest_s = INFINITY;
+    for (int i = 0; i < step->count; i++) {
+        round_s += step->expected_s[i] + ct_cluster_overhead_s(cluster, step->call.layout);
+        shortest_s = fmin(shortest_s, step->expected_s[i]);
+    }
+    return (warm_ups(shortest_s) + step->rounds) * round_s;
 }
 
 /* Long calls hide the overhead in their own noise, so they teach less. */
@@ -189,11 +239,12 @@ static void learn_overhead(ct_cluster *cluster, const ct_step *step, const ct_sa
     double turns = 0;
     double spare_s = wall_s;
     for (int i = 0; i < step->count; i++) {
-        turns += 1 + samples[i].repeats;
-        spare_s -= (1 + samples[i].repeats) * samples[i].time_s;
+        int runs = warm_ups(samples[i].time_s) + samples[i].repeats;
+        turns += runs;
+        spare_s -= runs * samples[i].time_s;
     }
-    ct_overhead seen = {step->call.layout, fmax(0, spare_s) / turns};
-    ct_overhead *known = overhead_near(cluster, seen.layout);
+    ct_layout_time seen = {step->call.layout, fmax(0, spare_s) / turns};
+    ct_layout_time *known = overhead_near(cluster, seen.layout);
     if (known && ct_layout_compare(known->layout, seen.layout) == 0)
         known->seconds +=
             LEARNING_RATE * fmax(0, spare_s / wall_s) * (seen.seconds - known->seconds);
@@ -201,20 +252,39 @@ static void learn_overhead(ct_cluster *cluster, const ct_step *step, const ct_sa
         CT_APPEND(cluster->overheads, seen);
 }
 
-ct_response ct_cluster_time(ct_cluster *cluster, ct_probe *probe, const ct_step *step,
+static double hang_deadline_s(const ct_cluster *cluster, const ct_step *step)
+{
+    /* A simulation takes as long as it likes, and ends by itself if its ranks are stuck. */
+    if (cluster->launch.adapter->simulates)
+        return INFINITY;
+    double price_s = step->rounds > 0 ? ct_cluster_paired_price_s(cluster, step) : 0;
+    for (int i = 0; step->rounds == 0 && i < step->count; i++)
+        price_s += ct_cluster_price_s(cluster, step->call.layout, step->expected_s[i]);
+    return ct_clock_s() + HANG_FLOOR_S + 2 * cluster->launch_s + HANG_FACTOR * price_s;
+}
+
+ct_response ct_cluster_time(ct_cluster *cluster, ct_probe *probe, const ct_step *step, double end_s,
                             double deadline_s, ct_sample *samples)
 {
-    double began_s = ct_clock_s();
-    double hung_at_s = began_s + HANG_FLOOR_S + 2 * cluster->launch_s;
-    for (int i = 0; i < step->count; i++)
-        hung_at_s +=
-            HANG_FACTOR * ct_cluster_price_s(cluster, step->call.layout, step->expected_s[i]);
-    /* A simulation takes as long as it likes, and ends by itself if its ranks are stuck. */
-    deadline_s = cluster->launch.adapter->simulates ? deadline_s : fmin(deadline_s, hung_at_s);
-    ct_response response =
-        ct_probe_time(probe, ct_collectives[step->call.collective].name, step, cluster->options,
-                      cluster->seconds_each, deadline_s, samples);
-    if (response == CT_ANSWERED)
-        learn_overhead(cluster, step, samples, ct_clock_s() - began_s);
-    return response;
+    for (;;) {
+        double began_s = ct_clock_s();
+        ct_response response = ct_probe_time(
+            probe, ct_collectives[step->call.collective].name, step, cluster->options,
+            cluster->seconds_each, fmin(deadline_s, hang_deadline_s(cluster, step)), samples);
+        double shortest_s = INFINITY;
+        for (int i = 0; i < step->count; i++) {
+            if (response != CT_ANSWERED || !samples[i].right)
+                return response;
+            shortest_s = fmin(shortest_s, samples[i].time_s);
+        }
+        if (!ct_is_disturbed(&cluster->quiet, probe->layout, probe->pulse_s, shortest_s)) {
+            learn_overhead(cluster, step, samples, ct_clock_s() - began_s);
+            return response;
+        }
+        for (int i = 0; i < step->count; i++)
+            samples[i].repeats = 0;
+        response = ct_await_quiet(&cluster->quiet, probe, end_s, deadline_s);
+        if (response != CT_ANSWERED || ct_clock_s() >= end_s)
+            return response;
+    }
 }

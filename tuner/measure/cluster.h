@@ -3,22 +3,19 @@
 #define CT_CLUSTER_H
 
 #include "tuner/measure/probe.h"
-
-typedef struct {
-    colltune_layout layout;
-    double seconds;
-} ct_overhead;
+#include "tuner/measure/quiet.h"
 
 typedef struct {
     const ct_options *options;
-    ct_launch launch; /* of the search */
+    ct_launch launch;
+    int launch_id; /* of the latest, counting on from those in the store */
     colltune_layout layout;
-    bool enrolled; /* its results may go into the site's store */
     double memory_bytes;
-    double launch_s;                /* to start and to end a probe */
-    double end_s;                   /* of the budget, on ct_clock_s */
-    double seconds_each;            /* that one choice gets for one call */
-    CT_LIST(ct_overhead) overheads; /* around each call, as learned so far */
+    double launch_s;           /* to start and to end a probe */
+    double end_s;              /* of the budget, on ct_clock_s */
+    double seconds_each;       /* that one choice gets for one call */
+    ct_layout_times overheads; /* around each call, as learned so far */
+    ct_quiet quiet;
 } ct_cluster;
 
 /* Starts the budget and the first probe, and begins a run of the site. The caller closes both,
@@ -37,12 +34,27 @@ void ct_cluster_close(ct_cluster *cluster);
 
 bool ct_cluster_can_run(const ct_cluster *cluster, const colltune_call *call);
 
+/* Starts the probe unless it is running, or that would take until `end_s`. It is no failure if the
+ * budget ends during the launch. */
+colltune_status ct_cluster_relaunch(ct_cluster *cluster, ct_probe *probe, double end_s,
+                                    colltune_error *error);
+
+/* Stops the probe. Later launches load the tuning files in `directory`, or none for NULL. */
+void ct_cluster_switch(ct_cluster *cluster, ct_probe *probe, const char *directory);
+
+/* What each timed call costs beyond its own time. */
+double ct_cluster_overhead_s(const ct_cluster *cluster, colltune_layout layout);
+
 /* The wall time of timing one choice whose call takes `time_s`. */
 double ct_cluster_price_s(const ct_cluster *cluster, colltune_layout layout, double time_s);
 
-/* Times a collective, and gives up if that takes far longer than expected or passes `deadline_s`.
- */
-ct_response ct_cluster_time(ct_cluster *cluster, ct_probe *probe, const ct_step *step,
+/* The same for a step of paired samples. */
+double ct_cluster_paired_price_s(const ct_cluster *cluster, const ct_step *step);
+
+/* Times a collective while no neighbour disturbs it, and gives up if that takes far longer than
+ * expected or passes `deadline_s`. If no quiet moment comes before `end_s`, it answers with samples
+ * that are right but have no repeats. */
+ct_response ct_cluster_time(ct_cluster *cluster, ct_probe *probe, const ct_step *step, double end_s,
                             double deadline_s, ct_sample *samples);
 
 #endif

@@ -37,9 +37,16 @@ static series_list series_for(const ct_cluster *cluster)
     return list;
 }
 
-static colltune_status time_series(ct_cluster *cluster, ct_probe *probe, const series *s,
-                                   uint64_t bytes, ct_records *results, colltune_error *error)
+/* A timing, with the pulse that was felt right after it. */
+typedef struct {
+    ct_link_sample sample;
+    double pulse_s;
+} reading;
+
+static colltune_status take(ct_cluster *cluster, ct_probe *probe, reading *r, colltune_error *error)
 {
+    ct_link_sample *s = &r->sample;
+    uint64_t bytes = s->bytes;
     ct_step step = {
         {.layout = s->layout, .bytes = bytes}, 1, .choices = {{.algorithm = CT_DEFAULT}}};
     const char *name = ct_quantity_names[s->quantity];
@@ -56,30 +63,26 @@ static colltune_status time_series(ct_cluster *cluster, ct_probe *probe, const s
                        ct_say_bytes((double)bytes).text, s->layout.nodes, s->layout.ppn,
                        response == CT_ANSWERED ? "arrive corrupted" : "end the probe:\n",
                        probe->failure);
-    CT_APPEND(results->links, (ct_link_sample){s->quantity, s->layout, bytes, sample.time_s});
+    s->time_s = sample.time_s;
+    r->pulse_s = probe->pulse_s;
     return COLLTUNE_OK;
 }
 
-/* Judged on the longest messages between nodes, whose time the network alone decides. */
-static colltune_status check_same_network(const ct_site *site, const ct_link_samples *fresh,
-                                          colltune_error *error)
+static bool was_disturbed(ct_cluster *cluster, const reading *r)
 {
-    const ct_piecewise *earlier = &site->common.machine.links[CT_BETWEEN_NODES].hockney;
-    const ct_link_sample *longest = NULL;
-    for (size_t i = 0; i < fresh->count; i++)
-        if (fresh->items[i].quantity == CT_HALF_ROUND_TRIP && fresh->items[i].layout.nodes > 1)
-            longest = &fresh->items[i];
-    if (!longest || earlier->count == 0)
-        return COLLTUNE_OK;
-    double bytes = (double)longest->bytes;
-    double before_s = ct_line_time_s(ct_piecewise_at(earlier, bytes)->lines[0], bytes);
-    if (fabs(log(longest->time_s / before_s)) < log(OTHER_NETWORK))
-        return COLLTUNE_OK;
-    return CT_FAIL(error, COLLTUNE_ERR_INPUT,
-                   "%s holds results from another network: a message of %s took %s there and "
-                   "takes %s here. Use another --dir",
-                   site->directory, ct_say_bytes(bytes).text, ct_say_time(before_s).text,
-                   ct_say_time(longest->time_s).text);
+    return ct_is_disturbed(&cluster->quiet, r->sample.layout, r->pulse_s, r->sample.time_s);
+}
+
+static colltune_status take_in_quiet(ct_cluster *cluster, ct_probe *probe, reading *r,
+                                     colltune_error *error)
+{
+    CT_TRY(take(cluster, probe, r, error));
+    if (!was_disturbed(cluster, r) ||
+        ct_await_quiet(&cluster->quiet, probe, cluster->end_s, cluster->end_s) != CT_ANSWERED)
+        return probe->process ? COLLTUNE_OK
+                              : CT_FAIL(error, COLLTUNE_ERR_RUN,
+                                        "the probe stopped while timing plain messages");
+    return take(cluster, probe, r, error);
 }
 
 static bool is_stored(const ct_link_samples *links, const series *s, uint64_t bytes)
@@ -91,11 +94,11 @@ static bool is_stored(const ct_link_samples *links, const series *s, uint64_t by
     return false;
 }
 
-colltune_status ct_measure_links(ct_cluster *cluster, ct_probe *probe, ct_site *site,
-                                 uint64_t max_bytes, colltune_error *error)
+typedef CT_LIST(reading) readings;
+
+static colltune_status sweep(ct_cluster *cluster, ct_probe *probe, const ct_site *site,
+                             uint64_t max_bytes, readings *all, colltune_error *error)
 {
-    if (site->records.links.count > 0)
-        CT_TRY(ct_check_network(cluster, probe, site, error));
     double end_s = ct_clock_s() + BUDGET_SHARE * cluster->options->budget_s;
     series_list list = series_for(cluster);
     colltune_status status = COLLTUNE_OK;
@@ -106,33 +109,65 @@ colltune_status ct_measure_links(ct_cluster *cluster, ct_probe *probe, ct_site *
         if (bytes > NEEDED_BYTES && !affordable)
             break;
         ct_progress("timing plain messages of %s", ct_say_bytes((double)bytes).text);
-        ct_records results = {0};
-        for (size_t i = 0; i < list.count && status == COLLTUNE_OK; i++)
-            if (!is_stored(&site->records.links, &list.items[i], bytes))
-                status = time_series(cluster, probe, &list.items[i], bytes, &results, error);
+        for (const series *s = list.items; s < list.items + list.count && status == COLLTUNE_OK;
+             s++) {
+            if (is_stored(&site->records.links, s, bytes))
+                continue;
+            CT_APPEND(*all, (reading){.sample = {s->quantity, s->layout, bytes, 0}});
+            status = take_in_quiet(cluster, probe, &all->items[all->count - 1], error);
+        }
         last_s = ct_clock_s() - began_s;
-        if (status == COLLTUNE_OK)
-            status = ct_site_add(site, &results, error);
-        ct_records_free(&results);
     }
     free(list.items);
+    return status;
+}
+
+/* Only at the end is it known how quiet the machine can be. */
+colltune_status ct_measure_links(ct_cluster *cluster, ct_probe *probe, ct_site *site,
+                                 uint64_t max_bytes, colltune_error *error)
+{
+    if (site->records.links.count > 0)
+        CT_TRY(ct_check_network(cluster, probe, site, error));
+    readings all = {0};
+    ct_records results = {0};
+    colltune_status status = sweep(cluster, probe, site, max_bytes, &all, error);
+    for (reading *r = all.items; r < all.items + all.count && status == COLLTUNE_OK; r++) {
+        if (was_disturbed(cluster, r))
+            status = take_in_quiet(cluster, probe, r, error);
+        CT_APPEND(results.links, r->sample);
+    }
+    if (status == COLLTUNE_OK)
+        status = ct_site_add(site, &results, error);
+    ct_records_free(&results);
+    free(all.items);
     ct_site_refresh(site);
     return status;
 }
 
+/* Judged on a long message between nodes, whose time the network alone decides. A neighbour can
+ * only slow it, and only for a while. */
 colltune_status ct_check_network(ct_cluster *cluster, ct_probe *probe, const ct_site *site,
                                  colltune_error *error)
 {
-    if (cluster->layout.nodes < 2)
+    const ct_piecewise *earlier = &site->common.machine.links[CT_BETWEEN_NODES].hockney;
+    if (cluster->layout.nodes < 2 || earlier->count == 0)
         return COLLTUNE_OK;
-    ct_records results = {0};
     series ping_pong = {CT_HALF_ROUND_TRIP, {2, 1}};
-    uint64_t bytes = MOST_CHECKED_BYTES;
-    while (bytes > NEEDED_BYTES && !is_stored(&site->records.links, &ping_pong, bytes))
-        bytes /= 2;
-    colltune_status status = time_series(cluster, probe, &ping_pong, bytes, &results, error);
-    if (status == COLLTUNE_OK)
-        status = check_same_network(site, &results.links, error);
-    ct_records_free(&results);
-    return status;
+    reading now = {.sample = {ping_pong.quantity, ping_pong.layout, MOST_CHECKED_BYTES, 0}};
+    while (now.sample.bytes > NEEDED_BYTES &&
+           !is_stored(&site->records.links, &ping_pong, now.sample.bytes))
+        now.sample.bytes /= 2;
+    double bytes = (double)now.sample.bytes;
+    double before_s = ct_line_time_s(ct_piecewise_at(earlier, bytes)->lines[0], bytes);
+    double end_s = ct_clock_s() + cluster->quiet.patience_s;
+    do
+        CT_TRY(take(cluster, probe, &now, error));
+    while (now.sample.time_s >= OTHER_NETWORK * before_s && ct_clock_s() < end_s);
+    if (fabs(log(now.sample.time_s / before_s)) < log(OTHER_NETWORK))
+        return COLLTUNE_OK;
+    return CT_FAIL(error, COLLTUNE_ERR_INPUT,
+                   "%s holds results from another network: a message of %s took %s there and "
+                   "takes %s here. Use another --dir",
+                   site->directory, ct_say_bytes(bytes).text, ct_say_time(before_s).text,
+                   ct_say_time(now.sample.time_s).text);
 }

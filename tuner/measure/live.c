@@ -7,6 +7,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <time.h>
 
 enum { USUAL_MAX_BYTES = 1 << 20, MOST_SEGMENTS = 4096 };
 
@@ -15,11 +16,17 @@ static const double WHOLE_ALLOCATION_WEIGHT = 12;
 static const double FULL_NODES_WEIGHT = 1;
 static const double OTHER_WEIGHT = 0.5;
 
-/* What an application's calls count for between them. */
-static const double APPLICATION_WEIGHT = 40;
+/* What an application's calls count for between them, and what any other call does. */
+static const double APPLICATION_WEIGHT = 200;
+static const double BACKGROUND_WEIGHT = 0.1;
+
+/* A long call of an application gets stand-ins, each this many times smaller than the last, on
+ * which algorithms can be tried cheaply. Each counts for this part of it. */
+enum { STAND_IN_STEP = 4 };
+static const double STAND_IN_SHARE = 0.25;
 
 /* The part of the time after the search that a step which is under way may take. */
-static const double OVERRUN = 0.25;
+static const double OVERRUN = 0.5;
 
 typedef struct {
     ct_launch launch;
@@ -29,10 +36,10 @@ typedef struct {
 typedef struct {
     ct_source source;
     ct_cluster *cluster;
-    const ct_application *application;
+    ct_probe *probe;
+    CT_LIST(ct_demand) demands; /* of the application, as they are timed here; sorted */
     double end_s;
-    /* The first serves every choice, except where the MPI takes its choice at launch. */
-    CT_LIST(instance) instances;
+    CT_LIST(instance) instances; /* for an MPI that takes its choice at launch */
     /* What this search must not try again. Only a fault is also stored. */
     ct_faults failed_algorithms; /* at fault, suspect or unavailable */
     ct_calls failed_calls;       /* with the default too */
@@ -47,8 +54,13 @@ uint64_t ct_live_max_bytes(const ct_options *options)
 static double weight(const ct_source *source, const colltune_call *call)
 {
     const live *l = (const live *)source;
-    if (l->application->demands.count > 0)
-        return OTHER_WEIGHT + APPLICATION_WEIGHT * ct_application_share(l->application, call);
+    if (l->demands.count > 0) {
+        double share = 0;
+        for (size_t i = CT_LOWER_BOUND(l->demands, call, ct_order_calls);
+             i < l->demands.count && !ct_call_compare(&l->demands.items[i].call, call); i++)
+            share += l->demands.items[i].share;
+        return BACKGROUND_WEIGHT + APPLICATION_WEIGHT * share;
+    }
     colltune_layout all = l->cluster->layout;
     if (call->layout.ppn < all.ppn)
         return OTHER_WEIGHT;
@@ -81,11 +93,12 @@ static double left_s(const ct_source *source)
     return ((const live *)source)->end_s - ct_clock_s();
 }
 
+/* NULL where the shared probe serves the step. */
 static instance *instance_for(live *l, const ct_step *step)
 {
     if (!l->cluster->launch.adapter->simulates || ct_choice_is_default(&step->choices[0]))
-        return &l->instances.items[0];
-    for (size_t i = 1; i < l->instances.count; i++) {
+        return NULL;
+    for (size_t i = 0; i < l->instances.count; i++) {
         const ct_launch *launch = &l->instances.items[i].launch;
         if (launch->collective == step->call.collective &&
             ct_choice_compare(&launch->choice, &step->choices[0]) == 0)
@@ -117,6 +130,24 @@ static bool still_offers(const ct_source *source, const colltune_call *call,
            !has_failed((const live *)source, call, choice);
 }
 
+static void add_results(const live *l, const ct_step *step, const ct_sample *samples, int i,
+                        ct_records *results)
+{
+    if (step->rounds == 0)
+        CT_APPEND(results->measurements, (ct_measurement){step->call, step->choices[i],
+                                                          samples[i].time_s, samples[i].spread});
+    for (int round = 0; i > 0 && samples[0].right && round < step->rounds; round++) {
+        ct_pair pair = {step->call,
+                        step->choices[i],
+                        l->cluster->launch_id,
+                        samples[0].rounds_s[round],
+                        samples[i].rounds_s[round],
+                        (double)time(NULL)};
+        if (pair.default_s > 0 && pair.tuned_s > 0)
+            CT_APPEND(results->pairs, pair);
+    }
+}
+
 /* Gives each choice's outcome, unless the step cannot start before `end_s`. The timings of those
  * that pass go to `results`, unless it is NULL. */
 static colltune_status attempt(live *l, const ct_step *step, double end_s, ct_records *results,
@@ -124,28 +155,28 @@ static colltune_status attempt(live *l, const ct_step *step, double end_s, ct_re
 {
     ct_cluster *cluster = l->cluster;
     double deadline_s = end_s + OVERRUN * (cluster->end_s - end_s);
-    instance *s = instance_for(l, step);
+    instance *own = instance_for(l, step);
+    ct_probe *probe = own ? &own->probe : l->probe;
     for (int i = 0; i < step->count; i++)
         outcomes[i] = CT_RUN_OUT_OF_TIME;
-    if (end_s - ct_clock_s() <= (s->probe.process ? 0 : cluster->launch_s))
+    if (!own)
+        CT_TRY(ct_cluster_relaunch(cluster, probe, end_s, error));
+    if (end_s - ct_clock_s() <= (probe->process ? 0 : cluster->launch_s) ||
+        (!own && !probe->process))
         return COLLTUNE_OK;
-    colltune_status started = COLLTUNE_OK;
-    if (!s->probe.process) {
-        ct_probe_close(&s->probe);
-        started = ct_probe_start(&s->launch, cluster->end_s, &s->probe, error);
+    if (!probe->process) {
+        ct_probe_close(probe);
+        ct_probe_start(&own->launch, cluster->end_s, probe, error);
     }
-    if (s == l->instances.items)
-        CT_TRY(started);
-    ct_sample samples[CT_MAX_CHOICES];
-    ct_response response =
-        started ? CT_ENDED : ct_cluster_time(cluster, &s->probe, step, deadline_s, samples);
+    ct_sample samples[CT_MAX_CHOICES] = {0};
+    ct_response response = probe->process
+                               ? ct_cluster_time(cluster, probe, step, end_s, deadline_s, samples)
+                               : CT_ENDED;
     CT_TRY(ct_check_interrupt(error));
     for (int i = 0; i < step->count; i++) {
         outcomes[i] = ct_outcome_of(response, &samples[i], deadline_s);
-        if (results && outcomes[i] == CT_RUN_PASSED)
-            CT_APPEND(results->measurements,
-                      (ct_measurement){step->call, step->choices[i], samples[i].time_s,
-                                       samples[i].spread});
+        if (results && outcomes[i] == CT_RUN_PASSED && samples[i].repeats > 0)
+            add_results(l, step, samples, i, results);
     }
     return COLLTUNE_OK;
 }
@@ -177,7 +208,8 @@ static colltune_status investigate(suspect *s, ct_run_outcome first, colltune_er
     ct_fault fault = {s->step.call, s->step.choices[0], finding.kind};
     if (ct_choice_is_default(&fault.choice))
         finding.blame = CT_DEFAULT_FAILS;
-    ct_note_finding(finding, &fault.call, &fault.choice, &instance_for(s->l, &s->step)->probe);
+    const instance *own = instance_for(s->l, &s->step);
+    ct_note_finding(finding, &fault.call, &fault.choice, own ? &own->probe : s->l->probe);
     if (finding.blame == CT_DEFAULT_FAILS)
         CT_APPEND(s->l->failed_calls, fault.call);
     else
@@ -201,7 +233,8 @@ static colltune_status measure(ct_source *source, const ct_step *step, ct_record
     for (int i = 0; i < step->count; i++) {
         if (has_failed(l, &step->call, &step->choices[i]))
             continue;
-        suspect alone = {l, {step->call, 1, {step->choices[i]}, {step->expected_s[i]}}, results};
+        suspect alone = {
+            l, {step->call, 1, {step->choices[i]}, .expected_s = {step->expected_s[i]}}, results};
         if (!together)
             CT_TRY(attempt(l, &alone.step, l->end_s, results, &outcomes[i], error));
         CT_TRY(investigate(&alone, outcomes[i], error));
@@ -215,6 +248,7 @@ static void close_live(ct_source *source)
     for (size_t i = 0; i < l->instances.count; i++)
         ct_probe_close(&l->instances.items[i].probe);
     free(l->instances.items);
+    free(l->demands.items);
     free(l->failed_algorithms.items);
     free(l->failed_calls.items);
 }
@@ -289,21 +323,43 @@ static void fill_scope(const ct_cluster *cluster, ct_source *source)
     free(layouts.items);
 }
 
-/* A layout that is too large is timed on as much of it as the allocation has. */
-static void fill_scope_from(const ct_application *application, const ct_cluster *cluster,
-                            ct_source *source)
+static void add_demand(live *l, ct_demand demand)
 {
+    const ct_cluster *cluster = l->cluster;
+    for (bool is_stand_in = false;; is_stand_in = true) {
+        if (ct_cluster_can_run(cluster, &demand.call) &&
+            ct_options_cover(cluster->options, &demand.call)) {
+            CT_APPEND(l->demands, demand);
+            CT_APPEND(l->source.scope, demand.call);
+        }
+        if (demand.time_s < CT_LONG_CALL_S || demand.call.bytes < STAND_IN_STEP * ct_size_after(0))
+            return;
+        colltune_call smaller = ct_call_snapped(demand.call.collective, demand.call.layout,
+                                                demand.call.bytes / STAND_IN_STEP);
+        if (smaller.bytes >= demand.call.bytes)
+            return;
+        demand = (ct_demand){smaller, demand.share * (is_stand_in ? 1 : STAND_IN_SHARE),
+                             .time_s = demand.time_s / STAND_IN_STEP};
+    }
+}
+
+/* A layout that is too large is timed on as much of it as the allocation has. */
+static void fill_scope_from(const ct_application *application, live *l)
+{
+    const ct_cluster *cluster = l->cluster;
+    ct_source *source = &l->source;
     bool cut = false;
     for (size_t i = 0; i < application->demands.count; i++) {
-        colltune_call call = application->demands.items[i].call;
-        cut |= call.layout.nodes > cluster->layout.nodes || call.layout.ppn > cluster->layout.ppn;
-        call.layout.nodes = (int)fmin(call.layout.nodes, cluster->layout.nodes);
-        call.layout.ppn = (int)fmin(call.layout.ppn, cluster->layout.ppn);
-        call = ct_call_probed(&call);
-        if (source->choices[call.collective].count && ct_options_cover(cluster->options, &call) &&
-            ct_cluster_can_run(cluster, &call))
-            CT_APPEND(source->scope, call);
+        ct_demand demand = application->demands.items[i];
+        colltune_layout *layout = &demand.call.layout;
+        cut |= layout->nodes > cluster->layout.nodes || layout->ppn > cluster->layout.ppn;
+        layout->nodes = (int)fmin(layout->nodes, cluster->layout.nodes);
+        layout->ppn = (int)fmin(layout->ppn, cluster->layout.ppn);
+        demand.call = ct_call_probed(&demand.call);
+        if (source->choices[demand.call.collective].count)
+            add_demand(l, demand);
     }
+    CT_SORT(l->demands, ct_order_calls);
     CT_SORT_UNIQUE(source->scope, ct_order_calls);
     source->any_size = false;
     if (cut)
@@ -312,7 +368,7 @@ static void fill_scope_from(const ct_application *application, const ct_cluster 
             "more nodes only with --max-nodes, and more ranks per node not at all");
 }
 
-ct_source *ct_live_open(ct_cluster *cluster, const ct_site *site, double end_s)
+ct_source *ct_live_open(ct_cluster *cluster, ct_probe *probe, const ct_site *site)
 {
     live *l = ct_allocate(1, sizeof *l);
     l->source = (ct_source){.any_size = true,
@@ -325,8 +381,8 @@ ct_source *ct_live_open(ct_cluster *cluster, const ct_site *site, double end_s)
                             .measure = measure,
                             .close = close_live};
     l->cluster = cluster;
-    l->application = &site->application;
-    l->end_s = end_s;
+    l->probe = probe;
+    l->end_s = cluster->end_s;
     for (size_t i = 0; i < site->catalog.count; i++) {
         const ct_algorithm *algorithm = &site->catalog.items[i];
         bool installed =
@@ -335,22 +391,13 @@ ct_source *ct_live_open(ct_cluster *cluster, const ct_site *site, double end_s)
             add_choices(algorithm, cluster->options, &l->source.choices[algorithm->collective]);
     }
     if (site->application.demands.count > 0)
-        fill_scope_from(&site->application, cluster, &l->source);
+        fill_scope_from(&site->application, l);
     else
         fill_scope(cluster, &l->source);
-    CT_APPEND(l->instances, (instance){.launch = cluster->launch});
     return &l->source;
 }
 
-void ct_live_swap_probe(ct_source *source, ct_probe *probe)
+void ct_live_allow(ct_source *source, double end_s)
 {
-    ct_probe *own = &((live *)source)->instances.items[0].probe;
-    ct_probe given = *probe;
-    *probe = *own;
-    *own = given;
-}
-
-void ct_live_extend(ct_source *source, double seconds)
-{
-    ((live *)source)->end_s += seconds;
+    ((live *)source)->end_s = end_s;
 }

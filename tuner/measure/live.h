@@ -4,18 +4,15 @@
 
 #include "tuner/measure/cluster.h"
 
-/* The search must end at `end_s`. */
-ct_source *ct_live_open(ct_cluster *cluster, const ct_site *site, double end_s);
+/* It borrows the probe, and starts that again if need be. It has time until the budget ends. */
+ct_source *ct_live_open(ct_cluster *cluster, ct_probe *probe, const ct_site *site);
 
-/* Lets the source go on for that much longer. */
-void ct_live_extend(ct_source *source, double seconds);
+/* Gives the source time until then. */
+void ct_live_allow(ct_source *source, double end_s);
 
 /* Fails if no collective that was asked for reaches --max-bytes. */
 colltune_status ct_live_check_memory(const ct_cluster *cluster, const ct_site *site,
                                      colltune_error *error);
-
-/* Trades the source's probe for another, running or not, which saves a launch. */
-void ct_live_swap_probe(ct_source *source, ct_probe *probe);
 
 /* The largest size that a live calibration covers. */
 uint64_t ct_live_max_bytes(const ct_options *options);

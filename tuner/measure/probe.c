@@ -6,6 +6,7 @@
 #include "tuner/system/progress.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -78,8 +79,20 @@ static void read_sample(char *text, ct_sample *samples, int count)
     sample.repeats = (int)strtol(text, &text, 10);
     sample.right = strcmp(text, " right") == 0;
     bool whole = sample.right || strcmp(text, " wrong") == 0;
-    if (whole && index >= 0 && index < count && sample.time_s > 0 && sample.repeats > 0)
+    if (whole && index >= 0 && index < count && sample.time_s > 0 && sample.repeats > 0) {
+        memcpy(sample.rounds_s, samples[index].rounds_s, sizeof sample.rounds_s);
         samples[index] = sample;
+    }
+}
+
+static void read_round(char *text, ct_sample *samples, int count)
+{
+    long index = strtol(text, &text, 10);
+    long round = strtol(text, &text, 10);
+    double time_s = strtod(text, &text);
+    if (index >= 0 && index < count && round >= 0 && round < CT_MAX_ROUNDS && !*text &&
+        time_s < INFINITY)
+        samples[index].rounds_s[round] = time_s;
 }
 
 static void read_verdict(char *text, ct_sample *samples, int count)
@@ -135,6 +148,10 @@ static ct_response hear_out(ct_probe *probe, double deadline_s, ct_sample *sampl
             read_listing(&probe->allocation, reply);
         else if (strcmp(kind, "sample") == 0)
             read_sample(reply, samples, count);
+        else if (strcmp(kind, "round") == 0)
+            read_round(reply, samples, count);
+        else if (strcmp(kind, "pulse") == 0)
+            probe->pulse_s = fmax(0, strtod(reply, NULL));
         else if (strcmp(kind, "trial") == 0)
             read_verdict(reply, samples, count);
         else if (strcmp(kind, "interval") == 0)
@@ -211,6 +228,7 @@ static ct_response choose_layout(ct_probe *probe, colltune_layout layout, double
     if (ct_layout_compare(layout, probe->layout) == 0)
         return CT_ANSWERED;
     probe->layout = layout;
+    probe->pulse_s = 0;
     return ask(probe, ct_format("layout %d %d", layout.nodes, layout.ppn), deadline_s, NULL, 0);
 }
 
@@ -223,8 +241,12 @@ ct_response ct_probe_time(ct_probe *probe, const char *operation, const ct_step 
         return response;
     char *command = NULL;
     FILE *out = ct_text_stream(&command);
-    fprintf(out, "time %s %" PRIu64 " %d %d %g %g", operation, step->call.bytes,
-            options->min_repeats, options->max_repeats, options->precision, seconds_each);
+    if (step->rounds > 0)
+        fprintf(out, "pair %s %" PRIu64 " %d %d %d %d", operation, step->call.bytes,
+                step->element_bytes, step->first_round, step->rounds, step->root_stride);
+    else
+        fprintf(out, "time %s %" PRIu64 " %d %d %g %g", operation, step->call.bytes,
+                options->min_repeats, options->max_repeats, options->precision, seconds_each);
     for (int i = 0; i < step->count; i++) {
         const colltune_choice *c = &step->choices[i];
         fprintf(out, " %s %d %d %d", c->algorithm, c->segment_bytes, c->fanout, c->radix);
@@ -232,6 +254,12 @@ ct_response ct_probe_time(ct_probe *probe, const char *operation, const ct_step 
     }
     fclose(out);
     return ask(probe, command, deadline_s, samples, (1U << step->count) - 1);
+}
+
+ct_response ct_probe_feel(ct_probe *probe, colltune_layout layout, double deadline_s)
+{
+    ct_response response = choose_layout(probe, layout, deadline_s);
+    return response == CT_ANSWERED ? ask(probe, ct_format("pulse"), deadline_s, NULL, 0) : response;
 }
 
 ct_response ct_probe_test(ct_probe *probe, const colltune_call *call, const colltune_choice *choice,

@@ -30,6 +30,7 @@ typedef struct {
     ct_allocation allocation;
     colltune_layout layout; /* the current one */
     double start_up_s;
+    double pulse_s;     /* the latest round trip through that layout, or 0 */
     char failure[1536]; /* why it stopped answering */
 } ct_probe;
 
@@ -38,7 +39,8 @@ typedef struct {
     double spread;
     int repeats;
     bool right;
-    double low_s, high_s; /* an interval for the median, or 0 */
+    double low_s, high_s;           /* an interval for the median, or 0 */
+    double rounds_s[CT_MAX_ROUNDS]; /* of a paired step */
 } ct_sample;
 
 /* The caller closes the probe, also on failure. */
@@ -50,6 +52,9 @@ colltune_status ct_probe_start(const ct_launch *launch, double deadline_s, ct_pr
 ct_response ct_probe_time(ct_probe *probe, const char *operation, const ct_step *step,
                           const ct_options *options, double seconds_each, double deadline_s,
                           ct_sample *samples);
+
+/* Sets the probe's pulse, on this layout. */
+ct_response ct_probe_feel(ct_probe *probe, colltune_layout layout, double deadline_s);
 
 /* Runs a choice through some trials of the conformance battery, on up to `most_ranks` ranks of the
  * call's layout. There is a verdict for each trial, with no repeats if it did not end. */

@@ -83,7 +83,8 @@ ct_profile ct_profile_of(const ct_tally *tally)
     for (const ct_tally_cell *c = tally->cells; c < tally->cells + tally->cell_count; c++)
         if (c->count > 0)
             CT_APPEND(profile.workload.entries,
-                      (ct_workload_entry){c->call, c->count, time_on_all_ranks(tally, c)});
+                      (ct_workload_entry){c->call, c->count, time_on_all_ranks(tally, c),
+                                          c->element_bytes});
     ct_workload_settle(&profile.workload);
     return profile;
 }

@@ -11,6 +11,10 @@ typedef struct {
     int count;
     colltune_choice choices[CT_MAX_CHOICES];
     double expected_s[CT_MAX_CHOICES]; /* of one call */
+
+    /* For paired samples, in which the default comes first. With no rounds, medians are wanted. */
+    int rounds, first_round;
+    int element_bytes, root_stride;
 } ct_step;
 
 typedef struct ct_source ct_source;
@@ -31,7 +35,8 @@ struct ct_source {
     double (*price_s)(const ct_source *source, const colltune_call *call, double time_s);
     double (*left_s)(const ct_source *source);
 
-    /* Adds measurements and faults to `results`, fewer than asked for if the budget ends. */
+    /* Adds measurements or pairs, and faults, to `results`, fewer than asked for if the budget
+     * ends. */
     colltune_status (*measure)(ct_source *source, const ct_step *step, ct_records *results,
                                colltune_error *error);
     void (*close)(ct_source *source);
@@ -39,5 +44,12 @@ struct ct_source {
 
 /* Frees the source and what it holds. Accepts NULL. */
 void ct_source_close(ct_source *source);
+
+void ct_step_add(ct_step *step, const colltune_choice *choice, double expected_s);
+
+/* Measures a step and commits its results, also those that came before a failure. *told is whether
+ * there were any. */
+colltune_status ct_source_take(ct_source *source, const ct_step *step, ct_site *site, bool *told,
+                               colltune_error *error);
 
 #endif

@@ -61,6 +61,7 @@ static void assess(const ct_candidates *candidates, const ct_source *source, ass
         const ct_candidate *candidate = &candidates->list.items[i];
         standing *s = &a->standings[candidate->algorithm->target];
         if (!candidate->admitted ||
+            ct_candidates_refute(candidates, candidate, &a->call, a->call.bytes) ||
             !source->offers(source, &a->call, candidate->algorithm, &candidate->choice))
             continue;
         if (!s->leader || times[i].mean < times[s->leader].mean) {

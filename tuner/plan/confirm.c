@@ -32,9 +32,8 @@ double ct_confirming_share(colltune_layout allocation)
 
 static void join(ct_step *step, const ct_candidates *candidates, const ct_candidate *candidate)
 {
-    step->choices[step->count] = candidate->choice;
-    step->expected_s[step->count++] =
-        exp(ct_candidates_predict(candidates, candidate, &step->call).mean);
+    ct_step_add(step, &candidate->choice,
+                exp(ct_candidates_predict(candidates, candidate, &step->call).mean));
 }
 
 static double price_of(const ct_source *source, const ct_step *step)
@@ -93,7 +92,8 @@ static void add_checks(const ct_candidates *candidates, colltune_target target,
 {
     ct_risks risks = {0};
     ct_ruleset rules = ct_decide_with_risks(candidates, target, &risks);
-    add_winners(candidates, &rules, source, wanted);
+    if (source->exact)
+        add_winners(candidates, &rules, source, wanted);
     for (size_t i = 0; i < risks.count; i++)
         add_risk(candidates, &risks.items[i], source, wanted);
     free(risks.items);
@@ -155,20 +155,17 @@ static colltune_status take(ct_site *site, ct_source *source, const ct_step *ste
 {
     if (price_of(source, step) > source->left_s(source))
         return COLLTUNE_OK;
-    ct_records results = {0};
-    colltune_status status = source->measure(source, step, &results, error);
-    if (results.measurements.count + results.faults.count > 0)
-        *changed |= 1U << step->call.collective;
-    colltune_status stored = ct_site_add(site, &results, error);
-    ct_records_free(&results);
-    return status == COLLTUNE_OK ? stored : status;
+    bool told = false;
+    colltune_status status = ct_source_take(source, step, site, &told, error);
+    *changed |= (unsigned)told << step->call.collective;
+    return status;
 }
 
 colltune_status ct_confirm(ct_site *site, ct_source *source, unsigned assumptions,
                            colltune_error *error)
 {
     colltune_status status = COLLTUNE_OK;
-    ct_progress("confirming the winners");
+    ct_progress("timing what the rules put at risk");
     for (unsigned changed = ~0U; changed && status == COLLTUNE_OK;) {
         checks wanted = unconfirmed(site, source, changed, assumptions);
         changed = 0;

@@ -1,7 +1,6 @@
 #include "tuner/plan/conformance.h"
 
 #include "src/core/units.h"
-#include "src/table/ruleset.h"
 #include "tuner/decide/admission.h"
 #include "tuner/measure/blame.h"
 #include "tuner/measure/grid.h"
@@ -84,15 +83,10 @@ static unsigned trials_due(const subject *s)
 static colltune_status get_ready(const ct_testing *testing, double *deadline_s,
                                  colltune_error *error)
 {
-    const ct_cluster *cluster = testing->cluster;
-    *deadline_s = 0;
-    if (ct_clock_s() + (testing->probe->process ? 0 : cluster->launch_s) >= cluster->end_s)
-        return COLLTUNE_OK;
-    if (!testing->probe->process) {
-        ct_probe_close(testing->probe);
-        CT_TRY(ct_probe_start(&cluster->launch, cluster->end_s, testing->probe, error));
-    }
-    *deadline_s = fmin(cluster->end_s, ct_clock_s() + HANG_S + 2 * cluster->launch_s);
+    ct_cluster *cluster = testing->cluster;
+    CT_TRY(ct_cluster_relaunch(cluster, testing->probe, cluster->end_s, error));
+    bool ready = testing->probe->process && ct_clock_s() < cluster->end_s;
+    *deadline_s = ready ? fmin(cluster->end_s, ct_clock_s() + HANG_S + 2 * cluster->launch_s) : 0;
     return COLLTUNE_OK;
 }
 
@@ -157,11 +151,7 @@ static colltune_status record(const subject *s, unsigned passed, unsigned failed
     if (ct_assumptions_lacking(collective, failed, 0) == CT_NO_EXCUSE)
         CT_APPEND(batch.faults, (ct_fault){s->call, s->choice, kind});
     ct_add_site_hazards(&site->catalog, &batch.conformance);
-    colltune_status status = COLLTUNE_OK;
-    if (s->testing->cluster->enrolled)
-        status = ct_site_add(site, &batch, error);
-    else
-        ct_records_append(&site->records, &batch);
+    colltune_status status = ct_site_add(site, &batch, error);
     ct_records_free(&batch);
     return status;
 }
@@ -218,35 +208,9 @@ colltune_status ct_test_choices(ct_testing *testing, colltune_collective collect
     return COLLTUNE_OK;
 }
 
-static colltune_status test_block(ct_testing *testing, colltune_collective collective,
-                                  unsigned assumptions, ct_block *block, colltune_error *error)
+bool ct_has_passed(ct_testing *testing, colltune_collective collective,
+                   const colltune_choice *choice, unsigned assumptions)
 {
-    for (ct_rule *rule = block->rules; rule < block->rules + block->rule_count; rule++) {
-        subject s = subject_of(testing, collective, &rule->decision.choice);
-        CT_TRY(test(&s, assumptions, error));
-        if (!is_admitted(&s, assumptions))
-            testing->failed |= 1U << collective;
-        else if (trials_due(&s))
-            testing->untested_rules++;
-        else
-            continue;
-        rule->decision = ct_default_decision;
-    }
-    return COLLTUNE_OK;
-}
-
-colltune_status ct_test_rules(ct_testing *testing, ct_tuning *tuning, unsigned collectives,
-                              colltune_error *error)
-{
-    for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++) {
-        ct_ruleset *ruleset = ct_tuning_rules(tuning, COLLTUNE_TARGET_LIBRARY, each);
-        for (size_t i = 0; collectives >> each & 1 && i < ruleset->block_count; i++)
-            CT_TRY(
-                test_block(testing, each, tuning->table->assumptions, &ruleset->blocks[i], error));
-        ct_ruleset_tidy(ruleset);
-    }
-    if (testing->untested_rules > 0)
-        ct_note("rules that are withdrawn because their algorithm could not be tested: %zu",
-                testing->untested_rules);
-    return COLLTUNE_OK;
+    subject s = subject_of(testing, collective, choice);
+    return is_admitted(&s, assumptions) && !trials_due(&s);
 }

@@ -3,18 +3,15 @@
 #ifndef CT_CONFORMANCE_H
 #define CT_CONFORMANCE_H
 
-#include "tuner/decide/tuning.h"
 #include "tuner/measure/cluster.h"
+#include "tuner/site/site.h"
 
 typedef struct {
     ct_site *site;
-    const ct_cluster *cluster;
-    ct_probe *probe; /* of the search; it is started if need be, and may be left stopped */
+    ct_cluster *cluster;
+    ct_probe *probe; /* it is started if need be, and may be left stopped */
     double end_s;
-    /* What has come of it. The first two are sets of collectives. */
-    unsigned untestable; /* their default fails */
-    unsigned failed;     /* the choice of a rule did */
-    size_t untested_rules;
+    unsigned untestable; /* the collectives whose default has failed */
 } ct_testing;
 
 /* Tests those of the choices that the assumptions admit, as far as time allows. */
@@ -22,9 +19,8 @@ colltune_status ct_test_choices(ct_testing *testing, colltune_collective collect
                                 const ct_choices *choices, unsigned assumptions,
                                 colltune_error *error);
 
-/* Tests the choices of the collectives' rules, and withdraws each rule whose choice has not passed.
- */
-colltune_status ct_test_rules(ct_testing *testing, ct_tuning *tuning, unsigned collectives,
-                              colltune_error *error);
+/* Whether the assumptions admit the choice, and it has passed every trial that it could fail. */
+bool ct_has_passed(ct_testing *testing, colltune_collective collective,
+                   const colltune_choice *choice, unsigned assumptions);
 
 #endif

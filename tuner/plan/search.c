@@ -16,17 +16,20 @@ static const double MOST_BUDGET_PER_BATCH = 0.1;
 /* Where thinking costs budget, a batch measures for this many times as long. */
 static const double MEASURING_PER_THINKING = 6;
 
+/* An earlier timing with a wider spread than this may be taken again. */
+static const double STEADY = 0.1;
+
 /* In doublings. Calls closer than this would mostly tell the same thing. */
 static const double NEARBY = 3;
 
-typedef struct {
+struct ct_search {
     ct_site *site;
     ct_source *source;
     unsigned assumptions;
-    ct_measurements earlier; /* from before this search; sorted */
+    ct_measurements earlier; /* the steady ones from before this search; sorted */
     ct_calls calls[COLLTUNE_COLLECTIVE_COUNT];
     ct_candidates candidates[COLLTUNE_COLLECTIVE_COUNT];
-} search;
+};
 
 static int by_merit(const void *a, const void *b)
 {
@@ -67,7 +70,7 @@ static double price_of(const ct_source *source, const ct_proposal *proposal, dou
     return source->price_s(source, &proposal->call, time_s);
 }
 
-static ct_proposals choose_batch(const search *s, ct_proposals *proposals, double thinking_s)
+static ct_proposals choose_batch(const ct_search *s, ct_proposals *proposals, double thinking_s)
 {
     const ct_source *source = s->source;
     double left_s = source->left_s(source);
@@ -90,14 +93,8 @@ static ct_proposals choose_batch(const search *s, ct_proposals *proposals, doubl
     return batch;
 }
 
-static void join(ct_step *step, const colltune_choice *choice, double expected_s)
-{
-    step->choices[step->count] = *choice;
-    step->expected_s[step->count++] = expected_s;
-}
-
 /* Noisy timings are only comparable when taken in turns, so the default joins a call's first. */
-static void add_default(const search *s, ct_step *step)
+static void add_default(const ct_search *s, ct_step *step)
 {
     const ct_candidates *candidates = &s->candidates[step->call.collective];
     const ct_candidate *untuned = &candidates->list.items[0];
@@ -105,11 +102,12 @@ static void add_default(const search *s, ct_step *step)
         ct_candidates_timings(candidates, &untuned->choice, &step->call, NULL) > 0 ||
         ct_candidates_lacks(candidates, &untuned->choice, &step->call))
         return;
-    join(step, &untuned->choice, exp(ct_candidates_predict(candidates, untuned, &step->call).mean));
+    ct_step_add(step, &untuned->choice,
+                exp(ct_candidates_predict(candidates, untuned, &step->call).mean));
 }
 
 /* A source that takes real time has each result committed at once; another, each batch. */
-static colltune_status run_batch(search *s, ct_proposals *batch, colltune_error *error)
+static colltune_status run_batch(ct_search *s, ct_proposals *batch, colltune_error *error)
 {
     ct_source *source = s->source;
     ct_records results = {0};
@@ -118,7 +116,7 @@ static colltune_status run_batch(search *s, ct_proposals *batch, colltune_error 
     for (size_t i = 0; i < batch->count && status == COLLTUNE_OK;) {
         ct_step step = {.call = batch->items[i].call};
         for (; i < batch->count && !ct_call_compare(&batch->items[i].call, &step.call); i++)
-            join(&step, &batch->items[i].candidate->choice, batch->items[i].time_s);
+            ct_step_add(&step, &batch->items[i].candidate->choice, batch->items[i].time_s);
         add_default(s, &step);
         status = source->measure(source, &step, &results, error);
         if (source->wall_clock || i == batch->count) {
@@ -133,7 +131,7 @@ static colltune_status run_batch(search *s, ct_proposals *batch, colltune_error 
 }
 
 /* A search that resumes spends its time on what is new. */
-static void drop_earlier(const search *s, ct_proposals *proposals)
+static void drop_earlier(const ct_search *s, ct_proposals *proposals)
 {
     size_t kept = 0;
     for (size_t i = 0; i < proposals->count; i++) {
@@ -146,18 +144,29 @@ static void drop_earlier(const search *s, ct_proposals *proposals)
     proposals->count = kept;
 }
 
-static ct_proposals think(search *s, bool *refined)
+static ct_calls calls_in_view(const ct_search *s, colltune_collective collective, bool focused)
+{
+    ct_calls calls = {0};
+    for (size_t i = 0; i < s->calls[collective].count; i++)
+        if (!focused || s->source->weight(s->source, &s->calls[collective].items[i]) > 1)
+            CT_APPEND(calls, s->calls[collective].items[i]);
+    return calls;
+}
+
+static ct_proposals think(ct_search *s, bool focused, bool *refined)
 {
     ct_proposals proposals = {0};
     ct_site_refresh(s->site);
     for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++) {
         ct_calls *calls = &s->calls[each];
-        if (calls->count == 0)
+        ct_calls in_view = calls_in_view(s, each, focused);
+        if (in_view.count == 0)
             continue;
         s->candidates[each] =
             ct_candidates_make(s->site, each, s->assumptions, &s->source->choices[each]);
         ct_calls finer = {0};
-        ct_propose(&s->candidates[each], s->source, calls, &proposals, &finer);
+        ct_propose(&s->candidates[each], s->source, &in_view, &proposals, &finer);
+        free(in_view.items);
         for (size_t i = 0; i < finer.count; i++)
             CT_APPEND(*calls, finer.items[i]);
         CT_SORT(*calls, ct_order_calls);
@@ -168,34 +177,46 @@ static ct_proposals think(search *s, bool *refined)
     return proposals;
 }
 
-colltune_status ct_search(ct_site *site, ct_source *source, unsigned assumptions, bool *settled,
-                          colltune_error *error)
+ct_search *ct_search_open(ct_site *site, ct_source *source, unsigned assumptions)
 {
-    search s = {.site = site, .source = source, .assumptions = assumptions};
+    ct_search *s = ct_allocate(1, sizeof *s);
+    *s = (ct_search){.site = site, .source = source, .assumptions = assumptions};
     for (size_t i = 0; i < source->scope.count; i++)
-        CT_APPEND(s.calls[source->scope.items[i].collective], source->scope.items[i]);
+        CT_APPEND(s->calls[source->scope.items[i].collective], source->scope.items[i]);
     for (size_t i = 0; i < site->records.measurements.count; i++)
-        CT_APPEND(s.earlier, site->records.measurements.items[i]);
-    CT_SORT(s.earlier, ct_order_measurements);
+        if (source->exact || site->records.measurements.items[i].spread <= STEADY)
+            CT_APPEND(s->earlier, site->records.measurements.items[i]);
+    CT_SORT(s->earlier, ct_order_measurements);
+    return s;
+}
+
+colltune_status ct_search_run(ct_search *s, bool focused, bool *settled, colltune_error *error)
+{
     colltune_status status = COLLTUNE_OK;
     *settled = false;
-    for (bool going = true; going && status == COLLTUNE_OK && source->left_s(source) > 0;) {
+    for (bool going = true; going && status == COLLTUNE_OK && s->source->left_s(s->source) > 0;) {
         double began_s = ct_clock_s();
         bool refined = false;
-        ct_proposals proposals = think(&s, &refined);
-        ct_proposals batch = choose_batch(&s, &proposals, ct_clock_s() - began_s);
+        ct_proposals proposals = think(s, focused, &refined);
+        ct_proposals batch = choose_batch(s, &proposals, ct_clock_s() - began_s);
         *settled = proposals.count == 0 && !refined;
         going = batch.count > 0 || refined;
-        status = run_batch(&s, &batch, error);
+        status = run_batch(s, &batch, error);
         status = status == COLLTUNE_OK ? ct_check_interrupt(error) : status;
         free(batch.items);
         free(proposals.items);
         for (int each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++)
-            ct_candidates_free(&s.candidates[each]);
+            ct_candidates_free(&s->candidates[each]);
     }
-    for (int each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++)
-        free(s.calls[each].items);
-    free(s.earlier.items);
-    ct_site_refresh(site);
+    ct_site_refresh(s->site);
     return status;
+}
+
+void ct_search_close(ct_search *s)
+{
+    for (int each = 0; s && each < COLLTUNE_COLLECTIVE_COUNT; each++)
+        free(s->calls[each].items);
+    if (s)
+        free(s->earlier.items);
+    free(s);
 }

@@ -61,47 +61,13 @@ static char *guess_name(const cJSON *runs, const char *directory)
 static void add_identity(cJSON *result, const ct_site *site, const cJSON *runs,
                          const cJSON *earlier, const char *cluster)
 {
-    char now[32];
-    strftime(now, sizeof now, "%FT%TZ", gmtime(&(time_t){time(NULL)}));
     cluster = cluster ? cluster : ct_member_text(earlier, "cluster");
     cJSON_AddStringToObject(result, "format", CT_RESULT_FORMAT);
     cJSON_AddNumberToObject(result, "version", CT_RESULT_VERSION);
     ct_json_add_text(result, "cluster",
                      *cluster ? ct_format("%s", cluster) : guess_name(runs, site->directory));
-    cJSON_AddStringToObject(result, "created", now);
+    ct_json_add_moment(result, "created", time(NULL));
     cJSON_AddStringToObject(result, "colltune", CT_VERSION);
-}
-
-/* Rules say whether they are verified, so ones that were decided afresh are not the same. */
-static bool has_same_rules(const cJSON *result, const cJSON *earlier, const char *target,
-                           const char *collective)
-{
-    const cJSON *now = ct_member(ct_member(ct_member(result, "decisions"), target), collective);
-    const cJSON *then = ct_member(ct_member(ct_member(earlier, "decisions"), target), collective);
-    return now == then || cJSON_Compare(now, then, true);
-}
-
-/* A verdict stands, with its date, for as long as its rules do and no new race speaks. */
-static void add_verdicts(cJSON *result, const ct_summary *s, colltune_target target, cJSON *object,
-                         const cJSON *earlier)
-{
-    const char *key = ct_target_names[target];
-    const cJSON *old_rows =
-        ct_member(ct_member(ct_member(earlier, "verification"), key), "collectives");
-    cJSON *new_rows = cJSON_DetachItemFromObject(object, "collectives");
-    cJSON *rows = cJSON_AddArrayToObject(object, "collectives");
-    for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++) {
-        const char *name = ct_collectives[each].name;
-        cJSON *row = ct_find_row(new_rows, "collective", name);
-        const cJSON *old = ct_find_row(old_rows, "collective", name);
-        bool raced = ct_member_number(row, "calls") + ct_member_number(row, "withdrawn") > 0;
-        bool superseded = (s->collectives >> each & 1) && !ct_member(old, "gain");
-        if (raced)
-            cJSON_AddStringToObject(row, "raced", ct_member_text(result, "created"));
-        bool stands = old && !raced && !superseded && has_same_rules(result, earlier, key, name);
-        cJSON_AddItemToArray(rows, cJSON_Duplicate(stands ? old : row, true));
-    }
-    cJSON_Delete(new_rows);
 }
 
 colltune_status ct_fill_result(cJSON *result, const ct_summary *summary, const cJSON *earlier,
@@ -126,10 +92,8 @@ colltune_status ct_fill_result(cJSON *result, const ct_summary *summary, const c
     for (size_t i = 0; i < CT_LENGTH(from_summary); i++)
         ct_json_move(said, from_summary[i], result);
     cJSON *verification = cJSON_AddObjectToObject(result, "verification");
-    for (colltune_target target = 0; target < COLLTUNE_TARGET_COUNT; target++) {
-        add_verdicts(result, summary, target, ct_member(said, ct_target_names[target]), earlier);
+    for (colltune_target target = 0; target < COLLTUNE_TARGET_COUNT; target++)
         ct_json_move(said, ct_target_names[target], verification);
-    }
     cJSON_Delete(said);
     keep_latest(result, "provenance", MOST_RUNS);
     keep_latest(result, "faults", MOST_FAULTS);

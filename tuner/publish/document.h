@@ -4,8 +4,8 @@
 
 #include "tuner/publish/summary.h"
 
-/* Fills an empty object. The `earlier` result gives the verdicts on rules that were not raced
- * again, and the name if `cluster` is NULL; it may be NULL too. */
+/* Fills an empty object. The `earlier` result gives the name if `cluster` is NULL; it may be NULL
+ * too. */
 colltune_status ct_fill_result(cJSON *result, const ct_summary *summary, const cJSON *earlier,
                                const char *cluster, colltune_error *error);
 

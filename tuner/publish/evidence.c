@@ -20,7 +20,7 @@ enum {
 
 typedef struct {
     const ct_candidates *candidates;
-    ct_measurements measurements; /* sorted; unlike the candidates', with those of the races */
+    ct_measurements measurements; /* sorted */
     ct_layouts layouts;
     ct_sizes sizes;
     size_t shown; /* of the measurements */
@@ -233,23 +233,12 @@ static void add_collective(cJSON *result, const ct_tuning *tuning, evidence *e)
 
 void ct_add_evidence(cJSON *result, const ct_tuning *tuning)
 {
-    const ct_records *records = &tuning->site->records;
     cJSON_AddArrayToObject(result, "collectives");
     for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++) {
-        evidence e = {.candidates = &tuning->candidates[each]};
-        for (size_t i = 0; i < records->measurements.count; i++)
-            if (records->measurements.items[i].call.collective == each)
-                CT_APPEND(e.measurements, records->measurements.items[i]);
-        CT_SORT(e.measurements, ct_order_measurements);
-        ct_candidates own = {0};
-        if (!e.candidates->model && e.measurements.count > 0) {
-            own = ct_candidates_make(tuning->site, each, tuning->table->assumptions, NULL);
-            e.candidates = &own;
-        }
-        if (e.candidates->measurements.count > 0)
+        evidence e = {&tuning->candidates[each],
+                      .measurements = tuning->candidates[each].measurements};
+        if (e.measurements.count > 0)
             add_collective(result, tuning, &e);
-        ct_candidates_free(&own);
-        free(e.measurements.items);
         free(e.layouts.items);
         free(e.sizes.items);
     }

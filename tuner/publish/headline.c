@@ -7,18 +7,19 @@
 
 enum { FEWEST_IN_SWEEP = 5 };
 
-/* The geometric mean over all raced calls that stay tuned. */
-static double overall_gain(const cJSON *rows)
+static void add_gains(cJSON *headline, const cJSON *target)
 {
-    double calls = 0;
-    double sum = 0;
-    for (const cJSON *row = rows->child; row; row = row->next) {
-        if (!ct_member(row, "gain"))
-            continue;
-        calls += ct_member_number(row, "calls");
-        sum += ct_member_number(row, "calls") * log(ct_member_number(row, "gain"));
+    static const char *const keys[] = {"overall_gain", "overall_gain_low", "overall_gain_high",
+                                       "gain",         "gain_low",         "gain_high",
+                                       "saved_s",      "saved_share"};
+    for (size_t i = 0; i < CT_LENGTH(keys); i++) {
+        char *key = ct_format("%s_%s", target->string, keys[i]);
+        ct_json_add_figure(
+            headline, key,
+            ct_member_number(strstr(keys[i], "saved") ? ct_member(target, "application") : target,
+                             keys[i]));
+        free(key);
     }
-    return calls > 0 ? exp(sum / calls) : NAN;
 }
 
 typedef CT_LIST(ct_timed_size) timed_sizes;
@@ -79,9 +80,6 @@ void ct_fill_headline(cJSON *result, const ct_site *site)
     cJSON_AddNumberToObject(headline, "nodes", largest.nodes);
     cJSON_AddNumberToObject(headline, "ppn", largest.ppn);
     add_link_figures(headline, site);
-    for (const cJSON *each = ct_member(result, "verification")->child; each; each = each->next) {
-        char *key = ct_format("%s_gain", each->string);
-        ct_json_add_figure(headline, key, overall_gain(ct_member(each, "collectives")));
-        free(key);
-    }
+    for (const cJSON *each = ct_member(result, "verification")->child; each; each = each->next)
+        add_gains(headline, each);
 }

@@ -127,3 +127,10 @@ void ct_json_add_call(cJSON *object, const colltune_call *call)
     cJSON_AddStringToObject(object, "collective", ct_collectives[call->collective].name);
     ct_json_add_place(object, call->layout, call->bytes);
 }
+
+void ct_json_add_moment(cJSON *object, const char *key, time_t moment)
+{
+    char text[32];
+    strftime(text, sizeof text, "%FT%TZ", gmtime(&moment));
+    cJSON_AddStringToObject(object, key, text);
+}

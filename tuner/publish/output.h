@@ -4,6 +4,8 @@
 
 #include "src/table/write.h"
 
+#include <time.h>
+
 typedef enum {
     CT_AS_TEXT,
     CT_AS_CHOICE, /* the row's algorithm with its parameters */
@@ -31,6 +33,9 @@ void ct_json_add_figure(cJSON *object, const char *key, double value);
 
 /* Keeps four digits. A NAN becomes null. */
 cJSON *ct_json_time_us(double time_s);
+
+/* In UTC, as in 2026-01-31T12:00:00Z. */
+void ct_json_add_moment(cJSON *object, const char *key, time_t moment);
 
 /* Takes over `text`. */
 void ct_json_add_text(cJSON *object, const char *key, char *text);

@@ -1,36 +1,27 @@
 #include "tuner/publish/summary.h"
 
 #include "db/result/page.h"
+#include "probes/protocol.h"
 #include "src/core/lines.h"
 #include "src/table/ruleset.h"
+#include "tuner/decide/coverage.h"
+#include "tuner/decide/reasons.h"
 #include "tuner/publish/faults.h"
 #include "tuner/publish/gains.h"
 #include "tuner/publish/parameters.h"
 
+#include <math.h>
 #include <string.h>
 
-enum { LINE_WIDTH = 90 };
-
-#define DEFAULT_KEPT "no gain: the default is kept"
-
-static char *describe(const ct_verdict *verdict, size_t rules, bool timed)
+static char *describe(const ct_verdict *verdict)
 {
-    if (verdict && verdict->wrong)
-        return ct_format(
-            "WRONG RESULTS, a crash or a hang under the tuning; all of its rules are withdrawn");
-    if (verdict && verdict->calls > 0)
-        return ct_format(verdict->gain.low > 1
-                             ? "%.2fx faster (%.2f to %.2f) in %zu tuned call%s"
-                             : "%.2fx (%.2f to %.2f) in %zu tuned call%s: no clear gain",
-                         verdict->gain.mean, verdict->gain.low, verdict->gain.high, verdict->calls,
-                         verdict->calls == 1 ? "" : "s");
-    if (rules > 0)
-        return ct_format(verdict ? "not raced this time" : "not verified");
-    if (verdict && verdict->withdrawn > 0)
-        return ct_format("no gain: none held in fresh runs");
-    if (verdict && verdict->unraced > 0)
-        return ct_format("no gain proved: the budget was too short to verify");
-    return ct_format(timed ? DEFAULT_KEPT : "not measured");
+    size_t calls = verdict->tuned.calls;
+    if (calls == 0)
+        return ct_format("not verified");
+    ct_gain gain = ct_gain_of(verdict->tuned);
+    return ct_format(gain.low > 1 ? "%.2fx faster (%.2f to %.2f) in %zu tuned call%s"
+                                  : "%.2fx (%.2f to %.2f) in %zu tuned call%s: no clear gain",
+                     gain.mean, gain.low, gain.high, calls, calls == 1 ? "" : "s");
 }
 
 static bool has_algorithms(const ct_catalog *catalog, colltune_target target,
@@ -43,36 +34,53 @@ static bool has_algorithms(const ct_catalog *catalog, colltune_target target,
     return false;
 }
 
-static void add_collective(const ct_summary *s, colltune_target target,
-                           colltune_collective collective, cJSON *rows)
+/* A collective with rules gets a reason too, if its other calls might gain. */
+static void add_reason(cJSON *row, const ct_reason *reason, size_t rules)
 {
-    size_t rules = ct_ruleset_count_rules(ct_tuning_rules(s->tuning, target, collective), false);
-    bool dealt_with = s->collectives >> collective & 1;
-    bool timed = dealt_with && ct_candidates_has_timed(&s->tuning->candidates[collective], target);
-    bool was_asked_for =
-        dealt_with && s->verdicts && s->remark && target == COLLTUNE_TARGET_LIBRARY;
-    if ((rules == 0 && !timed && !was_asked_for) ||
-        !has_algorithms(&s->tuning->site->catalog, target, collective))
+    if (rules > 0 && (reason->kind == CT_NO_GAIN || reason->gain < CT_HARM))
         return;
-    const ct_verdict *verdict =
-        s->verdicts && dealt_with ? &s->verdicts->of[target][collective] : NULL;
+    cJSON_AddStringToObject(row, "reason", ct_reason_names[reason->kind]);
+    ct_json_add_text(row, "advice", ct_say_reason(reason));
+    if (reason->kind == CT_NOT_MEASURED && reason->needed_s > 0)
+        cJSON_AddNumberToObject(row, "needed_budget_s", reason->needed_s);
+    if (reason->kind == CT_NEEDS_ASSUMPTION)
+        ct_json_add_assumptions(row, reason->assumptions);
+    if (reason->kind != CT_NO_GAIN && reason->gain > 0)
+        ct_json_add_figure(row, "possible_gain", exp(reason->gain));
+}
+
+static void add_collective(const ct_summary *s, colltune_target target,
+                           colltune_collective collective, const ct_verdict *verdict, cJSON *rows)
+{
+    const ct_site *site = s->tuning->site;
+    size_t rules = ct_ruleset_count_rules(ct_tuning_rules(s->tuning, target, collective), false);
+    bool was_tried = ct_largest_campaign(&site->records, collective);
+    if ((rules == 0 && !was_tried &&
+         !ct_candidates_has_timed(&s->tuning->candidates[collective], target)) ||
+        !has_algorithms(&site->catalog, target, collective))
+        return;
+    ct_setback setback = s->setbacks ? s->setbacks[target][collective] : (ct_setback){0};
+    ct_reason reason = ct_reason_for_collective(s->tuning, target, collective);
     cJSON *row = ct_json_append_object(rows);
     cJSON_AddStringToObject(row, "collective", ct_collectives[collective].name);
     cJSON_AddNumberToObject(row, "rules", (double)rules);
-    ct_json_add_text(row, "result",
-                     dealt_with ? describe(verdict, rules, timed) : ct_format("kept from before"));
-    if (!verdict)
+    ct_json_add_text(
+        row, "result",
+        setback.wrong
+            ? ct_format(
+                  "WRONG RESULTS, a crash or a hang under the tuning; the rules at fault are withdrawn")
+        : rules > 0 ? describe(verdict)
+                    : ct_say_reason(&reason));
+    add_reason(row, &reason, rules);
+    if (!was_tried && verdict->tuned.calls == 0)
         return;
-    cJSON_AddNumberToObject(row, "withdrawn", (double)verdict->withdrawn);
-    cJSON_AddNumberToObject(row, "unraced", (double)verdict->unraced);
-    cJSON_AddNumberToObject(row, "harmed_calls", (double)verdict->harmed);
-    cJSON_AddNumberToObject(row, "calls", (double)verdict->calls);
-    if (verdict->calls > 0) {
-        ct_json_add_figure(row, "gain", verdict->gain.mean);
-        ct_json_add_figure(row, "gain_low", verdict->gain.low);
-        ct_json_add_figure(row, "gain_high", verdict->gain.high);
-        ct_json_add_races(row, s, target, collective);
-    }
+    cJSON_AddNumberToObject(row, "withdrawn", (double)verdict->failed_claims);
+    cJSON_AddNumberToObject(row, "unraced", (double)verdict->open_claims);
+    cJSON_AddNumberToObject(row, "harmed_calls", (double)setback.harmed);
+    cJSON_AddNumberToObject(row, "calls", (double)verdict->tuned.calls);
+    ct_json_add_gain(row, "overall_gain", verdict->overall);
+    ct_json_add_gain(row, "gain", verdict->tuned);
+    ct_json_add_samples(row, verdict);
 }
 
 static char *run_command(const char *directory)
@@ -87,13 +95,24 @@ static void add_target(const ct_summary *s, colltune_target target, cJSON *objec
 {
     const ct_site *site = s->tuning->site;
     cJSON *rows = cJSON_AddArrayToObject(object, "collectives");
-    for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++)
-        add_collective(s, target, each, rows);
+    ct_gain_sum overall = {0};
+    ct_gain_sum tuned = {0};
+    for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++) {
+        ct_verdict verdict = ct_verdict_on(s->tuning, target, each);
+        add_collective(s, target, each, &verdict, rows);
+        ct_gain_sum_add(&overall, verdict.overall);
+        ct_gain_sum_add(&tuned, verdict.tuned);
+        free(verdict.samples.items);
+    }
+    ct_json_add_gain(object, "overall_gain", overall);
+    if (overall.calls > 0)
+        cJSON_AddNumberToObject(object, "overall_calls", (double)overall.calls);
+    ct_json_add_gain(object, "gain", tuned);
     size_t rules = ct_tuning_count_rules(s->tuning, target, false);
     cJSON_AddNumberToObject(object, "rules", (double)rules);
     cJSON_AddNumberToObject(object, "unverified_rules",
                             (double)ct_tuning_count_rules(s->tuning, target, true));
-    ct_json_add_application(object, s, target);
+    ct_json_add_application(object, s->tuning, target);
     if (rules > 0 && target == COLLTUNE_TARGET_SELECTOR)
         ct_json_add_text(object, "switch_on", run_command(site->directory));
     else if (rules > 0 && site->adapter->switch_on)
@@ -136,7 +155,7 @@ static void print_advice(const ct_tuning *tuning, colltune_target target, const 
     const ct_site *site = tuning->site;
     size_t unverified = ct_tuning_count_rules(tuning, target, true);
     if (ct_tuning_count_rules(tuning, target, false) == 0) {
-        printf("These measurements show no gain, so there is nothing to switch on.\n");
+        printf("There is no rule, and so nothing to switch on.\n");
         return;
     }
     if (!switch_on) {
@@ -154,26 +173,23 @@ static void print_advice(const ct_tuning *tuning, colltune_target target, const 
     printf("To switch it on: %s ...\n", switch_on);
 }
 
-/* Collectives for which no rule was even tried share a few lines below the table. */
-static void print_results(const char *title, const cJSON *rows, const ct_column *columns)
+/* Collectives with the same advice share a line. */
+static void print_reasons(const cJSON *rows)
 {
-    cJSON *tried = cJSON_CreateArray();
-    cJSON *kept = cJSON_CreateArray();
-    for (cJSON *row = rows->child; row; row = row->next)
-        cJSON_AddItemReferenceToArray(
-            strcmp(ct_member_text(row, "result"), DEFAULT_KEPT) == 0 ? kept : tried, row);
-    ct_print_table(title, tried, columns);
-    if (kept->child && !tried->child)
-        printf("\n%s\n", title);
-    int column = kept->child ? printf("  " DEFAULT_KEPT " for") : 0;
-    for (const cJSON *row = kept->child; row; row = row->next) {
-        const char *name = ct_member_text(row, "collective");
-        if (column + (int)strlen(name) > LINE_WIDTH)
-            column = printf("\n   ");
-        column += printf(" %s%s", name, row->next ? "," : "\n");
+    bool any = false;
+    for (const cJSON *row = rows->child; row; row = row->next) {
+        const char *advice = ct_member_text(row, "advice");
+        if (!*advice || ct_find_row(rows, "advice", advice) != row)
+            continue;
+        printf(any ? "  " : "Left at the default\n  ");
+        any = true;
+        for (const cJSON *same = row; same; same = same->next)
+            if (strcmp(ct_member_text(same, "advice"), advice) == 0)
+                printf("%s%s%s", same == row ? "" : ", ",
+                       ct_member_number(same, "rules") > 0 ? "some of " : "",
+                       ct_member_text(same, "collective"));
+        printf("\n    %s\n", advice);
     }
-    cJSON_Delete(kept);
-    cJSON_Delete(tried);
 }
 
 static void print_target(const ct_tuning *tuning, colltune_target target, const cJSON *object)
@@ -182,14 +198,28 @@ static void print_target(const ct_tuning *tuning, colltune_target target, const 
     static const ct_column results[] = {
         {"collective", "collective", CT_AS_TEXT},
         {"rules", "rules", CT_AS_NUMBER},
-        {"withdrawn", "withdrawn", CT_AS_NUMBER},
-        {"unraced", "unraced", CT_AS_NUMBER},
-        {"gain_on_all_ranks", "on all ranks", CT_AS_FACTOR},
+        {"overall_gain", "overall", CT_AS_FACTOR},
         {"result", "against the default (95% interval)", CT_AS_TEXT},
         {0},
     };
     const cJSON *rows = cJSON_GetObjectItem(object, "collectives");
-    print_results(titles[target], rows, results);
+    char *title = !ct_member(object, "overall_gain")
+                      ? ct_format("%s", titles[target])
+                      : ct_format("%s: %.2fx overall (%.2f to %.2f), over %.0f calls on all ranks",
+                                  titles[target], ct_member_number(object, "overall_gain"),
+                                  ct_member_number(object, "overall_gain_low"),
+                                  ct_member_number(object, "overall_gain_high"),
+                                  ct_member_number(object, "overall_calls"));
+    cJSON *tuned = cJSON_CreateArray();
+    for (cJSON *row = rows->child; row; row = row->next)
+        if (strcmp(ct_member_text(row, "result"), ct_member_text(row, "advice")) != 0)
+            cJSON_AddItemReferenceToArray(tuned, row);
+    ct_print_table(title, tuned, results);
+    if (rows->child && !tuned->child)
+        printf("\n%s\n", title);
+    cJSON_Delete(tuned);
+    free(title);
+    print_reasons(rows);
     if (rows->child)
         ct_print_application(object);
     if (rows->child || target == COLLTUNE_TARGET_LIBRARY)
@@ -212,7 +242,7 @@ void ct_print_summary(const ct_summary *summary, bool json)
     cJSON *document = ct_summary_document(summary);
     const ct_site *site = summary->tuning->site;
     const ct_records *records = &site->records;
-    if (!summary->changed_nothing)
+    if (!site->detached)
         ct_json_add_text(document, "report", ct_format("%s/" CT_REPORT_FILE, site->directory));
     if (json) {
         ct_print_json(document);
@@ -227,7 +257,7 @@ void ct_print_summary(const ct_summary *summary, bool json)
         for (colltune_target target = 0; target < COLLTUNE_TARGET_COUNT; target++)
             print_target(summary->tuning, target,
                          cJSON_GetObjectItem(document, ct_target_names[target]));
-        if (!summary->changed_nothing)
+        if (!site->detached)
             printf("\nThe report is %s\n", cJSON_GetObjectItem(document, "report")->valuestring);
     }
     cJSON_Delete(document);

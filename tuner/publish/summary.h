@@ -2,17 +2,21 @@
 #ifndef CT_SUMMARY_H
 #define CT_SUMMARY_H
 
-#include "tuner/plan/verify.h"
+#include "tuner/decide/tuning.h"
 
 #include <cjson/cJSON.h>
 
+/* What a verification found wrong with the rules that one collective and target had before. */
+typedef struct {
+    size_t harmed; /* calls that were clearly slower */
+    bool wrong;
+} ct_setback;
+
 typedef struct {
     const ct_tuning *tuning;
-    unsigned collectives;        /* those that the command dealt with */
-    const ct_verdicts *verdicts; /* NULL if nothing was raced */
     bool with_parameters;
-    const char *remark;   /* a sentence about the search, or NULL */
-    bool changed_nothing; /* not even the report */
+    const char *remark;                                      /* about the search, or NULL */
+    const ct_setback (*setbacks)[COLLTUNE_COLLECTIVE_COUNT]; /* for each target, or NULL */
 } ct_summary;
 
 /* The caller deletes it. */

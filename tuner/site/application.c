@@ -2,6 +2,7 @@
 
 #include "db/trace/workload.h"
 #include "db/workload/profile.h"
+#include "src/core/hash.h"
 #include "src/table/table.h"
 
 #include <math.h>
@@ -13,6 +14,7 @@ static colltune_status load_profile(const char *path, unsigned assumptions,
     CT_TRY(ct_profile_read(path, &profile, error));
     application->workload = profile.workload;
     application->ranks = profile.ranks;
+    application->run_s = profile.selector ? 0 : profile.run_s;
     application->profiled_s = profile.selector ? 0 : profile.collective_s - profile.unlisted_s;
     for (int bit = 0; bit < CT_ASSUMPTION_COUNT; bit++)
         if ((assumptions & profile.broken_assumptions) >> bit & 1)
@@ -20,6 +22,22 @@ static colltune_status load_profile(const char *path, unsigned assumptions,
                            "the run in %s broke %s, so that cannot be assumed", path,
                            ct_assumption_names[bit]);
     return COLLTUNE_OK;
+}
+
+static void summarise(ct_application *application)
+{
+    uint64_t hash = 0;
+    for (size_t i = 0; i < application->workload.entries.count; i++) {
+        const ct_workload_entry *entry = &application->workload.entries.items[i];
+        const colltune_call *call = &entry->call;
+        const uint64_t values[] = {call->collective, (uint64_t)call->layout.nodes,
+                                   (uint64_t)call->layout.ppn, call->bytes,
+                                   (uint64_t)fmin(entry->count, 1e18)};
+        for (size_t k = 0; k < CT_LENGTH(values); k++)
+            hash = ct_stir(hash, values[k]);
+        application->collectives |= 1U << call->collective;
+    }
+    application->digest = 1 + (int)(hash % INT32_MAX);
 }
 
 colltune_status ct_application_load(const char *path, unsigned assumptions,
@@ -38,6 +56,7 @@ colltune_status ct_application_load(const char *path, unsigned assumptions,
             workload->entries.items[kept++] = workload->entries.items[i];
     }
     workload->entries.count = kept;
+    summarise(application);
     return kept > 0 ? COLLTUNE_OK
                     : CT_FAIL(error, COLLTUNE_ERR_INPUT,
                               "%s holds no collective call on two ranks or more", path);
@@ -51,18 +70,26 @@ void ct_application_free(ct_application *application)
 
 unsigned ct_application_collectives(const ct_application *application)
 {
-    unsigned collectives = 0;
-    for (size_t i = 0; i < application->workload.entries.count; i++)
-        collectives |= 1U << application->workload.entries.items[i].call.collective;
-    return collectives ? collectives : CT_ALL_COLLECTIVES;
+    return application->collectives ? application->collectives : CT_ALL_COLLECTIVES;
+}
+
+bool ct_application_has(const ct_application *application, colltune_collective collective)
+{
+    return application->collectives >> collective & 1;
+}
+
+const ct_demand *ct_application_demand(const ct_application *application, const colltune_call *call)
+{
+    size_t i = CT_LOWER_BOUND(application->demands, call, ct_order_calls);
+    bool found = i < application->demands.count &&
+                 ct_call_compare(&application->demands.items[i].call, call) == 0;
+    return found ? &application->demands.items[i] : NULL;
 }
 
 double ct_application_share(const ct_application *application, const colltune_call *call)
 {
-    size_t i = CT_LOWER_BOUND(application->demands, &(ct_demand){.call = *call}, ct_order_calls);
-    bool found = i < application->demands.count &&
-                 ct_call_compare(&application->demands.items[i].call, call) == 0;
-    return found ? application->demands.items[i].share : 0;
+    const ct_demand *demand = ct_application_demand(application, call);
+    return demand ? demand->share : 0;
 }
 
 double ct_application_calls(const ct_application *application, const ct_workload_entry *entry)

@@ -8,6 +8,8 @@
 typedef struct {
     colltune_call call; /* one that a probe can make */
     double share;       /* of the application's collective time, with that of very similar calls */
+    double time_s;      /* that one such call is expected to take */
+    int element_bytes;  /* 0 if not known */
 } ct_demand;
 
 /* All zeros if the command tunes for every program. */
@@ -15,6 +17,9 @@ typedef struct {
     ct_workload workload;
     bool is_trace; /* which says nothing of nodes, so its ranks each have one until it is weighed */
     int ranks;
+    unsigned collectives;       /* a bit for each that it calls */
+    int digest;                 /* a positive number that tells workloads apart */
+    double run_s;               /* 0 if not known */
     double profiled_s;          /* in collectives, on the average rank; 0 if not known */
     CT_LIST(ct_demand) demands; /* the calls that matter, sorted, once it is weighed */
 } ct_application;
@@ -28,6 +33,13 @@ void ct_application_free(ct_application *application);
 
 /* A bit for each that it calls. All of them if there is no application. */
 unsigned ct_application_collectives(const ct_application *application);
+
+/* False if there is no application. */
+bool ct_application_has(const ct_application *application, colltune_collective collective);
+
+/* NULL for a call that is no demand. */
+const ct_demand *ct_application_demand(const ct_application *application,
+                                       const colltune_call *call);
 
 /* 0 for a call that is no demand. */
 double ct_application_share(const ct_application *application, const colltune_call *call);

@@ -44,6 +44,7 @@ void ct_site_close(ct_site *site)
 {
     ct_store_close(site->store);
     ct_records_free(&site->records);
+    ct_proofs_free(&site->proofs);
     ct_application_free(&site->application);
     free(site->catalog.items);
     free(site->directory);
@@ -76,13 +77,21 @@ colltune_status ct_site_begin_run(ct_site *site, const ct_provenance *provenance
 
 colltune_status ct_site_add(ct_site *site, const ct_records *batch, colltune_error *error)
 {
-    CT_TRY(ct_store_add(site->store, batch, error));
+    if (!site->detached)
+        CT_TRY(ct_store_add(site->store, batch, error));
     ct_records_append(&site->records, batch);
     return COLLTUNE_OK;
 }
 
+void ct_site_review(ct_site *site)
+{
+    ct_proofs_free(&site->proofs);
+    site->proofs = ct_proofs_of(&site->records.pairs);
+}
+
 void ct_site_refresh(ct_site *site)
 {
+    ct_site_review(site);
     free(site->catalog.items);
     site->adapter = ct_adapter_for_records(&site->records);
     site->catalog = ct_catalog_of(site->adapter, &site->records);

@@ -6,6 +6,7 @@
 #include "models/regression/model.h"
 #include "tuner/mpi/adapter.h"
 #include "tuner/site/application.h"
+#include "tuner/site/proofs.h"
 
 typedef enum {
     CT_READ,   /* the store must exist */
@@ -17,7 +18,9 @@ typedef enum {
 typedef struct {
     char *directory; /* absolute */
     ct_store *store;
+    bool detached; /* new results stay out of the store */
     ct_records records;
+    ct_proofs proofs;
     const ct_adapter *adapter;
     ct_catalog catalog;
     ct_common common;
@@ -44,7 +47,10 @@ colltune_status ct_site_begin_run(ct_site *site, const ct_provenance *provenance
 /* Commits a batch, and adds it to the records. */
 colltune_status ct_site_add(ct_site *site, const ct_records *batch, colltune_error *error);
 
-/* Brings the catalog and the fits up to date with the records. Earlier candidates become invalid.
+/* Brings the proofs up to date with the records. */
+void ct_site_review(ct_site *site);
+
+/* The same for the catalog and the fits too. Earlier candidates become invalid.
  */
 void ct_site_refresh(ct_site *site);
 

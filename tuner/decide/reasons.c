@@ -1,0 +1,298 @@
+#include "tuner/decide/reasons.h"
+
+#include "src/core/units.h"
+#include "tuner/decide/admission.h"
+#include "tuner/decide/coverage.h"
+#include "tuner/decide/shipping.h"
+#include "tuner/measure/grid.h"
+
+#include <math.h>
+
+const char *const ct_reason_names[] = {"no gain",   "harms other calls",   "not measured",
+                                       "too noisy", "needs an assumption", "barred"};
+
+/* A gain of CT_HARM is worth a mention, if it has this chance. */
+static const double PLAUSIBLE = 0.25;
+
+/* A timing speaks for the sizes within this many doublings. */
+static const double NEARBY = 1.01;
+
+/* Samples of one call that leave it undecided only on a noisy machine. */
+enum { MANY_PAIRS = 16, MANY_TIMINGS = 3 };
+
+/* What a calibration spends on one call of its largest layout, with its share of the others: in
+ * runs of a long call, and in turns of a short one. */
+enum { RUNS_PER_CALL = 40, TURNS_PER_CALL = 400, BUDGET_STEP_S = 10 };
+
+/* The fastest candidate of a kind. */
+typedef struct {
+    const ct_candidate *candidate;
+    double gain, uncertainty;
+} favourite;
+
+static size_t timings_near(const ct_candidates *candidates, const colltune_choice *choice,
+                           const colltune_call *call)
+{
+    const ct_measurements *all = &candidates->measurements;
+    ct_measurement first = {.call = {call->collective, call->layout, 0}};
+    size_t count = 0;
+    for (size_t i = CT_LOWER_BOUND(*all, &first, ct_order_measurements);
+         i < all->count && ct_layout_compare(all->items[i].call.layout, call->layout) == 0; i++)
+        count += !ct_choice_compare(&all->items[i].choice, choice) &&
+                 ct_doublings_apart(&all->items[i].call, call) <= NEARBY;
+    return count;
+}
+
+static favourite favourite_of(const ct_candidates *candidates, colltune_target target,
+                              const colltune_call *call, const ct_forecast *forecast, bool admitted)
+{
+    favourite best = {.gain = -INFINITY};
+    for (size_t i = 1; i < candidates->list.count; i++) {
+        const ct_candidate *c = &candidates->list.items[i];
+        double gain = forecast->times[0].mean - forecast->times[i].mean;
+        if (c->algorithm->target == target && c->admitted == admitted && gain > best.gain &&
+            ct_algorithm_applies(c->algorithm, &c->choice, call) &&
+            !ct_candidates_refute(candidates, c, call, call->bytes))
+            best = (favourite){c, gain,
+                               sqrt(ct_default_unshared(&forecast->untuned, forecast->times[i]) +
+                                    forecast->times[0].variance)};
+    }
+    return best;
+}
+
+static ct_reason reason_with(ct_reason_kind kind, favourite f)
+{
+    return (ct_reason){kind, fmax(0, f.gain),
+                       .choice = f.candidate ? f.candidate->choice : ct_default_decision.choice};
+}
+
+static ct_reason exclusion_of(const ct_candidates *candidates, favourite f)
+{
+    ct_reason reason = reason_with(CT_BARRED, f);
+    unsigned lacking = ct_choice_lacks(candidates->site->adapter, f.candidate->algorithm,
+                                       &f.candidate->choice, candidates->assumptions);
+    if (!f.candidate->faulty && lacking && lacking != CT_NO_EXCUSE) {
+        reason.kind = CT_NEEDS_ASSUMPTION;
+        reason.assumptions = lacking;
+    }
+    return reason;
+}
+
+/* A choice gains here, but gets no rule for the sake of other calls. */
+static ct_reason restraint_of(const ct_candidates *candidates, colltune_target target, favourite f)
+{
+    ct_reason reason = reason_with(CT_HARMS_OTHERS, f);
+    unsigned needs = ct_threshold_needs(candidates->site->adapter, candidates->collective);
+    if (candidates->sizings[target].one_rule && needs != CT_NO_EXCUSE) {
+        reason.kind = CT_NEEDS_ASSUMPTION;
+        reason.assumptions = needs & ~candidates->assumptions;
+    }
+    return reason;
+}
+
+/* By the latest claim that covers the call and has not failed there. Returns whether there is one.
+ */
+static bool find_in_claims(const ct_candidates *candidates, colltune_target target,
+                           const colltune_call *call, ct_reason *reason)
+{
+    const ct_site *site = candidates->site;
+    ct_claims claims = ct_claims_of(candidates, target, &site->records.checkpoints);
+    bool found = false;
+    for (size_t i = claims.count; !found && i-- > 0;) {
+        const ct_claim *claim = &claims.items[i];
+        if (!ct_region_has_call(&claim->rows->region, candidates->sizings[target].times_ranks,
+                                call))
+            continue;
+        const ct_comparison *here = ct_proofs_find(&site->proofs, call, &claim->rows->choice);
+        favourite f = {claim->candidate, here->gain, 0};
+        bool noisy = false;
+        for (const ct_checkpoint *row = claim->rows; row < claim->rows + claim->count; row++) {
+            const ct_comparison *c = ct_proofs_find(&site->proofs, &row->call, &row->choice);
+            noisy |= c->pairs >= MANY_PAIRS && !ct_comparison_is_decided(c);
+            f.gain = here->pairs ? f.gain : fmax(f.gain, c->gain);
+        }
+        ct_claim_state state = ct_claim_judge(candidates, claim);
+        found = state == CT_CLAIM_FAILED ? here->faster && here->gain > CT_HARM
+                                         : state == CT_CLAIM_PROVED || noisy || f.gain > CT_HARM;
+        *reason = state == CT_CLAIM_FAILED ? restraint_of(candidates, target, f)
+                  : state == CT_CLAIM_PROVED
+                      ? reason_with(CT_BARRED, f)
+                      : reason_with(noisy ? CT_TOO_NOISY : CT_NOT_MEASURED, f);
+    }
+    free(claims.items);
+    return found;
+}
+
+static bool was_paired(const ct_candidates *candidates, const colltune_call *call,
+                       const colltune_choice *choice)
+{
+    return ct_proofs_find(&candidates->site->proofs, call, choice)->harmless;
+}
+
+static ct_reason by_the_models(const ct_tuning *tuning, colltune_target target,
+                               const colltune_call *call, favourite f)
+{
+    const ct_candidates *candidates = &tuning->candidates[call->collective];
+    size_t default_timings = timings_near(candidates, &ct_default_decision.choice, call);
+    if (!f.candidate || default_timings == 0)
+        return reason_with(default_timings && ct_candidates_has_timed(candidates, target)
+                               ? CT_NO_GAIN
+                               : CT_NOT_MEASURED,
+                           f);
+    if (ct_chance_above((ct_gaussian){f.gain, f.uncertainty * f.uncertainty}, CT_HARM) <
+            PLAUSIBLE ||
+        was_paired(candidates, call, &f.candidate->choice))
+        return reason_with(CT_NO_GAIN, f);
+    size_t timings = timings_near(candidates, &f.candidate->choice, call);
+    bool is_proposed = !ct_choice_is_default(
+        &ct_ruleset_lookup(&tuning->proposed[target][call->collective], call)->choice);
+    if (is_proposed || timings == 0)
+        return reason_with(CT_NOT_MEASURED, f);
+    if (f.gain > CT_HARM + f.uncertainty)
+        return restraint_of(candidates, target, f);
+    if (f.uncertainty < CT_HARM)
+        return reason_with(CT_NO_GAIN, f);
+    return reason_with(timings >= MANY_TIMINGS ? CT_TOO_NOISY : CT_NOT_MEASURED, f);
+}
+
+/* Without the launches. */
+static double measuring_s(const ct_candidates *candidates, const colltune_call *call,
+                          double default_s)
+{
+    const ct_campaign_record *campaign =
+        ct_largest_campaign(&candidates->site->records, call->collective);
+    ct_calls calibrated = ct_headline_calls(candidates);
+    bool covered = campaign && calibrated.count > 0 &&
+                   call->layout.nodes <= campaign->allocation.nodes &&
+                   call->layout.ppn <= campaign->allocation.ppn &&
+                   call->bytes <= 2 * calibrated.items[calibrated.count - 1].bytes;
+    free(calibrated.items);
+    return covered ? RUNS_PER_CALL * default_s + TURNS_PER_CALL * campaign->overhead_s : 0;
+}
+
+static ct_reason reason_at(const ct_tuning *tuning, colltune_target target,
+                           const colltune_call *call)
+{
+    const ct_candidates *candidates = &tuning->candidates[call->collective];
+    ct_forecast forecast = {0};
+    ct_candidates_forecast_for(candidates, target, call, &forecast);
+    favourite admitted = favourite_of(candidates, target, call, &forecast, true);
+    favourite excluded = favourite_of(candidates, target, call, &forecast, false);
+    ct_reason reason = {0};
+    if (!find_in_claims(candidates, target, call, &reason))
+        reason = by_the_models(tuning, target, call, admitted);
+    if (excluded.candidate && excluded.gain - excluded.uncertainty >
+                                  CT_HARM + (reason.kind == CT_NO_GAIN ? 0 : reason.gain))
+        reason = exclusion_of(candidates, excluded);
+    reason.needed_s = measuring_s(candidates, call, exp(forecast.times[0].mean));
+    free(forecast.times);
+    return reason;
+}
+
+static ct_calls calls_to_explain(const ct_candidates *candidates)
+{
+    ct_calls calls = ct_headline_calls(candidates);
+    const ct_measurements *all = &candidates->measurements;
+    for (size_t i = calls.count ? 0 : all->count;
+         i-- > 0 &&
+         !ct_layout_compare(all->items[i].call.layout, all->items[all->count - 1].call.layout);)
+        CT_APPEND(calls, all->items[i].call);
+    CT_SORT_UNIQUE(calls, ct_order_calls);
+    return calls;
+}
+
+/* Any obstacle outweighs "no gain", since that must hold for every call. */
+static ct_reason weigh_reasons(const ct_tuning *tuning, colltune_target target,
+                               colltune_collective collective, double *needed_s)
+{
+    ct_calls calls = calls_to_explain(&tuning->candidates[collective]);
+    ct_reason strongest[CT_REASON_COUNT] = {0};
+    double weights[CT_REASON_COUNT] = {0};
+    ct_reason_kind chosen = calls.count ? CT_NO_GAIN : CT_NOT_MEASURED;
+    for (const colltune_call *call = calls.items; call < calls.items + calls.count; call++) {
+        if (!ct_choice_is_default(
+                &ct_ruleset_lookup(ct_tuning_rules(tuning, target, collective), call)->choice))
+            continue;
+        ct_reason reason = reason_at(tuning, target, call);
+        if (reason.kind == CT_NOT_MEASURED || reason.kind == CT_TOO_NOISY)
+            *needed_s += reason.needed_s;
+        if (reason.gain >= strongest[reason.kind].gain)
+            strongest[reason.kind] = reason;
+        weights[reason.kind] += reason.kind == CT_NO_GAIN ? 0 : reason.gain + CT_LEAST_GAIN;
+        chosen = weights[reason.kind] > weights[chosen] ? reason.kind : chosen;
+    }
+    free(calls.items);
+    strongest[chosen].kind = chosen;
+    return strongest[chosen];
+}
+
+static double as_budget_s(const ct_tuning *tuning, colltune_collective collective,
+                          double measuring_s)
+{
+    const ct_campaign_record *campaign = ct_largest_campaign(&tuning->site->records, collective);
+    return campaign && measuring_s > 0
+               ? BUDGET_STEP_S * ceil((measuring_s + 3 * campaign->launch_s) / BUDGET_STEP_S)
+               : 0;
+}
+
+ct_reason ct_reason_for_collective(const ct_tuning *tuning, colltune_target target,
+                                   colltune_collective collective)
+{
+    double needed_s = 0;
+    ct_reason reason = weigh_reasons(tuning, target, collective, &needed_s);
+    reason.needed_s = as_budget_s(tuning, collective, needed_s);
+    return reason;
+}
+
+/* A search turns to the largest layout first, so that must be paid for too. */
+ct_reason ct_reason_for(const ct_tuning *tuning, colltune_target target, const colltune_call *call)
+{
+    ct_reason reason = reason_at(tuning, target, call);
+    double others_s = 0;
+    weigh_reasons(tuning, target, call->collective, &others_s);
+    reason.needed_s = reason.needed_s
+                          ? as_budget_s(tuning, call->collective, fmax(reason.needed_s, others_s))
+                          : 0;
+    return reason;
+}
+
+char *ct_say_assumptions(unsigned assumptions)
+{
+    char *text = NULL;
+    FILE *out = ct_text_stream(&text);
+    for (int bit = 0; bit < CT_ASSUMPTION_COUNT; bit++)
+        if (assumptions >> bit & 1)
+            fprintf(out, "%s%s", assumptions & ((1U << bit) - 1) ? "," : "",
+                    ct_assumption_names[bit]);
+    fclose(out);
+    return text;
+}
+
+char *ct_say_reason(const ct_reason *r)
+{
+    char *text = NULL;
+    char *assumptions = ct_say_assumptions(r->assumptions);
+    FILE *out = ct_text_stream(&text);
+    fprintf(out, "%s: ", ct_reason_names[r->kind]);
+    if (r->kind == CT_NO_GAIN)
+        fputs("the default was measured to be as good", out);
+    else if (r->kind == CT_HARMS_OTHERS)
+        fprintf(out,
+                "%s would gain up to %.1fx, but its rule would also serve calls that it may slow",
+                r->choice.algorithm, exp(r->gain));
+    else if (r->kind == CT_NEEDS_ASSUMPTION)
+        fprintf(out, "with --assume %s, %s would gain up to %.1fx", assumptions,
+                r->choice.algorithm, exp(r->gain));
+    else if (r->kind == CT_BARRED)
+        fprintf(out, "%s would gain up to %.1fx, but failed a test; see colltune faults",
+                r->choice.algorithm, exp(r->gain));
+    else if (r->kind == CT_TOO_NOISY)
+        fputs("calibrate again when the machine is quieter", out);
+    else if (r->needed_s > 0)
+        fprintf(out, "calibrate this collective again with --budget %.0fs", r->needed_s);
+    else
+        fputs("calibrate with these sizes and ranks, or import timings of them", out);
+    fclose(out);
+    free(assumptions);
+    return text;
+}

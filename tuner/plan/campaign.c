@@ -1,0 +1,198 @@
+#include "tuner/plan/campaign.h"
+
+#include "tuner/decide/demands.h"
+#include "tuner/measure/live.h"
+#include "tuner/plan/confirm.h"
+#include "tuner/plan/file_check.h"
+#include "tuner/plan/prove.h"
+#include "tuner/plan/search.h"
+#include "tuner/system/progress.h"
+
+#include <math.h>
+
+/* Of the budget: for the battery before the search, for the check of the files beside its launch,
+ * and for the outputs. A launch that would take more than its share is not waited for. */
+static const double TESTING_SHARE = 0.04;
+static const double CHECKING_SHARE = 0.03;
+static const double WRITING_SHARE = 0.01;
+static const double SIMULATED_WRITING_SHARE = 0.05;
+static const double MOST_LAUNCH_SHARE = 0.35;
+
+/* Of the time left, what each of the first rounds takes. Of a round, the most that is searched. */
+static const double ROUND_SHARE = 0.55;
+static const double SEARCH_SHARE = 0.6;
+enum { EARLY_ROUNDS = 2 };
+
+/* A round is worth starting if it is this many times as long as deciding takes, and this share of
+ * the budget. */
+static const double MEASURING_PER_DECIDING = 5;
+static const double LEAST_ROUND_SHARE = 0.05;
+
+typedef struct {
+    ct_campaign *campaign;
+    ct_search *search;
+    ct_testing testing;
+    ct_prover prover;
+    ct_tuning tuning;
+    double deciding_s;
+    bool searched_out;
+} progress;
+
+static double checking_s(const ct_cluster *cluster, const ct_site *site)
+{
+    double budget_s = cluster->options->budget_s;
+    return site->adapter->add_files && cluster->launch_s < MOST_LAUNCH_SHARE * budget_s
+               ? cluster->launch_s + CHECKING_SHARE * budget_s
+               : 0;
+}
+
+double ct_campaign_measuring_s(const ct_cluster *cluster, const ct_site *site)
+{
+    double share = site->adapter->simulates ? SIMULATED_WRITING_SHARE : WRITING_SHARE;
+    return cluster->end_s - share * cluster->options->budget_s - checking_s(cluster, site) -
+           ct_clock_s();
+}
+
+static colltune_status record(const ct_campaign *c, colltune_error *error)
+{
+    ct_records batch = {0};
+    for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++)
+        if (c->collectives >> each & 1)
+            CT_APPEND(batch.campaigns,
+                      (ct_campaign_record){each, c->cluster->layout, (int)c->assumptions,
+                                           c->site->application.digest, !c->verified,
+                                           c->cluster->launch_s,
+                                           ct_cluster_overhead_s(c->cluster, c->cluster->layout)});
+    colltune_status status = ct_site_add(c->site, &batch, error);
+    ct_records_free(&batch);
+    return status;
+}
+
+/* A choice that there is no time for is tested later, if it wins. */
+static colltune_status test_candidates(progress *p, double length_s, colltune_error *error)
+{
+    const ct_campaign *c = p->campaign;
+    p->testing.end_s = ct_clock_s() + length_s;
+    for (colltune_collective each = 0;
+         c->site->adapter->add_files && each < COLLTUNE_COLLECTIVE_COUNT; each++)
+        CT_TRY(
+            ct_test_choices(&p->testing, each, &c->source->choices[each], c->assumptions, error));
+    return COLLTUNE_OK;
+}
+
+/* The first round keeps to the calls that count most, so that they are the first to be proved. */
+static colltune_status search(progress *p, bool focused, double length_s, colltune_error *error)
+{
+    const ct_campaign *c = p->campaign;
+    double end_s = ct_clock_s() + length_s;
+    ct_live_allow(c->source,
+                  end_s - (focused ? 0 : 2 * ct_confirming_share(c->cluster->layout) * length_s));
+    CT_TRY(ct_search_run(p->search, focused, &p->searched_out, error));
+    p->searched_out &= !focused;
+    ct_live_allow(c->source, end_s);
+    return focused ? COLLTUNE_OK : ct_confirm(c->site, c->source, c->assumptions, error);
+}
+
+static void decide(progress *p)
+{
+    ct_site *site = p->campaign->site;
+    double began_s = ct_clock_s();
+    ct_progress("deciding");
+    ct_tuning_free(&p->tuning);
+    ct_site_refresh(site);
+    ct_weigh_application(site, 0);
+    p->tuning = ct_tuning_propose(site, p->campaign->assumptions, 0);
+    p->deciding_s = ct_clock_s() - began_s;
+}
+
+static double left_s(const progress *p)
+{
+    return ct_campaign_measuring_s(p->campaign->cluster, p->campaign->site) - 2 * p->deciding_s;
+}
+
+static bool is_worth_a_round(const progress *p, double length_s)
+{
+    return length_s > fmax(MEASURING_PER_DECIDING * p->deciding_s,
+                           LEAST_ROUND_SHARE * p->campaign->cluster->options->budget_s);
+}
+
+static size_t results_in(const ct_records *records)
+{
+    return records->measurements.count + records->pairs.count + records->faults.count;
+}
+
+static colltune_status prove(progress *p, double end_s, bool polishing, colltune_error *error)
+{
+    ct_live_allow(p->campaign->source, end_s);
+    return ct_prove(&p->prover, &p->tuning, polishing, error);
+}
+
+/* What waits for proof comes before a search for more. */
+static colltune_status run_rounds(progress *p, colltune_error *error)
+{
+    ct_campaign *c = p->campaign;
+    for (int round = 0; round == 0 || is_worth_a_round(p, left_s(p)); round++) {
+        bool is_last = !p->search || round >= EARLY_ROUNDS ||
+                       !is_worth_a_round(p, (1 - ROUND_SHARE) * left_s(p));
+        double length_s = (is_last ? 1 : ROUND_SHARE) * left_s(p);
+        double end_s = ct_clock_s() + length_s;
+        size_t before = results_in(&c->site->records);
+        if (p->search)
+            CT_TRY(search(p, round == 0,
+                          SEARCH_SHARE * fmax(length_s / 2, length_s - p->prover.backlog_s),
+                          error));
+        decide(p);
+        CT_TRY(prove(p, fmin(end_s, ct_clock_s() + left_s(p)), false, error));
+        if (results_in(&c->site->records) == before && is_last)
+            break;
+    }
+    CT_TRY(prove(p, ct_clock_s() + left_s(p), true, error));
+    c->settled = (p->searched_out || !p->search) && p->prover.exhausted;
+    return p->search && c->settled ? test_candidates(p, left_s(p), error) : COLLTUNE_OK;
+}
+
+static colltune_status run(progress *p, colltune_error *error)
+{
+    ct_campaign *c = p->campaign;
+    size_t earlier_claims = c->site->records.checkpoints.count;
+    CT_TRY(record(c, error));
+    if (p->search)
+        CT_TRY(test_candidates(p, TESTING_SHARE * c->cluster->options->budget_s, error));
+    CT_TRY(run_rounds(p, error));
+    CT_TRY(record(c, error));
+    for (int each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++)
+        ct_candidates_review(&p->tuning.candidates[each]);
+    bool due = c->verified || c->site->records.checkpoints.count > earlier_claims ||
+               ct_file_check_is_due(&p->tuning);
+    return due && c->site->adapter->add_files
+               ? ct_check_files(c->site, &p->tuning, c->cluster, c->probe, error)
+               : COLLTUNE_OK;
+}
+
+colltune_status ct_campaign_run(ct_campaign *c, colltune_error *error)
+{
+    progress p = {c, c->verified ? NULL : ct_search_open(c->site, c->source, c->assumptions),
+                  .testing = {c->site, c->cluster, .probe = c->probe}};
+    p.prover = (ct_prover){&p.testing, c->source, c->collectives, c->cluster->launch_id,
+                           .verified = c->verified};
+    colltune_status status = run(&p, error);
+    ct_probe_close(c->probe);
+    ct_search_close(p.search);
+    ct_tuning_free(&p.tuning);
+    free(p.prover.abandoned.items);
+    ct_site_refresh(c->site);
+    return status;
+}
+
+colltune_status ct_campaign_simulate(ct_campaign *c, colltune_error *error)
+{
+    double end_s = ct_clock_s() + ct_campaign_measuring_s(c->cluster, c->site);
+    ct_live_allow(c->source,
+                  end_s - ct_confirming_share(c->cluster->layout) * c->cluster->options->budget_s);
+    ct_search *search = ct_search_open(c->site, c->source, c->assumptions);
+    colltune_status status = ct_search_run(search, false, &c->settled, error);
+    ct_search_close(search);
+    CT_TRY(status);
+    ct_live_allow(c->source, end_s);
+    return ct_confirm(c->site, c->source, c->assumptions, error);
+}
