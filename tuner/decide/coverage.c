@@ -186,6 +186,14 @@ bool ct_coverage_has(const ct_coverage *coverage, const colltune_call *call)
     return i < coverage->calls.count && ct_call_compare(&coverage->calls.items[i], call) == 0;
 }
 
+bool ct_coverage_has_layout(const ct_coverage *coverage, colltune_layout layout)
+{
+    const ct_calls *calls = &coverage->calls;
+    colltune_call first = {calls->count ? calls->items[0].collective : 0, layout, 0};
+    size_t i = CT_LOWER_BOUND(*calls, &first, ct_order_calls);
+    return i < calls->count && ct_layout_compare(calls->items[i].layout, layout) == 0;
+}
+
 bool ct_coverage_extrapolates(const ct_coverage *coverage, colltune_layout layout)
 {
     return !lies_among(&coverage->timed, layout);

@@ -69,7 +69,7 @@ static ct_picks pick_for(const judge *j, const ct_loss_table *table, const ct_pi
 {
     double rule_price = RULE_PRICE + (larger ? RULE_PRICE_PER_NOISE : LARGEST_PRICE_PER_NOISE) *
                                          j->problem.candidates->noise;
-    if (j->problem.coverage.allocation.ppn > 0 && j->problem.candidates->noise > 0)
+    if (ct_problem_needs_proof(&j->problem))
         rule_price += larger ? PROOF_PRICE : LARGEST_PROOF_PRICE;
     ct_picks own = ct_best_picks(table, j->problem.sizing.one_rule ? INFINITY : rule_price);
     double own_loss = ct_picks_loss(&own, table);
@@ -213,15 +213,33 @@ static verdict decide_radix(judge *j)
     return best;
 }
 
+typedef enum { WHOLE_ALLOCATION, ALL_LAYOUTS, WITH_RISKS } breadth;
+
+static void keep_only(ct_spans *spans, colltune_layout layout)
+{
+    ct_spans dropped = {0};
+    size_t kept = 0;
+    for (size_t i = 0; i < spans->count; i++) {
+        if (ct_span_holds(&spans->items[i], layout))
+            spans->items[kept++] = spans->items[i];
+        else
+            CT_APPEND(dropped, spans->items[i]);
+    }
+    spans->count = kept;
+    ct_spans_free(&dropped);
+}
+
 static verdict decide(const ct_candidates *candidates, colltune_target target, int max_nodes,
-                      bool hopeful)
+                      breadth wanted)
 {
     /* With no timing of the default, there is nothing to show a gain against. */
     if (candidates->list.items[0].timings == 0 || !ct_candidates_has_timed(candidates, target))
         return (verdict){0};
     judge j = {{candidates, target, candidates->sizings[target], ct_coverage_of(candidates)},
-               .hopeful = hopeful};
+               .hopeful = wanted == WITH_RISKS};
     j.spans = ct_spans_of(&j.problem.coverage, j.problem.sizing.sees_layout, max_nodes);
+    if (wanted == WHOLE_ALLOCATION)
+        keep_only(&j.spans, j.problem.coverage.allocation);
     j.losses = ct_allocate(j.spans.count, sizeof *j.losses);
     for (size_t i = 0; i < j.spans.count; i++)
         j.losses[i] = ct_span_losses_of(&j.problem, &j.spans.items[i]);
@@ -236,7 +254,14 @@ static verdict decide(const ct_candidates *candidates, colltune_target target, i
 
 ct_ruleset ct_decide(const ct_candidates *candidates, colltune_target target, int max_nodes)
 {
-    verdict result = decide(candidates, target, max_nodes, false);
+    verdict result = decide(candidates, target, max_nodes, ALL_LAYOUTS);
+    free(result.risks.items);
+    return result.ruleset;
+}
+
+ct_ruleset ct_decide_for_allocation(const ct_candidates *candidates, colltune_target target)
+{
+    verdict result = decide(candidates, target, 0, WHOLE_ALLOCATION);
     free(result.risks.items);
     return result.ruleset;
 }
@@ -244,7 +269,7 @@ ct_ruleset ct_decide(const ct_candidates *candidates, colltune_target target, in
 ct_ruleset ct_decide_with_risks(const ct_candidates *candidates, colltune_target target,
                                 ct_risks *risks)
 {
-    verdict result = decide(candidates, target, 0, true);
+    verdict result = decide(candidates, target, 0, WITH_RISKS);
     *risks = result.risks;
     return result.ruleset;
 }

@@ -15,7 +15,7 @@ static const double BACKGROUND = 0.2;
 static const double MISNOMER = 0.01;
 
 /* A span's other layouts are many, so they are judged at sizes this factor apart, depending on
- * whether a calibration can time them. */
+ * whether a calibration can time them. Rules that need proof are coarse on all that it did not. */
 enum { STEP_TIMED = 2, STEP_UNTIMED = 4 };
 
 /* A call, and the sizes and rows of the table that it speaks for. */
@@ -162,6 +162,8 @@ static void add_layout(const ct_problem *p, const ct_span *span, colltune_layout
     bool outside = ct_coverage_extrapolates(&p->coverage, layout);
     bool can_be_timed = !outside || ct_coverage_is_partial(&p->coverage, layout);
     int step = !is_other ? 1 : can_be_timed ? STEP_TIMED : STEP_UNTIMED;
+    if (ct_problem_needs_proof(p) && !ct_coverage_has_layout(&p->coverage, layout))
+        step = STEP_UNTIMED;
     bool gain_counts = !is_other || (span->layouts.count == 0 && !outside);
     bool interleaved = is_other || (p->sizing.times_ranks && span->from_ranks < span->to_ranks);
     ct_sizes sizes = ct_coverage_sizes_apart(&p->coverage, layout, step);
@@ -178,11 +180,10 @@ static void add_layout(const ct_problem *p, const ct_span *span, colltune_layout
         s.end_of_gain = interleaved && !last ? s.end_row : s.first_row + 1;
         s.weight = gain_counts ? step * weight_of(p, &s.call) : 0;
         losses->weight += s.weight;
-        if (!is_other || !is_settled(losses, &s))
+        if (!is_settled(losses, &s))
             add_sample(p, &s, &forecast, losses);
     }
-    if (p->sizing.one_rule &&
-        !(is_other && is_settled(losses, &(sample){.end_row = table->keys.count}))) {
+    if (p->sizing.one_rule && !is_settled(losses, &(sample){.end_row = table->keys.count})) {
         bool *harms = ct_harms_other_sizes(p->candidates, &p->coverage, layout);
         for (size_t c = 1; c < table->candidates; c++)
             if (harms[c])

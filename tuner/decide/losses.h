@@ -13,6 +13,12 @@ typedef struct {
     ct_coverage coverage;
 } ct_problem;
 
+/* Whether its timings are those of a real, live calibration. */
+static inline bool ct_problem_needs_proof(const ct_problem *problem)
+{
+    return problem->coverage.allocation.ppn > 0 && problem->candidates->noise > 0;
+}
+
 /* A call that a choice might harm, and where a timing would tell. */
 typedef struct {
     colltune_call call;

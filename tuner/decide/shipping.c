@@ -113,20 +113,27 @@ static bool had_these_options(const ct_candidates *candidates, colltune_target t
            (!has_workload || campaign->workload == application->digest);
 }
 
-/* Cuts off what a campaign could reach, since only proof may ship there. After a calibration, the
- * rest ships only on request. Returns whether anything is left. */
+bool ct_is_calibrated(const ct_candidates *candidates, colltune_target target)
+{
+    const ct_records *records = &candidates->site->records;
+    for (size_t i = 0; i < records->campaigns.count; i++)
+        if (records->campaigns.items[i].searched &&
+            had_these_options(candidates, target, &records->campaigns.items[i]))
+            return true;
+    return false;
+}
+
+/* Cuts off what a campaign could reach, since only proof may ship there. Returns whether anything
+ * is left. */
 static bool cut_to_untried(const ct_candidates *candidates, colltune_target target,
-                           bool extrapolating, ct_region *region)
+                           ct_region *region)
 {
     const ct_records *records = &candidates->site->records;
     for (size_t i = 0; i < records->campaigns.count; i++) {
         const ct_campaign_record *campaign = &records->campaigns.items[i];
-        if (!had_these_options(candidates, target, campaign))
-            continue;
-        if (campaign->searched && !extrapolating)
-            return false;
-        region->from_ranks =
-            (int)fmax(region->from_ranks, ct_ranks_in_reach(region, campaign->allocation) + 1);
+        if (had_these_options(candidates, target, campaign))
+            region->from_ranks =
+                (int)fmax(region->from_ranks, ct_ranks_in_reach(region, campaign->allocation) + 1);
     }
     return region->from_ranks <= region->to_ranks;
 }
@@ -175,11 +182,13 @@ ct_ruleset ct_shipped_rules(const ct_candidates *candidates, colltune_target tar
 {
     int radix = 0;
     ct_patches proved = proved_patches(candidates, target, true, &radix);
-    ct_patches patches = ct_patches_of(proposed);
+    ct_patches patches = extrapolating || !ct_is_calibrated(candidates, target)
+                             ? ct_patches_of(proposed)
+                             : (ct_patches){0};
     size_t kept = 0;
     for (ct_patch *p = patches.items; p < patches.items + patches.count; p++) {
         const ct_candidate *candidate = ct_candidates_find(candidates, &p->decision.choice);
-        if (cut_to_untried(candidates, target, extrapolating, &p->region) &&
+        if (cut_to_untried(candidates, target, &p->region) &&
             !fails_in_files(candidates, candidate) && fits_radix(candidates, candidate, &radix))
             patches.items[kept++] = *p;
     }

@@ -8,7 +8,11 @@
 /* The rules of the proved claims alone, whatever the checks of the files found. */
 ct_ruleset ct_proved_rules(const ct_candidates *candidates, colltune_target target);
 
-/* `proposed` has the models' rules. */
+/* Whether a calibration has had its chance to prove whatever the models propose. */
+bool ct_is_calibrated(const ct_candidates *candidates, colltune_target target);
+
+/* `proposed` has the models' rules. After a calibration, those beyond its reach ship only if
+ * `extrapolating`. */
 ct_ruleset ct_shipped_rules(const ct_candidates *candidates, colltune_target target,
                             const ct_ruleset *proposed, bool extrapolating);
 

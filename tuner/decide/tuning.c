@@ -48,23 +48,31 @@ static void ship(ct_tuning *tuning)
     }
 }
 
-ct_tuning ct_tuning_propose(const ct_site *site, unsigned assumptions, int max_nodes)
+static ct_tuning make(const ct_site *site, unsigned assumptions, int max_nodes, bool all_layouts)
 {
     ct_tuning tuning = {site, ct_allocate(1, sizeof(colltune_table)), .candidates = {{0}}};
     memcpy(tuning.table->mpi, site->records.mpi, sizeof tuning.table->mpi);
     tuning.table->assumptions = assumptions;
     tuning.table->max_nodes = max_nodes;
     for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++) {
-        tuning.candidates[each] = ct_candidates_make(site, each, assumptions, NULL);
+        ct_candidates *candidates = &tuning.candidates[each];
+        *candidates = ct_candidates_make(site, each, assumptions, NULL);
         for (colltune_target target = 0; target < COLLTUNE_TARGET_COUNT; target++)
-            tuning.proposed[target][each] = ct_decide(&tuning.candidates[each], target, max_nodes);
+            tuning.proposed[target][each] = all_layouts || !ct_is_calibrated(candidates, target)
+                                                ? ct_decide(candidates, target, max_nodes)
+                                                : ct_decide_for_allocation(candidates, target);
     }
     return tuning;
 }
 
+ct_tuning ct_tuning_propose(const ct_site *site, unsigned assumptions, bool all_layouts)
+{
+    return make(site, assumptions, 0, all_layouts);
+}
+
 ct_tuning ct_tuning_decide(const ct_site *site, unsigned assumptions, int max_nodes)
 {
-    ct_tuning tuning = ct_tuning_propose(site, assumptions, max_nodes);
+    ct_tuning tuning = make(site, assumptions, max_nodes, max_nodes > 0);
     ship(&tuning);
     return tuning;
 }

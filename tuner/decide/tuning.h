@@ -8,7 +8,8 @@ typedef struct {
     const ct_site *site;
     colltune_table *table;
     ct_candidates candidates[COLLTUNE_COLLECTIVE_COUNT];
-    /* What the models alone would choose. */
+    /* What the models alone would choose; after a calibration, perhaps only for its whole
+     * allocation. */
     ct_ruleset proposed[COLLTUNE_TARGET_COUNT][COLLTUNE_COLLECTIVE_COUNT];
 } ct_tuning;
 
@@ -16,7 +17,7 @@ typedef struct {
 ct_tuning ct_tuning_decide(const ct_site *site, unsigned assumptions, int max_nodes);
 
 /* The first half of that, which leaves the table without rules. */
-ct_tuning ct_tuning_propose(const ct_site *site, unsigned assumptions, int max_nodes);
+ct_tuning ct_tuning_propose(const ct_site *site, unsigned assumptions, bool all_layouts);
 
 /* Loads the site's table, with no candidates. The caller frees the tuning, also on failure. */
 colltune_status ct_tuning_load(const ct_site *site, ct_tuning *tuning, colltune_error *error);

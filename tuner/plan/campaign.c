@@ -18,10 +18,15 @@ static const double WRITING_SHARE = 0.01;
 static const double SIMULATED_WRITING_SHARE = 0.05;
 static const double MOST_LAUNCH_SHARE = 0.35;
 
-/* Of the time left, what each of the first rounds takes. Of a round, the most that is searched. */
-static const double ROUND_SHARE = 0.55;
+/* The first rounds keep to the calls that count most, so that those are the first to be proved.
+ * Each takes a share of the time that is left, and any later round all of it. */
+static const struct {
+    bool focused;
+    double share;
+} ROUNDS[] = {{true, 0.4}, {true, 0.35}, {false, 0.55}};
+
+/* The most of a round that is searched. */
 static const double SEARCH_SHARE = 0.6;
-enum { EARLY_ROUNDS = 2 };
 
 /* A round is worth starting if it is this many times as long as deciding takes, and this share of
  * the budget. */
@@ -80,7 +85,6 @@ static colltune_status test_candidates(progress *p, double length_s, colltune_er
     return COLLTUNE_OK;
 }
 
-/* The first round keeps to the calls that count most, so that they are the first to be proved. */
 static colltune_status search(progress *p, bool focused, double length_s, colltune_error *error)
 {
     const ct_campaign *c = p->campaign;
@@ -93,7 +97,7 @@ static colltune_status search(progress *p, bool focused, double length_s, colltu
     return focused ? COLLTUNE_OK : ct_confirm(c->site, c->source, c->assumptions, error);
 }
 
-static void decide(progress *p)
+static void decide(progress *p, bool focused)
 {
     ct_site *site = p->campaign->site;
     double began_s = ct_clock_s();
@@ -101,7 +105,8 @@ static void decide(progress *p)
     ct_tuning_free(&p->tuning);
     ct_site_refresh(site);
     ct_weigh_application(site, 0);
-    p->tuning = ct_tuning_propose(site, p->campaign->assumptions, 0);
+    p->tuning =
+        ct_tuning_propose(site, p->campaign->assumptions, !focused || site->application.digest);
     p->deciding_s = ct_clock_s() - began_s;
 }
 
@@ -131,19 +136,21 @@ static colltune_status prove(progress *p, double end_s, bool polishing, colltune
 static colltune_status run_rounds(progress *p, colltune_error *error)
 {
     ct_campaign *c = p->campaign;
-    for (int round = 0; round == 0 || is_worth_a_round(p, left_s(p)); round++) {
-        bool is_last = !p->search || round >= EARLY_ROUNDS ||
-                       !is_worth_a_round(p, (1 - ROUND_SHARE) * left_s(p));
-        double length_s = (is_last ? 1 : ROUND_SHARE) * left_s(p);
+    for (size_t round = p->search ? 0 : CT_LENGTH(ROUNDS), first = round;
+         round == first || is_worth_a_round(p, left_s(p)); round++) {
+        bool focused = round < CT_LENGTH(ROUNDS) && ROUNDS[round].focused;
+        bool is_last = round >= CT_LENGTH(ROUNDS) ||
+                       !is_worth_a_round(p, (1 - ROUNDS[round].share) * left_s(p));
+        double length_s = (is_last ? 1 : ROUNDS[round].share) * left_s(p);
         double end_s = ct_clock_s() + length_s;
         size_t before = results_in(&c->site->records);
         if (p->search)
-            CT_TRY(search(p, round == 0,
+            CT_TRY(search(p, focused,
                           SEARCH_SHARE * fmax(length_s / 2, length_s - p->prover.backlog_s),
                           error));
-        decide(p);
+        decide(p, focused);
         CT_TRY(prove(p, fmin(end_s, ct_clock_s() + left_s(p)), false, error));
-        if (results_in(&c->site->records) == before && is_last)
+        if (results_in(&c->site->records) == before && is_last && !focused)
             break;
     }
     CT_TRY(prove(p, ct_clock_s() + left_s(p), true, error));
