@@ -59,7 +59,9 @@ def again(site: str) -> None:
     print(f"  tune changes {sum(a != b for a, b in zip(before, choices(site)))} of {len(before)} choices")
     for beside in (TESTBED / "hog",), ():
         calibrate(site, "12s", beside=beside)
-        tuned = [(a, b) for a, b in zip(before, before := choices(site)) if a[0] != "default"]
+        after = choices(site)
+        tuned = [(a, b) for a, b in zip(before, after) if a[0] != "default"]
+        before = after
         print(f"  {'noisy' if beside else 'quiet'}: {sum(b[0] != 'default' for _, b in tuned)} of {len(tuned)} "
               "tuned calls stay tuned")
 
