@@ -1,6 +1,30 @@
 #include "probes/job.h"
 
+#include "probes/report.h"
+
 #include <string.h>
+#include <sys/mman.h>
+
+/* Buffers lie as malloc places a program's large arrays. On the heap they would lie a few bytes
+ * from the MPI's scratch memory, modulo a page, and some processors then copy at a third of the
+ * speed. */
+enum { HEADER_BYTES = 16 };
+
+static unsigned *allocate_buffer(size_t count)
+{
+    size_t bytes = HEADER_BYTES + count * sizeof(unsigned);
+    size_t *header = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (header == MAP_FAILED)
+        ct_give_up("out of memory");
+    *header = bytes;
+    return (unsigned *)((char *)header + HEADER_BYTES);
+}
+
+static void free_buffer(unsigned *buffer)
+{
+    size_t *header = (size_t *)((char *)buffer - HEADER_BYTES);
+    munmap(header, *header);
+}
 
 static size_t blocks_in(ct_extent extent, const ct_job *job)
 {
@@ -36,8 +60,8 @@ static ct_job without_buffers(const ct_operation *operation, MPI_Comm comm, uint
 static ct_job with_buffers(const ct_operation *operation, ct_job job)
 {
     size_t inputs = elements_in(operation->input, &job);
-    job.input = ct_allocate(inputs, sizeof *job.input);
-    job.output = ct_allocate(elements_in(operation->output, &job), sizeof *job.output);
+    job.input = allocate_buffer(inputs);
+    job.output = allocate_buffer(elements_in(operation->output, &job));
     job.counts = ct_allocate(2 * (size_t)job.ranks, sizeof *job.counts);
     job.displacements = ct_allocate(2 * (size_t)job.ranks, sizeof *job.displacements);
     for (size_t i = 0; i < inputs; i++)
@@ -82,8 +106,8 @@ bool ct_job_output_is_right(const ct_operation *operation, const ct_job *job)
 
 void ct_job_free(ct_job *job)
 {
-    free(job->input);
-    free(job->output);
+    free_buffer(job->input);
+    free_buffer(job->output);
     free(job->sizes);
     free(job->counts);
     free(job->displacements);

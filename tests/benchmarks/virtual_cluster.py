@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """virtual_cluster.py SCENARIO SEEDS [SETTING=VALUE...]: calibrates many virtual clusters, one for each seed.
 
-SEEDS is a count, or FIRST-LAST. colltune's own processor time comes out of the budget. COLLTUNE_BUILD names the build.
+SEEDS is a count, or FIRST-LAST. Three times colltune's own processor time comes out of the budget.
+COLLTUNE_BUILD names the build.
 """
 from __future__ import annotations
 
@@ -28,7 +29,7 @@ def calibrate(seed: int) -> tuple[int, list[dict]]:
     machine, max_bytes, options = SCENARIOS[sys.argv[1]]
     more = dict(word.split("=") for word in sys.argv[3:])
     with tempfile.TemporaryDirectory(dir="/dev/shm") as scratch:
-        site = VirtualSite(scratch, **{"thinking": 1, **machine, "seed": seed, **more})
+        site = VirtualSite(scratch, **{"thinking": 3, **machine, "seed": seed, **more})
         summary = site.calibrate(*options)
         return summary["library"]["rules"] + summary["selector"]["rules"], site.truth(max_bytes)
 
@@ -40,15 +41,12 @@ def main() -> None:
     rows = [row for _, truth in runs for row in truth]
     print(f"{sum(rules > 0 for rules, _ in runs)} of {len(runs)} runs ship a rule; "
           f"{sum(rules for rules, _ in runs) / len(runs):.0f} rules in the mean")
-    unchecked = total(rows, "best_unchecked", layouts="whole", target="library")
-    for layouts in "whole", "grid", "off_grid":
+    for layouts in "whole", "grid", "off_grid", "more_nodes":
         for target in "library", "selector":
             tuned, harmed, shipped, best, calls = (total(rows, key, layouts=layouts, target=target)
                                                    for key in ("tuned", "harmed", "shipped", "best", "calls"))
-            print(f"{layouts:9}{target:9} {shipped / max(best, 1e-9):6.1%} of a mean log gain of {best / calls:.3f} "
+            print(f"{layouts:11}{target:9} {shipped / max(best, 1e-9):6.1%} of a mean log gain of {best / calls:.3f} "
                   f"ships; {harmed / max(tuned, 1):.2%} of {tuned} tuned calls are over 10% slower")
-    print(f"whole    library   {total(rows, 'shipped', layouts='whole', target='library') / max(1e-9, unchecked):6.1%} "
-          "of what rules could gain if they were free to harm other layouts")
     whole = [total(truth, "shipped", layouts="whole") / max(1e-9, total(truth, "best", layouts="whole"))
              for _, truth in runs]
     print(f"both targets: {total(rows, 'shipped', layouts='whole') / max(1e-9, total(rows, 'best', layouts='whole')):.1%}"

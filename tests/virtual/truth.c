@@ -1,7 +1,8 @@
 /* virtual-truth DIRECTORY MAX_BYTES SETTING...: holds a tuning against the machine's true times.
  *
  * For each target it prints JSON with sums over every size of the lattice: on the whole allocation,
- * on the other layouts of the grid, and on layouts off it. Gains are sums of logarithms. */
+ * on the other layouts of the grid, on layouts off it, and on more nodes than the allocation has.
+ * Gains are sums of logarithms. */
 #include "src/table/ruleset.h"
 #include "src/table/write.h"
 #include "tests/virtual/machine.h"
@@ -13,12 +14,11 @@
 
 #define HARMFUL (-log(1.1))
 
-enum { WHOLE, GRID, OFF_GRID, KINDS };
+enum { WHOLE, GRID, OFF_GRID, MORE_NODES, KINDS };
 
 typedef struct {
     int calls, tuned, harmed;
     double shipped, best;
-    double best_unchecked; /* if rules could harm other layouts */
 } sums;
 
 typedef struct {
@@ -35,30 +35,16 @@ static double gain_of(const scorer *s, const colltune_call *call, const colltune
                virtual_time_s(&s->machine, call, choice));
 }
 
-/* A rules file gives a job with as many ranks, on more nodes, the same choice. */
-static bool harms_other_layouts(const scorer *s, colltune_call call, const colltune_choice *choice)
-{
-    int ranks = ct_layout_ranks(call.layout);
-    for (int ppn = 1; ppn <= s->cluster->layout.ppn; ppn++) {
-        call.layout = (colltune_layout){ranks / ppn, ppn};
-        if (ranks % ppn == 0 && gain_of(s, &call, choice) < HARMFUL)
-            return true;
-    }
-    return false;
-}
-
-/* The best is that of a tuning which knows the truth and harms no call. Where one rule must serve
- * all sizes, it has one choice for them all. */
+/* Where one rule must serve all sizes, the best is the best single choice that harms none. */
 static void score(scorer *s, const ct_candidates *candidates, colltune_target target,
                   colltune_layout layout, sums *sum)
 {
-    ct_sizing sizing = candidates->sizings[target];
-    double(*totals)[2] = ct_allocate(candidates->list.count, sizeof *totals);
-    double of_each[2] = {0};
+    double *totals = ct_allocate(candidates->list.count, sizeof *totals);
+    double best_of_each = 0;
     for (uint64_t bytes = 8, last = 1; bytes <= s->cluster->options->max_bytes;
          bytes = ct_size_after(bytes)) {
         colltune_call call = ct_call_snapped(candidates->collective, layout, bytes);
-        if (call.bytes == last || !ct_cluster_can_run(s->cluster, &call))
+        if (call.bytes == last || !ct_call_fits(&call, s->cluster->memory_bytes))
             continue;
         last = call.bytes;
         const colltune_choice *chosen = &colltune_table_lookup(s->table, target, &call)->choice;
@@ -67,31 +53,21 @@ static void score(scorer *s, const ct_candidates *candidates, colltune_target ta
         sum->tuned += !ct_choice_is_default(chosen);
         sum->harmed += shipped < HARMFUL;
         sum->shipped += shipped;
-        double best[2] = {0};
+        double best = 0;
         for (size_t i = 1; i < candidates->list.count; i++) {
             const ct_candidate *c = &candidates->list.items[i];
             double gain = c->admitted && c->algorithm->target == target
                               ? gain_of(s, &call, &c->choice)
                               : -INFINITY;
-            bool matters = sizing.one_rule ? gain >= HARMFUL : gain > best[0];
-            double gains[2] = {matters && !sizing.sees_layout &&
-                                       harms_other_layouts(s, call, &c->choice)
-                                   ? -INFINITY
-                                   : gain,
-                               gain};
-            for (int k = 0; k < 2; k++) {
-                totals[i][k] += gains[k] < HARMFUL ? -INFINITY : gains[k];
-                best[k] = fmax(best[k], gains[k]);
-            }
+            totals[i] += gain < HARMFUL ? -INFINITY : gain;
+            best = fmax(best, gain);
         }
-        for (int k = 0; k < 2; k++)
-            of_each[k] += best[k];
+        best_of_each += best;
     }
-    double single[2] = {0};
-    for (size_t i = 0; i < 2 * candidates->list.count; i++)
-        single[i % 2] = fmax(single[i % 2], totals[i / 2][i % 2]);
-    sum->best += sizing.one_rule ? single[0] : of_each[0];
-    sum->best_unchecked += sizing.one_rule ? single[1] : of_each[1];
+    double best_single = 0;
+    for (size_t i = 0; i < candidates->list.count; i++)
+        best_single = fmax(best_single, totals[i]);
+    sum->best += candidates->sizings[target].one_rule ? best_single : best_of_each;
     free(totals);
 }
 
@@ -111,6 +87,9 @@ static void score_collective(scorer *s, const ct_site *site, colltune_collective
                   &s->of[target][ct_layout_compare(on, all) ? GRID : WHOLE]);
             if (ct_layout_ranks(off) > 1)
                 score(s, &candidates, target, off, &s->of[target][OFF_GRID]);
+            if (2 * on.nodes > all.nodes && on.ppn > 1)
+                score(s, &candidates, target, (colltune_layout){2 * on.nodes, on.ppn / 2},
+                      &s->of[target][MORE_NODES]);
         }
     }
     free(grid.items);
@@ -119,13 +98,13 @@ static void score_collective(scorer *s, const ct_site *site, colltune_collective
 
 static void print(const scorer *s)
 {
-    static const char *const names[] = {"whole", "grid", "off_grid"};
+    static const char *const names[] = {"whole", "grid", "off_grid", "more_nodes"};
     for (int i = 0; i < COLLTUNE_TARGET_COUNT * KINDS; i++) {
         const sums *sum = &s->of[i / KINDS][i % KINDS];
         printf(
-            "{\"target\": \"%s\", \"layouts\": \"%s\", \"calls\": %d, \"tuned\": %d, \"harmed\": %d, \"shipped\": %g, \"best\": %g, \"best_unchecked\": %g}\n",
+            "{\"target\": \"%s\", \"layouts\": \"%s\", \"calls\": %d, \"tuned\": %d, \"harmed\": %d, \"shipped\": %g, \"best\": %g}\n",
             ct_target_names[i / KINDS], names[i % KINDS], sum->calls, sum->tuned, sum->harmed,
-            sum->shipped, sum->best, sum->best_unchecked);
+            sum->shipped, sum->best);
     }
 }
 

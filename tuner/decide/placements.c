@@ -5,6 +5,9 @@
 /* Node counts are grouped on a log scale, more finely as far as they were measured. */
 enum { GROUPS_PER_DOUBLING = 2, GROUPS = 2 * GROUPS_PER_DOUBLING * 32 };
 
+/* Hardly any machine has more nodes than this. One that does shows it by its allocation. */
+enum { LARGEST_CLUSTER = 16384, CLUSTER_PER_ALLOCATION = 4 };
+
 typedef struct {
     colltune_layout smallest, largest;
 } group;
@@ -33,7 +36,10 @@ ct_layouts ct_placements(const ct_coverage *coverage, const ct_span *span, int m
 {
     ct_layouts layouts = {0};
     group groups[GROUPS] = {0};
-    int most_nodes = coverage->most.nodes > 1 || max_nodes > 1 ? CT_MAX_RANKS : 1;
+    int most_nodes = coverage->most.nodes > 1 || max_nodes > 1
+                         ? (int)fmax(fmax(LARGEST_CLUSTER, max_nodes),
+                                     CLUSTER_PER_ALLOCATION * coverage->most.nodes)
+                         : 1;
     int most_ppn = (int)fmin(coverage->most.ppn, fmin(span->to_ppn, span->to_ranks));
     for (int ppn = span->from_ppn; ppn <= most_ppn; ppn++) {
         int from = ((int)fmax(2, span->from_ranks) + ppn - 1) / ppn;
