@@ -31,12 +31,12 @@ void ct_facts_free(ct_facts *facts)
     *facts = (ct_facts){0};
 }
 
-#define PLAIN_LISTS(X)                                                                    \
-    X(measurements)                                                                       \
-    X(links)                                                                              \
-    X(excluded)                                                                           \
-    X(faults) X(conformance) X(pairs) X(checkpoints) X(file_checks) X(campaigns) X(scope) \
-        X(listings)
+#define PLAIN_LISTS(X) \
+    X(measurements)    \
+    X(links)           \
+    X(excluded)        \
+    X(faults)          \
+    X(conformance) X(pairs) X(checkpoints) X(file_checks) X(campaigns) X(scope) X(listings)
 
 #define APPEND(list)                              \
     for (size_t i = 0; i < more->list.count; i++) \

@@ -47,9 +47,9 @@ function leftOutSection(result) {
         el('p', el('b', name), ' ', rows.map(row => row.algorithm).join(', '))))));
   const dropped = [
     {count: (/** @type {Verdict} */ row) => row.withdrawn, title: 'Rules that did not hold',
-      why: 'Cut back or withdrawn after fresh runs'},
-    {count: (/** @type {Verdict} */ row) => row.unraced, title: 'Rules that were not raced',
-      why: 'Beyond the budget or the allocation'},
+      why: 'No faster than the default in paired samples'},
+    {count: (/** @type {Verdict} */ row) => row.unraced, title: 'Rules that are not proved yet',
+      why: 'The budget ended first, or their samples were too noisy'},
   ].map(({count, title, why}) => {
     const lines = Object.entries(result.verification).filter(([, target]) => target.collectives.some(count))
         .map(([key, target]) => el('p', el('b', sayTarget(key)), ' ',

@@ -37,9 +37,19 @@ interface Verdict {
   gain?: number;
   gain_low?: number;
   gain_high?: number;
+  reason?: string;
 }
 
-interface Target { rules: number; unverified_rules: number; switch_on?: string; collectives: Verdict[] }
+interface Target {
+  rules: number;
+  unverified_rules: number;
+  switch_on?: string;
+  collectives: Verdict[];
+  overall_calls?: number;
+  overall_gain?: number;
+  overall_gain_low?: number;
+  overall_gain_high?: number;
+}
 
 type Figure = 'latency_us' | 'bandwidth_mb_per_s' | 'library_gain' | 'selector_gain';
 type Headline = {nodes: number; ppn: number; path?: string} & {[figure in Figure]?: number};

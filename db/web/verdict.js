@@ -8,9 +8,13 @@ const TARGET_LEADS = {
 
 /** @param {Result} result @param {string} target */
 function targetTile(result, target) {
-  const {collectives, rules} = result.verification[target];
+  const {collectives, rules, overall_gain: overall, ...rest} = result.verification[target];
   const gain = ownMember(result.headline, `${target}_gain`);
   const raced = collectives.filter(row => row.gain);
+  if (gain && overall)
+    return tile(`${sayTarget(target)}, overall`, sayGain(overall),
+        `${rest.overall_gain_low?.toFixed(2)} to ${rest.overall_gain_high?.toFixed(2)} over ` +
+        `${sayCount(rest.overall_calls ?? 0, 'call')}; ${sayGain(Number(gain))} on tuned calls`);
   if (gain) {
     const calls = raced.reduce((sum, row) => sum + (row.calls ?? 0), 0);
     return tile(`${sayTarget(target)}, verified`, sayGain(Number(gain)),
@@ -18,7 +22,7 @@ function targetTile(result, target) {
   }
   const gains = collectives.flatMap(row => predictedGain(result, target, row.collective) ?? []);
   if (!rules || !gains.length)
-    return tile(sayTarget(target), rules ? 'Not verified' : 'No gain', rules ? '' : 'the MPI’s default is kept');
+    return tile(sayTarget(target), rules ? 'Not verified' : 'No rules', rules ? '' : 'the MPI’s default is kept');
   const mean = Math.exp(gains.reduce((sum, each) => sum + Math.log(each), 0) / gains.length);
   return tile(`${sayTarget(target)}, predicted`, sayGain(mean),
       `on tuned calls in ${sayCount(gains.length, 'collective')}; not verified`);
@@ -47,7 +51,9 @@ function verdictSentence(result) {
   if (proved.length) return `Tuning beat the MPI’s default in fresh runs for ${among(proved)}.`;
   if (tuned.length)
     return `The models expect a gain for ${among(tuned)}. Fresh runs have not proved it.`;
-  return 'No gain over the MPI’s default was found, so there is nothing to switch on.';
+  return rows.some(row => row.reason && row.reason !== 'no gain') ?
+      'No rule could be made, for the reasons below, so there is nothing to switch on.' :
+      'No gain over the MPI’s default was found, so there is nothing to switch on.';
 }
 
 /**
@@ -94,6 +100,9 @@ function switchOn(result, target) {
     el('h4', 'To switch it on'), el('pre.command', el('code', target.switch_on), '\u00a0…')];
 }
 
+/** Whether its samples are from an earlier day's work. @param {Result} result @param {Verdict} row */
+const isOld = (result, row) => Date.parse(result.created) - Date.parse(row.raced ?? '') > 12 * 3600e3;
+
 /** @param {Result} result @param {(target: string, collective: string) => void} show */
 function verdictSection(result, show) {
   const targets = targetsOf(result).map(key => ({
@@ -106,8 +115,8 @@ function verdictSection(result, show) {
       .flatMap(({row, gain}) => gain ? [row.gain_low ?? gain, row.gain_high ?? gain] : []));
   const columns = targets.map(({key, rows}) => {
     const gaining = rows.filter(({gain}) => gain);
-    const others = groupBy(rows.filter(({row, gain}) => !gain || (row.raced && row.raced !== result.created)),
-        ({row, gain}) => gain ? `as raced earlier, on ${sayMoment(row.raced ?? '')}` : row.result);
+    const others = groupBy(rows.filter(({row, gain}) => !gain || isOld(result, row)),
+        ({row, gain}) => gain ? `as measured earlier, on ${sayMoment(row.raced ?? '')}` : row.result);
     return el('div.target',
         el('h3', sayTarget(key), el('small', ownMember(TARGET_LEADS, key))),
         gaining.length > 0 && el('div.forest',

@@ -37,7 +37,7 @@ def branchings(algorithm):
 
 
 class Battery:
-    """`mode` is the probe's: "search", "default", or "tuned" and a directory."""
+    """`mode` is the probe's: "search", or "tuned" and a directory."""
 
     def __init__(self, launcher, *mode, patience_s=60):
         self.words = [*map(str, (*launcher, PROBE, *mode))]

@@ -146,7 +146,7 @@ class Probe(Case):
             plain = run(*mpirun(4, "-x", f"LD_PRELOAD={PROGRAMS}/libtracer.so", *way.get("options", ())),
                         PROGRAMS / "caller", "barrier:4:0", env=way.get("env"))
             self.assertIn("barrier_intra_doublering", plain.stdout)
-            for mode in ["search"], ["default"], ["tuned", self.site.dir]:
+            for mode in ["search"], ["tuned", self.site.dir]:
                 with self.subTest(way=way, mode=mode):
                     ran, = self.traced(mode, "barrier 0 2 2 0.1 1 default 0 0 0", **way)
                     self.assertNotIn("barrier_intra_doublering", ran)

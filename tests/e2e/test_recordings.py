@@ -65,15 +65,13 @@ class Recordings(Case):
         self.assertLess(sum(row["algorithm"] == "hopeless" for row in self.site.export()), 12)
         self.assertEqual(self.site.choice("bcast", 16, 1, 2048), "secret")
 
-    def test_calibrating_one_collective_keeps_the_rules_of_the_others(self):
+    def test_calibrating_one_collective_leaves_the_others_as_tune_has_them(self):
         self.replay(self.site, FAT_TREE, "1s")
+        self.site.run("calibrate", "--recording", FAT_TREE, "--budget", "0.2s", "--collectives", "bcast")
         before = self.site.blocks("reduce")
-        again = ("calibrate", "--recording", FAT_TREE, "--budget", "0.2s", "--collectives", "bcast")
-        self.site.run(*again, *ASSUME_ALL)
         self.assertTrue(before)
+        self.site.run("tune")
         self.assertEqual(self.site.blocks("reduce"), before)
-        self.assertIn("relied on --assume", self.site.run(*again).stderr)
-        self.assertEqual(self.site.blocks("reduce"), [])
 
     def test_a_config_is_read_as_people_type_it_and_flags_win(self):
         config = self.write("my.conf", "\ufeff# mine\r\n[calibrate]\r\nBudget: 2 min\r\n"

@@ -48,23 +48,28 @@ class Result(Case):
         self.assertIn("Run colltune calibrate", self.site.run("report", status=1).stderr)
         self.assertEqual(page.read_bytes(), written)
 
-    def test_a_verdict_lasts_as_long_as_its_rules(self):
-        self.site.run("calibrate", *REPLAY, "--collectives", "bcast", "--cluster", "named once")
-        # Stands in for a race, which a recording cannot have.
-        result, table = self.result(), self.site.dir / "table.json"
-        row, = result["verification"]["library"]["collectives"]
-        self.assertGreater(row["rules"], 0)
-        row.update(gain=1.5, gain_low=1.4, gain_high=1.6, calls=3, raced="2026-01-02T03:04:05Z")
-        table.write_text(table.read_text().replace('"verified":\tfalse', '"verified":\ttrue'))
-        (self.site.dir / "result.json").write_text(json.dumps(result).replace('"verified": false', '"verified": true'))
+    def prove(self, rules):
+        """Stands in for paired samples, which a recording cannot have. A rule is (ranks, from bytes, to bytes)."""
+        choice = next(rule["algorithm"] for block in self.site.blocks("bcast") for rule in block["rules"]
+                      if rule["algorithm"] != "default" and len(rule) == 4)
+        with contextlib.closing(sqlite3.connect(self.site.dir / "colltune.db")) as store, store:
+            for claim, (ranks, least, most) in enumerate(rules, 1):
+                subject = "bcast", ranks, 1, least, choice, 0, 0, 0
+                store.execute(f"INSERT INTO claims VALUES ({'?,' * 15} 1, 0)",
+                              (*subject, claim, 1, 2 ** 24, ranks, ranks, least, most))
+                store.executemany(f"INSERT INTO proofs VALUES ({'?,' * 8} 1, 3e-5, 2e-5, 1, 1767323045)",
+                                  [subject] * (12 if claim == 1 else 2))
 
-        self.site.run("calibrate", *REPLAY, "--collectives", "reduce")
-        self.assertEqual(self.verdict("bcast"), row)
-        self.assertEqual((self.result()["cluster"], self.result()["headline"]["library_gain"]), ("named once", 1.5))
-        self.assertEqual([each["name"] for each in self.result()["collectives"]], ["bcast", "reduce"])
-        self.site.run("tune")
+    def test_a_verdict_stays_with_its_date(self):
+        self.site.run("calibrate", *REPLAY, "--collectives", "bcast", "--cluster", "named once")
         self.assertEqual(self.verdict("bcast")["result"], "not verified")
         self.assertNotIn("library_gain", self.result()["headline"])
+        self.prove([(1000, 64, 127)])
+        for words in ("calibrate", *REPLAY, "--collectives", "reduce"), ("tune",):
+            self.site.run(*words)
+            self.assertEqual([self.verdict("bcast")[key] for key in ("gain", "raced")], [1.5, "2026-01-02T03:04:05Z"])
+            self.assertEqual((self.result()["cluster"], self.result()["headline"]["library_gain"]), ("named once", 1.5))
+        self.assertEqual([each["name"] for each in self.result()["collectives"]], ["bcast", "reduce"])
 
     def test_warnings_are_published_and_other_facts_are_not(self):
         small_result(self.scratch)
@@ -85,17 +90,12 @@ class Result(Case):
 
     def test_the_rules_of_thousands_of_layouts_are_thinned_to_those_shown(self):
         self.site.run("calibrate", *REPLAY, "--collectives", "bcast")
-        table = json.loads((self.site.dir / "table.json").read_text())
-        table["library"]["bcast"]["blocks"] = [
-            {"from_ppn": 1, "from_ranks": ranks, "rules": [
-                {"from_bytes": ranks * k, "algorithm": "knomial" if k % 2 else "default", "basis": "measured",
-                 "verified": False} for k in range(12)]} for ranks in range(1, 3000)]
-        (self.site.dir / "table.json").write_text(json.dumps(table))
-        self.site.run("calibrate", *REPLAY, "--collectives", "reduce")
+        self.prove((ranks, 1000 * k + ranks, 1000 * k + ranks + 99) for ranks in range(200, 2000) for k in range(9))
+        self.site.run("tune")
         result = self.result()
-        shown = {layout["nodes"] * layout["ppn"] for layout in result["collectives"][0]["layouts"]}
-        self.assertEqual([block["from_ranks"] for block in result["decisions"]["library"]["bcast"]["blocks"]],
-                         sorted(shown))
+        self.assertGreater(len(self.site.blocks("bcast")), 1800)
+        self.assertLessEqual(len(result["decisions"]["library"]["bcast"]["blocks"]),
+                             len(result["collectives"][0]["layouts"]))
         self.assertIn("decisions: only those for the layouts shown.", result["thinned"])
 
     def test_a_large_store_is_thinned_and_says_so(self):

@@ -33,7 +33,7 @@ class RealSlurm(Case):
         self.assertIn("4", {row["nodes"] for row in first})
         self.assertEqual([row for row in first if row not in self.site.export()], [])
         had = {tuple(row[key] for key in "collective nodes ppn bytes algorithm segment fanout radix".split())
-               for row in first}
+               for row in first if float(row["spread"] or 0) <= 0.25}
         asked = set(timings_asked_for(text("search.commands")))
         self.assertTrue(any(timing[0] == "bcast" for timing in asked))
         self.assertEqual(asked & had, set())

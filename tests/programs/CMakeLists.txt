@@ -1,5 +1,6 @@
 set(PROBES ${PROJECT_SOURCE_DIR}/probes)
-set(CALLS ${PROBES}/conformance/arguments.c ${PROBES}/collectives.c ${PROBES}/job.c ${PROBES}/platform_real.c)
+set(CALLS ${PROBES}/conformance/arguments.c ${PROBES}/collectives.c ${PROBES}/job.c ${PROBES}/platform_real.c
+  ${PROBES}/report.c)
 add_executable(caller caller.c ${CALLS})
 add_executable(awkward awkward.c)
 add_executable(traffic traffic.c)

@@ -1,4 +1,5 @@
 /* Stands in for the launcher, the probe behind it and the clock, by the linker's --wrap. */
+#include "models/regression/model.h"
 #include "probes/protocol.h"
 #include "src/core/hash.h"
 #include "src/core/lines.h"
@@ -14,6 +15,8 @@
 /* A round trip through the launcher, and a time slice lost to a neighbour. */
 static const double COMMAND_S = 3e-4;
 static const double TIME_SLICE_S = 4e-3;
+
+static const double PREDICTION_S = 3e-5;
 
 struct ct_process {
     colltune_table *files; /* that the MPI follows, or NULL */
@@ -36,7 +39,17 @@ double __wrap_ct_clock_s(void)
     now_s += 1e-6;
     if (machine.stop_s > 0 && now_s > machine.stop_s)
         raise(SIGTERM);
-    return now_s + machine.thinking * (double)clock() / CLOCKS_PER_SEC;
+    return now_s + (machine.thinking > 0 ? machine.thinking * (double)clock() / CLOCKS_PER_SEC : 0);
+}
+
+__typeof__(ct_model_predict) __real_ct_model_predict;
+
+/* Where the processor's time does not count, its main work does, so that a run can be repeated. */
+ct_gaussian __wrap_ct_model_predict(const ct_model *model, const ct_algorithm *algorithm,
+                                    const colltune_choice *choice, const colltune_call *call)
+{
+    now_s += machine.thinking > 0 ? 0 : PREDICTION_S;
+    return __real_ct_model_predict(model, algorithm, choice, call);
 }
 
 static double normal(void)

@@ -123,6 +123,21 @@ static bool find_in_claims(const ct_candidates *candidates, colltune_target targ
     return found;
 }
 
+/* Whether a choice was rejected on samples that were too scattered to rule its gain out. */
+static bool was_drowned(const ct_candidates *candidates, colltune_target target,
+                        const colltune_call *call)
+{
+    for (size_t i = 0; i < candidates->refuted.count; i++) {
+        const ct_comparison *c = &candidates->refuted.items[i];
+        const ct_candidate *candidate = ct_candidates_find(candidates, &c->choice);
+        if (candidate && candidate->algorithm->target == target &&
+            c->gain + 2 * c->error > CT_HARM && !ct_layout_compare(c->call.layout, call->layout) &&
+            (candidates->sizings[target].one_rule || ct_doublings_apart(&c->call, call) <= NEARBY))
+            return true;
+    }
+    return false;
+}
+
 static bool was_paired(const ct_candidates *candidates, const colltune_call *call,
                        const colltune_choice *choice)
 {
@@ -181,6 +196,9 @@ static ct_reason reason_at(const ct_tuning *tuning, colltune_target target,
     ct_reason reason = {0};
     if (!find_in_claims(candidates, target, call, &reason))
         reason = by_the_models(tuning, target, call, admitted);
+    if ((reason.kind == CT_NO_GAIN || reason.kind == CT_HARMS_OTHERS) &&
+        was_drowned(candidates, target, call))
+        reason.kind = CT_TOO_NOISY;
     if (excluded.candidate && excluded.gain - excluded.uncertainty >
                                   CT_HARM + (reason.kind == CT_NO_GAIN ? 0 : reason.gain))
         reason = exclusion_of(candidates, excluded);

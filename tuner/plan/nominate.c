@@ -65,8 +65,8 @@ static bool counts_most(const nominator *n, colltune_layout layout)
     return ct_layout_compare(layout, n->cluster->layout) == 0;
 }
 
-/* The calibrated layouts, and the ends of the region with as many ranks on a node or as many nodes.
- */
+/* The calibrated layouts. If none has several nodes, also the region's ends with as many ranks on a
+ * node, or as many nodes, as one of those. */
 static ct_layouts layouts_in(const nominator *n, const ct_region *region)
 {
     ct_layouts near = ct_grid_layouts(n->cluster->layout);
@@ -82,8 +82,9 @@ static ct_layouts layouts_in(const nominator *n, const ct_region *region)
                       nodes, (int)fmin(region->to_ppn, floor((double)region->to_ranks / nodes))});
     }
     ct_layouts found = {0};
+    bool crosses_nodes = false;
     const ct_layouts *sources[] = {&near, &ends};
-    for (size_t k = 0; k < CT_LENGTH(sources) && found.count == 0; k++) {
+    for (size_t k = 0; k < CT_LENGTH(sources) && !crosses_nodes; k++) {
         for (const colltune_layout *each = sources[k]->items;
              each < sources[k]->items + sources[k]->count; each++) {
             if (!ct_region_has_layout(region, *each))
@@ -91,6 +92,7 @@ static ct_layouts layouts_in(const nominator *n, const ct_region *region)
             ct_calls calls = lattice_in(n, region, *each);
             if (calls.count > 0)
                 CT_APPEND(found, *each);
+            crosses_nodes |= calls.count > 0 && each->nodes > 1;
             free(calls.items);
         }
     }

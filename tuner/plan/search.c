@@ -17,7 +17,7 @@ static const double MOST_BUDGET_PER_BATCH = 0.1;
 static const double MEASURING_PER_THINKING = 6;
 
 /* An earlier timing with a wider spread than this may be taken again. */
-static const double STEADY = 0.1;
+static const double STEADY = 0.25;
 
 /* In doublings. Calls closer than this would mostly tell the same thing. */
 static const double NEARBY = 3;

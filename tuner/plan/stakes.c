@@ -158,7 +158,7 @@ static double stake_of(ct_stakes *s, const ct_claim *claim, const ct_ruleset *pr
         double gain = expected_gain(s, &row->call, claim->candidate);
         gain -= incumbent == s->candidates->list.items
                     ? CT_LEAST_GAIN
-                    : expected_gain(s, &row->call, incumbent) + CT_CLEAR_GAIN;
+                    : expected_gain(s, &row->call, incumbent) + CT_BETTER_GAIN;
         stake += s->source->weight(s->source, &row->call) * gain;
     }
     return stake;

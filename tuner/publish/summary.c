@@ -37,7 +37,8 @@ static bool has_algorithms(const ct_catalog *catalog, colltune_target target,
 /* A collective with rules gets a reason too, if its other calls might gain. */
 static void add_reason(cJSON *row, const ct_reason *reason, size_t rules)
 {
-    if (rules > 0 && (reason->kind == CT_NO_GAIN || reason->gain < CT_HARM))
+    if (rules > 0 && reason->kind != CT_NOT_MEASURED &&
+        (reason->kind == CT_NO_GAIN || reason->gain < CT_HARM))
         return;
     cJSON_AddStringToObject(row, "reason", ct_reason_names[reason->kind]);
     ct_json_add_text(row, "advice", ct_say_reason(reason));

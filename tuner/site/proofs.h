@@ -7,7 +7,9 @@
 #include "db/store/records.h"
 
 /* An algorithm must prove a gain that the luck of one launch cannot explain. */
-#define CT_CLEAR_GAIN 0.07
+#define CT_CLEAR_GAIN 0.095
+/* A choice must promise this much more to replace one that is proved. */
+#define CT_BETTER_GAIN 0.05
 /* A call must gain this much to be worth a rule, and may lose that much beside others that gain. */
 #define CT_LEAST_GAIN 0.02
 #define CT_TOLERABLE_GAIN (-0.05)
