@@ -95,7 +95,8 @@ static void put_campaign(ct_cursor *c, const void *item)
     const ct_campaign_record *campaign = item;
     ct_put_text(c, ct_collectives[campaign->collective].name);
     const int numbers[] = {campaign->allocation.nodes, campaign->allocation.ppn,
-                           campaign->assumptions, campaign->workload, campaign->searched};
+                           campaign->assumptions,      campaign->workload,
+                           campaign->searched,         campaign->settled};
     for (size_t i = 0; i < CT_LENGTH(numbers); i++)
         ct_put_int(c, numbers[i]);
     ct_put_real(c, campaign->launch_s);
@@ -108,15 +109,16 @@ static bool get_campaign(ct_cursor *c, ct_records *records)
     bool sound = colltune_collective_find(ct_get_text(c), &r.collective) &&
                  ct_get_int(c, 1, &r.allocation.nodes) && ct_get_int(c, 1, &r.allocation.ppn) &&
                  ct_get_int(c, 0, &r.assumptions) && ct_get_int(c, 0, &r.workload) &&
-                 get_flag(c, &r.searched) && ct_get_real(c, 0, &r.launch_s) &&
-                 ct_get_real(c, 0, &r.overhead_s);
+                 get_flag(c, &r.searched) && get_flag(c, &r.settled) &&
+                 ct_get_real(c, 0, &r.launch_s) && ct_get_real(c, 0, &r.overhead_s);
     CT_APPEND(records->campaigns, r);
     return sound && (int64_t)r.allocation.nodes * r.allocation.ppn <= CT_MAX_RANKS;
 }
 
 /* A campaign cannot have tried what later imports suggest. */
 const ct_row_format ct_campaign_rows = {
-    "campaigns", "collective, nodes, ppn, assumptions, workload, searched, launch_s, overhead_s",
+    "campaigns",
+    "collective, nodes, ppn, assumptions, workload, searched, settled, launch_s, overhead_s",
     put_campaign, get_campaign,
     "rowid NOT IN (SELECT c.rowid FROM campaigns c JOIN (SELECT collective, max(run) AS run FROM"
     " measurements JOIN runs ON run = id WHERE source != 'probe' GROUP BY collective) imported"

@@ -71,6 +71,7 @@ typedef struct {
     int assumptions;
     int workload; /* a digest of it, or 0 */
     bool searched;
+    bool settled;                /* it ended because nothing of value was left */
     double launch_s, overhead_s; /* what a launch cost, and each timed call beyond its own time */
 } ct_campaign_record;
 

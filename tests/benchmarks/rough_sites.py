@@ -44,7 +44,8 @@ def duel(site: str, collectives: str, least: int, most: int, ranks: int = 8, rou
 
 def choices(site: str) -> list[tuple]:
     """Of both targets, for calls on every layout."""
-    collectives = {row["collective"] for row in csv.DictReader(io.StringIO(output_of(COLLTUNE, "export", "--dir", site)))}
+    timings = csv.DictReader(io.StringIO(output_of(COLLTUNE, "export", "--dir", site)))
+    collectives = {row["collective"] for row in timings}
     calls = "collective,nodes,ppn,bytes\n" + "".join(
         f"{collective},{nodes},{ppn},{2 ** power}\n" for collective in sorted(collectives - {"point_to_point"})
         for nodes in range(1, 5) for ppn in (1, 2) for power in range(3, 17) if nodes * ppn > 1)

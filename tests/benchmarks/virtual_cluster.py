@@ -49,8 +49,8 @@ def main() -> None:
                   f"ships; {harmed / max(tuned, 1):.2%} of {tuned} tuned calls are over 10% slower")
     whole = [total(truth, "shipped", layouts="whole") / max(1e-9, total(truth, "best", layouts="whole"))
              for _, truth in runs]
-    print(f"both targets: {total(rows, 'shipped', layouts='whole') / max(1e-9, total(rows, 'best', layouts='whole')):.1%}"
-          f" on the whole allocation (least {min(whole):.1%}); "
+    share = total(rows, "shipped", layouts="whole") / max(1e-9, total(rows, "best", layouts="whole"))
+    print(f"both targets: {share:.1%} on the whole allocation (least {min(whole):.1%}); "
           f"{total(rows, 'harmed') / max(1, total(rows, 'tuned')):.2%} of all tuned calls are harmed")
 
 

@@ -55,4 +55,4 @@ class Locales(Case):
             call, = json.loads((self.site.dir / "workload.json").read_text())["calls"]
             self.assertGreater(call.pop("time_us"), 0)
             self.assertEqual(call, {"collective": "bcast", "nodes": 1, "ppn": 2, "bytes": 64, "count": 1500,
-                                "element_bytes": 1})
+                                    "element_bytes": 1})

@@ -11,7 +11,7 @@ def timings_asked_for(commands):
     for words in map(str.split, commands.splitlines()):
         if words[0] == "layout":
             layout = tuple(words[1:])
-        for at in range(7, len(words), 4):
+        for at in range(7, len(words) if words[0] == "time" else 0, 4):
             yield (words[1], *layout, words[2], *words[at:at + 4])
 
 

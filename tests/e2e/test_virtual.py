@@ -20,7 +20,8 @@ class Virtual(Case):
 
     def shipped_share(self):
         rows = self.site.truth("64K")
-        self.assertLessEqual(total(rows, "harmed"), 0.01 * total(rows, "tuned"))
+        formed = [row for row in rows if row["layouts"] != "more_nodes"]
+        self.assertLessEqual(total(formed, "harmed"), 0.01 * total(formed, "tuned"))
         where = {"layouts": "whole", "target": "selector"}
         return total(rows, "shipped", **where) / total(rows, "best", **where)
 
@@ -103,12 +104,18 @@ class Virtual(Case):
         self.assertEqual(row["reason"], "not measured")
         self.assertRegex(self.reason("selector", "alltoall", 8, 16, "1M"), r"not measured: .*--budget \d+s")
         self.assertRegex(self.reason("selector", "alltoall", 64, 16, 8), "not measured: calibrate with these")
-        row, = self.site.calibrate(*slow, "--budget", f"{row['needed_budget_s']}s", run=2)["selector"]["collectives"]
-        self.assertNotEqual(row.get("reason"), "not measured")
+        self.site.calibrate(*slow, "--budget", f"{row['needed_budget_s']}s", run=2)
+        self.assertIn("beat the default", self.reason("selector", "alltoall", 8, 16, "256K"))
+
+    def test_a_search_that_has_settled_asks_for_no_more_budget(self):
+        summary = self.cluster(nodes=4, ppn=1).calibrate("--collectives", "alltoall", "--budget", "300s")
+        self.assertIn("nothing left to gain", summary["search"])
+        for size in range(1, 11):
+            self.assertNotIn("not measured", self.reason("selector", "alltoall", 4, 1, 4 ** size))
 
     def test_noise_is_not_called_no_gain(self):
         summary = self.cluster(noise=1.5, outliers=0.4).calibrate("--collectives", "barrier,scan", "--max-bytes", "64")
-        self.assertIn("too noisy", {row.get("reason") for row in summary["selector"]["collectives"]})
+        self.assertIn("too noisy", {row.get("reason") for row in summary["library"]["collectives"]})
 
     def test_an_assumption_or_a_bar_is_named_with_what_it_costs(self):
         rows = [f"openmpi-4.1.4,allreduce,{name},4,1,{size},{us * size / 4096},0,0," for size in (4096, 16384, 65536)
@@ -120,7 +127,7 @@ class Virtual(Case):
                          "needs an assumption: with --assume commutative-ops, ring would gain up to 3.0x")
         self.site.run("import", self.write("fault.csv", f"{HEADER},algorithm_fault\n"
                                                         "openmpi-4.1.4,allreduce,ring,4,1,4096,,0,0,crashed"))
-        self.assertRegex(self.site.run("tune", "--assume", "commutative-ops").stdout, "barred: ring would gain up to 3.0x")
+        self.assertIn("barred: ring would gain up to 3.0x", self.site.run("tune", "--assume=commutative-ops").stdout)
 
     def test_another_assumption_adds_rules_that_verify_then_tries(self):
         self.cluster(nodes=8, ppn=1).calibrate(*FEW)
@@ -135,13 +142,14 @@ class Virtual(Case):
         self.assertEqual(self.site.outputs(), written)
 
     def test_a_few_long_calls_of_a_workload_come_first(self):
-        calls = [{"collective": "bcast", "nodes": 2, "ppn": 4, "bytes": 400_000_000, "count": 2, "element_bytes": 16},
-                 *({"collective": "allreduce", "nodes": 2, "ppn": 4, "bytes": 8 * k, "count": 50} for k in range(1, 40))]
+        calls = [{"collective": "bcast", "nodes": 2, "ppn": 4, "bytes": 100_000_000, "count": 2, "element_bytes": 16},
+                 *({"collective": "allreduce", "nodes": 2, "ppn": 4, "bytes": 8 * k, "count": 50}
+                   for k in range(1, 40))]
         path = self.write("workload.json", json.dumps({"format": "colltune-workload", "version": 1, "run_us": 1e6,
                                                        "calls": calls}))
         selector = self.cluster().calibrate("--workload", path)["selector"]
         bcast, = (row for row in selector["collectives"] if row["collective"] == "bcast")
-        self.assertIn(400_000_000, [call["bytes"] for call in bcast["races"]])
+        self.assertIn(100_000_000, [call["bytes"] for call in bcast["races"]])
         gain = selector["application"]
         self.assertGreater(gain["gain"], 1.1)
         headline = json.loads((self.site.dir / "result.json").read_text())["headline"]

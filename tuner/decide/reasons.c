@@ -105,13 +105,14 @@ static bool find_in_claims(const ct_candidates *candidates, colltune_target targ
             continue;
         const ct_comparison *here = ct_proofs_find(&site->proofs, call, &claim->rows->choice);
         favourite f = {claim->candidate, here->gain, 0};
+        ct_claim_state state = ct_claim_judge(candidates, claim);
         bool noisy = false;
         for (const ct_checkpoint *row = claim->rows; row < claim->rows + claim->count; row++) {
             const ct_comparison *c = ct_proofs_find(&site->proofs, &row->call, &row->choice);
-            noisy |= c->pairs >= MANY_PAIRS && !ct_comparison_is_decided(c);
+            noisy |= c->pairs >= MANY_PAIRS && (!ct_comparison_is_decided(c) ||
+                                                (state == CT_CLAIM_PASSED && c->gain > CT_HARM));
             f.gain = here->pairs ? f.gain : fmax(f.gain, c->gain);
         }
-        ct_claim_state state = ct_claim_judge(candidates, claim);
         found = state == CT_CLAIM_FAILED ? here->faster && here->gain > CT_HARM
                                          : state == CT_CLAIM_PROVED || noisy || f.gain > CT_HARM;
         *reason = state == CT_CLAIM_FAILED ? restraint_of(candidates, target, f)
@@ -161,7 +162,7 @@ static ct_reason by_the_models(const ct_tuning *tuning, colltune_target target,
     size_t timings = timings_near(candidates, &f.candidate->choice, call);
     bool is_proposed = !ct_choice_is_default(
         &ct_ruleset_lookup(&tuning->proposed[target][call->collective], call)->choice);
-    if (is_proposed || timings == 0)
+    if ((is_proposed && f.gain > CT_HARM) || timings == 0)
         return reason_with(CT_NOT_MEASURED, f);
     if (f.gain > CT_HARM + f.uncertainty)
         return restraint_of(candidates, target, f);
@@ -185,6 +186,14 @@ static double measuring_s(const ct_candidates *candidates, const colltune_call *
     return covered ? RUNS_PER_CALL * default_s + TURNS_PER_CALL * campaign->overhead_s : 0;
 }
 
+/* If so, more budget would not be spent, and what is still open is too small for the noise. */
+static bool has_settled(const ct_candidates *candidates)
+{
+    const ct_campaign_record *campaign =
+        ct_largest_campaign(&candidates->site->records, candidates->collective);
+    return campaign->searched && campaign->settled;
+}
+
 static ct_reason reason_at(const ct_tuning *tuning, colltune_target target,
                            const colltune_call *call)
 {
@@ -203,6 +212,8 @@ static ct_reason reason_at(const ct_tuning *tuning, colltune_target target,
                                   CT_HARM + (reason.kind == CT_NO_GAIN ? 0 : reason.gain))
         reason = exclusion_of(candidates, excluded);
     reason.needed_s = measuring_s(candidates, call, exp(forecast.times[0].mean));
+    if (reason.kind == CT_NOT_MEASURED && reason.needed_s > 0 && has_settled(candidates))
+        reason.kind = reason.gain > CT_HARM ? CT_TOO_NOISY : CT_NO_GAIN;
     free(forecast.times);
     return reason;
 }

@@ -65,7 +65,7 @@ static colltune_status record(const ct_campaign *c, colltune_error *error)
         if (c->collectives >> each & 1)
             CT_APPEND(batch.campaigns,
                       (ct_campaign_record){each, c->cluster->layout, (int)c->assumptions,
-                                           c->site->application.digest, !c->verified,
+                                           c->site->application.digest, !c->verified, c->settled,
                                            c->cluster->launch_s,
                                            ct_cluster_overhead_s(c->cluster, c->cluster->layout)});
     colltune_status status = ct_site_add(c->site, &batch, error);

@@ -12,6 +12,9 @@ enum { LEAST_ROUNDS = 2, MOST_ROUNDS = 9 };
 /* A call that is still undecided after this many pairs of one launch is too noisy. */
 enum { MOST_PAIRS = 45 };
 
+/* Until a call is decided, its prediction counts for this many pairs. */
+enum { PAIRS_OF_A_MODEL = 4 };
+
 /* What a claim that failed in an earlier command counts for, when it is tried again. */
 static const double SECOND_CHANCE = 0.1;
 
@@ -97,15 +100,18 @@ static const ct_comparison *comparison_of(const ct_stakes *s, const colltune_cal
     return ct_proofs_find(&s->candidates->site->proofs, call, &candidate->choice);
 }
 
-/* By its pairs if it has any, and else by the models. */
+/* By the models, and by its pairs as far as it has any. */
 static ct_sampling expect(ct_stakes *s, const colltune_call *call, const ct_candidate *candidate)
 {
     const ct_comparison *c = comparison_of(s, call, candidate);
-    if (c->pairs > 0)
+    if (ct_comparison_is_decided(c))
         return (ct_sampling){*call, candidate->choice, c->default_s, c->default_s * exp(-c->gain)};
-    return (ct_sampling){*call, candidate->choice,
-                         exp(predicted(s, call, s->candidates->list.items)),
-                         exp(predicted(s, call, candidate))};
+    double untuned = predicted(s, call, s->candidates->list.items);
+    double gain =
+        (PAIRS_OF_A_MODEL * (untuned - predicted(s, call, candidate)) + c->pairs * c->gain) /
+        (PAIRS_OF_A_MODEL + c->pairs);
+    double default_s = c->pairs > 0 ? c->default_s : exp(untuned);
+    return (ct_sampling){*call, candidate->choice, default_s, default_s * exp(-gain)};
 }
 
 static double expected_gain(ct_stakes *s, const colltune_call *call, const ct_candidate *candidate)
