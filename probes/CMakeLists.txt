@@ -1,5 +1,5 @@
 file(GLOB COMMON CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c conformance/*.c)
-list(REMOVE_ITEM COMMON cvar.c own.c platform_real.c smpi.c)
+list(REMOVE_ITEM COMMON cvar.c own.c platform_real.c report.c smpi.c)
 file(GLOB CONTROL CONFIGURE_DEPENDS ${MPI_FAMILY}/*.c)
 set(VOCABULARY ../src/core/call.c ../src/core/measurement.c ../src/core/memory.c)
 set(OUTPUT_DIR ${PROJECT_BINARY_DIR}/${PROGRAMS_DIR})
@@ -8,8 +8,12 @@ set(OUTPUT_DIR ${PROJECT_BINARY_DIR}/${PROGRAMS_DIR})
 add_library(ct_probes INTERFACE)
 offer_headers(ct_probes probes INTERFACE)
 
+# Test programs reply in the same way.
+add_library(ct_report STATIC report.c)
+target_link_libraries(ct_report PRIVATE ct_probes MPI::MPI_C)
+
 add_executable(colltune-probe ${COMMON} ${CONTROL} cvar.c own.c platform_real.c)
-target_link_libraries(colltune-probe PRIVATE ct_probes ct_selector)
+target_link_libraries(colltune-probe PRIVATE ct_probes ct_report ct_selector)
 set_target_properties(colltune-probe PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${OUTPUT_DIR} INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS colltune-probe DESTINATION ${PROGRAMS_DIR})
@@ -22,8 +26,8 @@ if(SMPICC)
     OUTPUT ${OUTPUT_DIR}/colltune-probe-smpi
     COMMAND ${CMAKE_COMMAND} -E make_directory ${OUTPUT_DIR}
     COMMAND ${SMPICC} -std=c11 -O2 -Wall -Wextra $<$<BOOL:${COLLTUNE_WERROR}>:-Werror> -D_GNU_SOURCE
-            -I.. ${COMMON} ${VOCABULARY} smpi.c -lm -o ${OUTPUT_DIR}/colltune-probe-smpi
-    DEPENDS ${COMMON} ${VOCABULARY} smpi.c ${HEADERS}
+            -I.. ${COMMON} ${VOCABULARY} report.c smpi.c -lm -o ${OUTPUT_DIR}/colltune-probe-smpi
+    DEPENDS ${COMMON} ${VOCABULARY} report.c smpi.c ${HEADERS}
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
     COMMAND_EXPAND_LISTS VERBATIM)
   add_custom_target(colltune-probe-smpi ALL DEPENDS ${OUTPUT_DIR}/colltune-probe-smpi)

@@ -43,10 +43,12 @@ def main() -> None:
           f"{sum(rules for rules, _ in runs) / len(runs):.0f} rules in the mean")
     for layouts in "whole", "grid", "off_grid", "more_nodes":
         for target in "library", "selector":
-            tuned, harmed, shipped, best, calls = (total(rows, key, layouts=layouts, target=target)
-                                                   for key in ("tuned", "harmed", "shipped", "best", "calls"))
+            tuned, harmed, shipped, best, safe, calls = (
+                total(rows, key, layouts=layouts, target=target)
+                for key in ("tuned", "harmed", "shipped", "best", "safe_best", "calls"))
+            of_safe = f" ({shipped / safe:.1%} of what harms no other layout)" if safe else ""
             print(f"{layouts:11}{target:9} {shipped / max(best, 1e-9):6.1%} of a mean log gain of {best / calls:.3f} "
-                  f"ships; {harmed / max(tuned, 1):.2%} of {tuned} tuned calls are over 10% slower")
+                  f"ships{of_safe}; {harmed / max(tuned, 1):.2%} of {tuned} tuned calls are over 10% slower")
     whole = [total(truth, "shipped", layouts="whole") / max(1e-9, total(truth, "best", layouts="whole"))
              for _, truth in runs]
     share = total(rows, "shipped", layouts="whole") / max(1e-9, total(rows, "best", layouts="whole"))

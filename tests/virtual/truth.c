@@ -2,11 +2,13 @@
  *
  * For each target it prints JSON with sums over every size of the lattice: on the whole allocation,
  * on the other layouts of the grid, on layouts off it, and on more nodes than the allocation has.
- * Gains are sums of logarithms. */
+ * Gains are sums of logarithms: what ships, the best there is, and on the whole allocation the best
+ * that harms no other layout which the same rule would serve. */
 #include "src/table/ruleset.h"
 #include "src/table/write.h"
 #include "tests/virtual/machine.h"
 #include "tuner/decide/coverage.h"
+#include "tuner/decide/placements.h"
 #include "tuner/measure/grid.h"
 #include "tuner/measure/live.h"
 
@@ -18,7 +20,7 @@ enum { WHOLE, GRID, OFF_GRID, MORE_NODES, KINDS };
 
 typedef struct {
     int calls, tuned, harmed;
-    double shipped, best;
+    double shipped, best, safe_best;
 } sums;
 
 typedef struct {
@@ -35,12 +37,58 @@ static double gain_of(const scorer *s, const colltune_call *call, const colltune
                virtual_time_s(&s->machine, call, choice));
 }
 
-/* Where one rule must serve all sizes, the best is the best single choice that harms none. */
+/* A rules file sees only the rank count, so its rule also serves jobs on more nodes. */
+static bool harms_other_layouts(const scorer *s, colltune_call call, const colltune_choice *choice)
+{
+    int ranks = ct_layout_ranks(call.layout);
+    for (int ppn = 1; ppn <= s->cluster->layout.ppn; ppn++) {
+        call.layout = (colltune_layout){ranks / ppn, ppn};
+        if (ranks % ppn == 0 && ranks / ppn <= CT_LARGEST_CLUSTER &&
+            gain_of(s, &call, choice) < HARMFUL)
+            return true;
+    }
+    return false;
+}
+
+/* The best of each call, and each candidate's sum over the calls if it harms none. */
+typedef struct {
+    double best_of_each;
+    double *totals;
+} oracle;
+
+static void consult(oracle *o, const scorer *s, const ct_candidates *candidates,
+                    colltune_target target, const colltune_call *call, bool safe)
+{
+    double best = 0;
+    for (size_t i = 1; i < candidates->list.count; i++) {
+        const ct_candidate *c = &candidates->list.items[i];
+        if (!c->admitted || c->algorithm->target != target)
+            continue;
+        double gain = gain_of(s, call, &c->choice);
+        if (gain < HARMFUL || (safe && !candidates->sizings[target].sees_layout &&
+                               harms_other_layouts(s, *call, &c->choice)))
+            gain = -INFINITY;
+        o->totals[i] += gain;
+        best = fmax(best, gain);
+    }
+    o->best_of_each += best;
+}
+
+/* Where one rule must serve all sizes, the best is the best single choice. Frees the totals. */
+static double best_of(oracle *o, const ct_candidates *candidates, colltune_target target)
+{
+    double best_single = 0;
+    for (size_t i = 0; i < candidates->list.count; i++)
+        best_single = fmax(best_single, o->totals[i]);
+    free(o->totals);
+    return candidates->sizings[target].one_rule ? best_single : o->best_of_each;
+}
+
 static void score(scorer *s, const ct_candidates *candidates, colltune_target target,
                   colltune_layout layout, sums *sum)
 {
-    double *totals = ct_allocate(candidates->list.count, sizeof *totals);
-    double best_of_each = 0;
+    oracle any = {.totals = ct_allocate(candidates->list.count, sizeof(double))};
+    oracle safe = {.totals = ct_allocate(candidates->list.count, sizeof(double))};
     for (uint64_t bytes = 8, last = 1; bytes <= s->cluster->options->max_bytes;
          bytes = ct_size_after(bytes)) {
         colltune_call call = ct_call_snapped(candidates->collective, layout, bytes);
@@ -53,22 +101,12 @@ static void score(scorer *s, const ct_candidates *candidates, colltune_target ta
         sum->tuned += !ct_choice_is_default(chosen);
         sum->harmed += shipped < HARMFUL;
         sum->shipped += shipped;
-        double best = 0;
-        for (size_t i = 1; i < candidates->list.count; i++) {
-            const ct_candidate *c = &candidates->list.items[i];
-            double gain = c->admitted && c->algorithm->target == target
-                              ? gain_of(s, &call, &c->choice)
-                              : -INFINITY;
-            totals[i] += gain < HARMFUL ? -INFINITY : gain;
-            best = fmax(best, gain);
-        }
-        best_of_each += best;
+        consult(&any, s, candidates, target, &call, false);
+        if (sum == &s->of[target][WHOLE])
+            consult(&safe, s, candidates, target, &call, true);
     }
-    double best_single = 0;
-    for (size_t i = 0; i < candidates->list.count; i++)
-        best_single = fmax(best_single, totals[i]);
-    sum->best += candidates->sizings[target].one_rule ? best_single : best_of_each;
-    free(totals);
+    sum->best += best_of(&any, candidates, target);
+    sum->safe_best += best_of(&safe, candidates, target);
 }
 
 static void score_collective(scorer *s, const ct_site *site, colltune_collective collective)
@@ -102,9 +140,9 @@ static void print(const scorer *s)
     for (int i = 0; i < COLLTUNE_TARGET_COUNT * KINDS; i++) {
         const sums *sum = &s->of[i / KINDS][i % KINDS];
         printf(
-            "{\"target\": \"%s\", \"layouts\": \"%s\", \"calls\": %d, \"tuned\": %d, \"harmed\": %d, \"shipped\": %g, \"best\": %g}\n",
+            "{\"target\": \"%s\", \"layouts\": \"%s\", \"calls\": %d, \"tuned\": %d, \"harmed\": %d, \"shipped\": %g, \"best\": %g, \"safe_best\": %g}\n",
             ct_target_names[i / KINDS], names[i % KINDS], sum->calls, sum->tuned, sum->harmed,
-            sum->shipped, sum->best);
+            sum->shipped, sum->best, sum->safe_best);
     }
 }
 

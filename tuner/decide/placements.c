@@ -5,8 +5,8 @@
 /* Node counts are grouped on a log scale, more finely as far as they were measured. */
 enum { GROUPS_PER_DOUBLING = 2, GROUPS = 2 * GROUPS_PER_DOUBLING * 32 };
 
-/* Hardly any machine has more nodes than this. One that does shows it by its allocation. */
-enum { LARGEST_CLUSTER = 16384, CLUSTER_PER_ALLOCATION = 4 };
+/* A machine beyond CT_LARGEST_CLUSTER shows it by its allocation. */
+enum { CLUSTER_PER_ALLOCATION = 4 };
 
 typedef struct {
     colltune_layout smallest, largest;
@@ -37,7 +37,7 @@ ct_layouts ct_placements(const ct_coverage *coverage, const ct_span *span, int m
     ct_layouts layouts = {0};
     group groups[GROUPS] = {0};
     int most_nodes = coverage->most.nodes > 1 || max_nodes > 1
-                         ? (int)fmax(fmax(LARGEST_CLUSTER, max_nodes),
+                         ? (int)fmax(fmax(CT_LARGEST_CLUSTER, max_nodes),
                                      CLUSTER_PER_ALLOCATION * coverage->most.nodes)
                          : 1;
     int most_ppn = (int)fmin(coverage->most.ppn, fmin(span->to_ppn, span->to_ranks));

@@ -152,9 +152,10 @@ static void compare(const ct_pairs *pairs, ct_proofs *proofs, size_t *owners)
         tally t = {&comparison, .squared_shifts = &squared_shifts};
         for (size_t first = end; end < pairs->count && !compare_subjects(subject, sorted[end]);
              first = end) {
-            while (end < pairs->count && !compare_subjects(subject, sorted[end]) &&
-                   sorted[end]->launch == sorted[first]->launch)
+            do
                 owners[sorted[end++] - pairs->items] = proofs->comparisons.count;
+            while (end < pairs->count && !compare_subjects(subject, sorted[end]) &&
+                   sorted[end]->launch == sorted[first]->launch);
             add_launch(&t, sorted + first, end - first);
         }
         CT_APPEND(proofs->comparisons, comparison);
