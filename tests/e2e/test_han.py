@@ -29,7 +29,8 @@ class Han(Case):
 
     def rig_anew(self, winners):
         with contextlib.closing(sqlite3.connect(self.site.dir / "colltune.db")) as store:
-            store.executescript("DELETE FROM measurements; DELETE FROM scope; DELETE FROM links")
+            for table in "measurements", "scope", "links", "proofs", "claims", "file_checks", "campaigns":
+                store.executescript(f"DELETE FROM {table}")
         self.rig((collective, name, nodes, 2, size, us * (1 + size / 4096))
                  for (collective, (winner, least)), nodes, size in itertools.product(winners.items(), (2, 3), SIZES)
                  for name, us in (("default", 100), (winner, 10 if size >= least else 300)))
