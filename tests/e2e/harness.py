@@ -1,5 +1,6 @@
 """What the end-to-end tests and the benchmarks share: the programs, and ways to run them."""
 import atexit
+import contextlib
 import csv
 import io
 import json
@@ -7,6 +8,7 @@ import os
 import pathlib
 import re
 import shutil
+import sqlite3
 import subprocess
 import tempfile
 import unittest
@@ -81,6 +83,12 @@ class Site:
 
     def json(self, command, *words, **how):
         return json.loads(self.run(command, "--json", *words, **how).stdout)
+
+    def forget_timings(self):
+        """The store keeps what it knows of the MPI."""
+        with contextlib.closing(sqlite3.connect(self.dir / "colltune.db")) as store:
+            for table in "measurements", "scope", "links", "proofs", "claims", "file_checks", "campaigns":
+                store.executescript(f"DELETE FROM {table}")
 
     def export(self):
         return rows_of(self.run("export").stdout)

@@ -93,8 +93,7 @@ class SiteBattery(Case):
         # On an odd number of ranks, neighbor falls back to ring.
         self.assertEqual({(row["algorithm"], row["trial"]) for row in self.site.json("faults")["failed_trials"]},
                          {("pairwise", "derived"), ("ring", "types-by-side"), ("neighbor", "types-by-side")})
-        with contextlib.closing(sqlite3.connect(self.site.dir / "colltune.db")) as store:
-            store.executescript("DELETE FROM measurements; DELETE FROM scope; DELETE FROM links")
+        self.site.forget_timings()
         self.rig(favouring(self.SABOTEURS, [3]))
         self.assertEqual(self.chosen(), set())
         self.site.run("tune", *ASSUME_ALL)

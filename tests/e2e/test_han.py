@@ -1,8 +1,6 @@
 """Open MPI 5, where han comes before tuned."""
-import contextlib
 import itertools
 import shlex
-import sqlite3
 import unittest
 
 from battery import Battery
@@ -28,9 +26,7 @@ class Han(Case):
         return [part.split("end\n")[0] for part in out.split("begin\n")[1:]]
 
     def rig_anew(self, winners):
-        with contextlib.closing(sqlite3.connect(self.site.dir / "colltune.db")) as store:
-            for table in "measurements", "scope", "links", "proofs", "claims", "file_checks", "campaigns":
-                store.executescript(f"DELETE FROM {table}")
+        self.site.forget_timings()
         self.rig((collective, name, nodes, 2, size, us * (1 + size / 4096))
                  for (collective, (winner, least)), nodes, size in itertools.product(winners.items(), (2, 3), SIZES)
                  for name, us in (("default", 100), (winner, 10 if size >= least else 300)))

@@ -56,8 +56,7 @@ class Mpich(Case):
         site = Site(self.scratch / name)
         site.dir.mkdir()
         shutil.copy(self.real.dir / "colltune.db", site.dir)
-        with contextlib.closing(sqlite3.connect(site.dir / "colltune.db")) as store:
-            store.executescript("DELETE FROM measurements; DELETE FROM scope; DELETE FROM links")
+        site.forget_timings()
         self.rig(rows, site=site)
         return site
 
