@@ -7,6 +7,6 @@ foreach(name bad_node node_loss read_only)
   target_link_libraries(${name} PRIVATE MPI::MPI_C)
 endforeach()
 
-add_executable(late_start late_start.c ${PROBES}/job.c ${PROBES}/report.c ${PROBES}/team.c
+add_executable(late_start late_start.c ${PROBES}/job.c ${PROBES}/team.c
   ${PROBES}/timing.c ${PROBES}/tree.c)
-target_link_libraries(late_start PRIVATE ct_core MPI::MPI_C)
+target_link_libraries(late_start PRIVATE ct_core ct_report MPI::MPI_C)
