@@ -21,10 +21,10 @@ add_subdirectory(virtual)
 set(TIMED bench calibrate faults han manual mpich pages slurm workload)
 
 # Labels say which scripts are worth another run. The rest spend their time inside one MPI.
-set(FOR_mpich guest installing_mpich mpich selector)
-set(FOR_openmpi5 conformance guest han selector)
-set(FOR_sanitizer check inputs installing profile recordings replay result selector serve store upload virtual
-  workload)
+set(FOR_mpich guest installing_mpich mpich selector sharing)
+set(FOR_openmpi5 conformance guest han selector sharing)
+set(FOR_sanitizer check inputs installing profile recordings replay result selector serve sharing store upload
+  virtual workload)
 
 function(add_script_test name topic)
   add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest -v ${ARGN}

@@ -1,5 +1,5 @@
 #include "src/algorithms/algorithm.h"
-#include "src/algorithms/composition.h"
+#include "src/algorithms/compositions/composition.h"
 #include "src/algorithms/formulas.h"
 
 #include <math.h>
@@ -12,6 +12,16 @@ bool ct_needs_two_ranks(const ct_shape *shape)
 bool ct_needs_two_levels(const ct_shape *shape)
 {
     return shape->layout.nodes > 1 && shape->layout.ppn > 1;
+}
+
+bool ct_needs_several_nodes(const ct_shape *shape)
+{
+    return shape->layout.nodes > 1;
+}
+
+bool ct_needs_wide_radix(const ct_shape *shape)
+{
+    return shape->radix > 2 && shape->ranks > 2 && shape->layout.nodes > 1;
 }
 
 bool ct_needs_even_ranks(const ct_shape *shape)
@@ -85,8 +95,15 @@ ct_cost ct_algorithm_cost_at(const ct_algorithm *algorithm, const ct_shape *shap
  */
 void ct_algorithm_run(const ct_algorithm *algorithm, ct_task *task, const ct_placement *p, int root)
 {
+    task->root = root;
+    if (algorithm->shares) {
+        task->group = ct_group_of(p->size, p->order, p->position[p->rank], 0);
+        if (!ct_failed(task))
+            algorithm->schedule(task);
+        return;
+    }
     if (algorithm->across) {
-        ct_composition_run(algorithm, task, p, root);
+        ct_composition_run(algorithm, task, p);
         return;
     }
     const ct_collective *c = &ct_collectives[algorithm->collective];

@@ -15,7 +15,7 @@ typedef bool (*ct_condition)(const ct_shape *shape);
 
 typedef struct ct_algorithm ct_algorithm;
 
-/* What a composition does on one level inside a node. Either may be NULL. */
+/* What a composition does with messages, on one level inside a node. */
 typedef struct {
     const ct_algorithm *up;   /* a reduction to the level's leader */
     const ct_algorithm *down; /* a broadcast from it */
@@ -33,6 +33,7 @@ struct ct_algorithm {
     /* Of colltune's own. A schedule is right for any group, root and count. */
     void (*schedule)(const ct_task *task);
     bool reorders; /* so it cannot serve an operation that does not commute */
+    bool shares;   /* it runs in one node's shared memory, and only on a task with a lane */
 
     /* Of a composition. */
     const ct_stage *inside;     /* for each level below CT_NETWORK */
@@ -45,6 +46,18 @@ struct ct_algorithm {
     double (*own_segment_bytes)(const ct_shape *shape); /* where the MPI sets the size itself */
     int since_major; /* the first major version of the MPI that has it */
 };
+
+/* Members of an algorithm in shared memory. */
+#define CT_SHARES(condition) .needs = (condition), .reorders = true, .shares = true
+
+/* One schedule for a collective and its twin with other blocks: `symbol`, and the same with "v" or
+ * "_block". The other arguments are the members from the name on. */
+#define CT_ALLGATHERS(symbol, ...)                                \
+    const ct_algorithm symbol = {COLLTUNE_ALLGATHER, __VA_ARGS__}; \
+    const ct_algorithm symbol##v = {COLLTUNE_ALLGATHERV, __VA_ARGS__}
+#define CT_REDUCE_SCATTERS(symbol, ...)                                \
+    const ct_algorithm symbol = {COLLTUNE_REDUCE_SCATTER, __VA_ARGS__}; \
+    const ct_algorithm symbol##_block = {COLLTUNE_REDUCE_SCATTER_BLOCK, __VA_ARGS__}
 
 /* colltune's own algorithms, up to a NULL. */
 extern const ct_algorithm *const ct_own_algorithms[];
@@ -68,6 +81,8 @@ unsigned ct_algorithm_hazards(const ct_algorithm *algorithm, const colltune_choi
 
 bool ct_needs_two_ranks(const ct_shape *shape);
 bool ct_needs_two_levels(const ct_shape *shape);
+bool ct_needs_several_nodes(const ct_shape *shape);
+bool ct_needs_wide_radix(const ct_shape *shape); /* and a network, whose latency it saves */
 bool ct_needs_even_ranks(const ct_shape *shape);
 bool ct_needs_power_of_two(const ct_shape *shape);
 bool ct_needs_element_per_rank(const ct_shape *shape);

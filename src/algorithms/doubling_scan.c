@@ -17,30 +17,64 @@ static ct_cost cost(const ct_shape *shape)
     return all;
 }
 
-static void schedule(const ct_task *task)
+/* Among the members from `first` on, whose operands are `held`. */
+static void scan_from(const ct_task *task, int first, const char *held)
 {
     int rank = task->group.rank;
     ct_slice result = ct_whole(task, task->out);
-    ct_slice arrived = ct_whole(task, rank > 0 ? ct_scratch(task, task->count) : NULL);
-    const char *held = task->in;
-    for (int distance = 1; distance < task->group.size; distance *= 2) {
+    ct_slice arrived = ct_whole(task, rank > first ? ct_scratch(task, task->count) : NULL);
+    for (int distance = 1; first + distance < task->group.size; distance *= 2) {
         ct_request sent = rank + distance < task->group.size
                               ? ct_start_send(task, ct_whole(task, held), rank + distance)
                               : 0;
         ct_copy(task, held, result);
         held = result.at;
-        if (rank >= distance)
+        if (rank >= first + distance)
             ct_receive(task, arrived, rank - distance);
         ct_wait(task, &sent, 1);
-        if (rank >= distance)
+        if (rank >= first + distance)
             ct_combine(task, arrived.at, result);
     }
     ct_copy(task, held, result);
+}
+
+static void scan(const ct_task *task)
+{
+    scan_from(task, 0, task->in);
 }
 
 const ct_algorithm ct_doubling_scan = {
     COLLTUNE_SCAN,
     "colltune.recursive_doubling",
     .cost = cost,
-    .schedule = schedule,
+    .schedule = scan,
+};
+
+/* One shift, and then a scan without the first member. */
+static ct_cost exscan_cost(const ct_shape *shape)
+{
+    ct_shape rest = *shape;
+    rest.ranks--;
+    ct_round shift = {.messages = rest.ranks, .shifts = true, .bytes = shape->bytes};
+    return ct_cost_add(ct_cost_round(shape, shift), cost(&rest));
+}
+
+static void exscan(const ct_task *task)
+{
+    int rank = task->group.rank;
+    ct_request sent =
+        rank + 1 < task->group.size ? ct_start_send(task, ct_whole(task, task->in), rank + 1) : 0;
+    char *shifted = rank > 0 && task->in == task->out ? ct_scratch(task, task->count) : task->out;
+    if (rank > 0)
+        ct_receive(task, ct_whole(task, shifted), rank - 1);
+    ct_wait(task, &sent, 1);
+    if (rank > 0)
+        scan_from(task, 1, shifted);
+}
+
+const ct_algorithm ct_doubling_exscan = {
+    COLLTUNE_EXSCAN,
+    "colltune.recursive_doubling",
+    .cost = exscan_cost,
+    .schedule = exscan,
 };

@@ -13,9 +13,10 @@ typedef struct {
     int partner; /* the other member of the pair, or -1 */
 } ct_core;
 
-static inline ct_core ct_core_of(const ct_group *group)
+/* `size` is at least half of the group's. */
+static inline ct_core ct_core_of_size(const ct_group *group, int size)
 {
-    ct_core c = {.size = ct_power_of_two_floor(group->size), .partner = -1};
+    ct_core c = {.size = size, .partner = -1};
     c.pairs = group->size - c.size;
     c.rank = group->rank - c.pairs;
     if (group->rank < 2 * c.pairs) {
@@ -23,6 +24,11 @@ static inline ct_core ct_core_of(const ct_group *group)
         c.partner = group->rank ^ 1;
     }
     return c;
+}
+
+static inline ct_core ct_core_of(const ct_group *group)
+{
+    return ct_core_of_size(group, ct_power_of_two_floor(group->size));
 }
 
 static inline int ct_core_member(const ct_core *c, int rank)

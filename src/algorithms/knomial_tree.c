@@ -76,11 +76,31 @@ const ct_algorithm ct_binomial_bcast = {
     .parameters = CT_USES_SEGMENT,
 };
 
-static void binomial_reduce(const ct_task *task)
+static void up(const ct_task *task, int radix)
 {
     ct_family family;
-    find_family(&task->group, 2, &family);
+    find_family(&task->group, radix, &family);
     ct_flow_up(task, &family);
+}
+
+static void knomial_reduce(const ct_task *task)
+{
+    up(task, task->branches);
+}
+
+const ct_algorithm ct_knomial_reduce = {
+    COLLTUNE_REDUCE,
+    "colltune.knomial",
+    .cost = ct_knomial_tree_cost,
+    .schedule = knomial_reduce,
+    .parameters = CT_USES_RADIX,
+    .needs = ct_needs_wide_radix,
+    .reorders = true,
+};
+
+static void binomial_reduce(const ct_task *task)
+{
+    up(task, 2);
 }
 
 const ct_algorithm ct_binomial_reduce = {

@@ -27,6 +27,17 @@ static inline int ct_cut_at(const ct_cut *cut, int part)
                        : part * cut->shortest + (part < cut->longer ? part : cut->longer);
 }
 
+static inline int ct_longest_part(const ct_cut *cut)
+{
+    if (!cut->starts)
+        return cut->shortest + (cut->longer > 0);
+    int longest = 0;
+    for (int part = 0; part < cut->parts; part++)
+        if (ct_cut_at(cut, part + 1) - ct_cut_at(cut, part) > longest)
+            longest = ct_cut_at(cut, part + 1) - ct_cut_at(cut, part);
+    return longest;
+}
+
 /* The parts from `first` up to, but not including, `end`. */
 static inline ct_slice ct_parts(const ct_task *task, const char *buffer, const ct_cut *cut,
                                 int first, int end)
@@ -49,14 +60,16 @@ static inline ct_slice ct_blocks_at(const ct_task *task, const char *buffer, int
     return ct_slice_of(task, buffer, first * task->count, (first + count) * task->count);
 }
 
-/* The block that belongs to a member, counted round the group. */
+/* The block that belongs to a member, counted round the group. Blocks lie in the order of places. */
 static inline ct_slice ct_block_of(const ct_task *task, const char *buffer, int member)
 {
-    return ct_blocks_at(task, buffer, ct_peer(&task->group, member), 1);
+    return ct_blocks_at(task, buffer, ct_member_place(&task->group, member), 1);
 }
 
 static inline ct_cut ct_block_cut(const ct_task *task)
 {
+    if (task->starts)
+        return ct_even_cut(task);
     return (ct_cut){task->count * task->group.size, task->group.size, .shortest = task->count};
 }
 
@@ -80,6 +93,28 @@ static inline void ct_pass_on(const ct_task *task, ct_slice sent, int to, ct_sli
         sent.count = 0;
     ct_exchange(task, sent, to, received, from);
 }
+
+/* Runs a reduce-scatter that writes its output while it still reads its input. In place, the output
+ * goes to scratch memory first. */
+static inline void ct_reduce_scatter_aside(const ct_task *task,
+                                           void (*reduce_parts)(const ct_task *, const ct_cut *))
+{
+    ct_cut cut = ct_even_cut(task);
+    if (task->in != task->out) {
+        reduce_parts(task, &cut);
+        return;
+    }
+    int part = ct_peer(&task->group, task->group.rank);
+    ct_slice own = {task->out, ct_cut_at(&cut, part + 1) - ct_cut_at(&cut, part)};
+    ct_task aside = *task;
+    aside.out = ct_scratch(task, own.count);
+    if (!ct_failed(task))
+        reduce_parts(&aside, &cut);
+    ct_copy(task, aside.out, own);
+}
+
+/* Moves each member's `own` part to or from its place in `all` on member 0, in one message. */
+void ct_linear_parts(const ct_task *task, char *own, char *all, const ct_cut *cut, bool scatters);
 
 /* `own` is where this member's part lies, with those of its binomial subtree after it. */
 void ct_binomial_scatter_parts(const ct_task *task, char *own, const ct_cut *cut);

@@ -61,6 +61,21 @@ static void find_domains(ct_placement *p, const ct_seat *seats, int *starts, int
     p->nodes = p->domains[CT_NETWORK].parts;
 }
 
+static void describe_nodes(ct_placement *p)
+{
+    p->least_ppn = p->size;
+    p->is_sorted = p->is_blocked = true;
+    for (int node = 0; node < p->nodes; node++) {
+        int begin = ct_node_start(p, node);
+        int end = ct_node_start(p, node + 1);
+        p->least_ppn = end - begin < p->least_ppn ? end - begin : p->least_ppn;
+        for (int i = begin; i < end; i++) {
+            p->is_sorted &= p->order[i] == i;
+            p->is_blocked &= begin <= p->order[i] && p->order[i] < end;
+        }
+    }
+}
+
 size_t ct_placement_bytes(int size)
 {
     return ARRAYS * ((size_t)size + SPARE) * sizeof(int);
@@ -85,6 +100,7 @@ bool ct_placement_of(const int *job_ranks, int size, int rank, const ct_seat *se
     for (int i = 0; i < size; i++)
         p->position[p->order[i]] = i;
     find_domains(p, seats, memory + 3 * length, memory + 4 * length);
+    describe_nodes(p);
     return true;
 }
 

@@ -31,6 +31,9 @@ typedef struct {
     int nodes;      /* 0 if some rank is from another job */
     int *order;     /* the ranks, by node, socket and cache */
     int *position;  /* of each rank in that order */
+    int least_ppn;  /* on any node */
+    bool is_sorted;  /* that order is the ranks' own */
+    bool is_blocked; /* it is, but for the order inside each node */
     ct_domain domains[CT_LEVEL_COUNT];
 } ct_placement;
 
@@ -44,6 +47,12 @@ void ct_placement_free(ct_placement *placement);
 
 /* Uneven placement counts as its average. There must be nodes. */
 colltune_layout ct_placement_layout(const ct_placement *placement);
+
+/* Where a node's ranks start in the placement's order; for one beyond the last node, its end. */
+static inline int ct_node_start(const ct_placement *placement, int node)
+{
+    return node < placement->nodes ? placement->domains[CT_NETWORK].starts[node] : placement->size;
+}
 
 /* Numbered as the leader of this rank's part sees it. The root leads every part that it is in. */
 ct_group ct_placement_group(const ct_placement *placement, ct_level level, int root);

@@ -32,16 +32,11 @@ void ct_ring_allgather_parts(const ct_task *task, char *buffer, const ct_cut *cu
 static void allgather(const ct_task *task)
 {
     ct_cut cut = ct_block_cut(task);
-    ct_copy(task, task->in, ct_block_of(task, task->out, task->group.rank));
+    ct_copy(task, task->in, ct_parts(task, task->out, &cut, task->group.rank, task->group.rank + 1));
     ct_ring_allgather_parts(task, task->out, &cut, false);
 }
 
-const ct_algorithm ct_ring_allgather = {
-    COLLTUNE_ALLGATHER,
-    "colltune.ring",
-    .cost = ct_ring_allgather_cost,
-    .schedule = allgather,
-};
+CT_ALLGATHERS(ct_ring_allgather, "colltune.ring", .cost = ct_ring_allgather_cost, .schedule = allgather);
 
 /* P-1 steps that pass one block on and combine it, once for each segment of the block. */
 ct_cost ct_ring_reduce_scatter_cost(const ct_shape *shape)
@@ -54,18 +49,7 @@ ct_cost ct_ring_reduce_scatter_cost(const ct_shape *shape)
                        ct_copy_cost(shape));
 }
 
-static int longest_part(const ct_cut *cut)
-{
-    if (!cut->starts)
-        return cut->shortest + (cut->longer > 0);
-    int longest = 0;
-    for (int part = 0; part < cut->parts; part++)
-        if (ct_cut_at(cut, part + 1) - ct_cut_at(cut, part) > longest)
-            longest = ct_cut_at(cut, part + 1) - ct_cut_at(cut, part);
-    return longest;
-}
-
-/* The share_of_lap of a run that goes round in one of several laps. */
+/* The share of a run that goes round in one of several laps. */
 static ct_slice share_of_lap(const ct_task *task, ct_slice run, int lap, int laps)
 {
     if (laps == 1)
@@ -79,7 +63,7 @@ static ct_slice share_of_lap(const ct_task *task, ct_slice run, int lap, int lap
 static void reduce_parts(const ct_task *task, const ct_cut *cut, int segment_bytes, char *own)
 {
     const ct_group *group = &task->group;
-    int longest = longest_part(cut);
+    int longest = ct_longest_part(cut);
     int64_t bytes = (int64_t)longest * task->element.size;
     int laps = segment_bytes > 0 ? (int)((bytes + segment_bytes / 2) / segment_bytes) : 1;
     laps = laps < 1 ? 1 : laps < longest ? laps : longest;
@@ -115,15 +99,7 @@ static void reduce_scatter(const ct_task *task)
     reduce_parts(task, &cut, 0, task->out);
 }
 
-const ct_algorithm ct_ring_reduce_scatter = {
-    COLLTUNE_REDUCE_SCATTER,    "colltune.ring",  .cost = ct_ring_reduce_scatter_cost,
-    .schedule = reduce_scatter, .reorders = true,
-};
-
-const ct_algorithm ct_ring_reduce_scatter_block = {
-    COLLTUNE_REDUCE_SCATTER_BLOCK, "colltune.ring",  .cost = ct_ring_reduce_scatter_cost,
-    .schedule = reduce_scatter,    .reorders = true,
-};
+CT_REDUCE_SCATTERS(ct_ring_reduce_scatter, "colltune.ring", .cost = ct_ring_reduce_scatter_cost, .schedule = reduce_scatter, .reorders = true);
 
 ct_cost ct_ring_allreduce_cost(const ct_shape *shape)
 {

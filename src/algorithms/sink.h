@@ -10,12 +10,16 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* result = left op right. The result may be either operand. */
+typedef void ct_operator(const char *left, const char *right, char *result, int count);
+
 /* Reductions work on the caller's elements, and most other collectives on bytes. */
 typedef struct {
     uintptr_t type, op; /* only the sink knows what these stand for */
     int size;
     bool dense; /* a run of them is a run of bytes, in order */
     ptrdiff_t extent, true_lb, true_extent;
+    ct_operator *kernel; /* NULL if only the sink can apply the operation */
 } ct_element;
 
 typedef struct {
@@ -57,6 +61,12 @@ typedef struct {
     void (*convert)(ct_sink *, ct_portion from, ct_portion to);
     /* Memory that lasts for the call. The sink fails if there is none. */
     void *(*scratch)(ct_sink *, size_t bytes);
+
+    /* In shared memory: passes the time between two polls of a flag. */
+    void (*idle)(ct_sink *, const void *flag, unsigned polls);
+    /* Copies bytes from or to another process of the node. False if the system refuses. */
+    bool (*copy_once)(ct_sink *, int process, ct_slice own, char *theirs, bool writes);
+    int mismatch; /* the error for ranks that disagree on a size */
 } ct_steps;
 
 struct ct_sink {

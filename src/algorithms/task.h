@@ -16,7 +16,9 @@ typedef struct {
     int first;          /* ...unless this names another rank to stand in for it; else -1 */
 } ct_group;
 
-/* `count` is that of the vector, or for the collectives with blocks that of one block. A buffer of
+typedef struct ct_lane ct_lane;
+
+/* `count` is that of the vector, or for the collectives with equal blocks that of one. A buffer of
  * all blocks is in the order of the sink's ranks, whichever of them is the root. */
 typedef struct {
     ct_sink *sink;
@@ -25,9 +27,11 @@ typedef struct {
     const char *in; /* for a call in place, where the input lies in `out` */
     char *out;
     int count;
-    const int *starts; /* for reduce_scatter: where each rank's part starts */
+    const int *starts; /* for reduce_scatter and allgatherv: where each rank's part starts */
     int segment_bytes;
     int branches; /* a fan-out, a radix or a window */
+    int root;      /* among the sink's ranks */
+    ct_lane *lane; /* NULL if this call cannot use shared memory */
 } ct_task;
 
 enum { CT_MOST_BRANCHES = 32 };
@@ -47,15 +51,21 @@ static inline bool ct_failed(const ct_task *task)
     return task->sink->error != 0;
 }
 
-/* The sink's rank of a member, counted round the group. `member` is above -size and below 2 x size.
- */
-static inline int ct_peer(const ct_group *group, int member)
+/* A member's place in `members`, counted round the group. `member` is above -size and below
+ * 2 x size. */
+static inline int ct_member_place(const ct_group *group, int member)
 {
     member += member < 0 ? group->size : member >= group->size ? -group->size : 0;
-    if (member == 0 && group->first >= 0)
+    return member + group->shift - (member + group->shift >= group->size ? group->size : 0);
+}
+
+/* The sink's rank of such a member. */
+static inline int ct_peer(const ct_group *group, int member)
+{
+    int place = ct_member_place(group, member);
+    if (place == group->shift && group->first >= 0)
         return group->first;
-    member += group->shift - (member + group->shift >= group->size ? group->size : 0);
-    return group->members ? group->members[member] : member;
+    return group->members ? group->members[place] : place;
 }
 
 /* `own` and `root` are places in `members`. */
@@ -106,7 +116,11 @@ static inline void ct_exchange(const ct_task *t, ct_slice sent, int to, ct_slice
 /* into = left op into. */
 static inline void ct_combine(const ct_task *t, const char *left, ct_slice into)
 {
-    if (into.count > 0)
+    if (into.count == 0 || ct_failed(t))
+        return;
+    if (t->element.kernel)
+        t->element.kernel(left, into.at, into.at, into.count);
+    else
         t->sink->steps->reduce(t->sink, left, into.at, into.count, &t->element);
 }
 
@@ -123,6 +137,19 @@ static inline void ct_copy(const ct_task *t, const char *from, ct_slice to)
                                 (ct_portion){to.at, to.count, &t->element});
 }
 
+/* result = left op right, for an operation that commutes. The result may be either operand. */
+static inline void ct_merge(const ct_task *t, const char *left, const char *right, ct_slice result)
+{
+    if (t->element.kernel && result.count > 0) {
+        t->element.kernel(left, right, result.at, result.count);
+    } else if (result.at == left) {
+        ct_combine(t, right, result);
+    } else {
+        ct_copy(t, right, result);
+        ct_combine(t, left, result);
+    }
+}
+
 /* Room for `count` elements, as aligned as the caller's. An element's data need not start at its
  * address, and its extent may be negative. */
 static inline char *ct_scratch(const ct_task *t, int count)
@@ -133,6 +160,12 @@ static inline char *ct_scratch(const ct_task *t, int count)
     ptrdiff_t slack = lowest & (CT_ALIGNMENT - 1);
     char *room = t->sink->steps->scratch(t->sink, (size_t)(slack + labs(last) + e->true_extent));
     return room ? room + (slack - lowest) : NULL;
+}
+
+/* NULL if the task has failed. */
+static inline int *ct_scratch_ints(const ct_task *t, int count)
+{
+    return t->sink->steps->scratch(t->sink, (size_t)count * sizeof(int));
 }
 
 #endif

@@ -46,14 +46,14 @@ ct_cost ct_tree_level(const ct_shape *shape, ct_round level, int radix)
     return deepest < shape->ranks ? cost : ct_cost_streamed(cost);
 }
 
-static int segment_length(const ct_task *task)
+int ct_segment_length(const ct_task *task)
 {
     if (task->segment_bytes == 0 || task->segment_bytes >= task->count * task->element.size)
         return task->count;
     return task->segment_bytes > task->element.size ? task->segment_bytes / task->element.size : 1;
 }
 
-static ct_slice segment_at(const ct_task *task, const char *buffer, int from, int length)
+ct_slice ct_segment_at(const ct_task *task, const char *buffer, int from, int length)
 {
     return ct_slice_of(task, buffer, from,
                        task->count - from > length ? from + length : task->count);
@@ -76,13 +76,13 @@ static void send_in_bursts(const ct_task *task, const ct_family *family, ct_slic
 static void stream_down(const ct_task *task, const ct_family *family, int length)
 {
     for (int from = 0; from < task->count;) {
-        ct_slice run = segment_at(task, task->out, from, length);
+        ct_slice run = ct_segment_at(task, task->out, from, length);
         from += run.count;
         ct_request next = 0;
         bool awaits = task->group.rank != 0 && from < task->count;
         if (awaits)
             next =
-                ct_start_receive(task, segment_at(task, task->out, from, length), family->parent);
+                ct_start_receive(task, ct_segment_at(task, task->out, from, length), family->parent);
         send_in_bursts(task, family, run, CT_MOST_CHILDREN);
         ct_wait(task, &next, awaits);
     }
@@ -90,7 +90,7 @@ static void stream_down(const ct_task *task, const ct_family *family, int length
 
 void ct_flow_down(const ct_task *task, const ct_family *family, int burst)
 {
-    ct_slice first = {task->out, segment_length(task)};
+    ct_slice first = {task->out, ct_segment_length(task)};
     if (task->group.rank != 0)
         ct_receive(task, first, family->parent);
     if (first.count < task->count)
@@ -119,7 +119,7 @@ typedef struct {
 static ct_slice sum_of(const ascent *a, arrival at)
 {
     if (!a->sums[0])
-        return segment_at(a->task, a->task->out, at.from, a->length);
+        return ct_segment_at(a->task, a->task->out, at.from, a->length);
     int rest = a->task->count - at.from;
     return (ct_slice){a->sums[at.number % 2], rest < a->length ? rest : a->length};
 }
@@ -155,7 +155,7 @@ static void add_up(const ascent *a)
         bool awaits = next.from < task->count;
         ct_request request = awaits ? ct_start_receive(task, landing(a, next), sender(a, next)) : 0;
         ct_combine(task,
-                   lands_in_sum(a, now) ? segment_at(task, task->in, now.from, a->length).at
+                   lands_in_sum(a, now) ? ct_segment_at(task, task->in, now.from, a->length).at
                                         : landing(a, now).at,
                    sum);
         if (completes && task->group.rank != 0)
@@ -167,14 +167,14 @@ static void add_up(const ascent *a)
 
 void ct_flow_up(const ct_task *task, const ct_family *family)
 {
-    ascent a = {task, family, segment_length(task), {NULL}, {NULL}};
+    ascent a = {task, family, ct_segment_length(task), {NULL}, {NULL}};
     bool is_root = task->group.rank == 0;
     if (family->child_count == 0 && is_root) {
         ct_copy(task, task->in, ct_whole(task, task->out));
     } else if (family->child_count == 0) {
         for (int from = 0; from < task->count;
-             from += segment_at(task, task->in, from, a.length).count)
-            ct_send(task, segment_at(task, task->in, from, a.length), family->parent);
+             from += ct_segment_at(task, task->in, from, a.length).count)
+            ct_send(task, ct_segment_at(task, task->in, from, a.length), family->parent);
     } else {
         bool segmented = a.length < task->count;
         bool needs_inbox = family->child_count > 1 || (is_root && task->in == task->out);

@@ -14,6 +14,10 @@ typedef struct {
     int children[CT_MOST_CHILDREN]; /* the largest subtree first */
 } ct_family;
 
+/* In elements. The last segment may be shorter. */
+int ct_segment_length(const ct_task *task);
+ct_slice ct_segment_at(const ct_task *task, const char *buffer, int from, int length);
+
 /* Broadcasts `out`, to `burst` children at a time unless it is in segments. */
 void ct_flow_down(const ct_task *task, const ct_family *family, int burst);
 

@@ -1,42 +1,19 @@
 #include "src/algorithms/uneven.h"
 #include "src/algorithms/parts.h"
 
-#include <limits.h>
-
 /* A message in the tree has a record for each member of a subtree: a length and that many bytes,
  * or this in place of the length, for a block that goes straight to its goal afterwards. */
 enum { STRAIGHT = -1 };
 
 static ct_portion portion_of(const ct_uneven_task *u, int member)
 {
-    int rank = ct_peer(&u->task.group, member);
-    return (ct_portion){u->all + ct_number(u->offsets, rank) * u->element->extent,
-                        ct_number(u->counts, rank), u->element};
-}
-
-/* An element of 2 GiB or more has a negative size. */
-static int64_t bytes_in(ct_portion b)
-{
-    bool huge = b.count > INT_MAX || (b.count > 0 && b.element->size < 0);
-    return huge && b.element->size != 0 ? INT64_MAX : b.count * b.element->size;
-}
-
-/* As in the MPIs' own algorithms, a block may be shorter than the room for it. */
-static void copy(const ct_task *task, ct_portion from, ct_portion to)
-{
-    int64_t bytes = bytes_in(from);
-    if (bytes == 0 || ct_failed(task))
-        return;
-    if (from.element->dense && to.element->dense && bytes <= bytes_in(to) && bytes < INT64_MAX)
-        memmove(to.at, from.at, (size_t)bytes);
-    else
-        task->sink->steps->convert(task->sink, from, to);
+    return ct_block_in(&u->all, ct_peer(&u->task.group, member));
 }
 
 static void copy_on_root(const ct_uneven_task *u, bool scatters)
 {
     if (u->own.element)
-        copy(&u->task, scatters ? portion_of(u, 0) : u->own, scatters ? u->own : portion_of(u, 0));
+        ct_copy_portion(&u->task, scatters ? portion_of(u, 0) : u->own, scatters ? u->own : portion_of(u, 0));
 }
 
 static void with_root(const ct_uneven_task *u, bool scatters)
@@ -108,14 +85,14 @@ static void linear(const ct_task *task, bool scatters)
 {
     const ct_uneven_task *u = (const ct_uneven_task *)task;
     if (task->group.rank != 0) {
-        if (bytes_in(u->own) > 0)
+        if (ct_portion_bytes(u->own) > 0)
             with_root(u, scatters);
         return;
     }
     window w;
     w.count = 0;
     for (int member = 1; member < task->group.size; member++)
-        if (bytes_in(portion_of(u, member)) > 0)
+        if (ct_portion_bytes(portion_of(u, member)) > 0)
             with_member(u, member, scatters, &w);
     copy_on_root(u, scatters);
     ct_wait(task, w.requests, w.count);
@@ -183,18 +160,18 @@ static char *skip_records(char *record, int count)
 /* Returns the end of the record. */
 static char *write_record(const ct_task *task, ct_portion b, char *record)
 {
-    int64_t bytes = bytes_in(b);
+    int64_t bytes = ct_portion_bytes(b);
     int length = bytes <= longest_record(task) - (int)sizeof(int) ? (int)bytes : STRAIGHT;
     char *data = mempcpy(record, &length, sizeof length);
     if (length > 0)
-        copy(task, b, (ct_portion){data, length, &task->element});
+        ct_copy_portion(task, b, (ct_portion){data, length, &task->element});
     return skip_records(record, 1);
 }
 
 static void read_record(const ct_task *task, char *record, ct_portion b)
 {
     if (length_at(record) > 0)
-        copy(task, (ct_portion){record + sizeof(int), length_at(record), &task->element}, b);
+        ct_copy_portion(task, (ct_portion){record + sizeof(int), length_at(record), &task->element}, b);
 }
 
 static int members_below(const ct_task *task, int distance)
@@ -256,7 +233,7 @@ static void scatterv_binomial(const ct_task *task)
     char *end = records;
     for (int member = 0; rank == 0 && member < size; member++)
         end = write_record(
-            task, member ? portion_of(u, member) : (ct_portion){.element = u->element}, end);
+            task, member ? portion_of(u, member) : (ct_portion){.element = u->all.element}, end);
     for (int distance = size > 1 ? ct_power_of_two_floor(size - 1) : 0; distance; distance /= 2) {
         char *first = skip_records(records, distance);
         end = skip_records(first, members_below(task, distance));

@@ -43,6 +43,12 @@ typedef struct {
 
 extern const ct_collective ct_collectives[COLLTUNE_COLLECTIVE_COUNT];
 
+/* If not, no choice of the selector's can depend on the size. */
+static inline bool ct_ranks_agree_on_size(colltune_collective collective)
+{
+    return !ct_collectives[collective].sized_at_root && collective != COLLTUNE_ALLTOALLV;
+}
+
 /* The calls that one rule covers. Both ends of each range are included. A key is the size by which
  * a rule is looked up. */
 typedef struct {

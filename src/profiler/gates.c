@@ -3,5 +3,3 @@
 
 const char ct_engine_file[] = "colltune/profiler.so";
 const char ct_without_engine[] = "no profile is taken";
-
-CT_UNSERVED_CALLS(CT_GATES_WITH_BUFFERS)

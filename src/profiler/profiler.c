@@ -103,7 +103,9 @@ void ct_engine_start(void)
     ct_profiler.seats = calloc((size_t)ct_profiler.tally.ranks, sizeof(ct_seat));
     if (!ct_profiler.seats)
         PMPI_Abort(MPI_COMM_WORLD, MPI_ERR_NO_MEM);
-    ct_find_seats(NULL, ct_profiler.seats);
+    MPI_Comm node = ct_split_by_node();
+    ct_find_seats(node, NULL, ct_profiler.seats);
+    PMPI_Comm_free(&node);
     ct_datatypes_start();
     ct_attachments_start(free);
     ct_call_at_finalize(stop);

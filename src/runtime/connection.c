@@ -1,6 +1,7 @@
 #include "src/runtime/connection.h"
 
 #include "src/runtime/members.h"
+#include "src/runtime/pool.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -43,8 +44,14 @@ void ct_connections_start(bool threaded, const ct_seat *seats)
     ct_arenas_start(threaded);
 }
 
+const char *ct_connections_share_memory(MPI_Comm node, bool threaded)
+{
+    return ct_pool_start(node, threaded ? THREADED_COPIES : CT_SLOTS, threaded);
+}
+
 void ct_connections_stop(void)
 {
+    ct_pool_stop();
     for (int slot = 0; slot < copy_count; slot++)
         PMPI_Comm_free(&ct_comm_of_slot[slot]);
     ct_arenas_stop();
@@ -54,24 +61,34 @@ static int take_slot(int size)
 {
     if (ct_members_bytes() + slot_bytes + ct_placement_bytes(size) > budget_bytes)
         return NO_SLOT;
-    for (int slot = 0; slot < slot_count; slot++)
-        if (!atomic_exchange(&slot_is_taken[slot], true))
+    for (int slot = 0; slot < slot_count; slot++) {
+        if (atomic_exchange(&slot_is_taken[slot], true))
+            continue;
+        if (ct_pool_slot_is_clear(slot))
             return slot;
+        slot_is_taken[slot] = false;
+    }
     return NO_SLOT;
 }
 
-/* Fills in each rank's slot, and leaves its rank in the job at the start of `pairs`. */
-static bool exchange_addresses(MPI_Comm comm, int size, int slot, int *pairs, uint8_t *slots)
+/* Fills in each rank's slot and rank in the job. Returns the first step that is new to the lanes of
+ * all, or 0 if any rank has no slot. */
+static uint64_t exchange_addresses(MPI_Comm comm, int size, int slot, ct_address *addresses,
+                                   int *job_ranks, uint8_t *slots)
 {
-    int own[2] = {0, slot};
-    PMPI_Comm_rank(MPI_COMM_WORLD, &own[0]);
-    bool sound = PMPI_Allgather(own, 2, MPI_INT, pairs, 2, MPI_INT, comm) == MPI_SUCCESS;
-    for (size_t rank = 0; sound && rank < (size_t)size; rank++) {
-        sound = pairs[2 * rank + 1] != NO_SLOT;
-        slots[rank] = (uint8_t)pairs[2 * rank + 1];
-        pairs[rank] = pairs[2 * rank];
+    ct_address own = {.slot = slot, .step = slot == NO_SLOT ? 0 : ct_pool_next_step(slot)};
+    PMPI_Comm_rank(MPI_COMM_WORLD, &own.job_rank);
+    if (PMPI_Allgather(&own, sizeof own, MPI_BYTE, addresses, sizeof own, MPI_BYTE, comm) != MPI_SUCCESS)
+        return 0;
+    uint64_t step = 0;
+    for (int rank = 0; rank < size; rank++) {
+        if (addresses[rank].slot == NO_SLOT)
+            return 0;
+        job_ranks[rank] = addresses[rank].job_rank;
+        slots[rank] = (uint8_t)addresses[rank].slot;
+        step = addresses[rank].step > step ? addresses[rank].step : step;
     }
-    return sound;
+    return step;
 }
 
 /* Each rank picks its slot alone, so threads that connect at once have nothing to agree on. */
@@ -83,15 +100,19 @@ const ct_placement *ct_wire_connect(ct_wire *wire, MPI_Comm comm)
     int rank = 0;
     PMPI_Comm_size(comm, &size);
     PMPI_Comm_rank(comm, &rank);
-    int *pairs = calloc(2 * (size_t)size, sizeof(int));
+    ct_address *addresses = calloc((size_t)size, sizeof *addresses);
+    int *job_ranks = calloc((size_t)size, sizeof(int));
     uint8_t *slots = malloc((size_t)size);
     int slot = take_slot(size);
-    bool refused = pairs && slots && !exchange_addresses(comm, size, slot, pairs, slots);
-    const ct_placement *placement =
-        pairs && slots && !refused ? ct_members_acquire(pairs, size, rank, job_seats) : NULL;
-    free(pairs);
-    if (placement) {
-        *wire = (ct_wire){{&ct_wire_steps, MPI_SUCCESS}, placement->job_ranks, slots, .rank = rank};
+    bool has_memory = addresses && job_ranks && slots;
+    uint64_t step = has_memory ? exchange_addresses(comm, size, slot, addresses, job_ranks, slots) : 0;
+    bool refused = has_memory && step == 0;
+    const ct_placement *placement = step ? ct_members_acquire(job_ranks, size, rank, job_seats) : NULL;
+    free(addresses);
+    free(job_ranks);
+    ct_lane *lane = NULL;
+    if (placement && ct_pool_open_lane(placement, slots, step, &lane)) {
+        *wire = (ct_wire){{&ct_wire_steps, MPI_SUCCESS}, placement->job_ranks, slots, lane, .rank = rank};
         slot_bytes += (size_t)size;
         return placement;
     }

@@ -1,5 +1,7 @@
 #include "src/runtime/elements.h"
 
+#include "src/runtime/kernels.h"
+
 #include <pthread.h>
 
 /* A communicator of one rank that returns its errors, on which calls can be tried out. */
@@ -29,6 +31,7 @@ static void size_usual_types(void)
 void ct_elements_start(void)
 {
     size_usual_types();
+    ct_kernels_start();
     PMPI_Comm_dup(MPI_COMM_SELF, &trial_comm);
     PMPI_Comm_set_errhandler(trial_comm, MPI_ERRORS_RETURN);
 }
@@ -96,7 +99,7 @@ void ct_describe_any_type(MPI_Datatype type, ct_element *element)
     PMPI_Type_get_extent(type, &(MPI_Aint){0}, &extent);
     PMPI_Type_get_true_extent(type, &true_lb, &true_extent);
     bool dense = extent == size && keeps_order(type);
-    *element = (ct_element){CT_WORD_OF(type), 0, size, dense, extent, true_lb, true_extent};
+    *element = (ct_element){CT_WORD_OF(type), 0, size, dense, extent, true_lb, true_extent, NULL};
     if (combiner_of(type) == MPI_COMBINER_NAMED)
         ct_last_predefined = *element;
 }

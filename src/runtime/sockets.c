@@ -15,6 +15,16 @@ static uint16_t number_around(hwloc_topology_t topology, hwloc_const_cpuset_t cp
     return around ? (uint16_t)(around->logical_index + 1) : 0;
 }
 
+/* A cache that spans several NUMA nodes counts as one for each. */
+static uint16_t cache_of(hwloc_topology_t topology, hwloc_const_cpuset_t cpus)
+{
+    enum { MOST_CACHES = 1024, MOST_NUMA_NODES = 64 };
+    hwloc_obj_t around = hwloc_get_obj_covering_cpuset(topology, cpus);
+    int numa_node = around ? hwloc_bitmap_first(around->nodeset) : 0;
+    return (uint16_t)(number_around(topology, cpus, HWLOC_OBJ_L3CACHE) % MOST_CACHES +
+                      MOST_CACHES * ((unsigned)numa_node % MOST_NUMA_NODES));
+}
+
 /* The ranks' processors may be barred to this one, and so must not be left out. */
 static void seat_all(const cpu_set_t *bindings, int ranks, ct_seat *seats)
 {
@@ -30,7 +40,7 @@ static void seat_all(const cpu_set_t *bindings, int ranks, ct_seat *seats)
             hwloc_cpuset_from_glibc_sched_affinity(topology, cpus, &bindings[rank],
                                                    sizeof *bindings);
             seats[rank].socket = number_around(topology, cpus, HWLOC_OBJ_PACKAGE);
-            seats[rank].cache = number_around(topology, cpus, HWLOC_OBJ_L3CACHE);
+            seats[rank].cache = cache_of(topology, cpus);
         }
         hwloc_topology_destroy(topology);
     }

@@ -1,16 +1,20 @@
 #include "src/runtime/topology.h"
 
-void ct_find_seats(ct_seat_finder *find_seat, ct_seat *seats)
+MPI_Comm ct_split_by_node(void)
+{
+    MPI_Comm node = MPI_COMM_NULL;
+    PMPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+    return node;
+}
+
+void ct_find_seats(MPI_Comm node, ct_seat_finder *find_seat, ct_seat *seats)
 {
     int rank = 0;
     PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    MPI_Comm node = MPI_COMM_NULL;
-    PMPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, rank, MPI_INFO_NULL, &node);
     ct_seat own = {0};
     if (find_seat)
         find_seat(node, &own);
     PMPI_Allreduce(&rank, &own.node, 1, MPI_INT, MPI_MIN, node);
-    PMPI_Comm_free(&node);
     PMPI_Allgather(&own, sizeof own, MPI_BYTE, seats, sizeof own, MPI_BYTE, MPI_COMM_WORLD);
 }
 

@@ -1,6 +1,9 @@
 #include "src/runtime/wire.h"
 
+#include "src/runtime/pool.h"
+
 #include <limits.h>
+#include <sched.h>
 
 #define ATTEMPT(sink, call)         \
     do {                            \
@@ -143,5 +146,24 @@ static void *scratch(ct_sink *sink, size_t bytes)
     return room;
 }
 
+/* A peer may not come before this rank's sends, or its own one-sided calls, have made progress.
+ * After a long wait it may also lack a processor, which other jobs can have taken. */
+static void idle(ct_sink *sink, const void *flag, unsigned polls)
+{
+    enum { UNUSED_TAG = CT_SLOTS * COLLTUNE_COLLECTIVE_COUNT, LONG_WAIT_POLLS = 3000 };
+    (void)flag;
+    const ct_wire *wire = WIRE(sink);
+    PMPI_Iprobe(wire->job_ranks[wire->rank], UNUSED_TAG, COMM_AT(wire, wire->rank), &(int){0},
+                MPI_STATUS_IGNORE);
+    if (polls > LONG_WAIT_POLLS || ct_pool_is_crowded())
+        sched_yield();
+}
+
+static bool copy_once(ct_sink *sink, int process, ct_slice own, char *theirs, bool writes)
+{
+    (void)sink;
+    return ct_copy_between_processes(process, own, theirs, writes);
+}
+
 const ct_steps ct_wire_steps = {send,     receive,      start_send, start_receive, exchange,
-                                wait_for, wait_for_any, reduce,     convert,       scratch};
+                                wait_for, wait_for_any, reduce,     convert,       scratch, idle, copy_once, MPI_ERR_TRUNCATE};

@@ -1,4 +1,4 @@
-/* The sink that runs a schedule over the MPI's messages, with no list of steps in between. */
+/* The sink that runs a schedule over the MPI's messages and the node's shared memory, with no list of steps in between. */
 #ifndef CT_WIRE_H
 #define CT_WIRE_H
 
@@ -18,6 +18,7 @@ typedef struct {
     ct_sink sink;         /* its error is an MPI error code, of this call */
     const int *job_ranks; /* of each rank */
     uint8_t *slots;       /* of each rank */
+    ct_lane *lane;        /* NULL if it has no shared memory */
     int rank;
     int collective;    /* of this call */
     bool has_failed;   /* in any call */

@@ -92,6 +92,7 @@ bool ct_selector_force(MPI_Comm comm, colltune_collective collective, const coll
     if (!state || state->is_left_to_mpi)
         return state || ct_choice_is_default(choice);
     memset(state->plans, 0, sizeof state->plans);
+    state->calls_to_pass = state->calls_passed = 0;
     if (!state->forced && !(state->forced = calloc(2, sizeof(ct_plan))))
         return false;
     state->forced[1].from_bytes = CT_PLANS_END;

@@ -22,6 +22,10 @@ typedef struct {
     /* The last pair that a reduction was allowed with. */
     MPI_Datatype checked_type;
     MPI_Op checked_op;
+    ct_operator *kernel;
+    bool op_is_predefined;
+    /* How many alltoallv calls go to the MPI now, and how many did after the last that did not pay. */
+    int calls_to_pass, calls_passed;
 } ct_communicator;
 
 void ct_communicators_start(void);
@@ -60,7 +64,7 @@ static inline bool ct_lets_ranks_run_ahead(colltune_collective collective)
     const unsigned loose = 1U << COLLTUNE_BCAST | 1U << COLLTUNE_REDUCE | 1U << COLLTUNE_GATHER |
                            1U << COLLTUNE_GATHERV | 1U << COLLTUNE_SCATTER |
                            1U << COLLTUNE_SCATTERV | 1U << COLLTUNE_REDUCE_SCATTER |
-                           1U << COLLTUNE_SCAN;
+                           1U << COLLTUNE_SCAN | 1U << COLLTUNE_EXSCAN;
     return loose >> collective & 1;
 }
 
@@ -76,7 +80,9 @@ static inline const ct_plan *ct_communicator_plan(ct_communicator *state,
     const ct_plan *plan = list ? ct_plan_at(list, (uint32_t)bytes) : NULL;
     if (!plan || !plan->algorithm)
         return NULL;
-    return state->placement ? plan : ct_communicator_first_plan(state, collective, bytes);
+    if (!state->placement)
+        return ct_communicator_first_plan(state, collective, bytes);
+    return !plan->algorithm->shares || (state->wire.lane && state->placement->nodes == 1) ? plan : NULL;
 }
 
 #endif

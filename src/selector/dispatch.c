@@ -1,5 +1,8 @@
 #include "src/selector/dispatch.h"
 
+#include "src/algorithms/shared/lane.h"
+#include "src/runtime/kernels.h"
+
 bool ct_is_buffer(const void *buffer, MPI_Datatype type)
 {
     if (buffer)
@@ -16,16 +19,30 @@ static bool commutes(MPI_Op op)
     return answer;
 }
 
-bool ct_can_serve(const ct_dispatch *call, MPI_Datatype type, MPI_Op op)
+bool ct_check_operation(ct_communicator *state, MPI_Datatype type, MPI_Op op)
 {
-    ct_communicator *state = call->state;
-    if (type != state->checked_type || op != state->checked_op) {
-        if (!ct_can_reduce(type, op))
-            return false;
-        state->checked_type = type;
-        state->checked_op = op;
-    }
-    return !call->plan->algorithm->reorders || commutes(op);
+    ct_operator *kernel = ct_kernel_for(type, op);
+    if (!kernel && !ct_can_reduce(type, op))
+        return false;
+    state->checked_type = type;
+    state->checked_op = op;
+    state->kernel = kernel;
+    state->op_is_predefined = ct_op_is_predefined(op);
+    return true;
+}
+
+/* Only a predefined operation must have the same datatype on all ranks, so that they agree. */
+bool ct_can_share(const ct_communicator *state, MPI_Datatype type)
+{
+    ct_element element;
+    ct_describe(type, &element);
+    return state->op_is_predefined && element.dense && element.size <= CT_WIDEST_SHARED_ELEMENT;
+}
+
+bool ct_can_serve_without_kernel(const ct_dispatch *call, MPI_Datatype type, MPI_Op op)
+{
+    const ct_algorithm *algorithm = call->plan->algorithm;
+    return algorithm->shares ? ct_can_share(call->state, type) : !algorithm->reorders || commutes(op);
 }
 
 static int hold_back(ct_communicator *state)

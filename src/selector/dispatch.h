@@ -83,8 +83,21 @@ static inline bool ct_is_rank(const ct_dispatch *call, int root)
 /* Neither MPI_IN_PLACE nor a null pointer, unless the type is empty or has absolute addresses. */
 bool ct_is_buffer(const void *buffer, MPI_Datatype type);
 
+/* Makes the pair the communicator's checked one, unless the MPI refuses it. */
+bool ct_check_operation(ct_communicator *state, MPI_Datatype type, MPI_Op op);
+
+/* Whether the checked operation can work in shared memory. */
+bool ct_can_share(const ct_communicator *state, MPI_Datatype type);
+
+bool ct_can_serve_without_kernel(const ct_dispatch *call, MPI_Datatype type, MPI_Op op);
+
 /* Whether the algorithm can serve this operation on this type. */
-bool ct_can_serve(const ct_dispatch *call, MPI_Datatype type, MPI_Op op);
+static inline bool ct_can_serve(const ct_dispatch *call, MPI_Datatype type, MPI_Op op)
+{
+    ct_communicator *state = call->state;
+    return ((type == state->checked_type && op == state->checked_op) || ct_check_operation(state, type, op)) &&
+           (state->kernel || ct_can_serve_without_kernel(call, type, op));
+}
 
 /* Sets up a task on bytes. It is filled where it
  * lies, since copying a structure that has just been written stalls the processor. */
@@ -103,6 +116,7 @@ static inline void ct_begin(const ct_dispatch *call, ct_task *task)
     task->starts = NULL;
     task->segment_bytes = plan->segment_bytes;
     task->branches = plan->branches;
+    task->lane = state->wire.lane;
 }
 
 static inline void ct_carry_out(const ct_dispatch *call, ct_task *task, int root)

@@ -19,7 +19,7 @@ typedef struct {
 struct ct_plans {
     int job_ranks;
     uint64_t digest;
-    bool has_compositions;
+    bool looks_inside_nodes;
     collective_plans of[COLLTUNE_COLLECTIVE_COUNT];
 };
 
@@ -88,7 +88,7 @@ static colltune_status take_rule(void *context, colltune_collective collective,
     ct_plan plan;
     if (!ct_plan_from(collective, &rule->decision.choice, &plan))
         return cannot_run(collective, rule->decision.choice.algorithm, error);
-    plans->has_compositions |= plan.algorithm && plan.algorithm->across;
+    plans->looks_inside_nodes |= plan.algorithm && (plan.algorithm->across || plan.algorithm->shares);
     const int64_t facts[] = {
         collective, block->from_ppn,    block->from_ranks, (int64_t)rule->from_bytes,
         plan.index, plan.segment_bytes, plan.branches};
@@ -100,7 +100,7 @@ static colltune_status take_rule(void *context, colltune_collective collective,
         return COLLTUNE_OK;
     plan.from_bytes = (uint32_t)rule->from_bytes;
     /* The ranks could not agree on which side of a threshold such a call lies. */
-    bool usable = block->rule_count == 1 || !ct_collectives[collective].sized_at_root;
+    bool usable = block->rule_count == 1 || ct_ranks_agree_on_size(collective);
     collective_plans *own = &plans->of[collective];
     if ((rule->from_bytes == 0 && !add_block(own, block)) || (usable && !add_plan(own, plan)))
         return CT_FAIL(error, COLLTUNE_ERR_MEMORY, "out of memory");
@@ -161,9 +161,9 @@ uint64_t ct_plans_digest(const ct_plans *plans)
     return plans->digest;
 }
 
-bool ct_plans_have_compositions(const ct_plans *plans)
+bool ct_plans_look_inside_nodes(const ct_plans *plans)
 {
-    return plans->has_compositions;
+    return plans->looks_inside_nodes;
 }
 
 const ct_plan *ct_plans_for(const ct_plans *plans, colltune_collective collective,

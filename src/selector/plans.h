@@ -38,7 +38,8 @@ void ct_plans_free(ct_plans *plans);
 /* Of all that decides a choice. */
 uint64_t ct_plans_digest(const ct_plans *plans);
 
-bool ct_plans_have_compositions(const ct_plans *plans);
+/* Whether any is a composition, or runs in shared memory. */
+bool ct_plans_look_inside_nodes(const ct_plans *plans);
 
 const ct_plan *ct_plans_for(const ct_plans *plans, colltune_collective collective,
                             colltune_layout layout);

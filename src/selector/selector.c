@@ -5,6 +5,7 @@
 #include "src/core/status.h"
 #include "src/guest/export.h"
 #include "src/guest/lifetime.h"
+#include "src/runtime/connection.h"
 #include "src/runtime/elements.h"
 #include "src/runtime/mpi_settings.h"
 #include "src/runtime/sockets.h"
@@ -103,6 +104,20 @@ static int stop(MPI_Comm self, int key, void *attribute, void *unused)
     return MPI_SUCCESS;
 }
 
+/* The simulator's ranks are not processes, and would spin for ever. */
+static void meet_node(void)
+{
+    MPI_Comm node = ct_split_by_node();
+    bool looks_inside = !ct_selector.plans || ct_plans_look_inside_nodes(ct_selector.plans);
+    ct_find_seats(node, looks_inside ? ct_find_socket_and_cache : NULL, ct_selector.seats);
+#ifndef SMPI_H
+    const char *refusal = looks_inside ? ct_connections_share_memory(node, ct_selector.threaded) : NULL;
+    if (refusal)
+        fprintf(stderr, "colltune: no collective runs in shared memory: %s\n", refusal);
+#endif
+    PMPI_Comm_free(&node);
+}
+
 /* The selector stops by itself inside MPI_Finalize. */
 void ct_engine_start(void)
 {
@@ -138,9 +153,8 @@ void ct_engine_start(void)
         release();
         return;
     }
-    bool needs_levels = !ct_selector.plans || ct_plans_have_compositions(ct_selector.plans);
-    ct_find_seats(needs_levels ? ct_find_socket_and_cache : NULL, ct_selector.seats);
     ct_selector.threaded = all[THREADED] != 0;
+    meet_node();
     ct_communicators_start();
     ct_elements_start();
     ct_call_at_finalize(stop);

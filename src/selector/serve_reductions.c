@@ -2,11 +2,14 @@
 #include "src/selector/dispatch.h"
 
 /* Turns a task on bytes into one on the program's elements. */
-static void set_operands(ct_task *task, const void *in, void *out, int count, MPI_Datatype type,
+static void set_operands(const ct_dispatch *call, ct_task *task, const void *in, void *out, int count, MPI_Datatype type,
                          MPI_Op op)
 {
     ct_describe(type, &task->element);
     task->element.op = CT_WORD_OF(op);
+    task->element.kernel = call->state->kernel;
+    if (!task->element.kernel && !ct_can_share(call->state, type))
+        task->lane = NULL;
     task->in = in == MPI_IN_PLACE ? out : in;
     task->out = out;
     task->count = count;
@@ -17,14 +20,15 @@ __attribute__((always_inline)) static inline int
 reduce(colltune_collective collective, CT_OPERANDS(int count), int root, MPI_Comm comm)
 {
     ct_dispatch call = ct_choose(ct_communicator_of(comm), collective, count, datatype);
-    bool receives = collective != COLLTUNE_REDUCE || ct_is_root(&call, root);
+    bool receives = collective == COLLTUNE_EXSCAN ? !ct_is_root(&call, 0) || sendbuf == MPI_IN_PLACE
+                                                  : collective != COLLTUNE_REDUCE || ct_is_root(&call, root);
     if (!call.plan || !ct_is_rank(&call, root) || !ct_can_serve(&call, datatype, op) ||
         (receives && !ct_is_buffer(recvbuf, datatype)) ||
         (!(receives && sendbuf == MPI_IN_PLACE) && !ct_is_buffer(sendbuf, datatype)))
         return ct_decline(&call, collective);
     ct_task task;
     ct_begin(&call, &task);
-    set_operands(&task, sendbuf, receives ? recvbuf : NULL, count, datatype, op);
+    set_operands(&call, &task, sendbuf, receives ? recvbuf : NULL, count, datatype, op);
     ct_carry_out(&call, &task, root);
     return ct_finish(&call);
 }
@@ -37,6 +41,11 @@ int ct_serve_allreduce(CT_OPERANDS(int count), MPI_Comm comm)
 int ct_serve_scan(CT_OPERANDS(int count), MPI_Comm comm)
 {
     return reduce(COLLTUNE_SCAN, sendbuf, recvbuf, count, datatype, op, 0, comm);
+}
+
+int ct_serve_exscan(CT_OPERANDS(int count), MPI_Comm comm)
+{
+    return reduce(COLLTUNE_EXSCAN, sendbuf, recvbuf, count, datatype, op, 0, comm);
 }
 
 int ct_serve_reduce(CT_OPERANDS(int count), int root, MPI_Comm comm)
@@ -63,7 +72,7 @@ int ct_serve_reduce_scatter_block(const void *sendbuf, void *recvbuf, int recvco
         return ct_decline(&call, COLLTUNE_REDUCE_SCATTER_BLOCK);
     ct_task task;
     ct_begin(&call, &task);
-    set_operands(&task, sendbuf, recvbuf, (int)total, datatype, op);
+    set_operands(&call, &task, sendbuf, recvbuf, (int)total, datatype, op);
     ct_carry_out(&call, &task, 0);
     return ct_finish(&call);
 }
@@ -92,8 +101,8 @@ int ct_serve_reduce_scatter(const void *sendbuf, void *recvbuf, const int recvco
         return ct_decline(&call, COLLTUNE_REDUCE_SCATTER);
     ct_task task;
     ct_begin(&call, &task);
-    set_operands(&task, sendbuf, recvbuf, (int)total, datatype, op);
-    int *starts = task.sink->steps->scratch(task.sink, (size_t)state->size * sizeof(int));
+    set_operands(&call, &task, sendbuf, recvbuf, (int)total, datatype, op);
+    int *starts = ct_scratch_ints(&task, state->size);
     for (int rank = 0, start = 0; starts && rank < state->size; start += recvcounts[rank++])
         starts[rank] = start;
     task.starts = starts;

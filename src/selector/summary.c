@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 /* One for each collective's calls to the MPI, then one for each algorithm. */
-enum { COUNTERS = 128 };
+enum { COUNTERS = 256 };
 
 static atomic_ullong calls[COUNTERS];
 

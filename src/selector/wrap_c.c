@@ -50,6 +50,9 @@ WRAP(Allreduce, allreduce, ALLREDUCE, count, datatype, (CT_OPERANDS(int count), 
 WRAP(Scan, scan, SCAN, count, datatype, (CT_OPERANDS(int count), MPI_Comm comm),
      (sendbuf, recvbuf, count, datatype, op, comm))
 
+WRAP(Exscan, exscan, EXSCAN, count, datatype, (CT_OPERANDS(int count), MPI_Comm comm),
+     (sendbuf, recvbuf, count, datatype, op, comm))
+
 WRAP(Reduce, reduce, REDUCE, count, datatype, (CT_OPERANDS(int count), int root, MPI_Comm comm),
      (sendbuf, recvbuf, count, datatype, op, root, comm))
 
@@ -68,3 +71,8 @@ WRAP_UNSIZED(Gatherv, gatherv, GATHERV,
 WRAP_UNSIZED(Scatterv, scatterv, SCATTERV,
              (CT_SEND_V(int, int), CT_RECEIVE(int), int root, MPI_Comm comm),
              (CT_SENT_V, CT_RECEIVED, root, comm))
+
+WRAP_UNSIZED(Allgatherv, allgatherv, ALLGATHERV, (CT_SEND(int), CT_RECEIVE_V(int, int), MPI_Comm comm),
+             (CT_SENT, CT_RECEIVED_V, comm))
+
+WRAP_UNSIZED(Alltoallv, alltoallv, ALLTOALLV, (CT_EXCHANGE_V(int, int), MPI_Comm comm), (CT_EXCHANGED_V, comm))

@@ -34,6 +34,9 @@ WRAP(Allreduce, fits(count), ct_serve_allreduce(sendbuf, recvbuf, (int)count, da
 WRAP(Scan, fits(count), ct_serve_scan(sendbuf, recvbuf, (int)count, datatype, op, comm),
      (CT_OPERANDS(MPI_Count count), MPI_Comm comm), (sendbuf, recvbuf, count, datatype, op, comm))
 
+WRAP(Exscan, fits(count), ct_serve_exscan(sendbuf, recvbuf, (int)count, datatype, op, comm),
+     (CT_OPERANDS(MPI_Count count), MPI_Comm comm), (sendbuf, recvbuf, count, datatype, op, comm))
+
 WRAP(Reduce_scatter_block, fits(recvcount),
      ct_serve_reduce_scatter_block(sendbuf, recvbuf, (int)recvcount, datatype, op, comm),
      (CT_OPERANDS(MPI_Count recvcount), MPI_Comm comm),
@@ -94,5 +97,11 @@ WRAP(Gatherv, true, ct_serve_gatherv_c(CT_SENT, CT_RECEIVED_V, root, comm),
 WRAP(Scatterv, true, ct_serve_scatterv_c(CT_SENT_V, CT_RECEIVED, root, comm),
      (CT_SEND_V(MPI_Count, MPI_Aint), CT_RECEIVE(MPI_Count), int root, MPI_Comm comm),
      (CT_SENT_V, CT_RECEIVED, root, comm))
+
+WRAP(Allgatherv, true, ct_serve_allgatherv_c(CT_SENT, CT_RECEIVED_V, comm),
+     (CT_SEND(MPI_Count), CT_RECEIVE_V(MPI_Count, MPI_Aint), MPI_Comm comm), (CT_SENT, CT_RECEIVED_V, comm))
+
+WRAP(Alltoallv, true, ct_serve_alltoallv_c(CT_EXCHANGED_V, comm),
+     (CT_EXCHANGE_V(MPI_Count, MPI_Aint), MPI_Comm comm), (CT_EXCHANGED_V, comm))
 
 #endif

@@ -2,6 +2,7 @@
  * 100,000 ranks in random order, 64 to a node. The MPI's own allgather is left out. Exits with 1
  * if ten times the ranks take over twenty times as long, which leaves room for slower caches. */
 #include "src/core/memory.h"
+#include "src/runtime/connection.h"
 #include "src/selector/communicator.h"
 
 #include <malloc.h>
@@ -12,24 +13,24 @@ enum { FEWEST = 100, MOST = 100000, PER_NODE = 64, TURNS = 21 };
 static const double MOST_GROWTH = 20;
 
 static int pretended_ranks = MOST;
-static int addresses[MOST][2];
+static bool has_started; /* until then a rank seems alone on its node, so there is no pool */
+static ct_address addresses[MOST];
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): the linker fixes these names. */
 int __wrap_PMPI_Comm_size(MPI_Comm comm, int *size)
 {
-    (void)comm;
-    *size = pretended_ranks;
+    *size = has_started || comm == MPI_COMM_WORLD ? pretended_ranks : 1;
     return MPI_SUCCESS;
 }
 
-/* The selector asks once for each rank's node, and then for each communicator's addresses. */
-int __wrap_PMPI_Allgather(const void *own, int count, MPI_Datatype type, int *all, int all_count,
+/* The selector asks once for each rank's seat, and then for each communicator's addresses. */
+int __wrap_PMPI_Allgather(const void *own, int count, MPI_Datatype type, void *all, int all_count,
                           MPI_Datatype all_type, MPI_Comm comm)
 {
     (void)own, (void)type, (void)all_count, (void)all_type, (void)comm;
-    for (int rank = 0; count == 1 && rank < MOST; rank++)
-        all[rank] = rank - rank % PER_NODE;
-    if (count > 1)
+    for (int rank = 0; count == sizeof(ct_seat) && rank < MOST; rank++)
+        ((ct_seat *)all)[rank] = (ct_seat){.node = rank - rank % PER_NODE};
+    if (count == sizeof(ct_address))
         memcpy(all, addresses, (size_t)pretended_ranks * sizeof *addresses);
     return MPI_SUCCESS;
 }
@@ -40,8 +41,8 @@ static void shuffle_ranks(void)
     unsigned short state[3] = {1, 2, 3};
     for (int rank = 0; rank < pretended_ranks; rank++) {
         long other = nrand48(state) % (rank + 1);
-        addresses[rank][0] = addresses[other][0];
-        addresses[other][0] = rank;
+        addresses[rank] = addresses[other];
+        addresses[other] = (ct_address){rank, 0, 1};
     }
 }
 
@@ -73,6 +74,7 @@ int main(int argc, char **argv)
     mallopt(M_TRIM_THRESHOLD, 1 << 30);
     ct_selector_is_forced = true;
     MPI_Init(&argc, &argv);
+    has_started = true;
     int rank = 0;
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     bool missed = false;

@@ -11,7 +11,7 @@ import unittest.mock
 
 from harness import (ALIAS, BUILD, COLLTUNE, HAS_HOSTS, MPICH, MPIRUN, NETLAB, PROGRAMS, SANITIZED, SOURCE,
                      installed_mpi, mpirun, run)
-from test_selector import LIBRARY, SelectorCase, block, rule, summary_of
+from selector import LIBRARY, SelectorCase, block, rule, summary_of
 
 GUESTS = SOURCE / "tests/programs/guests"
 TOOL = PROGRAMS / "libsite_tool.so"

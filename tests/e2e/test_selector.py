@@ -1,73 +1,30 @@
 """libcolltune_mpi inside real programs."""
-import collections
-import functools
-import json
 import os
 import pathlib
 import re
 import shutil
 import unittest
 
-from harness import (ALIAS, AWKWARD, CACHE, COLLTUNE, HAS_HOSTS, MPICH, MPIRUN, NETLAB, PROBE, PROGRAMS, SANITIZED,
-                     SOURCE, Case, context, installed_mpi, mpirun, run)
+from harness import (AWKWARD, CACHE, COLLTUNE, HAS_HOSTS, MPICH, MPIRUN, NETLAB, PROGRAMS, SANITIZED, SOURCE,
+                     context, mpirun, run)
+from selector import LIBRARY, SelectorCase, block, own_algorithms, rule, summary_of
 
 DEBIANS_OPEN_MPI = not MPICH and MPIRUN.startswith("/usr/bin/")
-LIBRARY = ALIAS / "lib/libcolltune_mpi.so"
 PYTHON = "/usr/bin/python3"
-
-
-@functools.cache
-def own_algorithms():
-    listed = collections.defaultdict(list)
-    for collective, name in re.findall(r"algorithm (\w+) (colltune\.\S+)", run(*mpirun(2), PROBE, "search").stdout):
-        listed[collective].append(name)
-    return listed
-
-
-def rule(algorithm, start=0):
-    return {"from_bytes": start, "algorithm": algorithm, "segment": 512, "basis": "measured"}
-
-
-def block(*rules, ppn=1, ranks=1):
-    return {"from_ppn": ppn, "from_ranks": ranks, "rules": list(rules)}
-
-
-def summary_of(done):
-    return {(collective, name): int(calls)
-            for collective, name, calls in re.findall(r"colltune: (\w+) +(\S+) +(\d+) calls", done.stderr)}
-
-
-class SelectorCase(Case):
-    def write_table(self, blocks, name="table.json", mpi=None):
-        self.site.dir.mkdir(exist_ok=True)
-        (self.site.dir / name).write_text(json.dumps({
-            "format": "colltune-table", "version": 1, "mpi": mpi or installed_mpi(), "assumptions": [], "library": {},
-            "selector": {collective: {"blocks": own, "predictions": []} for collective, own in blocks.items()}}))
-        return self.site.dir / name
-
-    def force_own(self, turn=0):
-        """Every call gets an own algorithm, and another one at each doubling of its size."""
-        self.write_table({collective: [block(*(rule(names[(turn + k) % len(names)], 2 ** k - 1)
-                                               for k in range(1 if collective.endswith("v") else 24)))]
-                          for collective, names in own_algorithms().items()})
-
-    def with_selector(self, *command, **how):
-        return self.site.run("run", "--summary", "--", *command, **how)
-
-    def assert_served(self, done, *collectives):
-        served = {collective for collective, name in summary_of(done) if name != "default"}
-        self.assertLessEqual(set(collectives), served)
 
 
 class OwnAlgorithms(SelectorCase):
     def assert_all_right(self, out, sizes):
         self.assertEqual(out.splitlines(), [f"done with {ranks} ranks" for ranks in sizes])
 
-    def test_each_agrees_with_the_mpi_on_1_to_9_ranks(self):
+    def test_each_agrees_with_the_mpi_on_1_to_17_ranks(self):
+        """ALL_TRIALS=1 in the environment makes it take minutes."""
+        jobs = [(17, 1, 8)] if "ALL_TRIALS" in os.environ else [(6, 1, 5), (17, 17, 1)]
         for seed, nodes in enumerate([{}, {"PRETEND_NODES": "2"}, {"PRETEND_NODES": "4"}]):
-            with self.subTest(nodes):
-                done = run(*mpirun(9), PROGRAMS / "own_algorithms", seed, 12, env=nodes)
-                self.assert_all_right(done.stdout, range(1, 10))
+            for ranks, least, trials in jobs[:1 if seed == 1 else None]:
+                with self.subTest(nodes, ranks=ranks):
+                    done = run(*mpirun(ranks), PROGRAMS / "own_algorithms", seed, trials, least, env=nodes, timeout=900)
+                    self.assert_all_right(done.stdout, range(least, ranks + 1))
 
     @unittest.skipUnless("HWLOC_FOUND:INTERNAL=1" in CACHE and {0, 1} <= os.sched_getaffinity(0),
                          "needs hwloc, and the first two processors")
@@ -118,9 +75,12 @@ class Semantics(SelectorCase):
         return self.with_selector(*mpirun(5), PROGRAMS / "demanding", *kinds, timeout=60, **how)
 
     def test_buffers_that_are_constant_absent_or_backwards(self):
-        done = self.demand("constants", "empty-types", "backwards")
+        done = self.demand("constants", "empty-types")
         self.assertLessEqual({("bcast", name) for name in own_algorithms()["bcast"]}, set(summary_of(done)))
-        self.assert_served(done, "gatherv", "scatterv", "allreduce", "reduce")
+        self.assert_served(done, "gatherv", "scatterv")
+        # Those in shared memory would pass these calls on to the MPI, which fails them.
+        self.force_own(skipped="shared")
+        self.assert_served(self.with_selector(*mpirun(5), PROGRAMS / "demanding", "backwards"), "allreduce", "reduce")
 
     def test_a_first_call_beside_the_making_of_a_communicator(self):
         done = self.demand("pending-copy", "threaded-copy", "sessions")

@@ -14,6 +14,20 @@ target_link_libraries(own_algorithms PRIVATE ct_selector)
 target_link_libraries(steady PRIVATE ct_report ct_selector)
 target_link_options(steady PRIVATE
   -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc)
+add_executable(sharing sharing.c)
+target_link_libraries(sharing PRIVATE MPI::MPI_C)
+# Two sanitizers cannot share a program.
+include(CheckCSourceCompiles)
+set(CMAKE_REQUIRED_FLAGS -fsanitize=thread)
+check_c_source_compiles("int main(void) { return 0; }" HAS_THREAD_SANITIZER)
+unset(CMAKE_REQUIRED_FLAGS)
+if(HAS_THREAD_SANITIZER AND NOT COLLTUNE_SANITIZE)
+  file(GLOB_RECURSE ALGORITHMS CONFIGURE_DEPENDS ../../src/algorithms/*.c)
+  add_executable(threads_as_ranks threads_as_ranks.c ${ALGORITHMS} ../../src/core/call.c)
+  target_compile_options(threads_as_ranks PRIVATE -fsanitize=thread -O1)
+  target_link_options(threads_as_ranks PRIVATE -fsanitize=thread)
+  target_link_libraries(threads_as_ranks PRIVATE Threads::Threads m)
+endif()
 add_executable(lopsided lopsided.c)
 target_link_libraries(lopsided PRIVATE ct_selector)
 add_executable(seats seats.c)
@@ -25,9 +39,9 @@ target_link_libraries(habits PRIVATE MPI::MPI_C)
 if(SMPICC)
   get_target_property(SELECTOR ct_selector SOURCES)
   list(TRANSFORM SELECTOR PREPEND ../../src/selector/)
-  file(GLOB SOURCES CONFIGURE_DEPENDS ../../src/algorithms/*.c ../../src/runtime/*.c)
+  file(GLOB_RECURSE SOURCES CONFIGURE_DEPENDS ../../src/algorithms/*.c ../../src/runtime/*.c)
   list(APPEND SOURCES own_algorithms.c ${SELECTOR} ../../src/core/call.c ../../src/core/file.c
-       ../../src/core/status.c ../../src/table/json_scan.c ../../src/table/load.c ../../src/table/table.c)
+       ../../src/core/memory.c ../../src/core/status.c ../../src/table/json_scan.c ../../src/table/load.c ../../src/table/table.c)
   add_custom_command(
     OUTPUT ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/own_algorithms_smpi
     COMMAND ${SMPICC} -std=c11 -O2 -D_GNU_SOURCE -I../.. ${SOURCES} -lm -Wl,-Bsymbolic

@@ -40,12 +40,14 @@ typedef struct {
 typedef struct {
     __typeof__(MPI_Allgather) *allgather, *alltoall;
     __typeof__(MPI_Gather) *gather, *scatter;
-    __typeof__(MPI_Allreduce) *allreduce, *scan, *reduce_scatter_block;
+    __typeof__(MPI_Allreduce) *allreduce, *scan, *exscan, *reduce_scatter_block;
     __typeof__(MPI_Reduce) *reduce;
     __typeof__(MPI_Reduce_scatter) *reduce_scatter;
     __typeof__(MPI_Bcast) *bcast;
     __typeof__(MPI_Gatherv) *gatherv;
     __typeof__(MPI_Scatterv) *scatterv;
+    __typeof__(MPI_Allgatherv) *allgatherv;
+    __typeof__(MPI_Alltoallv) *alltoallv;
 } interface;
 
 static MPI_Datatype types[LAYOUT_COUNT];
@@ -118,6 +120,7 @@ static void reduce(const trial *t, const interface *mpi, const void *in, void *o
     else
         (t->collective == COLLTUNE_ALLREDUCE ? mpi->allreduce
          : t->collective == COLLTUNE_SCAN    ? mpi->scan
+         : t->collective == COLLTUNE_EXSCAN    ? mpi->exscan
                                              : mpi->reduce_scatter_block)(
             t->in_place ? MPI_IN_PLACE : in, out, count, type, t->op, t->comm);
 }
@@ -150,7 +153,7 @@ static void move(const trial *t, const interface *mpi, const void *in, void *out
 /* The root's blocks lie in reverse order, with gaps, and half of them before its address. */
 static void move_uneven(const trial *t, const interface *mpi, const void *in, void *out)
 {
-    bool is_root = t->rank == t->root;
+    bool is_root = t->rank == t->root || t->collective == COLLTUNE_ALLGATHERV;
     bool scatters = t->collective == COLLTUNE_SCATTERV;
     int own_layout = scatters ? t->receive_layout : t->send_layout;
     int all_layout = scatters ? t->send_layout : t->receive_layout;
@@ -166,7 +169,9 @@ static void move_uneven(const trial *t, const interface *mpi, const void *in, vo
     int count = in_place ? -1 : count_in(own_layout, t->pairs_of[t->rank]);
     MPI_Datatype type = in_place ? MPI_DATATYPE_NULL : types[own_layout];
     MPI_Datatype all_type = is_root ? types[all_layout] : MPI_DATATYPE_NULL;
-    if (scatters)
+    if (t->collective == COLLTUNE_ALLGATHERV)
+        mpi->allgatherv(in_place ? MPI_IN_PLACE : in, count, type, (char *)out + shift, counts, offsets, all_type, t->comm);
+    else if (scatters)
         mpi->scatterv(is_root ? (const char *)in + shift : NULL, is_root ? counts : NULL,
                       is_root ? offsets : NULL, all_type, in_place ? MPI_IN_PLACE : out, count,
                       type, t->root, t->comm);
@@ -176,21 +181,37 @@ static void move_uneven(const trial *t, const interface *mpi, const void *in, vo
                      is_root ? offsets : NULL, all_type, t->root, t->comm);
 }
 
+/* The block from rank i to rank j is as long as rank i + j's would be in a gatherv. */
+static void exchange_uneven(const trial *t, const interface *mpi, const void *in, void *out)
+{
+    int counts[2][MOST_RANKS];
+    int offsets[2][MOST_RANKS];
+    const int layouts[] = {t->send_layout, t->receive_layout};
+    for (int i = 0; i < 2 * t->ranks; i++) {
+        counts[i % 2][i / 2] = count_in(layouts[i % 2], t->pairs_of[(t->rank + i / 2) % t->ranks]);
+        offsets[i % 2][i / 2] = count_in(layouts[i % 2], (t->ranks - 1 - i / 2) * t->pairs);
+    }
+    mpi->alltoallv(in, counts[0], offsets[0], types[layouts[0]], out, counts[1], offsets[1], types[layouts[1]], t->comm);
+}
+
 /* Empty blocks, short ones, and those on both sides of the longest that a tree relays. */
 static void draw_blocks(trial *t)
 {
     int limit = CT_LONGEST_RELAYED_BYTES / PAIR_BYTES;
     const int choices[] = {0, 1, draw(0, 40), limit, limit + 1, draw(0, 8 * limit)};
     int kinds = draw(0, 5) ? 6 : draw(1, 3);
+    int usual = t->pairs;
     t->pairs = 0;
     for (int rank = 0; rank < t->ranks; rank++) {
-        t->pairs_of[rank] = choices[draw(0, kinds - 1)];
+        /* The selector passes an allgatherv on if its blocks are very uneven. */
+        t->pairs_of[rank] = t->collective == COLLTUNE_ALLGATHERV ? draw(usual / 2, usual) : choices[draw(0, kinds - 1)];
         t->pairs = t->pairs_of[rank] > t->pairs ? t->pairs_of[rank] : t->pairs;
     }
 }
 
-static trial draw_trial(colltune_collective collective, MPI_Comm comm)
+static trial draw_trial(const ct_algorithm *algorithm, MPI_Comm comm)
 {
+    colltune_collective collective = algorithm->collective;
     trial t = {.collective = collective, .comm = comm};
     MPI_Comm_rank(comm, &t.rank);
     MPI_Comm_size(comm, &t.ranks);
@@ -201,6 +222,8 @@ static trial draw_trial(colltune_collective collective, MPI_Comm comm)
     bool reduces = ct_collectives[collective].reduces;
     int layouts = draw(0, 1 << 20);
     t.send_layout = (reduces ? layouts : layouts >> t.rank % 9) % LAYOUTS_USED;
+    if (reduces && (algorithm->shares || algorithm->across) && draw(0, 2) > 0)
+        t.send_layout = PLAIN; /* the others cannot use shared memory */
     t.receive_layout = (layouts >> (t.rank % 7 + 9)) % LAYOUTS_USED;
     bool commutes = draw(0, 3) > 0;
 #ifdef MPICH
@@ -208,7 +231,7 @@ static trial draw_trial(colltune_collective collective, MPI_Comm comm)
     commutes |= t.send_layout == SPACED && (collective == COLLTUNE_REDUCE_SCATTER ||
                                             collective == COLLTUNE_REDUCE_SCATTER_BLOCK);
 #elif defined(SMPI_H)
-    commutes |= collective == COLLTUNE_SCAN; /* its scan reorders the operands */
+    commutes |= collective == COLLTUNE_SCAN || collective == COLLTUNE_EXSCAN; /* it reorders their operands */
 #endif
     t.op = t.send_layout == PLAIN ? MPI_SUM : commutes ? adding : composing;
     for (int rank = 0; rank < t.ranks; rank++)
@@ -225,6 +248,8 @@ static trial draw_trial(colltune_collective collective, MPI_Comm comm)
 /* What a reduce-scatter in place leaves after its own part is undefined. */
 static size_t defined_bytes(const trial *t)
 {
+    if (t->collective == COLLTUNE_EXSCAN && t->rank == 0)
+        return GUARD;
     bool block = t->collective == COLLTUNE_REDUCE_SCATTER_BLOCK;
     if (!t->in_place || (!block && t->collective != COLLTUNE_REDUCE_SCATTER))
         return t->room;
@@ -261,6 +286,7 @@ LARGE(Gather, (MOVING, int root, MPI_Comm comm), MOVED, root, comm)
 LARGE(Scatter, (MOVING, int root, MPI_Comm comm), MOVED, root, comm)
 LARGE(Allreduce, (REDUCING, MPI_Comm comm), REDUCED, comm)
 LARGE(Scan, (REDUCING, MPI_Comm comm), REDUCED, comm)
+LARGE(Exscan, (REDUCING, MPI_Comm comm), REDUCED, comm)
 LARGE(Reduce_scatter_block, (REDUCING, MPI_Comm comm), REDUCED, comm)
 LARGE(Reduce, (REDUCING, int root, MPI_Comm comm), REDUCED, root, comm)
 LARGE(Bcast, (void *out, int count, MPI_Datatype type, int root, MPI_Comm comm), out, count, type,
@@ -284,16 +310,16 @@ static int large_Reduce_scatter(const void *in, void *out, const int *counts, MP
 static bool agrees_with_mpi(const trial *t)
 {
     static const interface sides[] = {
-        {PMPI_Allgather, PMPI_Alltoall, PMPI_Gather, PMPI_Scatter, PMPI_Allreduce, PMPI_Scan,
+        {PMPI_Allgather, PMPI_Alltoall, PMPI_Gather, PMPI_Scatter, PMPI_Allreduce, PMPI_Scan, PMPI_Exscan,
          PMPI_Reduce_scatter_block, PMPI_Reduce, PMPI_Reduce_scatter, PMPI_Bcast, PMPI_Gatherv,
-         PMPI_Scatterv},
-        {MPI_Allgather, MPI_Alltoall, MPI_Gather, MPI_Scatter, MPI_Allreduce, MPI_Scan,
+         PMPI_Scatterv, PMPI_Allgatherv, PMPI_Alltoallv},
+        {MPI_Allgather, MPI_Alltoall, MPI_Gather, MPI_Scatter, MPI_Allreduce, MPI_Scan, MPI_Exscan,
          MPI_Reduce_scatter_block, MPI_Reduce, MPI_Reduce_scatter, MPI_Bcast, MPI_Gatherv,
-         MPI_Scatterv},
+         MPI_Scatterv, MPI_Allgatherv, MPI_Alltoallv},
         {ON_ODD_RANKS(Allgather), ON_ODD_RANKS(Alltoall), ON_ODD_RANKS(Gather),
-         ON_ODD_RANKS(Scatter), ON_ODD_RANKS(Allreduce), ON_ODD_RANKS(Scan),
+         ON_ODD_RANKS(Scatter), ON_ODD_RANKS(Allreduce), ON_ODD_RANKS(Scan), ON_ODD_RANKS(Exscan),
          ON_ODD_RANKS(Reduce_scatter_block), ON_ODD_RANKS(Reduce), ON_ODD_RANKS(Reduce_scatter),
-         ON_ODD_RANKS(Bcast), MPI_Gatherv, MPI_Scatterv},
+         ON_ODD_RANKS(Bcast), MPI_Gatherv, MPI_Scatterv, MPI_Allgatherv, MPI_Alltoallv},
     };
     const ct_collective *kind = &ct_collectives[t->collective];
     char *in[2];
@@ -302,6 +328,7 @@ static bool agrees_with_mpi(const trial *t)
         in[side] = filled(t->room, 2 * (uint64_t)t->rank + ((uint64_t)shared_state[0] << 32));
         out[side] = filled(t->room, 2 * (uint64_t)t->rank + 1);
         (kind->reduces ? reduce
+         : t->collective == COLLTUNE_ALLTOALLV ? exchange_uneven
          : kind->uneven
              ? move_uneven
              : move)(t, &sides[side ? 1 + t->rank % 2 : 0], in[side] + GUARD, out[side] + GUARD);
@@ -345,15 +372,18 @@ static bool waits_for_all(const trial *t)
     return (times[1].tv_sec - times[0].tv_sec) * 1000000000 + times[1].tv_nsec >= times[0].tv_nsec;
 }
 
-static int try_algorithms(MPI_Comm comm, int trials)
+/* A composition has little to do on one node, and an algorithm in shared memory nothing on several. */
+static int try_algorithms(MPI_Comm comm, int trials, bool on_one_node)
 {
     int failures = 0;
     const ct_algorithm *algorithm = NULL;
     for (int i = 0; (algorithm = ct_own_algorithms[i / trials]); i++) {
+        if (on_one_node ? algorithm->across && i % trials > 0 : algorithm->shares && i % trials > 0)
+            continue;
         colltune_choice choice = ct_choice_named(algorithm->name);
         choice.segment_bytes = draw(0, 1) ? 0 : 1 << draw(2, 10);
         choice.radix = draw(2, 9);
-        trial t = draw_trial(algorithm->collective, comm);
+        trial t = draw_trial(algorithm, comm);
         bool right = ct_selector_force(comm, t.collective, &choice) &&
                      (t.collective == COLLTUNE_BARRIER ? waits_for_all(&t) : agrees_with_mpi(&t));
         right &= t.collective != COLLTUNE_ALLREDUCE || gives_the_same_bits(&t);
@@ -399,7 +429,7 @@ int main(int argc, char **argv)
         MPI_Comm_split(MPI_COMM_WORLD, rank < ranks ? 0 : MPI_UNDEFINED,
                        (rank * draw(1, 99) + 5) % 11, &comm);
         if (rank < ranks) {
-            failures += try_algorithms(comm, trials);
+            failures += try_algorithms(comm, trials, !nodes);
             MPI_Comm_free(&comm);
         }
         if (rank == 0)

@@ -22,7 +22,9 @@ int main(int argc, char **argv)
         MPI_Abort(MPI_COMM_WORLD, 2);
     setenv("HWLOC_SYNTHETIC", argv[1], 1);
     ct_seat seats[RANKS];
-    ct_find_seats(ct_find_socket_and_cache, seats);
+    MPI_Comm node = ct_split_by_node();
+    ct_find_seats(node, ct_find_socket_and_cache, seats);
+    MPI_Comm_free(&node);
     for (int each = 0; rank == 0 && each < RANKS; each++)
         printf("%d.%d\n", seats[each].socket, seats[each].cache);
     return MPI_Finalize();

@@ -33,11 +33,15 @@ typedef struct {
 static rank_state *states;
 static ucontext_t scheduler;
 static void (*play_rank)(ct_sink *sink, int rank);
+static void (*watch_flag)(int rank, const void *flag);
+static double events; /* of any kind that shows progress */
+static double copies;
 
 static ct_request post(ct_sink *sink, transfer t)
 {
     rank_state *s = (rank_state *)sink;
     int index = 0;
+    events++;
     while (s->transfers[index].state != FREE)
         REQUIRE(++index < MOST_PENDING);
     s->transfers[index] = t;
@@ -106,16 +110,39 @@ static void *scratch(ct_sink *sink, size_t bytes)
     return room;
 }
 
+static void idle(ct_sink *sink, const void *flag, unsigned polls)
+{
+    rank_state *s = (rank_state *)sink;
+    if (polls == 0) {
+        watch_flag((int)(s - states), flag);
+        events++;
+        return;
+    }
+    s->can_run = true;
+    swapcontext(&s->context, &scheduler);
+}
+
+static bool copy_once(ct_sink *sink, int process, ct_slice own, char *theirs, bool writes)
+{
+    (void)sink;
+    copies++;
+    if (process >= 0)
+        memcpy(writes ? theirs : own.at, writes ? own.at : theirs, (size_t)own.count);
+    return process >= 0;
+}
+
 /* Elements here are dense, so nothing is converted. */
 static const ct_steps STEPS = {send,     receive,      start_send, start_receive, exchange,
-                               wait_for, wait_for_any, reduce,     NULL,          scratch};
+                               wait_for, wait_for_any, reduce,     NULL,          scratch, idle, copy_once, 1};
 
 static void run_rank(int rank)
 {
     play_rank(&states[rank].sink, rank);
     for (int i = 0; i < MOST_PENDING; i++)
         REQUIRE(states[rank].transfers[i].state == FREE);
+    REQUIRE(states[rank].sink.error == 0);
     states[rank].has_ended = true;
+    events++;
 }
 
 /* As in MPI, the messages between two ranks keep their order. */
@@ -161,21 +188,26 @@ static void set_up(int rank)
     makecontext(&s->context, (void (*)(void))run_rank, 1, rank);
 }
 
-ct_traffic ct_play_ranks(int ranks, void (*play)(ct_sink *sink, int rank))
+ct_traffic ct_play_ranks(int ranks, void (*play)(ct_sink *sink, int rank), void (*watch)(int rank, const void *flag))
 {
     states = ct_allocate((size_t)ranks, sizeof *states);
     play_rank = play;
+    watch_flag = watch;
+    events = copies = 0;
     for (int rank = 0; rank < ranks; rank++)
         set_up(rank);
-    ct_traffic traffic = {.rounds = -1};
-    for (double before = -1; traffic.messages > before; traffic.rounds++) {
-        before = traffic.messages;
+    ct_traffic traffic = {0};
+    for (double before = -1; traffic.messages + events > before;) {
+        double delivered = traffic.messages;
+        before = delivered + events;
         for (int rank = 0; rank < ranks; rank++)
             if (states[rank].can_run)
                 resume(&states[rank]);
         for (int rank = 0; rank < ranks; rank++)
             deliver_to(rank, &traffic);
+        traffic.rounds += traffic.messages > delivered;
     }
+    traffic.copies = copies;
     for (rank_state *s = states; s < states + ranks; s++) {
         traffic.deadlocked |= !s->has_ended;
         for (size_t i = 0; i < s->scratch.count; i++)

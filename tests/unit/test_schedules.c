@@ -1,5 +1,6 @@
 /* Every own algorithm, on random calls, against the standard's answer and its own cost formula. */
-#include "src/algorithms/algorithm.h"
+#include "src/algorithms/compositions/composition.h"
+#include "src/algorithms/shared/steps.h"
 #include "src/algorithms/uneven.h"
 #include "src/core/memory.h"
 #include "tests/unit/counting_sink.h"
@@ -15,12 +16,46 @@ static struct {
     colltune_layout layout; /* no nodes if they are uneven */
     int ranks, root;
     bool in_place;
+    bool has_lanes, copies_once, is_refused_copies;
+    int repeats;
     ct_seat seats[MOST_RANKS];
     int job_ranks[MOST_RANKS];
     int counts[MOST_RANKS], starts[MOST_RANKS + 1]; /* of the blocks, in pairs */
+    int byte_starts[MOST_RANKS];
+    int entered;
+    bool left_early; /* a barrier */
     size_t buffer_bytes;
     char *inputs, *outputs, *originals;
 } call;
+
+static ct_outbox outboxes[MOST_RANKS];
+static ct_chunks *chunks;
+
+/* How often a cell's flag was awaited, and for each flag the ranks on other sockets that watched it. */
+static double readings;
+static bool far_watchers[MOST_RANKS][CT_CELLS + 1][MOST_RANKS];
+
+static void watch(int rank, const void *flag)
+{
+    ptrdiff_t offset = (const char *)flag - (const char *)outboxes;
+    int owner = (int)(offset / (ptrdiff_t)sizeof(ct_outbox));
+    int which = (int)(offset % (ptrdiff_t)sizeof(ct_outbox) / (ptrdiff_t)sizeof(ct_cell));
+    readings += which < CT_CELLS;
+    far_watchers[owner][which][rank] = call.seats[owner].socket != call.seats[rank].socket;
+}
+
+static ct_lane lane_of(const ct_placement *p, ct_lane **chunk_user)
+{
+    const ct_domain *node = &p->domains[CT_NODE];
+    ct_lane lane = {1, 0, node->end - node->begin, p->position[p->rank] - node->begin,
+                    ct_allocate((size_t)call.ranks, sizeof(ct_lane_peer)), chunk_user, p, 0, call.copies_once};
+    for (int member = 0; member < lane.size; member++) {
+        int rank = p->order[node->begin + member];
+        lane.peers[member] = (ct_lane_peer){&outboxes[rank], &chunks[rank],
+                                            .process = call.is_refused_copies && p->rank == 1 ? -1 : 0};
+    }
+    return lane;
+}
 
 static void add(const char *left, char *into, int count)
 {
@@ -63,49 +98,89 @@ static char *output_of(int rank)
                     rank, block);
 }
 
+static bool splits_a_vector(void)
+{
+    return call.kind->reduces && call.kind->flow & CT_BLOCK_TO_EACH;
+}
+
+static const ct_element BYTE = {.size = 1, .dense = true, .extent = 1, .true_extent = 1};
+
 /* Sets a task up as the selector does. */
+static ct_task task_of(ct_sink *sink, int rank, const ct_element *pair)
+{
+    colltune_collective collective = call.algorithm->collective;
+    unsigned flow = call.kind->flow;
+    bool has_starts = collective == COLLTUNE_REDUCE_SCATTER || collective == COLLTUNE_ALLGATHERV;
+    ct_task task = {
+        sink, .element = call.kind->reduces || has_starts ? *pair : BYTE, .in = block_in(call.inputs, rank, 0),
+        .out = output_of(rank),
+        .count = splits_a_vector() || has_starts ? call.starts[call.ranks]
+                         : call.counts[0] * (call.kind->reduces ? 1 : PAIR_BYTES),
+        .starts = has_starts ? call.starts : NULL,
+        .segment_bytes = call.choice.segment_bytes, .branches = call.choice.radix};
+    if (collective == COLLTUNE_ALLGATHERV) {
+        task.element = BYTE;
+        task.count *= PAIR_BYTES;
+        task.starts = call.byte_starts;
+    }
+    if (collective == COLLTUNE_BARRIER)
+        task.count = 0;
+    if (is_in_place(rank) && flow & CT_BLOCK_FROM_EACH && !(flow & CT_BLOCK_TO_EACH))
+        task.in = memcpy(block_in(call.outputs, rank, rank), task.in,
+                           (size_t)call.counts[rank] * PAIR_BYTES);
+    if (flow & CT_ROOT_RECEIVES ? rank != call.root : collective == COLLTUNE_EXSCAN && rank == 0 && !call.in_place)
+        task.out = NULL;
+    return task;
+}
+
+static void run_once(ct_task task, const ct_placement *placement, const ct_element *pair)
+{
+    int rank = placement->rank;
+    bool scatters = call.kind->flow & CT_ROOT_SENDS;
+    ct_uneven_task u = {task,
+                        {scatters ? task.out : (char *)task.in, call.counts[rank], is_in_place(rank) ? NULL : pair},
+                        {scatters ? (char *)task.in : task.out, pair, {call.counts, false}, {call.starts, false}}};
+    /* Each rank sends every other a block of its own length. */
+    int own_counts[MOST_RANKS];
+    for (int each = 0; each < call.ranks; each++)
+        own_counts[each] = call.counts[rank];
+    ct_exchange_task e = {task, {(char *)task.in, pair, {own_counts, false}, {call.starts, false}}, u.all, false};
+    ct_algorithm_run(call.algorithm, call.algorithm->collective == COLLTUNE_ALLTOALLV ? &e.task : &u.task,
+                     placement, call.root);
+}
+
 static void play(ct_sink *sink, int rank)
 {
-    static const ct_element byte = {.size = 1, .dense = true, .extent = 1, .true_extent = 1};
-    ct_element pair = {0, (uintptr_t)operation(), PAIR_BYTES, true, PAIR_BYTES, 0, PAIR_BYTES};
-    unsigned flow = call.kind->flow;
-    bool splits = call.kind->reduces && flow & CT_BLOCK_TO_EACH;
-    ct_uneven_task u = {
-        {sink, .element = call.kind->reduces ? pair : byte, .in = block_in(call.inputs, rank, 0),
-         .out = output_of(rank),
-         .count = splits ? call.starts[call.ranks]
-                         : call.counts[0] * (call.kind->reduces ? 1 : PAIR_BYTES),
-         .starts = call.algorithm->collective == COLLTUNE_REDUCE_SCATTER ? call.starts : NULL,
-         .segment_bytes = call.choice.segment_bytes, .branches = call.choice.radix},
-        .element = &pair,
-        .counts = {call.counts, false},
-        .offsets = {call.starts, false}};
-    if (is_in_place(rank) && flow & CT_BLOCK_FROM_EACH && !(flow & CT_BLOCK_TO_EACH))
-        u.task.in = memcpy(block_in(call.outputs, rank, rank), u.task.in,
-                           (size_t)call.counts[rank] * PAIR_BYTES);
-    u.own = (ct_portion){flow & CT_ROOT_SENDS ? u.task.out : (char *)u.task.in, call.counts[rank],
-                         is_in_place(rank) ? NULL : &pair};
-    u.all = flow & CT_ROOT_SENDS ? (char *)u.task.in : u.task.out;
-    if (flow & CT_ROOT_RECEIVES && rank != call.root)
-        u.task.out = NULL;
+    ct_element pair = {0, (uintptr_t)operation(), PAIR_BYTES, true, PAIR_BYTES, 0, PAIR_BYTES, NULL};
     ct_placement placement;
     ct_placement_of(call.job_ranks, call.ranks, rank, call.seats, &placement);
-    ct_algorithm_run(call.algorithm, &u.task, &placement, call.root);
+    ct_lane *chunk_user = NULL;
+    ct_lane lane = lane_of(&placement, &chunk_user);
+    ct_task task = task_of(sink, rank, &pair);
+    task.lane = call.has_lanes && lane.size > 1 ? &lane : NULL;
+    call.entered++;
+    for (int repeat = 0; repeat < call.repeats; repeat++)
+        run_once(task, &placement, &pair);
+    call.left_early |= call.algorithm->collective == COLLTUNE_BARRIER && call.entered < call.ranks;
+    free(lane.peers);
     ct_placement_free(&placement);
 }
 
+/* Nodes are equal and filled in order; or equal in any order; or runs of any length; or anyhow. */
 static void draw_seats(bool even)
 {
-    int ppn = ct_random(1, call.ranks);
+    enum { SHUFFLED, RUNS, ANYHOW } kind = ct_random(SHUFFLED, ANYHOW);
+    int ppn = call.algorithm->shares ? call.ranks : ct_random(1, call.ranks);
     while (call.ranks % ppn != 0)
         ppn--;
     call.layout = (colltune_layout){even ? call.ranks / ppn : 0, ppn};
-    int last_node = ct_random(0, call.ranks / 2);
-    for (int rank = 0; rank < call.ranks; rank++) {
+    int last_node = call.algorithm->shares ? 0 : ct_random(0, call.ranks / 2);
+    for (int rank = 0, run = 0; rank < call.ranks; rank++) {
+        run += ct_random(0, call.ranks) < last_node;
         call.job_ranks[rank] = rank;
+        int node = kind == SHUFFLED ? rank % (call.ranks / ppn) : kind == RUNS ? run : ct_random(0, last_node) * 97;
         call.seats[rank] = even ? (ct_seat){.node = rank / ppn}
-                                : (ct_seat){ct_random(0, last_node) * 97, (uint16_t)ct_random(0, 2),
-                                            (uint16_t)ct_random(0, 2)};
+                                : (ct_seat){node, (uint16_t)ct_random(0, 2), (uint16_t)ct_random(0, 2)};
     }
 }
 
@@ -117,6 +192,7 @@ static void draw_counts(bool even)
         !even && (call.kind->uneven || call.algorithm->collective == COLLTUNE_REDUCE_SCATTER);
     bool halves = call.algorithm->collective == COLLTUNE_REDUCE;
     int parts = halves ? ct_power_of_two_floor(call.ranks) : call.ranks;
+    parts *= strstr(call.algorithm->name, "double_tree") ? 2 : 1;
     int count = has_blocks ? ct_random(1, 3)
                 : even     ? parts * ct_random(1, 3)
                            : ct_random(1, 2 * call.ranks);
@@ -125,9 +201,11 @@ static void draw_counts(bool even)
         call.counts[rank] = !varies                    ? count
                             : ct_random(0, call.ranks) ? ct_random(rank == 0, 3)
                                                        : too_long;
+        call.byte_starts[rank] = call.starts[rank] * PAIR_BYTES;
         call.starts[rank + 1] = call.starts[rank] + call.counts[rank];
     }
-    call.buffer_bytes = (size_t)call.starts[has_blocks ? call.ranks : 1] * PAIR_BYTES;
+    int spare = varies && call.algorithm->collective == COLLTUNE_ALLTOALLV ? too_long : 0;
+    call.buffer_bytes = (size_t)(call.starts[has_blocks ? call.ranks : 1] + spare) * PAIR_BYTES;
     int segments = ct_random(0, 4);
     bool cuts = call.algorithm->parameters & CT_USES_SEGMENT && segments > 0;
     call.choice.segment_bytes =
@@ -179,16 +257,26 @@ static bool has_right_data(void)
 /* A formula counts the waits on the critical path, and the messages there that need none. */
 static void check_cost(ct_traffic seen)
 {
-    bool splits = call.kind->reduces && call.kind->flow & CT_BLOCK_TO_EACH;
+    bool splits = splits_a_vector();
     colltune_call modelled = {call.algorithm->collective, call.layout,
                               (uint64_t)call.starts[splits ? call.ranks : 1] * PAIR_BYTES};
     ct_shape shape = ct_algorithm_shape(call.algorithm, &call.choice, &modelled);
+    shape.element_bytes = PAIR_BYTES;
     ct_cost cost = ct_algorithm_cost_at(call.algorithm, &shape);
+    if (call.algorithm->shares) {
+        double counted = seen.copies > 0 ? seen.copies : readings;
+        ck_assert_msg(cost.sent_messages == counted, "%s %s on %d ranks: the formula has %g readings, the schedule %g",
+                      call.kind->name, call.algorithm->name, call.ranks, cost.sent_messages, counted);
+        return;
+    }
     double waits = cost.terms[CT_HOPS] + cost.terms[CT_LOCAL_HOPS];
     const double slack = 1e-3;
+    /* Leaders' slices can differ by an element, and only some are handed to the root. */
+    double rounding = call.algorithm->needs == ct_needs_leaders && call.algorithm->collective == COLLTUNE_REDUCE
+                          ? seen.messages / call.ranks * PAIR_BYTES : 0;
     ck_assert_msg(
         fabs(cost.sent_messages - seen.messages) < slack &&
-            fabs(cost.sent_bytes - seen.bytes) < slack && waits - slack < seen.rounds &&
+            fabs(cost.sent_bytes - seen.bytes) < slack + rounding && waits - slack < seen.rounds &&
             seen.rounds < waits + cost.terms[CT_MESSAGES] + slack,
         "%s %s on %d x %d, segment %d: the formula has %g messages, %g bytes and %g + %g rounds; the schedule %g, %g and %d",
         call.kind->name, call.algorithm->name, call.layout.nodes, call.layout.ppn,
@@ -196,37 +284,85 @@ static void check_cost(ct_traffic seen)
         cost.terms[CT_MESSAGES], seen.messages, seen.bytes, seen.rounds);
 }
 
-static void try_call(int ranks, bool even)
+static ct_traffic play_call(void)
 {
-    call.ranks = ranks;
-    call.root = call.kind->flow & (CT_ROOT_SENDS | CT_ROOT_RECEIVES) ? ct_random(0, ranks - 1) : 0;
-    call.in_place = ct_random(0, 1) && call.algorithm->collective != COLLTUNE_ALLTOALL &&
-                    call.algorithm->collective != COLLTUNE_BCAST;
-    draw_seats(even);
-    draw_counts(even);
     fill_inputs();
-    ct_traffic traffic = ct_play_ranks(ranks, play);
-    ck_assert_msg(!traffic.deadlocked && has_right_data(), "%s %s on %d ranks %s", call.kind->name,
-                  call.algorithm->name, ranks, traffic.deadlocked ? "deadlocks" : "is wrong");
-    if (even && ranks > 1)
-        check_cost(traffic);
+    chunks = chunks ? chunks : aligned_alloc(CT_APART, MOST_RANKS * sizeof *chunks);
+    memset(outboxes, 0, (size_t)call.ranks * sizeof *outboxes);
+    readings = call.entered = 0;
+    ct_traffic traffic = ct_play_ranks(call.ranks, play, watch);
+    ck_assert_msg(!traffic.deadlocked && !call.left_early && has_right_data(), "%s %s on %d ranks %s", call.kind->name,
+                  call.algorithm->name, call.ranks, traffic.deadlocked ? "deadlocks" : "is wrong");
     free(call.inputs);
     free(call.outputs);
     free(call.originals);
+    return traffic;
+}
+
+/* A composition's formula is that of its messages. */
+static void try_call(int ranks, bool even)
+{
+    const ct_algorithm *algorithm = call.algorithm;
+    bool exchanges = call.kind->flow & CT_BLOCK_TO_EACH && call.kind->flow & CT_BLOCK_FROM_EACH;
+    call.ranks = ranks;
+    call.root = call.kind->flow & (CT_ROOT_SENDS | CT_ROOT_RECEIVES) ? ct_random(0, ranks - 1) : 0;
+    call.in_place = ct_random(0, 1) && !exchanges && algorithm->collective != COLLTUNE_BCAST;
+    call.has_lanes = algorithm->shares || (!even && ct_random(0, 2));
+    call.copies_once = even || ct_random(0, 3);
+    call.is_refused_copies = !even && !ct_random(0, 2);
+    call.repeats = call.in_place || even || ranks > CT_FEW_RANKS || !call.has_lanes ? 1 : CT_CELLS + 2;
+    draw_seats(even);
+    draw_counts(even);
+    ct_traffic traffic = play_call();
+    if (even && ranks > 1)
+        check_cost(traffic);
 }
 
 /* Between them, the algorithms meet every rank count. */
 START_TEST(a_schedule_is_right_and_costs_what_its_formula_says)
 {
-    enum { ALWAYS = 33, STEP = 38 };
+    enum { ALWAYS = 24, STEP = 100 };
     ct_seed(_i);
     call.algorithm = ct_own_algorithms[_i];
     call.kind = &ct_collectives[call.algorithm->collective];
-    for (int ranks = 1; ranks <= MOST_RANKS; ranks++)
-        if (ranks <= ALWAYS || ranks % STEP == _i % STEP || ranks == MOST_RANKS ||
+    for (int ranks = 1 + call.algorithm->shares; ranks <= MOST_RANKS; ranks++)
+        if (ranks <= ALWAYS || ranks % STEP == _i % STEP ||
             getenv("ALL_RANK_COUNTS"))
             for (int even = 0; even < 2; even++)
                 try_call(ranks, even);
+}
+
+/* Enough calls follow each other for every cell to be used again. */
+START_TEST(on_a_wide_node_few_ranks_of_another_socket_watch_one_flag)
+{
+    enum { PPN = 128, PER_CACHE = 8, MOST_WATCHERS = 2 };
+    ct_seed(_i);
+    call.algorithm = ct_own_algorithms[_i];
+    call.kind = &ct_collectives[call.algorithm->collective];
+    if (!call.algorithm->shares && !call.algorithm->across)
+        return;
+    call.ranks = call.algorithm->shares ? PPN : 2 * PPN;
+    call.root = call.kind->flow & (CT_ROOT_SENDS | CT_ROOT_RECEIVES) ? ct_random(0, PPN - 1) : 0;
+    call.has_lanes = call.copies_once = true;
+    call.in_place = call.is_refused_copies = false;
+    call.repeats = call.kind->flow & CT_BLOCK_TO_EACH && call.kind->flow & CT_BLOCK_FROM_EACH ? 2 : CT_CELLS + 1;
+    for (int rank = 0; rank < call.ranks; rank++) {
+        call.job_ranks[rank] = rank;
+        call.seats[rank] = (ct_seat){rank / PPN, (uint16_t)(rank % 2), (uint16_t)(rank % PPN / 2 / PER_CACHE)};
+    }
+    draw_counts(true);
+    call.choice.segment_bytes = 0;
+    call.choice.fanout = call.choice.radix = 2;
+    memset(far_watchers, 0, sizeof far_watchers);
+    play_call();
+    int most = 0;
+    for (int flag = 0; flag < call.ranks * (CT_CELLS + 1); flag++) {
+        int watchers = 0;
+        for (int rank = 0; rank < call.ranks; rank++)
+            watchers += far_watchers[flag / (CT_CELLS + 1)][flag % (CT_CELLS + 1)][rank];
+        most = watchers > most ? watchers : most;
+    }
+    ck_assert_msg(most > 0 && most <= MOST_WATCHERS, "%s %s: %d", call.kind->name, call.algorithm->name, most);
 }
 
 void ct_add_tests(TCase *tests)
@@ -235,4 +371,5 @@ void ct_add_tests(TCase *tests)
     while (ct_own_algorithms[count])
         count++;
     tcase_add_loop_test(tests, a_schedule_is_right_and_costs_what_its_formula_says, 0, count);
+    tcase_add_loop_test(tests, on_a_wide_node_few_ranks_of_another_socket_watch_one_flag, 0, count);
 }

@@ -1,5 +1,5 @@
 # Libraries that make a node, a file system or an MPI misbehave.
-foreach(name bad_node fake_proc no_locks node_loss read_only)
+foreach(name bad_node fake_proc no_locks no_sharing node_loss read_only)
   add_library(${name} MODULE ${name}.c)
   target_link_libraries(${name} PRIVATE ${CMAKE_DL_LIBS})
 endforeach()

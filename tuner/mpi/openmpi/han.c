@@ -1,7 +1,7 @@
 #include "tuner/mpi/openmpi/han.h"
 
 #include "probes/openmpi/names.h"
-#include "src/algorithms/composition.h"
+#include "src/algorithms/compositions/composition.h"
 #include "src/algorithms/formulas.h"
 
 #include <inttypes.h>
@@ -40,10 +40,7 @@ void ct_han_add_algorithms(ct_catalog *catalog)
                                  .fallback = CT_DEFAULT,
                                  .hazards = BYPASS_HAZARDS[each]};
         ct_algorithm simple = {each, CT_HAN_SIMPLE, 1, .fallback = CT_DEFAULT,
-                               CT_COMPOSED(each == COLLTUNE_ALLREDUCE ? ct_binomial_up_down
-                                           : each == COLLTUNE_REDUCE  ? ct_binomial_up
-                                                                      : ct_binomial_down,
-                                           each == COLLTUNE_ALLREDUCE ? &RABENSEIFNER : &BINOMIAL)};
+                               .needs = ct_needs_two_levels, .inside = ct_binomial_stages, .across = each == COLLTUNE_ALLREDUCE ? &RABENSEIFNER : &BINOMIAL};
         if (CT_HAN_COLLECTIVES >> each & 1)
             CT_APPEND(*catalog, bypassed);
         if (CT_HAN_SIMPLE_COLLECTIVES >> each & 1)

@@ -1,0 +1,211 @@
+/* Trees in shared memory, through which chunks follow each other. A parent writes a chunk once for
+ * all its children, and reduces straight from theirs. */
+#include "src/algorithms/tree.h"
+#include "src/algorithms/shared/steps.h"
+
+#include <math.h>
+
+enum { NO_PARENT = -1 };
+
+/* In a tree that is numbered level by level. `ranks` turns a peer into a member of the lane. */
+static void add_relatives(const ct_lane *lane, const ct_group *group, int fanout, bool ranks,
+                          ct_family *family)
+{
+    int first = group->rank * fanout + 1;
+    for (int child = first; child < first + fanout && child < group->size; child++)
+        family->children[family->child_count++] =
+            ranks ? ct_lane_member(lane, ct_peer(group, child)) : ct_peer(group, child);
+    if (group->rank == 0)
+        return;
+    int parent = ct_peer(group, group->rank <= fanout ? 0 : (group->rank - 1) / fanout);
+    family->parent = ranks ? ct_lane_member(lane, parent) : parent;
+}
+
+static void find_family(const ct_task *task, int fanout, ct_family *family)
+{
+    const ct_lane *lane = task->lane;
+    family->parent = NO_PARENT;
+    family->child_count = 0;
+    if (fanout == 0) {
+        ct_group all = ct_group_of(lane->size, NULL, lane->rank, ct_lane_member(lane, task->root));
+        add_relatives(lane, &all, CT_MOST_BRANCHES, false, family);
+        return;
+    }
+    for (ct_level level = 0; level < CT_NETWORK && family->parent == NO_PARENT; level++) {
+        if (lane->placement->domains[level].parts == 1)
+            continue;
+        ct_group group = ct_placement_group(lane->placement, level, task->root);
+        add_relatives(lane, &group, fanout, true, family);
+    }
+}
+
+void ct_shared_bcast(const ct_task *task, int fanout)
+{
+    ct_lane *lane = task->lane;
+    ct_family family;
+    find_family(task, fanout, &family);
+    int length = ct_piece_length(task, task->count, 1);
+    for (int64_t from = 0; from == 0 || from < task->count; from += length) {
+        ct_slice piece = ct_piece_of(task, ct_whole(task, task->out), from, length);
+        int bytes = ct_bytes_in(task, piece);
+        uint64_t step = lane->step++;
+        const char *data =
+            family.parent == NO_PARENT ? piece.at : ct_await(task, family.parent, step, bytes);
+        if (family.child_count > 0) {
+            ct_move(ct_claim(task, step, bytes), data, bytes);
+            ct_post(lane, step, bytes);
+        }
+        for (int i = 0; i < family.child_count; i++)
+            ct_expect_reader(lane, family.children[i], step);
+        ct_move(piece.at, data, bytes);
+        ct_done(lane, step);
+    }
+}
+
+void ct_shared_reduce(const ct_task *task, int fanout)
+{
+    ct_lane *lane = task->lane;
+    ct_family family;
+    find_family(task, fanout, &family);
+    int length = ct_piece_length(task, task->count, 1);
+    for (int64_t from = 0; from == 0 || from < task->count; from += length) {
+        ct_slice held = ct_piece_of(task, ct_whole(task, task->in), from, length);
+        int bytes = ct_bytes_in(task, held);
+        uint64_t step = lane->step++;
+        ct_slice sum = family.parent == NO_PARENT
+                           ? ct_piece_of(task, ct_whole(task, task->out), from, length)
+                           : (ct_slice){ct_claim(task, step, bytes), held.count};
+        for (int i = 0; i < family.child_count; i++, held = sum)
+            ct_merge(task, held.at, ct_await(task, family.children[i], step, bytes), sum);
+        ct_move(sum.at, held.at, bytes);
+        if (family.parent != NO_PARENT) {
+            ct_post(lane, step, bytes);
+            ct_expect_reader(lane, family.parent, step);
+        }
+        ct_done(lane, step);
+    }
+}
+
+static void either(const char *left, const char *right, char *result, int count)
+{
+    (void)count;
+    *result = (char)(*left || *right);
+}
+
+bool ct_shared_vote(const ct_task *task, bool yes)
+{
+    ct_lane *lane = task->lane;
+    char any = (char)yes;
+    if (ct_are_few(lane)) {
+        uint64_t step = lane->step++;
+        *ct_claim(task, step, 1) = any;
+        ct_post_for(lane, step, 1, CT_EVERYONE);
+        for (int distance = 1; distance < lane->size; distance++)
+            either(&any, ct_await(task, ct_member_after(lane, distance), step, 1), &any, 1);
+        ct_done(lane, step);
+        return any;
+    }
+    const ct_placement *p = lane->placement;
+    ct_task votes = {task->sink,   .element = {.size = 1, .kernel = either},
+                     .in = &any,   .out = &any,
+                     .count = 1,   .root = p->order[p->domains[CT_NODE].begin],
+                     .lane = lane};
+    ct_shared_reduce(&votes, CT_USUAL_FANOUT);
+    ct_shared_bcast(&votes, CT_USUAL_FANOUT);
+    return any;
+}
+
+/* The first chunk passes every level, and the others follow at the pace of one. */
+ct_cost ct_shared_tree_cost(const ct_shape *shape, int fanout)
+{
+    int children = (int)fmin(fanout ? fanout : CT_MOST_BRANCHES, shape->ranks - 1);
+    double chunks = ct_chunk_count(shape, shape->bytes);
+    double bytes = shape->bytes / chunks;
+    ct_cost level = ct_shared_step_cost(shape, bytes, shape->reduces ? children : 1, bytes);
+    ct_cost cost = ct_cost_times(chunks - 1, ct_cost_streamed(level));
+    for (int reached = 1; reached < shape->ranks; reached = reached * children + 1)
+        cost = ct_cost_add(cost, level);
+    return ct_cost_carrying(cost, chunks * (shape->ranks - 1), bytes);
+}
+
+static ct_cost up_and_down_cost(const ct_shape *shape)
+{
+    ct_shape down = *shape;
+    down.reduces = false;
+    return ct_cost_add(ct_shared_tree_cost(shape, shape->fanout),
+                       ct_shared_tree_cost(&down, shape->fanout));
+}
+
+ct_cost ct_shared_vote_cost(const ct_shape *shape)
+{
+    ct_shape votes = {shape->layout, shape->ranks, .fanout = CT_USUAL_FANOUT};
+    return shape->ranks > CT_FEW_RANKS
+               ? up_and_down_cost(&votes)
+               : ct_cost_carrying(ct_shared_step_cost(&votes, 0, shape->ranks - 1, 0),
+                                  shape->ranks * (shape->ranks - 1.0), 0);
+}
+
+static ct_cost tree_cost(const ct_shape *shape)
+{
+    return ct_shared_tree_cost(shape, shape->fanout);
+}
+
+static ct_cost flat_cost(const ct_shape *shape)
+{
+    return ct_shared_tree_cost(shape, 0);
+}
+
+static void bcast(const ct_task *task)
+{
+    ct_shared_bcast(task, task->branches);
+}
+
+static void reduce(const ct_task *task)
+{
+    ct_shared_reduce(task, task->branches);
+}
+
+static void allreduce(const ct_task *task)
+{
+    reduce(task);
+    bcast(task);
+}
+
+void ct_flat_bcast(const ct_task *task)
+{
+    ct_shared_bcast(task, ct_are_few(task->lane) ? 0 : CT_USUAL_FANOUT);
+}
+
+static void flat_reduce(const ct_task *task)
+{
+    ct_shared_reduce(task, ct_are_few(task->lane) ? 0 : CT_USUAL_FANOUT);
+}
+
+#define TREE(collective, formula, run, uses)                                                   \
+    {                                                                                          \
+        COLLTUNE_##collective, "colltune.shared_tree", .cost = (formula), .schedule = (run),   \
+                               .parameters = CT_USES_FANOUT | (uses), CT_SHARES(ct_needs_one_node) \
+    }
+
+const ct_algorithm ct_shared_tree_bcast = TREE(BCAST, tree_cost, bcast, CT_USES_SEGMENT);
+const ct_algorithm ct_shared_tree_reduce = TREE(REDUCE, tree_cost, reduce, CT_USES_SEGMENT);
+const ct_algorithm ct_shared_tree_allreduce = TREE(ALLREDUCE, up_and_down_cost, allreduce, 0);
+const ct_algorithm ct_shared_tree_barrier = TREE(BARRIER, up_and_down_cost, allreduce, 0);
+
+const ct_algorithm ct_shared_flat_bcast = {
+    COLLTUNE_BCAST,
+    "colltune.shared_flat",
+    .cost = flat_cost,
+    .schedule = ct_flat_bcast,
+    .parameters = CT_USES_SEGMENT,
+    CT_SHARES(ct_needs_few_ranks),
+};
+
+const ct_algorithm ct_shared_flat_reduce = {
+    COLLTUNE_REDUCE,
+    "colltune.shared_flat",
+    .cost = flat_cost,
+    .schedule = flat_reduce,
+    .parameters = CT_USES_SEGMENT,
+    CT_SHARES(ct_needs_few_ranks),
+};
