@@ -21,6 +21,11 @@ add_subdirectory(guest)
 add_subdirectory(profiler)
 add_subdirectory(selector)
 
+# Without it, a prefetch for writing becomes one for reading. Older processors pass it over.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  target_compile_options(ct_algorithms PUBLIC -mprfchw)
+endif()
+
 # A short call spends a few dozen nanoseconds in these, many of them in calls between their files.
 include(CheckIPOSupported)
 check_ipo_supported(RESULT HAS_IPO)

@@ -10,6 +10,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* The loader picks each node's widest vectors, so one build serves a mixed cluster. It does that
+ * before ThreadSanitizer is ready. */
+#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__)
+#define CT_FOR_EACH_PROCESSOR __attribute__((target_clones("avx512f", "avx2", "default")))
+#else
+#define CT_FOR_EACH_PROCESSOR
+#endif
+
 /* result = left op right. The result may be either operand. */
 typedef void ct_operator(const char *left, const char *right, char *result, int count);
 

@@ -7,10 +7,12 @@
     X(ct_doubling_allgather) \
     X(ct_radix_bruck_allgather) \
     X(ct_shared_flat_allgather) \
+    X(ct_shared_streaming_allgather) \
     X(ct_single_copy_allgather) \
     X(ct_ring_allgatherv) \
     X(ct_circulant_allgatherv) \
     X(ct_shared_flat_allgatherv) \
+    X(ct_shared_streaming_allgatherv) \
     X(ct_single_copy_allgatherv) \
     X(ct_doubling_allreduce) \
     X(ct_ring_allreduce) \
@@ -19,6 +21,7 @@
     X(ct_multiplying_allreduce) \
     X(ct_double_tree_allreduce) \
     X(ct_shared_flat_allreduce) \
+    X(ct_shared_streaming_allreduce) \
     X(ct_shared_tree_allreduce) \
     X(ct_shared_ring_allreduce) \
     X(ct_bruck_alltoall) \
@@ -26,6 +29,7 @@
     X(ct_linear_alltoall) \
     X(ct_windowed_alltoall) \
     X(ct_shared_flat_alltoall) \
+    X(ct_shared_streaming_alltoall) \
     X(ct_single_copy_alltoall) \
     X(ct_dissemination_barrier) \
     X(ct_radix_dissemination_barrier) \
@@ -39,6 +43,7 @@
     X(ct_scatter_ring_bcast) \
     X(ct_double_tree_bcast) \
     X(ct_shared_flat_bcast) \
+    X(ct_shared_streaming_bcast) \
     X(ct_shared_tree_bcast) \
     X(ct_single_copy_bcast) \
     X(ct_doubling_exscan) \
@@ -46,6 +51,7 @@
     X(ct_linear_gather) \
     X(ct_binomial_gather) \
     X(ct_shared_flat_gather) \
+    X(ct_shared_streaming_gather) \
     X(ct_single_copy_gather) \
     X(ct_linear_gatherv) \
     X(ct_binomial_gatherv) \
@@ -55,23 +61,27 @@
     X(ct_knomial_reduce) \
     X(ct_double_tree_reduce) \
     X(ct_shared_flat_reduce) \
+    X(ct_shared_streaming_reduce) \
     X(ct_shared_tree_reduce) \
     X(ct_shared_ring_reduce) \
     X(ct_halving_reduce_scatter) \
     X(ct_ring_reduce_scatter) \
     X(ct_circulant_reduce_scatter) \
     X(ct_shared_flat_reduce_scatter) \
+    X(ct_shared_streaming_reduce_scatter) \
     X(ct_shared_ring_reduce_scatter) \
     X(ct_halving_reduce_scatter_block) \
     X(ct_ring_reduce_scatter_block) \
     X(ct_circulant_reduce_scatter_block) \
     X(ct_shared_flat_reduce_scatter_block) \
+    X(ct_shared_streaming_reduce_scatter_block) \
     X(ct_shared_ring_reduce_scatter_block) \
     X(ct_doubling_scan) \
     X(ct_pipeline_scan) \
     X(ct_linear_scatter) \
     X(ct_binomial_scatter) \
     X(ct_shared_flat_scatter) \
+    X(ct_shared_streaming_scatter) \
     X(ct_single_copy_scatter) \
     X(ct_linear_scatterv) \
     X(ct_binomial_scatterv)

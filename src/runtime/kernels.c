@@ -2,16 +2,9 @@
 
 #include "src/core/status.h"
 
-/* The loader picks each node's widest vectors, so one build serves a mixed cluster. */
-#if defined(__x86_64__) && !defined(SMPI_H)
-#define FOR_EACH_PROCESSOR __attribute__((target_clones("avx512f", "avx2", "default")))
-#else
-#define FOR_EACH_PROCESSOR
-#endif
-
 /* Operands overlap wholly or not at all, and Fortran's need not be aligned. */
 #define KERNEL(name, type, expression)                                                            \
-    FOR_EACH_PROCESSOR static void name(const char *left, const char *right, char *result,        \
+    CT_FOR_EACH_PROCESSOR static void name(const char *left, const char *right, char *result,        \
                                         int count)                                                \
     {                                                                                             \
         typedef type __attribute__((aligned(1), may_alias)) number;                               \

@@ -221,7 +221,7 @@ bool ct_pool_open_lane(const ct_placement *p, const uint8_t *slots, uint64_t fir
                        &pool.chunk_users[slots[p->rank] % pool.chunk_sets],
                        p,
                        pool.is_crowded ? 1 : SPINS,
-                       pool.copies_once};
+                       .copies_once = pool.copies_once};
     return true;
 }
 

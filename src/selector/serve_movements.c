@@ -18,7 +18,7 @@ static ct_view open_side(const ct_task *task, side s, int blocks, bool filled)
     return ct_view_open(task->sink, s.buffer, blocks * s.count, s.type, filled);
 }
 
-int ct_serve_barrier(MPI_Comm comm)
+__attribute__((flatten)) int ct_serve_barrier(MPI_Comm comm)
 {
     ct_dispatch call = ct_choose(ct_communicator_of(comm), COLLTUNE_BARRIER, 0, MPI_DATATYPE_NULL);
     if (!call.plan)
@@ -29,7 +29,7 @@ int ct_serve_barrier(MPI_Comm comm)
     return ct_finish(&call);
 }
 
-int ct_serve_bcast(void *buffer, int count, MPI_Datatype datatype, int root, MPI_Comm comm)
+__attribute__((flatten)) int ct_serve_bcast(void *buffer, int count, MPI_Datatype datatype, int root, MPI_Comm comm)
 {
     ct_dispatch call = ct_choose(ct_communicator_of(comm), COLLTUNE_BCAST, count, datatype);
     if (!call.plan || !ct_is_rank(&call, root) || !ct_is_buffer(buffer, datatype))
@@ -89,7 +89,7 @@ int ct_serve_scatter(const void *sendbuf, int sendcount, MPI_Datatype sendtype, 
                        (side){sendbuf, sendcount, sendtype}, state && state->rank == root, root);
 }
 
-int ct_serve_allgather(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf,
+__attribute__((flatten)) int ct_serve_allgather(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf,
                        int recvcount, MPI_Datatype recvtype, MPI_Comm comm)
 {
     return one_and_all(ct_communicator_of(comm), COLLTUNE_ALLGATHER,
@@ -97,7 +97,7 @@ int ct_serve_allgather(const void *sendbuf, int sendcount, MPI_Datatype sendtype
                        true, 0);
 }
 
-int ct_serve_alltoall(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf,
+__attribute__((flatten)) int ct_serve_alltoall(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf,
                       int recvcount, MPI_Datatype recvtype, MPI_Comm comm)
 {
     ct_dispatch call = ct_choose(ct_communicator_of(comm), COLLTUNE_ALLTOALL, recvcount, recvtype);

@@ -33,7 +33,7 @@ reduce(colltune_collective collective, CT_OPERANDS(int count), int root, MPI_Com
     return ct_finish(&call);
 }
 
-int ct_serve_allreduce(CT_OPERANDS(int count), MPI_Comm comm)
+__attribute__((flatten)) int ct_serve_allreduce(CT_OPERANDS(int count), MPI_Comm comm)
 {
     return reduce(COLLTUNE_ALLREDUCE, sendbuf, recvbuf, count, datatype, op, 0, comm);
 }
@@ -48,7 +48,7 @@ int ct_serve_exscan(CT_OPERANDS(int count), MPI_Comm comm)
     return reduce(COLLTUNE_EXSCAN, sendbuf, recvbuf, count, datatype, op, 0, comm);
 }
 
-int ct_serve_reduce(CT_OPERANDS(int count), int root, MPI_Comm comm)
+__attribute__((flatten)) int ct_serve_reduce(CT_OPERANDS(int count), int root, MPI_Comm comm)
 {
     return reduce(COLLTUNE_REDUCE, sendbuf, recvbuf, count, datatype, op, root, comm);
 }

@@ -103,7 +103,7 @@ static void *be_rank(void *job_rank)
     for (int i = 0; i < LANES; i++) {
         for (int member = 0; member < ranks; member++)
             peers[i][member] = (ct_lane_peer){.outbox = &outboxes[p.order[member]][i], &chunks[p.order[member]]};
-        lanes[i] = (ct_lane){1, 0, ranks, p.position[p.rank], peers[i], &chunk_user, &p, 1, true};
+        lanes[i] = (ct_lane){1, 0, ranks, p.position[p.rank], peers[i], &chunk_user, &p, 1, .copies_once = true};
     }
     make_calls(lanes, &p);
     ct_placement_free(&p);

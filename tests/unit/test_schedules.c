@@ -48,7 +48,7 @@ static ct_lane lane_of(const ct_placement *p, ct_lane **chunk_user)
 {
     const ct_domain *node = &p->domains[CT_NODE];
     ct_lane lane = {1, 0, node->end - node->begin, p->position[p->rank] - node->begin,
-                    ct_allocate((size_t)call.ranks, sizeof(ct_lane_peer)), chunk_user, p, 0, call.copies_once};
+                    ct_allocate((size_t)call.ranks, sizeof(ct_lane_peer)), chunk_user, p, 0, .copies_once = call.copies_once};
     for (int member = 0; member < lane.size; member++) {
         int rank = p->order[node->begin + member];
         lane.peers[member] = (ct_lane_peer){&outboxes[rank], &chunks[rank],
@@ -310,7 +310,7 @@ static void try_call(int ranks, bool even)
     call.has_lanes = algorithm->shares || (!even && ct_random(0, 2));
     call.copies_once = even || ct_random(0, 3);
     call.is_refused_copies = !even && !ct_random(0, 2);
-    call.repeats = call.in_place || even || ranks > CT_FEW_RANKS || !call.has_lanes ? 1 : CT_CELLS + 2;
+    call.repeats = call.in_place || even || ranks > CT_FEW_RANKS || !call.has_lanes ? 1 : CT_CHUNKS + 2;
     draw_seats(even);
     draw_counts(even);
     ct_traffic traffic = play_call();
@@ -332,7 +332,7 @@ START_TEST(a_schedule_is_right_and_costs_what_its_formula_says)
                 try_call(ranks, even);
 }
 
-/* Enough calls follow each other for every cell to be used again. */
+/* Enough calls follow each other for every chunk to be used again. */
 START_TEST(on_a_wide_node_few_ranks_of_another_socket_watch_one_flag)
 {
     enum { PPN = 128, PER_CACHE = 8, MOST_WATCHERS = 2 };
@@ -345,7 +345,7 @@ START_TEST(on_a_wide_node_few_ranks_of_another_socket_watch_one_flag)
     call.root = call.kind->flow & (CT_ROOT_SENDS | CT_ROOT_RECEIVES) ? ct_random(0, PPN - 1) : 0;
     call.has_lanes = call.copies_once = true;
     call.in_place = call.is_refused_copies = false;
-    call.repeats = call.kind->flow & CT_BLOCK_TO_EACH && call.kind->flow & CT_BLOCK_FROM_EACH ? 2 : CT_CELLS + 1;
+    call.repeats = call.kind->flow & CT_BLOCK_TO_EACH && call.kind->flow & CT_BLOCK_FROM_EACH ? 2 : CT_CHUNKS + 1;
     for (int rank = 0; rank < call.ranks; rank++) {
         call.job_ranks[rank] = rank;
         call.seats[rank] = (ct_seat){rank / PPN, (uint16_t)(rank % 2), (uint16_t)(rank % PPN / 2 / PER_CACHE)};

@@ -38,7 +38,7 @@ void ct_shared_collect(const ct_task *task, const char *own, char *all, const ct
         ct_slice piece = ct_piece_of(task, given, from, length);
         if (to != lane->rank) {
             int bytes = ct_bytes_in(task, piece);
-            ct_move(ct_claim(task, step, bytes), piece.at, bytes);
+            ct_fill(task, ct_claim(task, step, bytes), piece.at, bytes);
             ct_post_for(lane, step, bytes, to);
         }
         ct_begin_reading(task);
@@ -57,7 +57,7 @@ static ct_cost gather_cost(const ct_shape *shape)
     return collect_cost(shape, 1);
 }
 
-void ct_flat_gather(const ct_task *task)
+__attribute__((flatten)) void ct_flat_gather(const ct_task *task)
 {
     ct_cut cut = ct_block_cut(task);
     ct_shared_collect(task, task->in, task->out, &cut, ct_lane_member(task->lane, task->root));
@@ -68,7 +68,7 @@ static ct_cost everywhere_cost(const ct_shape *shape)
     return collect_cost(shape, shape->ranks);
 }
 
-void ct_flat_allgather(const ct_task *task)
+__attribute__((flatten)) void ct_flat_allgather(const ct_task *task)
 {
     ct_cut cut = ct_block_cut(task);
     ct_shared_collect(task, task->in, task->out, &cut, CT_EVERYONE);
@@ -83,13 +83,16 @@ static void allreduce(const ct_task *task)
         uint64_t step = lane->step++;
         ct_slice sum = ct_piece_of(task, ct_whole(task, task->out), from, length);
         int bytes = ct_bytes_in(task, sum);
-        ct_move(ct_claim(task, step, bytes), task->in + from * task->element.size, bytes);
+        const char *own = task->in + from * task->element.size;
+        char *cell = ct_claim(task, step, bytes);
+        ct_fill(task, cell, own, bytes);
         ct_post_for(lane, step, bytes, CT_EVERYONE);
         ct_begin_reading(task);
-        const char *held = ct_read(task, 0, step, bytes);
+        /* A reader may have taken the cell's lines, so it serves only if the input is gone. */
+        own = own == sum.at && lane->rank > 1 ? cell : own;
+        const char *held = lane->rank == 0 ? own : ct_read(task, 0, step, bytes);
         for (int member = 1; member < lane->size; member++, held = sum.at)
-            ct_merge(task, held, ct_read(task, member, step, bytes), sum);
-        ct_move(sum.at, held, bytes);
+            ct_merge(task, held, member == lane->rank ? own : ct_read(task, member, step, bytes), sum);
         ct_end_reading(task, step);
     }
 }
@@ -121,13 +124,13 @@ typedef struct {
 
 static void post_pieces(const ct_task *task, const ct_cut *cut, const round_of_pieces *r)
 {
-    const ct_lane *lane = task->lane;
+    ct_lane *lane = task->lane;
     int bytes = (lane->size - 1) * r->piece_bytes;
     char *room = ct_claim(task, r->step, bytes);
     for (int distance = 1; distance < lane->size; distance++, room += r->piece_bytes) {
         ct_slice part = ct_part_of(task, task->in, cut, ct_member_after(lane, distance));
         ct_slice piece = ct_piece_of(task, part, r->from, r->length);
-        ct_move(room, piece.at, ct_bytes_in(task, piece));
+        ct_fill(task, room, piece.at, ct_bytes_in(task, piece));
     }
     ct_post_for(lane, r->step, bytes, CT_EVERYONE);
 }
@@ -189,7 +192,7 @@ static ct_cost scatter_cost(const ct_shape *shape)
     return deal_cost(shape, 1, shape->bytes);
 }
 
-void ct_flat_scatter(const ct_task *task)
+__attribute__((flatten)) void ct_flat_scatter(const ct_task *task)
 {
     ct_cut cut = ct_block_cut(task);
     ct_shared_deal(task, &cut, ct_lane_member(task->lane, task->root));
@@ -200,7 +203,7 @@ static ct_cost alltoall_cost(const ct_shape *shape)
     return deal_cost(shape, shape->ranks, shape->bytes);
 }
 
-void ct_flat_alltoall(const ct_task *task)
+__attribute__((flatten)) void ct_flat_alltoall(const ct_task *task)
 {
     ct_cut cut = ct_block_cut(task);
     ct_shared_deal(task, &cut, CT_EVERYONE);
@@ -221,21 +224,14 @@ static void reduce_scatter(const ct_task *task)
     ct_reduce_scatter_aside(task, reduce_parts);
 }
 
-#define FLAT(formula, run, condition)                                                           \
-    "colltune.shared_flat", .cost = (formula), .schedule = (run), .parameters = CT_USES_SEGMENT, \
-                            CT_SHARES(condition)
-
-const ct_algorithm ct_shared_flat_gather = {COLLTUNE_GATHER,
-                                            FLAT(gather_cost, ct_flat_gather, ct_needs_one_node)};
-const ct_algorithm ct_shared_flat_scatter = {
-    COLLTUNE_SCATTER, FLAT(scatter_cost, ct_flat_scatter, ct_needs_one_node)};
-const ct_algorithm ct_shared_flat_alltoall = {
-    COLLTUNE_ALLTOALL, FLAT(alltoall_cost, ct_flat_alltoall, ct_needs_one_node)};
-const ct_algorithm ct_shared_flat_allreduce = {
-    COLLTUNE_ALLREDUCE, FLAT(everywhere_cost, allreduce, ct_needs_few_ranks)};
-CT_ALLGATHERS(ct_shared_flat_allgather, FLAT(everywhere_cost, ct_flat_allgather, ct_needs_one_node));
-CT_REDUCE_SCATTERS(ct_shared_flat_reduce_scatter,
-                   FLAT(reduce_scatter_cost, reduce_scatter, ct_needs_one_node));
+CT_FLAT_PAIR(gather, GATHER, gather_cost, ct_flat_gather, ct_needs_one_node);
+CT_FLAT_PAIR(scatter, SCATTER, scatter_cost, ct_flat_scatter, ct_needs_one_node);
+CT_FLAT_PAIR(alltoall, ALLTOALL, alltoall_cost, ct_flat_alltoall, ct_needs_one_node);
+CT_FLAT_PAIR(allreduce, ALLREDUCE, everywhere_cost, allreduce, ct_needs_few_ranks);
+CT_FLAT_PAIR(allgather, ALLGATHER, everywhere_cost, ct_flat_allgather, ct_needs_one_node);
+CT_FLAT_PAIR(allgatherv, ALLGATHERV, everywhere_cost, ct_flat_allgather, ct_needs_one_node);
+CT_FLAT_PAIR(reduce_scatter, REDUCE_SCATTER, reduce_scatter_cost, reduce_scatter, ct_needs_one_node);
+CT_FLAT_PAIR(reduce_scatter_block, REDUCE_SCATTER_BLOCK, reduce_scatter_cost, reduce_scatter, ct_needs_one_node);
 
 const ct_algorithm ct_shared_flat_barrier = {
     COLLTUNE_BARRIER,    "colltune.shared_flat",        .cost = ct_shared_vote_cost,

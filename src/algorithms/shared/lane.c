@@ -7,6 +7,7 @@ void ct_lane_clear(ct_sink *sink, ct_lane *lane, uint64_t step, uint64_t next)
         for (unsigned polls = 0; peer->done < peer->owed && peer->done < step; polls++) {
             ct_lane_pause(sink, lane, &peer->outbox->done, polls);
             peer->done = atomic_load_explicit(&peer->outbox->done, memory_order_acquire);
+            lane->ahead_until = polls > 0 ? next + CT_CELLS : lane->ahead_until;
         }
         if (peer->done < peer->owed && peer->done < lane->cleared)
             lane->cleared = peer->done;

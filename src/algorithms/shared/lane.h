@@ -12,19 +12,21 @@
 #include <stdatomic.h>
 
 /* A prefetcher pulls in the neighbouring cache line too, so flags lie two lines apart. */
-enum { CT_CELLS = 8, CT_CELL_BYTES = 56, CT_CHUNK_BYTES = 32 << 10, CT_APART = 128 };
+enum { CT_CELLS = 32, CT_CHUNKS = 8, CT_CELL_BYTES = 56, CT_CHUNK_BYTES = 32 << 10, CT_LINE_BYTES = 64, CT_APART = 128 };
+
+#define CT_ALWAYS_INLINE __attribute__((always_inline)) static inline
 
 /* A chunk holds an element for each rank. */
 enum { CT_WIDEST_LANE = 1024, CT_WIDEST_SHARED_ELEMENT = CT_CHUNK_BYTES / CT_WIDEST_LANE };
 
-/* A short payload rides in its flag's cache line, and a longer one in the cell's chunk. The flag
- * has the step above the payload's length. */
+/* A short payload rides in its flag's cache line, and a longer one in the step's chunk. The flag
+ * has the step, whether the writer is far ahead of its readers, and the payload's length. */
 typedef struct {
     _Alignas(CT_APART) char payload[CT_CELL_BYTES];
     _Atomic uint64_t flag;
 } ct_cell;
 
-enum { CT_LENGTH_BITS = 16 };
+enum { CT_IS_AHEAD = 1 << 16, CT_STEP_SHIFT = 17 };
 
 typedef struct {
     ct_cell cells[CT_CELLS];
@@ -32,7 +34,7 @@ typedef struct {
 } ct_outbox;
 
 typedef struct {
-    _Alignas(CT_APART) char of[CT_CELLS][CT_CHUNK_BYTES];
+    _Alignas(CT_APART) char of[CT_CHUNKS][CT_CHUNK_BYTES];
 } ct_chunks;
 
 typedef struct {
@@ -53,6 +55,8 @@ struct ct_lane {
     const ct_placement *placement;
     unsigned spins; /* the polls before a waiting rank starts to idle */
     bool copies_once;
+    uint64_t ahead_until; /* it has lately had to wait for a reader */
+    uint64_t prepared; /* the last step that prepared the next */
 };
 
 static inline int ct_lane_member(const ct_lane *lane, int rank)
@@ -79,24 +83,43 @@ static inline char *ct_payload(const ct_lane *lane, int member, uint64_t step, i
 {
     const ct_lane_peer *peer = &lane->peers[member];
     return bytes <= CT_CELL_BYTES ? peer->outbox->cells[step % CT_CELLS].payload
-                                  : peer->chunks->of[step % CT_CELLS];
+                                  : peer->chunks->of[step % CT_CHUNKS];
+}
+
+/* The next step is likely to be as long as this one. If its lines are this rank's own by then,
+ * a reader gets them in one transfer, not two. */
+CT_ALWAYS_INLINE void ct_prepare_after(ct_lane *lane, uint64_t step, int bytes)
+{
+    enum { LONGEST_PREPARED_BYTES = 8 << 10 };
+    if (lane->prepared == step)
+        return;
+    lane->prepared = step;
+    __builtin_prefetch(ct_payload(lane, lane->rank, step + 1, 0), 1);
+    if (bytes <= CT_CELL_BYTES || bytes > LONGEST_PREPARED_BYTES)
+        return;
+    const char *chunk = ct_payload(lane, lane->rank, step + 1, bytes);
+    for (int at = 0; at < bytes; at += CT_LINE_BYTES)
+        __builtin_prefetch(chunk + at, 1);
 }
 
 /* Returns where to write. */
-static inline char *ct_claim(const ct_task *task, uint64_t step, int bytes)
+CT_ALWAYS_INLINE char *ct_claim(const ct_task *task, uint64_t step, int bytes)
 {
     ct_lane *lane = task->lane;
-    if (step > lane->cleared + CT_CELLS)
-        ct_lane_clear(task->sink, lane, step - CT_CELLS, step);
+    /* The next step's place is kept free too, to be prepared. A rank that must wait waits for half of the ring, or a slow reader's counter would change hands at each step. */
+    unsigned ring = bytes <= CT_CELL_BYTES ? CT_CELLS : CT_CHUNKS;
+    if (step >= lane->cleared + ring)
+        ct_lane_clear(task->sink, lane, step - ring / 2, step);
     if (bytes > CT_CELL_BYTES && *lane->chunk_user != lane)
         ct_lane_take_chunks(task->sink, lane);
     return ct_payload(lane, lane->rank, step, bytes);
 }
 
-static inline void ct_post(const ct_lane *lane, uint64_t step, int bytes)
+CT_ALWAYS_INLINE void ct_post(ct_lane *lane, uint64_t step, int bytes)
 {
     atomic_store_explicit(&lane->peers[lane->rank].outbox->cells[step % CT_CELLS].flag,
-                          step << CT_LENGTH_BITS | (uint64_t)bytes, memory_order_release);
+                          step << CT_STEP_SHIFT | (step < lane->ahead_until ? CT_IS_AHEAD : 0) | (uint64_t)bytes, memory_order_release);
+    ct_prepare_after(lane, step, bytes);
 }
 
 static inline void ct_expect_reader(const ct_lane *lane, int member, uint64_t step)
@@ -105,19 +128,22 @@ static inline void ct_expect_reader(const ct_lane *lane, int member, uint64_t st
 }
 
 /* Returns where to read. A length other than the writer's fails the sink. */
-static inline const char *ct_await(const ct_task *task, int member, uint64_t step, int bytes)
+CT_ALWAYS_INLINE const char *ct_await(const ct_task *task, int member, uint64_t step, int bytes)
 {
     const ct_lane *lane = task->lane;
     ct_lane_peer *peer = &lane->peers[member];
     const _Atomic uint64_t *flag = &peer->outbox->cells[step % CT_CELLS].flag;
-    uint64_t wanted = step << CT_LENGTH_BITS | (uint64_t)bytes;
+    uint64_t wanted = step << CT_STEP_SHIFT | (uint64_t)bytes;
     uint64_t difference = 0;
     unsigned polls = 0;
+    ct_prepare_after(task->lane, step, bytes);
     do {
         ct_lane_pause(task->sink, lane, flag, polls++);
         difference = atomic_load_explicit(flag, memory_order_acquire) ^ wanted;
-    } while (difference >> CT_LENGTH_BITS);
-    if (difference)
+    } while (difference >> CT_STEP_SHIFT);
+    if (difference & CT_IS_AHEAD)
+        __builtin_prefetch(&peer->outbox->cells[(step + CT_CELLS / 4) % CT_CELLS]);
+    if (difference & (CT_IS_AHEAD - 1))
         task->sink->error = task->sink->steps->mismatch;
     peer->done = peer->done < step ? step - 1 : peer->done;
     return ct_payload(lane, member, step, bytes);

@@ -69,16 +69,20 @@ static void reduce_parts(const ct_task *task, const ct_cut *cut)
 
 static void reduce_for(const ct_task *task, int reader)
 {
-    const ct_lane *lane = task->lane;
+    ct_lane *lane = task->lane;
     ct_cut cut = ct_even_cut(task);
     int longest = ct_longest_part(&cut);
     bool receives = reader == CT_EVERYONE || reader == lane->rank;
     lap l = {task, &cut, .length = ct_piece_length(task, longest, 1)};
     for (; l.from < longest; l.from += l.length) {
         uint64_t step = go_round(&l, NULL);
-        ct_post_for(lane, step, ct_bytes_in(task, piece_in(&l, task->in, lane->rank)), reader);
+        int own_bytes = ct_bytes_in(task, piece_in(&l, task->in, lane->rank));
+        /* Before a reader takes the cell's lines away. */
+        if (receives)
+            ct_move(piece_in(&l, task->out, lane->rank).at, ct_payload(lane, lane->rank, step, own_bytes), own_bytes);
+        ct_post_for(lane, step, own_bytes, reader);
         ct_begin_reading(task);
-        for (int distance = 0; receives && distance < lane->size; distance++) {
+        for (int distance = 1; receives && distance < lane->size; distance++) {
             int member = ct_member_after(lane, distance);
             ct_slice room = piece_in(&l, task->out, member);
             int bytes = ct_bytes_in(task, room);

@@ -52,7 +52,7 @@ void ct_shared_bcast(const ct_task *task, int fanout)
         const char *data =
             family.parent == NO_PARENT ? piece.at : ct_await(task, family.parent, step, bytes);
         if (family.child_count > 0) {
-            ct_move(ct_claim(task, step, bytes), data, bytes);
+            ct_fill(task, ct_claim(task, step, bytes), data, bytes);
             ct_post(lane, step, bytes);
         }
         for (int i = 0; i < family.child_count; i++)
@@ -77,8 +77,8 @@ void ct_shared_reduce(const ct_task *task, int fanout)
                            : (ct_slice){ct_claim(task, step, bytes), held.count};
         for (int i = 0; i < family.child_count; i++, held = sum)
             ct_merge(task, held.at, ct_await(task, family.children[i], step, bytes), sum);
-        ct_move(sum.at, held.at, bytes);
         if (family.parent != NO_PARENT) {
+            ct_fill(task, sum.at, held.at, bytes);
             ct_post(lane, step, bytes);
             ct_expect_reader(lane, family.parent, step);
         }
@@ -152,7 +152,7 @@ static ct_cost tree_cost(const ct_shape *shape)
 
 static ct_cost flat_cost(const ct_shape *shape)
 {
-    return ct_shared_tree_cost(shape, 0);
+    return ct_shared_tree_cost(shape, shape->ranks <= CT_FEW_RANKS ? 0 : CT_USUAL_FANOUT);
 }
 
 static void bcast(const ct_task *task)
@@ -171,12 +171,12 @@ static void allreduce(const ct_task *task)
     bcast(task);
 }
 
-void ct_flat_bcast(const ct_task *task)
+__attribute__((flatten)) void ct_flat_bcast(const ct_task *task)
 {
     ct_shared_bcast(task, ct_are_few(task->lane) ? 0 : CT_USUAL_FANOUT);
 }
 
-static void flat_reduce(const ct_task *task)
+__attribute__((flatten)) static void flat_reduce(const ct_task *task)
 {
     ct_shared_reduce(task, ct_are_few(task->lane) ? 0 : CT_USUAL_FANOUT);
 }
@@ -192,20 +192,5 @@ const ct_algorithm ct_shared_tree_reduce = TREE(REDUCE, tree_cost, reduce, CT_US
 const ct_algorithm ct_shared_tree_allreduce = TREE(ALLREDUCE, up_and_down_cost, allreduce, 0);
 const ct_algorithm ct_shared_tree_barrier = TREE(BARRIER, up_and_down_cost, allreduce, 0);
 
-const ct_algorithm ct_shared_flat_bcast = {
-    COLLTUNE_BCAST,
-    "colltune.shared_flat",
-    .cost = flat_cost,
-    .schedule = ct_flat_bcast,
-    .parameters = CT_USES_SEGMENT,
-    CT_SHARES(ct_needs_few_ranks),
-};
-
-const ct_algorithm ct_shared_flat_reduce = {
-    COLLTUNE_REDUCE,
-    "colltune.shared_flat",
-    .cost = flat_cost,
-    .schedule = flat_reduce,
-    .parameters = CT_USES_SEGMENT,
-    CT_SHARES(ct_needs_few_ranks),
-};
+CT_FLAT_PAIR(bcast, BCAST, flat_cost, ct_flat_bcast, ct_needs_few_ranks);
+CT_FLAT_PAIR(reduce, REDUCE, flat_cost, flat_reduce, ct_needs_few_ranks);
