@@ -1,5 +1,4 @@
 #include "src/algorithms/algorithm.h"
-#include "src/algorithms/compositions/composition.h"
 #include "src/algorithms/formulas.h"
 
 #include <math.h>
@@ -87,7 +86,7 @@ bool ct_algorithm_has_formula(const ct_algorithm *algorithm)
 ct_cost ct_algorithm_cost_at(const ct_algorithm *algorithm, const ct_shape *shape)
 {
     if (algorithm->across)
-        return ct_composition_cost(algorithm, shape);
+        return algorithm->composer->cost(algorithm, shape);
     return algorithm->cost ? algorithm->cost(shape) : ct_unknown_cost(shape);
 }
 
@@ -104,7 +103,7 @@ void ct_algorithm_run(const ct_algorithm *algorithm, ct_task *task, const ct_pla
         return;
     }
     if (algorithm->across) {
-        ct_composition_run(algorithm, task, p);
+        algorithm->composer->run(algorithm, task, p);
         return;
     }
     const ct_collective *c = &ct_collectives[algorithm->collective];

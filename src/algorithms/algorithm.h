@@ -21,6 +21,12 @@ typedef struct {
     const ct_algorithm *down; /* a broadcast from it */
 } ct_stage;
 
+/* What joins a composition's levels. The task is used up. */
+typedef struct {
+    void (*run)(const ct_algorithm *composition, ct_task *task, const ct_placement *placement);
+    ct_cost (*cost)(const ct_algorithm *composition, const ct_shape *shape);
+} ct_composer;
+
 struct ct_algorithm {
     colltune_collective collective;
     char name[COLLTUNE_NAME_SIZE];
@@ -37,6 +43,7 @@ struct ct_algorithm {
     bool streams;  /* there, it writes its chunks past the caches */
 
     /* Of a composition. */
+    const ct_composer *composer;
     const ct_stage *inside;     /* for each level below CT_NETWORK */
     const ct_algorithm *across; /* between the nodes' leaders; it takes the parameters */
 
@@ -53,10 +60,10 @@ struct ct_algorithm {
 
 /* One schedule for a collective and its twin with other blocks: `symbol`, and the same with "v" or
  * "_block". The other arguments are the members from the name on. */
-#define CT_ALLGATHERS(symbol, ...)                                \
+#define CT_ALLGATHERS(symbol, ...)                                 \
     const ct_algorithm symbol = {COLLTUNE_ALLGATHER, __VA_ARGS__}; \
     const ct_algorithm symbol##v = {COLLTUNE_ALLGATHERV, __VA_ARGS__}
-#define CT_REDUCE_SCATTERS(symbol, ...)                                \
+#define CT_REDUCE_SCATTERS(symbol, ...)                                 \
     const ct_algorithm symbol = {COLLTUNE_REDUCE_SCATTER, __VA_ARGS__}; \
     const ct_algorithm symbol##_block = {COLLTUNE_REDUCE_SCATTER_BLOCK, __VA_ARGS__}
 

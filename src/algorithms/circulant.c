@@ -21,7 +21,8 @@ static ct_cost rounds_cost(const ct_shape *blocks, bool combines)
                           .distance = distance,
                           .shifts = true,
                           .combines = combines,
-                          .bytes = ct_shape_heaviest(blocks, halved(blocks->ranks, k) - distance, 1)};
+                          .bytes =
+                              ct_shape_heaviest(blocks, halved(blocks->ranks, k) - distance, 1)};
         cost = ct_cost_add(cost, ct_cost_round(blocks, round));
     }
     return cost;
@@ -83,8 +84,9 @@ static void gather_parts(const turned *t)
     int size = task->group.size;
     for (int k = round_count(size); k-- > 0;) {
         int distance = halved(size, k + 1);
-        ct_exchange(task, parts_ahead(t, 0, halved(size, k) - distance), task->group.rank - distance,
-                    parts_ahead(t, distance, halved(size, k)), task->group.rank + distance);
+        ct_exchange(task, parts_ahead(t, 0, halved(size, k) - distance),
+                    task->group.rank - distance, parts_ahead(t, distance, halved(size, k)),
+                    task->group.rank + distance);
     }
     turn(t, task->out, true);
 }
@@ -103,8 +105,11 @@ static void allgather(const ct_task *task)
 }
 
 const ct_algorithm ct_circulant_allgatherv = {
-    COLLTUNE_ALLGATHERV,   "colltune.circulant",           .cost = allgather_cost,
-    .schedule = allgather, .needs = ct_needs_several_nodes,
+    COLLTUNE_ALLGATHERV,
+    "colltune.circulant",
+    .cost = allgather_cost,
+    .schedule = allgather,
+    .needs = ct_needs_several_nodes,
 };
 
 static ct_cost reduce_scatter_cost(const ct_shape *shape)
@@ -135,6 +140,10 @@ static void allreduce(const ct_task *task)
 }
 
 const ct_algorithm ct_circulant_allreduce = {
-    COLLTUNE_ALLREDUCE,    "colltune.circulant",            .cost = allreduce_cost,
-    .schedule = allreduce, .needs = ct_needs_several_nodes, .reorders = true,
+    COLLTUNE_ALLREDUCE,
+    "colltune.circulant",
+    .cost = allreduce_cost,
+    .schedule = allreduce,
+    .needs = ct_needs_several_nodes,
+    .reorders = true,
 };

@@ -147,7 +147,8 @@ static ct_cost cost(const ct_shape *shape)
                      .bytes = half / segments};
     ct_cost one = ct_cost_round(shape, beat);
     double depth = fmax(1, floor(log2(shape->ranks - 1)));
-    ct_cost all = ct_cost_add(ct_cost_times(depth, one), ct_cost_times(segments, ct_cost_streamed(one)));
+    ct_cost all =
+        ct_cost_add(ct_cost_times(depth, one), ct_cost_times(segments, ct_cost_streamed(one)));
     return ct_cost_carrying(all, 2 * segments * (shape->ranks - 1), half / segments);
 }
 
@@ -164,7 +165,7 @@ static bool has_a_link_each(const ct_shape *shape)
     return shape->layout.ppn == 1 && shape->ranks > 3;
 }
 
-#define DOUBLE_TREE(formula, run)                                                               \
+#define DOUBLE_TREE(formula, run)                                                                \
     "colltune.double_tree", .cost = (formula), .schedule = (run), .parameters = CT_USES_SEGMENT, \
                             .needs = has_a_link_each, .reorders = true
 

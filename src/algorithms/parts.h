@@ -60,7 +60,8 @@ static inline ct_slice ct_blocks_at(const ct_task *task, const char *buffer, int
     return ct_slice_of(task, buffer, first * task->count, (first + count) * task->count);
 }
 
-/* The block that belongs to a member, counted round the group. Blocks lie in the order of places. */
+/* The block that belongs to a member, counted round the group. Blocks lie in the order of places.
+ */
 static inline ct_slice ct_block_of(const ct_task *task, const char *buffer, int member)
 {
     return ct_blocks_at(task, buffer, ct_member_place(&task->group, member), 1);

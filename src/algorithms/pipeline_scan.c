@@ -15,10 +15,12 @@ static void along_the_chain(const ct_task *task, bool inclusive)
         ct_receive(task, (ct_slice){inboxes[0], length}, rank - 1);
     for (int from = 0, turn = 0; from < task->count; turn = !turn) {
         ct_slice own = ct_segment_at(task, task->in, from, length);
-        ct_slice result = inclusive || rank > 0 ? ct_segment_at(task, task->out, from, length) : own;
+        ct_slice result =
+            inclusive || rank > 0 ? ct_segment_at(task, task->out, from, length) : own;
         from += own.count;
         ct_slice next = {inboxes[!turn], task->count - from < length ? task->count - from : length};
-        ct_request arrival = rank > 0 && next.count > 0 ? ct_start_receive(task, next, rank - 1) : 0;
+        ct_request arrival =
+            rank > 0 && next.count > 0 ? ct_start_receive(task, next, rank - 1) : 0;
         ct_slice sum = spare ? (ct_slice){spare, own.count} : result;
         if (inclusive || spare)
             ct_copy(task, own.at, sum);

@@ -27,11 +27,11 @@ typedef struct {
 typedef struct {
     int size;
     int rank;
-    int *job_ranks; /* each rank's rank in MPI_COMM_WORLD, or below 0 */
-    int nodes;      /* 0 if some rank is from another job */
-    int *order;     /* the ranks, by node, socket and cache */
-    int *position;  /* of each rank in that order */
-    int least_ppn;  /* on any node */
+    int *job_ranks;  /* each rank's rank in MPI_COMM_WORLD, or below 0 */
+    int nodes;       /* 0 if some rank is from another job */
+    int *order;      /* the ranks, by node, socket and cache */
+    int *position;   /* of each rank in that order */
+    int least_ppn;   /* on any node */
     bool is_sorted;  /* that order is the ranks' own */
     bool is_blocked; /* it is, but for the order inside each node */
     ct_domain domains[CT_LEVEL_COUNT];

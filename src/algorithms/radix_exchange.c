@@ -125,7 +125,8 @@ static void allgather(const ct_task *task)
     ct_copy(task, task->in, ct_whole(task, blocks));
     disseminate(task, blocks);
     ct_copy(task, blocks, ct_blocks_at(task, task->out, rank, rest));
-    ct_copy(task, ct_blocks_at(task, blocks, rest, rank).at, ct_blocks_at(task, task->out, 0, rank));
+    ct_copy(task, ct_blocks_at(task, blocks, rest, rank).at,
+            ct_blocks_at(task, task->out, 0, rank));
 }
 
 const ct_algorithm ct_radix_bruck_allgather = {

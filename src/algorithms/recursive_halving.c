@@ -102,7 +102,9 @@ static void reduce_scatter(const ct_task *task)
     ct_copy(task, part.at, (ct_slice){task->out, part.count});
 }
 
-CT_REDUCE_SCATTERS(ct_halving_reduce_scatter, "colltune.recursive_halving", .cost = ct_halving_reduce_scatter_cost, .schedule = reduce_scatter, .reorders = true);
+CT_REDUCE_SCATTERS(ct_halving_reduce_scatter, "colltune.recursive_halving",
+                   .cost = ct_halving_reduce_scatter_cost, .schedule = reduce_scatter,
+                   .reorders = true);
 
 /* All but the fold at the start, which MPIs do in another way. A gather has only the senders that
  * still hold something. */

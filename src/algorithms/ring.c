@@ -32,11 +32,13 @@ void ct_ring_allgather_parts(const ct_task *task, char *buffer, const ct_cut *cu
 static void allgather(const ct_task *task)
 {
     ct_cut cut = ct_block_cut(task);
-    ct_copy(task, task->in, ct_parts(task, task->out, &cut, task->group.rank, task->group.rank + 1));
+    ct_copy(task, task->in,
+            ct_parts(task, task->out, &cut, task->group.rank, task->group.rank + 1));
     ct_ring_allgather_parts(task, task->out, &cut, false);
 }
 
-CT_ALLGATHERS(ct_ring_allgather, "colltune.ring", .cost = ct_ring_allgather_cost, .schedule = allgather);
+CT_ALLGATHERS(ct_ring_allgather, "colltune.ring", .cost = ct_ring_allgather_cost,
+              .schedule = allgather);
 
 /* P-1 steps that pass one block on and combine it, once for each segment of the block. */
 ct_cost ct_ring_reduce_scatter_cost(const ct_shape *shape)
@@ -99,7 +101,8 @@ static void reduce_scatter(const ct_task *task)
     reduce_parts(task, &cut, 0, task->out);
 }
 
-CT_REDUCE_SCATTERS(ct_ring_reduce_scatter, "colltune.ring", .cost = ct_ring_reduce_scatter_cost, .schedule = reduce_scatter, .reorders = true);
+CT_REDUCE_SCATTERS(ct_ring_reduce_scatter, "colltune.ring", .cost = ct_ring_reduce_scatter_cost,
+                   .schedule = reduce_scatter, .reorders = true);
 
 ct_cost ct_ring_allreduce_cost(const ct_shape *shape)
 {

@@ -29,7 +29,7 @@ typedef struct {
     int count;
     const int *starts; /* for reduce_scatter and allgatherv: where each rank's part starts */
     int segment_bytes;
-    int branches; /* a fan-out, a radix or a window */
+    int branches;  /* a fan-out, a radix or a window */
     int root;      /* among the sink's ranks */
     ct_lane *lane; /* NULL if this call cannot use shared memory */
     bool streams;  /* as the algorithm's */

@@ -81,8 +81,8 @@ static void stream_down(const ct_task *task, const ct_family *family, int length
         ct_request next = 0;
         bool awaits = task->group.rank != 0 && from < task->count;
         if (awaits)
-            next =
-                ct_start_receive(task, ct_segment_at(task, task->out, from, length), family->parent);
+            next = ct_start_receive(task, ct_segment_at(task, task->out, from, length),
+                                    family->parent);
         send_in_bursts(task, family, run, CT_MOST_CHILDREN);
         ct_wait(task, &next, awaits);
     }

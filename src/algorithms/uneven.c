@@ -13,7 +13,8 @@ static ct_portion portion_of(const ct_uneven_task *u, int member)
 static void copy_on_root(const ct_uneven_task *u, bool scatters)
 {
     if (u->own.element)
-        ct_copy_portion(&u->task, scatters ? portion_of(u, 0) : u->own, scatters ? u->own : portion_of(u, 0));
+        ct_copy_portion(&u->task, scatters ? portion_of(u, 0) : u->own,
+                        scatters ? u->own : portion_of(u, 0));
 }
 
 static void with_root(const ct_uneven_task *u, bool scatters)
@@ -171,7 +172,8 @@ static char *write_record(const ct_task *task, ct_portion b, char *record)
 static void read_record(const ct_task *task, char *record, ct_portion b)
 {
     if (length_at(record) > 0)
-        ct_copy_portion(task, (ct_portion){record + sizeof(int), length_at(record), &task->element}, b);
+        ct_copy_portion(task, (ct_portion){record + sizeof(int), length_at(record), &task->element},
+                        b);
 }
 
 static int members_below(const ct_task *task, int distance)

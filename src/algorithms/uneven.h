@@ -1,5 +1,6 @@
-/* Gatherv, scatterv and alltoallv. At most the root knows all sizes, so a rank's part in these algorithms never
- * depends on another's size, and one of them must serve every call on a communicator. */
+/* Gatherv, scatterv and alltoallv. At most the root knows all sizes, so a rank's part in these
+ * algorithms never depends on another's size, and one of them must serve every call on a
+ * communicator. */
 #ifndef CT_UNEVEN_H
 #define CT_UNEVEN_H
 
@@ -52,7 +53,8 @@ static inline void ct_copy_portion(const ct_task *task, ct_portion from, ct_port
     int64_t bytes = ct_portion_bytes(from);
     if (bytes == 0 || ct_failed(task))
         return;
-    if (from.element->dense && to.element->dense && bytes <= ct_portion_bytes(to) && bytes < INT64_MAX)
+    if (from.element->dense && to.element->dense && bytes <= ct_portion_bytes(to) &&
+        bytes < INT64_MAX)
         memmove(to.at, from.at, (size_t)bytes);
     else
         task->sink->steps->convert(task->sink, from, to);

@@ -29,10 +29,12 @@
         MPI_Datatype sendtype
 #define CT_RECEIVE_V(count_type, offset_type) \
     void *recvbuf, const count_type recvcounts[], const offset_type displs[], MPI_Datatype recvtype
-#define CT_EXCHANGE_V(count_type, offset_type) \
-    const void *sendbuf, const count_type sendcounts[], const offset_type sdispls[], MPI_Datatype sendtype, \
-    void *recvbuf, const count_type recvcounts[], const offset_type rdispls[], MPI_Datatype recvtype
-#define CT_EXCHANGED_V sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype
+#define CT_EXCHANGE_V(count_type, offset_type)                                       \
+    const void *sendbuf, const count_type sendcounts[], const offset_type sdispls[], \
+        MPI_Datatype sendtype, void *recvbuf, const count_type recvcounts[],         \
+        const offset_type rdispls[], MPI_Datatype recvtype
+#define CT_EXCHANGED_V \
+    sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype
 #define CT_SENT sendbuf, sendcount, sendtype
 #define CT_RECEIVED recvbuf, recvcount, recvtype
 #define CT_SENT_V sendbuf, sendcounts, displs, sendtype
@@ -54,9 +56,9 @@
     X(Gatherv, gatherv, GATHERV, 9, 10, BLOCKS(0, 1, 2), BLOCKS_V(3, 4, 5, 6), INT(7), COMM(8))    \
     X(Scatterv, scatterv, SCATTERV, 9, 10, BLOCKS_V(0, 1, 2, 3), BLOCKS(4, 5, 6), INT(7), COMM(8)) \
     X(Allgather, allgather, ALLGATHER, 7, 8, BLOCKS(0, 1, 2), BLOCKS(3, 4, 5), COMM(6))            \
-    X(Alltoall, alltoall, ALLTOALL, 7, 8, BLOCKS(0, 1, 2), BLOCKS(3, 4, 5), COMM(6)) \
-    X(Exscan, exscan, EXSCAN, 6, 7, OPERANDS(INT), COMM(5))                                     \
-    X(Allgatherv, allgatherv, ALLGATHERV, 8, 9, BLOCKS(0, 1, 2), BLOCKS_V(3, 4, 5, 6), COMM(7)) \
+    X(Alltoall, alltoall, ALLTOALL, 7, 8, BLOCKS(0, 1, 2), BLOCKS(3, 4, 5), COMM(6))               \
+    X(Exscan, exscan, EXSCAN, 6, 7, OPERANDS(INT), COMM(5))                                        \
+    X(Allgatherv, allgatherv, ALLGATHERV, 8, 9, BLOCKS(0, 1, 2), BLOCKS_V(3, 4, 5, 6), COMM(7))    \
     X(Alltoallv, alltoallv, ALLTOALLV, 9, 10, BLOCKS_V(0, 1, 2, 3), BLOCKS_V(4, 5, 6, 7), COMM(8))
 
 #define CT_STARTING_CALLS(X)    \

@@ -78,7 +78,8 @@ static uint64_t exchange_addresses(MPI_Comm comm, int size, int slot, ct_address
 {
     ct_address own = {.slot = slot, .step = slot == NO_SLOT ? 0 : ct_pool_next_step(slot)};
     PMPI_Comm_rank(MPI_COMM_WORLD, &own.job_rank);
-    if (PMPI_Allgather(&own, sizeof own, MPI_BYTE, addresses, sizeof own, MPI_BYTE, comm) != MPI_SUCCESS)
+    if (PMPI_Allgather(&own, sizeof own, MPI_BYTE, addresses, sizeof own, MPI_BYTE, comm) !=
+        MPI_SUCCESS)
         return 0;
     uint64_t step = 0;
     for (int rank = 0; rank < size; rank++) {
@@ -105,14 +106,17 @@ const ct_placement *ct_wire_connect(ct_wire *wire, MPI_Comm comm)
     uint8_t *slots = malloc((size_t)size);
     int slot = take_slot(size);
     bool has_memory = addresses && job_ranks && slots;
-    uint64_t step = has_memory ? exchange_addresses(comm, size, slot, addresses, job_ranks, slots) : 0;
+    uint64_t step =
+        has_memory ? exchange_addresses(comm, size, slot, addresses, job_ranks, slots) : 0;
     bool refused = has_memory && step == 0;
-    const ct_placement *placement = step ? ct_members_acquire(job_ranks, size, rank, job_seats) : NULL;
+    const ct_placement *placement =
+        step ? ct_members_acquire(job_ranks, size, rank, job_seats) : NULL;
     free(addresses);
     free(job_ranks);
     ct_lane *lane = NULL;
     if (placement && ct_pool_open_lane(placement, slots, step, &lane)) {
-        *wire = (ct_wire){{&ct_wire_steps, MPI_SUCCESS}, placement->job_ranks, slots, lane, .rank = rank};
+        *wire = (ct_wire){
+            {&ct_wire_steps, MPI_SUCCESS}, placement->job_ranks, slots, lane, .rank = rank};
         slot_bytes += (size_t)size;
         return placement;
     }

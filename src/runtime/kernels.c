@@ -3,20 +3,20 @@
 #include "src/core/status.h"
 
 /* Operands overlap wholly or not at all, and Fortran's need not be aligned. */
-#define KERNEL(name, type, expression)                                                            \
-    CT_FOR_EACH_PROCESSOR static void name(const char *left, const char *right, char *result,        \
-                                        int count)                                                \
-    {                                                                                             \
-        typedef type __attribute__((aligned(1), may_alias)) number;                               \
-        _Pragma("omp simd") for (int i = 0; i < count; i++)                                       \
-        {                                                                                         \
-            type a = ((const number *)left)[i];                                                   \
-            type b = ((const number *)right)[i];                                                  \
-            ((number *)result)[i] = (expression);                                                 \
-        }                                                                                         \
+#define KERNEL(name, type, expression)                                                        \
+    CT_FOR_EACH_PROCESSOR static void name(const char *left, const char *right, char *result, \
+                                           int count)                                         \
+    {                                                                                         \
+        typedef type __attribute__((aligned(1), may_alias)) number;                           \
+        _Pragma("omp simd") for (int i = 0; i < count; i++)                                   \
+        {                                                                                     \
+            type a = ((const number *)left)[i];                                               \
+            type b = ((const number *)right)[i];                                              \
+            ((number *)result)[i] = (expression);                                             \
+        }                                                                                     \
     }
 
-#define ARITHMETIC(name, type)     \
+#define ARITHMETIC(name, type)      \
     KERNEL(sum_##name, type, a + b) \
     KERNEL(product_##name, type, (a) * (b))
 #define EXTREMES(name, type)                \

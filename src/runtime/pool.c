@@ -105,7 +105,8 @@ bool ct_copy_between_processes(int process, ct_slice own, char *theirs, bool wri
     for (size_t done = 0, bytes = (size_t)own.count; done < bytes;) {
         struct iovec here = {own.at + done, bytes - done};
         struct iovec there = {theirs + done, bytes - done};
-        ssize_t moved = (writes ? process_vm_writev : process_vm_readv)(process, &here, 1, &there, 1, 0);
+        ssize_t moved =
+            (writes ? process_vm_writev : process_vm_readv)(process, &here, 1, &there, 1, 0);
         if (moved <= 0)
             return false;
         done += (size_t)moved;
@@ -190,7 +191,8 @@ uint64_t ct_pool_next_step(int slot)
 
 static ct_lane_peer peer_of(int job_rank, int slot)
 {
-    const card *found = bsearch(&job_rank, pool.cards, (size_t)pool.ranks, sizeof(card), ct_order_ints);
+    const card *found =
+        bsearch(&job_rank, pool.cards, (size_t)pool.ranks, sizeof(card), ct_order_ints);
     ct_chunks *sets = (ct_chunks *)(pool.memory + (size_t)(found - pool.cards) * pool.part_bytes);
     return (ct_lane_peer){(ct_outbox *)(sets + pool.chunk_sets) + slot,
                           sets + slot % pool.chunk_sets, .process = found->process};

@@ -165,5 +165,6 @@ static bool copy_once(ct_sink *sink, int process, ct_slice own, char *theirs, bo
     return ct_copy_between_processes(process, own, theirs, writes);
 }
 
-const ct_steps ct_wire_steps = {send,     receive,      start_send, start_receive, exchange,
-                                wait_for, wait_for_any, reduce,     convert,       scratch, idle, copy_once, MPI_ERR_TRUNCATE};
+const ct_steps ct_wire_steps = {send,     receive,      start_send,      start_receive, exchange,
+                                wait_for, wait_for_any, reduce,          convert,       scratch,
+                                idle,     copy_once,    MPI_ERR_TRUNCATE};

@@ -1,4 +1,5 @@
-/* The sink that runs a schedule over the MPI's messages and the node's shared memory, with no list of steps in between. */
+/* The sink that runs a schedule over the MPI's messages and the node's shared memory, with no list
+ * of steps in between. */
 #ifndef CT_WIRE_H
 #define CT_WIRE_H
 

@@ -24,7 +24,8 @@ typedef struct {
     MPI_Op checked_op;
     ct_operator *kernel;
     bool op_is_predefined;
-    /* How many alltoallv calls go to the MPI now, and how many did after the last that did not pay. */
+    /* How many alltoallv calls go to the MPI now, and how many did after the last that did not pay.
+     */
     int calls_to_pass, calls_passed;
 } ct_communicator;
 
@@ -82,7 +83,8 @@ static inline const ct_plan *ct_communicator_plan(ct_communicator *state,
         return NULL;
     if (!state->placement)
         return ct_communicator_first_plan(state, collective, bytes);
-    return !plan->algorithm->shares || (state->wire.lane && state->placement->nodes == 1) ? plan : NULL;
+    return !plan->algorithm->shares || (state->wire.lane && state->placement->nodes == 1) ? plan
+                                                                                          : NULL;
 }
 
 #endif

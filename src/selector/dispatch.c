@@ -42,7 +42,8 @@ bool ct_can_share(const ct_communicator *state, MPI_Datatype type)
 bool ct_can_serve_without_kernel(const ct_dispatch *call, MPI_Datatype type, MPI_Op op)
 {
     const ct_algorithm *algorithm = call->plan->algorithm;
-    return algorithm->shares ? ct_can_share(call->state, type) : !algorithm->reorders || commutes(op);
+    return algorithm->shares ? ct_can_share(call->state, type)
+                             : !algorithm->reorders || commutes(op);
 }
 
 static int hold_back(ct_communicator *state)

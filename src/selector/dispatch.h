@@ -95,7 +95,8 @@ bool ct_can_serve_without_kernel(const ct_dispatch *call, MPI_Datatype type, MPI
 static inline bool ct_can_serve(const ct_dispatch *call, MPI_Datatype type, MPI_Op op)
 {
     ct_communicator *state = call->state;
-    return ((type == state->checked_type && op == state->checked_op) || ct_check_operation(state, type, op)) &&
+    return ((type == state->checked_type && op == state->checked_op) ||
+            ct_check_operation(state, type, op)) &&
            (state->kernel || ct_can_serve_without_kernel(call, type, op));
 }
 

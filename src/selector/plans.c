@@ -88,7 +88,8 @@ static colltune_status take_rule(void *context, colltune_collective collective,
     ct_plan plan;
     if (!ct_plan_from(collective, &rule->decision.choice, &plan))
         return cannot_run(collective, rule->decision.choice.algorithm, error);
-    plans->looks_inside_nodes |= plan.algorithm && (plan.algorithm->across || plan.algorithm->shares);
+    plans->looks_inside_nodes |=
+        plan.algorithm && (plan.algorithm->across || plan.algorithm->shares);
     const int64_t facts[] = {
         collective, block->from_ppn,    block->from_ranks, (int64_t)rule->from_bytes,
         plan.index, plan.segment_bytes, plan.branches};

@@ -111,7 +111,8 @@ static void meet_node(void)
     bool looks_inside = !ct_selector.plans || ct_plans_look_inside_nodes(ct_selector.plans);
     ct_find_seats(node, looks_inside ? ct_find_socket_and_cache : NULL, ct_selector.seats);
 #ifndef SMPI_H
-    const char *refusal = looks_inside ? ct_connections_share_memory(node, ct_selector.threaded) : NULL;
+    const char *refusal =
+        looks_inside ? ct_connections_share_memory(node, ct_selector.threaded) : NULL;
     if (refusal)
         fprintf(stderr, "colltune: no collective runs in shared memory: %s\n", refusal);
 #endif

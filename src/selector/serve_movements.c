@@ -29,7 +29,8 @@ __attribute__((flatten)) int ct_serve_barrier(MPI_Comm comm)
     return ct_finish(&call);
 }
 
-__attribute__((flatten)) int ct_serve_bcast(void *buffer, int count, MPI_Datatype datatype, int root, MPI_Comm comm)
+__attribute__((flatten)) int ct_serve_bcast(void *buffer, int count, MPI_Datatype datatype,
+                                            int root, MPI_Comm comm)
 {
     ct_dispatch call = ct_choose(ct_communicator_of(comm), COLLTUNE_BCAST, count, datatype);
     if (!call.plan || !ct_is_rank(&call, root) || !ct_is_buffer(buffer, datatype))
@@ -89,16 +90,18 @@ int ct_serve_scatter(const void *sendbuf, int sendcount, MPI_Datatype sendtype, 
                        (side){sendbuf, sendcount, sendtype}, state && state->rank == root, root);
 }
 
-__attribute__((flatten)) int ct_serve_allgather(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf,
-                       int recvcount, MPI_Datatype recvtype, MPI_Comm comm)
+__attribute__((flatten)) int ct_serve_allgather(const void *sendbuf, int sendcount,
+                                                MPI_Datatype sendtype, void *recvbuf, int recvcount,
+                                                MPI_Datatype recvtype, MPI_Comm comm)
 {
     return one_and_all(ct_communicator_of(comm), COLLTUNE_ALLGATHER,
                        (side){sendbuf, sendcount, sendtype}, (side){recvbuf, recvcount, recvtype},
                        true, 0);
 }
 
-__attribute__((flatten)) int ct_serve_alltoall(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf,
-                      int recvcount, MPI_Datatype recvtype, MPI_Comm comm)
+__attribute__((flatten)) int ct_serve_alltoall(const void *sendbuf, int sendcount,
+                                               MPI_Datatype sendtype, void *recvbuf, int recvcount,
+                                               MPI_Datatype recvtype, MPI_Comm comm)
 {
     ct_dispatch call = ct_choose(ct_communicator_of(comm), COLLTUNE_ALLTOALL, recvcount, recvtype);
     bool in_place = sendbuf == MPI_IN_PLACE;

@@ -2,8 +2,8 @@
 #include "src/selector/dispatch.h"
 
 /* Turns a task on bytes into one on the program's elements. */
-static void set_operands(const ct_dispatch *call, ct_task *task, const void *in, void *out, int count, MPI_Datatype type,
-                         MPI_Op op)
+static void set_operands(const ct_dispatch *call, ct_task *task, const void *in, void *out,
+                         int count, MPI_Datatype type, MPI_Op op)
 {
     ct_describe(type, &task->element);
     task->element.op = CT_WORD_OF(op);
@@ -20,8 +20,9 @@ __attribute__((always_inline)) static inline int
 reduce(colltune_collective collective, CT_OPERANDS(int count), int root, MPI_Comm comm)
 {
     ct_dispatch call = ct_choose(ct_communicator_of(comm), collective, count, datatype);
-    bool receives = collective == COLLTUNE_EXSCAN ? !ct_is_root(&call, 0) || sendbuf == MPI_IN_PLACE
-                                                  : collective != COLLTUNE_REDUCE || ct_is_root(&call, root);
+    bool receives = collective == COLLTUNE_EXSCAN
+                        ? !ct_is_root(&call, 0) || sendbuf == MPI_IN_PLACE
+                        : collective != COLLTUNE_REDUCE || ct_is_root(&call, root);
     if (!call.plan || !ct_is_rank(&call, root) || !ct_can_serve(&call, datatype, op) ||
         (receives && !ct_is_buffer(recvbuf, datatype)) ||
         (!(receives && sendbuf == MPI_IN_PLACE) && !ct_is_buffer(sendbuf, datatype)))

@@ -1,5 +1,5 @@
-/* The collectives whose blocks differ in size. Except in allgatherv, sizes play no part in the choice, so even
- * an empty block or a huge one stays with the own algorithm. */
+/* The collectives whose blocks differ in size. Except in allgatherv, sizes play no part in the
+ * choice, so even an empty block or a huge one stays with the own algorithm. */
 #include "src/algorithms/uneven.h"
 #include "src/selector/dispatch.h"
 
@@ -62,8 +62,8 @@ static int serve(colltune_collective collective, own_side own, all_side all, int
     return ct_finish(&call);
 }
 
-/* The bytes of all blocks, or 0 for a call that no timing speaks for: a huge one, or one with a block of
- * over twice the mean. */
+/* The bytes of all blocks, or 0 for a call that no timing speaks for: a huge one, or one with a
+ * block of over twice the mean. */
 static int total_of(const ct_blocks *blocks, int ranks)
 {
     int64_t total = 0;
@@ -98,10 +98,12 @@ static bool line_up(ct_task *task, const ct_blocks *blocks, int ranks, int total
 
 static ct_portion bytes_for(const ct_task *task, const ct_blocks *blocks, int rank)
 {
-    return (ct_portion){task->out + task->starts[rank], ct_portion_bytes(ct_block_in(blocks, rank)), &task->element};
+    return (ct_portion){task->out + task->starts[rank], ct_portion_bytes(ct_block_in(blocks, rank)),
+                        &task->element};
 }
 
-static void gather_everywhere(const ct_dispatch *call, ct_task *task, own_side own, const ct_blocks *blocks, int total)
+static void gather_everywhere(const ct_dispatch *call, ct_task *task, own_side own,
+                              const ct_blocks *blocks, int total)
 {
     int ranks = call->state->size;
     int rank = call->state->rank;
@@ -129,7 +131,8 @@ static int serve_allgatherv(own_side own, all_side all, MPI_Comm comm)
     ct_blocks blocks = blocks_of(all, &element);
     int total = total_of(&blocks, state->size);
     if (total > 0 && (own.buffer == MPI_IN_PLACE ||
-                      (is_sound(own) && ct_bytes_of(own.count, own.type) == ct_portion_bytes(ct_block_in(&blocks, state->rank)))))
+                      (is_sound(own) && ct_bytes_of(own.count, own.type) ==
+                                            ct_portion_bytes(ct_block_in(&blocks, state->rank)))))
         call.plan = ct_communicator_plan(state, COLLTUNE_ALLGATHERV, (total - 1) / state->size + 1);
     if (!call.plan)
         return ct_decline(&call, COLLTUNE_ALLGATHERV);
@@ -154,7 +157,8 @@ static int serve_alltoallv(all_side sent, all_side received, MPI_Comm comm)
     if (!call.plan)
         return ct_decline(&call, COLLTUNE_ALLTOALLV);
     ct_element elements[2];
-    ct_exchange_task e = {.sent = blocks_of(sent, &elements[0]), .received = blocks_of(received, &elements[1])};
+    ct_exchange_task e = {.sent = blocks_of(sent, &elements[0]),
+                          .received = blocks_of(received, &elements[1])};
     ct_begin(&call, &e.task);
     ct_carry_out(&call, &e.task, 0);
     if (state->calls_passed < MOST_CALLS_PASSED || e.has_paid)
@@ -163,31 +167,33 @@ static int serve_alltoallv(all_side sent, all_side received, MPI_Comm comm)
     return ct_finish(&call);
 }
 
-#define DEFINE_ALL(suffix, count_type, offset_type, large)                                   \
-    int ct_serve_gatherv##suffix(CT_SEND(count_type), CT_RECEIVE_V(count_type, offset_type),  \
-                                 int root, MPI_Comm comm)                                     \
-    {                                                                                         \
-        all_side all = {recvbuf, {recvcounts, large}, {displs, large}, recvtype};           \
-        return serve(COLLTUNE_GATHERV, (own_side){CT_SENT}, all, root, comm);                 \
-    }                                                                                         \
-                                                                                              \
-    int ct_serve_scatterv##suffix(CT_SEND_V(count_type, offset_type), CT_RECEIVE(count_type), \
-                                  int root, MPI_Comm comm)                                    \
-    {                                                                                         \
-        all_side all = {sendbuf, {sendcounts, large}, {displs, large}, sendtype};           \
-        return serve(COLLTUNE_SCATTERV, (own_side){CT_RECEIVED}, all, root, comm);            \
-    } \
- \
-    int ct_serve_allgatherv##suffix(CT_SEND(count_type), CT_RECEIVE_V(count_type, offset_type), MPI_Comm comm) \
-    { \
-        all_side all = {recvbuf, {recvcounts, large}, {displs, large}, recvtype}; \
-        return serve_allgatherv((own_side){CT_SENT}, all, comm); \
-    } \
- \
-    int ct_serve_alltoallv##suffix(CT_EXCHANGE_V(count_type, offset_type), MPI_Comm comm) \
-    { \
-        return serve_alltoallv((all_side){sendbuf, {sendcounts, large}, {sdispls, large}, sendtype}, \
-                               (all_side){recvbuf, {recvcounts, large}, {rdispls, large}, recvtype}, comm); \
+#define DEFINE_ALL(suffix, count_type, offset_type, large)                                      \
+    int ct_serve_gatherv##suffix(CT_SEND(count_type), CT_RECEIVE_V(count_type, offset_type),    \
+                                 int root, MPI_Comm comm)                                       \
+    {                                                                                           \
+        all_side all = {recvbuf, {recvcounts, large}, {displs, large}, recvtype};               \
+        return serve(COLLTUNE_GATHERV, (own_side){CT_SENT}, all, root, comm);                   \
+    }                                                                                           \
+                                                                                                \
+    int ct_serve_scatterv##suffix(CT_SEND_V(count_type, offset_type), CT_RECEIVE(count_type),   \
+                                  int root, MPI_Comm comm)                                      \
+    {                                                                                           \
+        all_side all = {sendbuf, {sendcounts, large}, {displs, large}, sendtype};               \
+        return serve(COLLTUNE_SCATTERV, (own_side){CT_RECEIVED}, all, root, comm);              \
+    }                                                                                           \
+                                                                                                \
+    int ct_serve_allgatherv##suffix(CT_SEND(count_type), CT_RECEIVE_V(count_type, offset_type), \
+                                    MPI_Comm comm)                                              \
+    {                                                                                           \
+        all_side all = {recvbuf, {recvcounts, large}, {displs, large}, recvtype};               \
+        return serve_allgatherv((own_side){CT_SENT}, all, comm);                                \
+    }                                                                                           \
+                                                                                                \
+    int ct_serve_alltoallv##suffix(CT_EXCHANGE_V(count_type, offset_type), MPI_Comm comm)       \
+    {                                                                                           \
+        return serve_alltoallv(                                                                 \
+            (all_side){sendbuf, {sendcounts, large}, {sdispls, large}, sendtype},               \
+            (all_side){recvbuf, {recvcounts, large}, {rdispls, large}, recvtype}, comm);        \
     }
 
 DEFINE_ALL(, int, int, false)

@@ -72,7 +72,8 @@ WRAP_UNSIZED(Scatterv, scatterv, SCATTERV,
              (CT_SEND_V(int, int), CT_RECEIVE(int), int root, MPI_Comm comm),
              (CT_SENT_V, CT_RECEIVED, root, comm))
 
-WRAP_UNSIZED(Allgatherv, allgatherv, ALLGATHERV, (CT_SEND(int), CT_RECEIVE_V(int, int), MPI_Comm comm),
-             (CT_SENT, CT_RECEIVED_V, comm))
+WRAP_UNSIZED(Allgatherv, allgatherv, ALLGATHERV,
+             (CT_SEND(int), CT_RECEIVE_V(int, int), MPI_Comm comm), (CT_SENT, CT_RECEIVED_V, comm))
 
-WRAP_UNSIZED(Alltoallv, alltoallv, ALLTOALLV, (CT_EXCHANGE_V(int, int), MPI_Comm comm), (CT_EXCHANGED_V, comm))
+WRAP_UNSIZED(Alltoallv, alltoallv, ALLTOALLV, (CT_EXCHANGE_V(int, int), MPI_Comm comm),
+             (CT_EXCHANGED_V, comm))

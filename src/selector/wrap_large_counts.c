@@ -99,7 +99,8 @@ WRAP(Scatterv, true, ct_serve_scatterv_c(CT_SENT_V, CT_RECEIVED, root, comm),
      (CT_SENT_V, CT_RECEIVED, root, comm))
 
 WRAP(Allgatherv, true, ct_serve_allgatherv_c(CT_SENT, CT_RECEIVED_V, comm),
-     (CT_SEND(MPI_Count), CT_RECEIVE_V(MPI_Count, MPI_Aint), MPI_Comm comm), (CT_SENT, CT_RECEIVED_V, comm))
+     (CT_SEND(MPI_Count), CT_RECEIVE_V(MPI_Count, MPI_Aint), MPI_Comm comm),
+     (CT_SENT, CT_RECEIVED_V, comm))
 
 WRAP(Alltoallv, true, ct_serve_alltoallv_c(CT_EXCHANGED_V, comm),
      (CT_EXCHANGE_V(MPI_Count, MPI_Aint), MPI_Comm comm), (CT_EXCHANGED_V, comm))

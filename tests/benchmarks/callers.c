@@ -1,6 +1,7 @@
-/* callers MIN_BYTES MAX_BYTES: run under the selector, it sets MPI_X against PMPI_X for three kinds of caller.
- * One makes its calls back to back; one has buffers that no cache holds; and one has a late rank,
- * whose wait is not counted. It prints the speed-ups, and their geometric mean for each caller. */
+/* callers MIN_BYTES MAX_BYTES: run under the selector, it sets MPI_X against PMPI_X for three kinds
+ * of caller. One makes its calls back to back; one has buffers that no cache holds; and one has a
+ * late rank, whose wait is not counted. It prints the speed-ups, and their geometric mean for each
+ * caller. */
 #include "src/core/memory.h"
 #include "src/core/status.h"
 
@@ -63,7 +64,8 @@ static double batch_s(int side, int caller, size_t kind, int bytes, int calls, d
         while (i % ranks == rank && MPI_Wtime() < start_s)
             continue;
         for (int k = 0; k < (caller == LATE ? 1 : calls); k++)
-            call(side, kind, caller == COLD ? next_buffer(room) : in, caller == COLD ? next_buffer(room) : out, bytes / 8);
+            call(side, kind, caller == COLD ? next_buffer(room) : in,
+                 caller == COLD ? next_buffer(room) : out, bytes / 8);
         total_s += slowest(MPI_Wtime() - start_s);
     }
     return total_s / calls;
@@ -79,7 +81,8 @@ static double speed_up(int caller, size_t kind, int bytes)
     for (int turn = 0; turn < TURNS; turn++) {
         double times_s[SIDES];
         for (int i = 0; i < SIDES; i++)
-            times_s[(i + turn) % SIDES] = batch_s((i + turn) % SIDES, caller, kind, bytes, calls, delay_s);
+            times_s[(i + turn) % SIDES] =
+                batch_s((i + turn) % SIDES, caller, kind, bytes, calls, delay_s);
         ratios[turn] = times_s[BARE] / times_s[WRAPPED];
     }
     ct_sort(ratios, TURNS, sizeof(double), ct_order_doubles);
@@ -100,7 +103,8 @@ int main(int argc, char **argv)
         int cases = 0;
         for (size_t kind = 0; kind < CT_LENGTH(NAMES); kind++) {
             printf("%-13s%-10s", CALLER_NAMES[caller], NAMES[kind]);
-            for (long bytes = strtol(argv[1], NULL, 10); bytes <= strtol(argv[2], NULL, 10); bytes *= 4, cases++) {
+            for (long bytes = strtol(argv[1], NULL, 10); bytes <= strtol(argv[2], NULL, 10);
+                 bytes *= 4, cases++) {
                 double gain = speed_up(caller, kind, (int)bytes);
                 printf(" %5.2f", gain);
                 sum += log(gain);

@@ -113,9 +113,9 @@ class Battery:
                     failed[TRIALS[left.pop(0)]] = ending
         return failed
 
-    def failures_beyond_default(self, collectives, algorithm="default", default_fails=DEFAULT_FAILS):
+    def failures_beyond_default(self, collectives, algorithm="default", default_fails=DEFAULT_FAILS, cases=32):
         """For each collective, what fails although the untuned MPI gets it right."""
-        failed = {each: self.failures(each, algorithm, trials=set(TRIALS) - {"negative-extent"}
+        failed = {each: self.failures(each, algorithm, cases=cases, trials=set(TRIALS) - {"negative-extent"}
                                       - set(default_fails.get(each, [])))
                   for each in collectives}
         return {each: trials for each, trials in failed.items() if trials}

@@ -15,6 +15,7 @@ import unittest
 
 SOURCE = pathlib.Path(__file__).resolve().parents[2]
 BUILD = pathlib.Path(os.environ.get("COLLTUNE_BUILD", SOURCE / "build")).resolve()
+THOROUGH = "THOROUGH" in os.environ
 COLLTUNE = BUILD / "bin/colltune"
 PROBE = BUILD / "libexec/colltune/colltune-probe"
 # LD_PRELOAD cannot name a path with a space, which the build's may have.

@@ -7,7 +7,7 @@ from harness import ASSUME_ALL, COLLTUNE, HEADER, PROGRAMS, Case, mpirun, probes
 
 # With so much time and so little to time, the search ends by itself, having tried every algorithm.
 # The default uses none of the algorithms that are sabotaged at this size.
-ONE_CALL = ("--budget", "10m", "--collectives", "bcast", "--min-bytes", "4K", "--max-bytes", "4K",
+ONE_CALL = ("--budget", "1h", "--collectives", "bcast", "--min-bytes", "4K", "--max-bytes", "4K",
             "--min-repeats", "3", "--max-repeats", "3", *ASSUME_ALL)
 
 

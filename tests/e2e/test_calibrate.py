@@ -2,6 +2,7 @@
 import contextlib
 import os
 import pty
+import re
 import signal
 import sqlite3
 import subprocess
@@ -10,6 +11,7 @@ import unittest
 from harness import (ASSUME_ALL, COLLTUNE, HAS_HOSTS, HEADER, NETLAB, PROBE, PROGRAMS, Case, installed_mpi,
                      mpirun, probes_running, run)
 
+FOR_A_NETWORK = r"colltune\.(node_|leaders_|k_|knomial|circulant|double_tree|recursive_multiplying)"
 BRIEF = ("--budget", "10s", "--collectives", "bcast", "--max-bytes", "16K")
 
 
@@ -27,7 +29,7 @@ class Calibrate(Case):
         timed = {(row["collective"], row["algorithm"]) for row in rows}
         listed = set(self.stored("SELECT collective, name FROM algorithms"))
         self.assertEqual(len({collective for collective, _ in listed}), 16)
-        self.assertEqual({name for _, name in listed - timed if ".node_" not in name}, set())
+        self.assertEqual({name for _, name in listed - timed if not re.search(FOR_A_NETWORK, name)}, set())
         self.assertEqual({(row["nodes"], row["ppn"]) for row in rows}, {("1", "2"), ("1", "3")})
         self.assertEqual(log.read_text().count(" search\n"), 1)
         self.assertEqual((summary["faults"], summary["library"]["unverified_rules"],

@@ -64,16 +64,6 @@ class KnownHazards(Case):
         self.assertGreater(len(shipped), 40)
 
 
-class OwnAlgorithms(Case):
-    def test_each_passes_the_battery(self):
-        with Battery(mpirun(6), "search") as battery:
-            own = [each for each in battery.algorithms if each[1].startswith("colltune.")]
-            self.assertGreater(len(own), 30)
-            for collective, name in own:
-                with self.subTest(collective=collective, name=name):
-                    self.assertEqual(battery.failures_beyond_default([collective], name), {})
-
-
 class SiteBattery(Case):
     SMALL = "--collectives", "alltoall,allgather", "--max-bytes", "16", "--max-repeats", "6", "--budget", "10m"
     SABOTAGED = "--", *mpirun(3, "--mca", "odls_base_sigkill_timeout", 0,

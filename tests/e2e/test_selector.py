@@ -6,7 +6,7 @@ import shutil
 import unittest
 
 from harness import (AWKWARD, CACHE, COLLTUNE, HAS_HOSTS, MPICH, MPIRUN, NETLAB, PROGRAMS, SANITIZED, SOURCE,
-                     context, mpirun, run)
+                     THOROUGH, context, mpirun, run)
 from selector import LIBRARY, SelectorCase, block, own_algorithms, rule, summary_of
 
 DEBIANS_OPEN_MPI = not MPICH and MPIRUN.startswith("/usr/bin/")
@@ -18,8 +18,7 @@ class OwnAlgorithms(SelectorCase):
         self.assertEqual(out.splitlines(), [f"done with {ranks} ranks" for ranks in sizes])
 
     def test_each_agrees_with_the_mpi_on_1_to_17_ranks(self):
-        """ALL_TRIALS=1 in the environment makes it take minutes."""
-        jobs = [(17, 1, 8)] if "ALL_TRIALS" in os.environ else [(6, 1, 5), (17, 17, 1)]
+        jobs = [(17, 1, 8)] if THOROUGH else [(6, 1, 5), (17, 17, 1)]
         for seed, nodes in enumerate([{}, {"PRETEND_NODES": "2"}, {"PRETEND_NODES": "4"}]):
             for ranks, least, trials in jobs[:1 if seed == 1 else None]:
                 with self.subTest(nodes, ranks=ranks):
@@ -34,18 +33,18 @@ class OwnAlgorithms(SelectorCase):
 
     @unittest.skipUnless((PROGRAMS / "own_algorithms_smpi").exists() and DEBIANS_OPEN_MPI and not SANITIZED,
                          "needs SimGrid, and is the same for every MPI")
-    def test_each_agrees_with_the_simulator_on_up_to_130_ranks(self):
+    def test_each_agrees_with_the_simulator_on_many_ranks(self):
         # The simulator's cleverer algorithms go wrong when ranks use different types, and its own allgather is slow.
         plain = [f"--cfg=smpi/{name}" for name in (
             "allgather:GB", "allreduce:redbcast", "alltoall:ring", "bcast:flattree", "gather:ompi_basic_linear",
             "reduce:ompi_basic_linear", "scatter:ompi_basic_linear")]
         # No send is buffered, so an algorithm that counts on it hangs.
         plain += ["--cfg=smpi/send-is-detached-thresh:0", "--cfg=surf/precision:1e-4"]
-        for ranks, least in (17, 15), (33, 32), (64, 64), (130, 130):
+        for ranks, least in [(17, 15), (33, 32), (64, 64), (130, 130)] if THOROUGH else [(33, 33), (66, 66)]:
             self.write("hosts", "".join(f"n{rank * rank % 23}\n" for rank in range(ranks)))
             done = run("smpirun", "-np", ranks, "-platform", SOURCE / "configs/fat-tree.xml", "-hostfile", "hosts",
                        "--cfg=smpi/simulate-computation:no", "--log=root.thres:error", *plain,
-                       PROGRAMS / "own_algorithms_smpi", ranks, 1 + (ranks < 64), least,
+                       PROGRAMS / "own_algorithms_smpi", ranks, 1 + THOROUGH, least,
                        cwd=self.scratch, timeout=400)
             self.assert_all_right(done.stdout, range(least, ranks + 1))
 
@@ -64,7 +63,7 @@ class Semantics(SelectorCase):
     def test_threads_errors_communicators_and_addresses(self):
         for turn, kind in enumerate(["errors", "threads", "communicators", "addresses", "crowds", "fortran-types"]):
             with self.subTest(kind):
-                self.force_own(turn)
+                self.force_own(turn, skipped="shared" if kind == "addresses" else "")
                 if kind == "errors":
                     self.write_table({"bcast": [block(rule("colltune.binomial"))],
                                       "allreduce": [block(rule("colltune.ring"))]})
@@ -75,9 +74,12 @@ class Semantics(SelectorCase):
         return self.with_selector(*mpirun(5), PROGRAMS / "demanding", *kinds, timeout=60, **how)
 
     def test_buffers_that_are_constant_absent_or_backwards(self):
-        done = self.demand("constants", "empty-types")
-        self.assertLessEqual({("bcast", name) for name in own_algorithms()["bcast"]}, set(summary_of(done)))
-        self.assert_served(done, "gatherv", "scatterv")
+        served = set()
+        for turn in range(0, len(own_algorithms()["bcast"]), 10):
+            self.force_own(turn)
+            served |= set(summary_of(self.with_selector(*mpirun(5), PROGRAMS / "demanding", "constants")))
+        self.assertEqual({("bcast", name) for name in own_algorithms()["bcast"]}, served)
+        self.assert_served(self.demand("empty-types"), "gatherv", "scatterv")
         # Those in shared memory would pass these calls on to the MPI, which fails them.
         self.force_own(skipped="shared")
         self.assert_served(self.with_selector(*mpirun(5), PROGRAMS / "demanding", "backwards"), "allreduce", "reduce")

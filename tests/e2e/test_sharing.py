@@ -4,10 +4,11 @@ import signal
 import subprocess
 import unittest
 
-from battery import TRIALS, Battery
-from harness import COLLTUNE, HAS_HOSTS, MPICH, MPIRUN, NETLAB, PROGRAMS, Case, context, mpirun, run
+from battery import Battery
+from harness import COLLTUNE, HAS_HOSTS, MPICH, MPIRUN, NETLAB, PROGRAMS, THOROUGH, Case, context, mpirun, run
 from selector import SelectorCase, block, own_algorithms, rule, summary_of
 
+CASES = 32 if THOROUGH else 5
 SHARING = PROGRAMS / "sharing"
 THREADS = PROGRAMS / "threads_as_ranks"
 
@@ -102,20 +103,15 @@ class Protocol(Case):
 
 
 class Conformance(Case):
-    """ALL_TRIALS=1 in the environment runs the whole battery, which takes minutes."""
-
     def assert_all_pass(self, launcher, is_wanted):
-        trials = ["plain", "padded", "types-by-rank", "non-commutative", "ignored-arguments"]
-        depth = {"trials": set(TRIALS) - {"negative-extent"}} if "ALL_TRIALS" in os.environ else {
-            "trials": trials, "cases": 6}
         with Battery(launcher, "search") as battery:
-            failed = {(collective, name): battery.failures(collective, name, **depth)
+            failed = {(collective, name): battery.failures_beyond_default([collective], name, cases=CASES)
                       for collective, names in own_algorithms().items() for name in names if is_wanted(name)}
         self.assertGreater(len(failed), 20)
         self.assertEqual({choice: trials for choice, trials in failed.items() if trials}, {})
 
     def test_own_algorithms_pass_the_battery_on_one_node(self):
-        self.assert_all_pass(mpirun(4), lambda name: "node_" not in name and "leaders_" not in name)
+        self.assert_all_pass(mpirun(8 if THOROUGH else 4), lambda name: "node_" not in name and "leaders_" not in name)
 
     @unittest.skipUnless(HAS_HOSTS and not MPICH, "needs root and iproute2")
     def test_compositions_pass_the_battery_on_several_nodes(self):

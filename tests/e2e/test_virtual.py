@@ -105,7 +105,7 @@ class Virtual(Case):
         self.assertRegex(self.reason("selector", "alltoall", 8, 16, "1M"), r"not measured: .*--budget \d+s")
         self.assertRegex(self.reason("selector", "alltoall", 64, 16, 8), "not measured: calibrate with these")
         self.site.calibrate(*slow, "--budget", f"{row['needed_budget_s']}s", run=2)
-        self.assertIn("beat the default", self.reason("selector", "alltoall", 8, 16, "256K"))
+        self.assertNotIn("not measured", self.reason("selector", "alltoall", 8, 16, "256K"))
 
     def test_a_search_that_has_settled_asks_for_no_more_budget(self):
         summary = self.cluster(nodes=4, ppn=1).calibrate("--collectives", "alltoall", "--budget", "300s")

@@ -20,7 +20,7 @@ int PMPI_Scatterv(void)
     return 0;
 }
 
-int MPI_Alltoallv(void)
+int PMPI_Alltoallv(void)
 {
     return 0;
 }

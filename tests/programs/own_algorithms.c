@@ -120,7 +120,7 @@ static void reduce(const trial *t, const interface *mpi, const void *in, void *o
     else
         (t->collective == COLLTUNE_ALLREDUCE ? mpi->allreduce
          : t->collective == COLLTUNE_SCAN    ? mpi->scan
-         : t->collective == COLLTUNE_EXSCAN    ? mpi->exscan
+         : t->collective == COLLTUNE_EXSCAN  ? mpi->exscan
                                              : mpi->reduce_scatter_block)(
             t->in_place ? MPI_IN_PLACE : in, out, count, type, t->op, t->comm);
 }
@@ -170,7 +170,8 @@ static void move_uneven(const trial *t, const interface *mpi, const void *in, vo
     MPI_Datatype type = in_place ? MPI_DATATYPE_NULL : types[own_layout];
     MPI_Datatype all_type = is_root ? types[all_layout] : MPI_DATATYPE_NULL;
     if (t->collective == COLLTUNE_ALLGATHERV)
-        mpi->allgatherv(in_place ? MPI_IN_PLACE : in, count, type, (char *)out + shift, counts, offsets, all_type, t->comm);
+        mpi->allgatherv(in_place ? MPI_IN_PLACE : in, count, type, (char *)out + shift, counts,
+                        offsets, all_type, t->comm);
     else if (scatters)
         mpi->scatterv(is_root ? (const char *)in + shift : NULL, is_root ? counts : NULL,
                       is_root ? offsets : NULL, all_type, in_place ? MPI_IN_PLACE : out, count,
@@ -191,7 +192,8 @@ static void exchange_uneven(const trial *t, const interface *mpi, const void *in
         counts[i % 2][i / 2] = count_in(layouts[i % 2], t->pairs_of[(t->rank + i / 2) % t->ranks]);
         offsets[i % 2][i / 2] = count_in(layouts[i % 2], (t->ranks - 1 - i / 2) * t->pairs);
     }
-    mpi->alltoallv(in, counts[0], offsets[0], types[layouts[0]], out, counts[1], offsets[1], types[layouts[1]], t->comm);
+    mpi->alltoallv(in, counts[0], offsets[0], types[layouts[0]], out, counts[1], offsets[1],
+                   types[layouts[1]], t->comm);
 }
 
 /* Empty blocks, short ones, and those on both sides of the longest that a tree relays. */
@@ -204,7 +206,8 @@ static void draw_blocks(trial *t)
     t->pairs = 0;
     for (int rank = 0; rank < t->ranks; rank++) {
         /* The selector passes an allgatherv on if its blocks are very uneven. */
-        t->pairs_of[rank] = t->collective == COLLTUNE_ALLGATHERV ? draw(usual / 2, usual) : choices[draw(0, kinds - 1)];
+        t->pairs_of[rank] = t->collective == COLLTUNE_ALLGATHERV ? draw(usual / 2, usual)
+                                                                 : choices[draw(0, kinds - 1)];
         t->pairs = t->pairs_of[rank] > t->pairs ? t->pairs_of[rank] : t->pairs;
     }
 }
@@ -231,7 +234,8 @@ static trial draw_trial(const ct_algorithm *algorithm, MPI_Comm comm)
     commutes |= t.send_layout == SPACED && (collective == COLLTUNE_REDUCE_SCATTER ||
                                             collective == COLLTUNE_REDUCE_SCATTER_BLOCK);
 #elif defined(SMPI_H)
-    commutes |= collective == COLLTUNE_SCAN || collective == COLLTUNE_EXSCAN; /* it reorders their operands */
+    commutes |= collective == COLLTUNE_SCAN ||
+                collective == COLLTUNE_EXSCAN; /* it reorders their operands */
 #endif
     t.op = t.send_layout == PLAIN ? MPI_SUM : commutes ? adding : composing;
     for (int rank = 0; rank < t.ranks; rank++)
@@ -310,9 +314,9 @@ static int large_Reduce_scatter(const void *in, void *out, const int *counts, MP
 static bool agrees_with_mpi(const trial *t)
 {
     static const interface sides[] = {
-        {PMPI_Allgather, PMPI_Alltoall, PMPI_Gather, PMPI_Scatter, PMPI_Allreduce, PMPI_Scan, PMPI_Exscan,
-         PMPI_Reduce_scatter_block, PMPI_Reduce, PMPI_Reduce_scatter, PMPI_Bcast, PMPI_Gatherv,
-         PMPI_Scatterv, PMPI_Allgatherv, PMPI_Alltoallv},
+        {PMPI_Allgather, PMPI_Alltoall, PMPI_Gather, PMPI_Scatter, PMPI_Allreduce, PMPI_Scan,
+         PMPI_Exscan, PMPI_Reduce_scatter_block, PMPI_Reduce, PMPI_Reduce_scatter, PMPI_Bcast,
+         PMPI_Gatherv, PMPI_Scatterv, PMPI_Allgatherv, PMPI_Alltoallv},
         {MPI_Allgather, MPI_Alltoall, MPI_Gather, MPI_Scatter, MPI_Allreduce, MPI_Scan, MPI_Exscan,
          MPI_Reduce_scatter_block, MPI_Reduce, MPI_Reduce_scatter, MPI_Bcast, MPI_Gatherv,
          MPI_Scatterv, MPI_Allgatherv, MPI_Alltoallv},
@@ -327,7 +331,7 @@ static bool agrees_with_mpi(const trial *t)
     for (int side = 0; side < 2; side++) {
         in[side] = filled(t->room, 2 * (uint64_t)t->rank + ((uint64_t)shared_state[0] << 32));
         out[side] = filled(t->room, 2 * (uint64_t)t->rank + 1);
-        (kind->reduces ? reduce
+        (kind->reduces                         ? reduce
          : t->collective == COLLTUNE_ALLTOALLV ? exchange_uneven
          : kind->uneven
              ? move_uneven
@@ -372,7 +376,8 @@ static bool waits_for_all(const trial *t)
     return (times[1].tv_sec - times[0].tv_sec) * 1000000000 + times[1].tv_nsec >= times[0].tv_nsec;
 }
 
-/* A composition has little to do on one node, and an algorithm in shared memory nothing on several. */
+/* A composition has little to do on one node, and an algorithm in shared memory nothing on several.
+ */
 static int try_algorithms(MPI_Comm comm, int trials, bool on_one_node)
 {
     int failures = 0;

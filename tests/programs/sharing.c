@@ -45,7 +45,8 @@ static void pending_send(void)
     MPI_Type_vector(LONG_COUNT / 2, 1, 2, MPI_INT, &spaced);
     MPI_Type_commit(&spaced);
     MPI_Request request = MPI_REQUEST_NULL;
-    MPI_Isend(numbers, rank == 0, spaced, rank == 0 ? 1 : MPI_PROC_NULL, 0, MPI_COMM_WORLD, &request);
+    MPI_Isend(numbers, rank == 0, spaced, rank == 0 ? 1 : MPI_PROC_NULL, 0, MPI_COMM_WORLD,
+              &request);
     if (rank == 1)
         MPI_Recv(numbers, 1, spaced, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     MPI_Barrier(MPI_COMM_WORLD);
@@ -111,19 +112,20 @@ static void print_pool(void)
 }
 
 /* Small whole numbers, so that no order of the operands rounds. */
-#define REQUIRE_OPERATIONS(type, handle, count, lowest)                                       \
-    for (int op = 0; op < (count); op++) {                                                    \
-        type in[77];                                                                          \
-        type out[2][77];                                                                      \
-        for (int i = 0; i < (int)LENGTH(in); i++)                                             \
-            in[i] = (type)((i * 7 + rank * 5) % 13 * 2 + (lowest));                           \
-        MPI_Allreduce(in, out[0], LENGTH(in), handle, ops[op], MPI_COMM_WORLD);               \
-        PMPI_Allreduce(in, out[1], LENGTH(in), handle, ops[op], MPI_COMM_WORLD);              \
-        for (size_t i = 0; i < LENGTH(in); i++)                                               \
-            REQUIRE(out[0][i] == out[1][i]);                                                  \
+#define REQUIRE_OPERATIONS(type, handle, count, lowest)                          \
+    for (int op = 0; op < (count); op++) {                                       \
+        type in[77];                                                             \
+        type out[2][77];                                                         \
+        for (int i = 0; i < (int)LENGTH(in); i++)                                \
+            in[i] = (type)((i * 7 + rank * 5) % 13 * 2 + (lowest));              \
+        MPI_Allreduce(in, out[0], LENGTH(in), handle, ops[op], MPI_COMM_WORLD);  \
+        PMPI_Allreduce(in, out[1], LENGTH(in), handle, ops[op], MPI_COMM_WORLD); \
+        for (size_t i = 0; i < LENGTH(in); i++)                                  \
+            REQUIRE(out[0][i] == out[1][i]);                                     \
     }
 
-static const MPI_Op ops[] = {MPI_SUM, MPI_PROD, MPI_MAX, MPI_MIN, MPI_BAND, MPI_BOR, MPI_BXOR, MPI_LAND};
+static const MPI_Op ops[] = {MPI_SUM,  MPI_PROD, MPI_MAX,  MPI_MIN,
+                             MPI_BAND, MPI_BOR,  MPI_BXOR, MPI_LAND};
 enum { COMPLEX_OPS = 2, REAL_OPS = 4, INTEGER_OPS = 8 };
 
 static void integer_operations(void)

@@ -39,14 +39,16 @@ static char input(int rank, int call, int index)
     return (char)(rank * 31 + call * 7 + index);
 }
 
-static bool is_right(const ct_task *task, colltune_collective collective, int rank, int call, int block)
+static bool is_right(const ct_task *task, colltune_collective collective, int rank, int call,
+                     int block)
 {
     unsigned flow = ct_collectives[collective].flow;
     for (int i = 0; i < (flow & CT_BLOCK_FROM_EACH ? ranks : 1) * block; i++) {
         ct_ranks from = ct_sources_of(collective, rank, ranks, task->root, i / block);
         char sum = 0;
         for (int source = from.first; source < from.end; source++)
-            sum = (char)(sum + input(source, call, i % block + (flow & CT_BLOCK_TO_EACH ? rank * block : 0)));
+            sum = (char)(sum + input(source, call,
+                                     i % block + (flow & CT_BLOCK_TO_EACH ? rank * block : 0)));
         if (from.first < from.end && task->out[i] != sum)
             return false;
     }
@@ -75,12 +77,16 @@ static void make_calls(ct_lane *lanes, const ct_placement *placement)
         const ct_algorithm *algorithm = draw_algorithm(state);
         const ct_collective *kind = &ct_collectives[algorithm->collective];
         bool splits = kind->reduces && kind->flow & CT_BLOCK_TO_EACH;
-        int block = 1 + (int)(nrand48(state) % (kind->sized_by_block || splits ? MOST_BLOCK : ROOM));
+        int block =
+            1 + (int)(nrand48(state) % (kind->sized_by_block || splits ? MOST_BLOCK : ROOM));
         for (int i = 0; i < ROOM; i++)
             in[i] = out[i] = input(placement->rank, call, i);
         ct_sink sink = {&steps, 0};
-        ct_task task = {&sink, .element = {0, kind->reduces, 1, true, 1, 0, 1, add}, .in = in, .out = out,
-                        .count = algorithm->collective == COLLTUNE_BARRIER ? 0 : splits ? block * ranks : block};
+        ct_task task = {&sink, .element = {0, kind->reduces, 1, true, 1, 0, 1, add}, .in = in,
+                        .out = out,
+                        .count = algorithm->collective == COLLTUNE_BARRIER ? 0
+                                 : splits                                  ? block * ranks
+                                                                           : block};
         task.segment_bytes = 32 << nrand48(state) % 6;
         task.branches = 2 + (int)(nrand48(state) % 4);
         task.lane = &lanes[nrand48(state) % 4 == 0];
@@ -102,8 +108,10 @@ static void *be_rank(void *job_rank)
     ct_lane *chunk_user = NULL;
     for (int i = 0; i < LANES; i++) {
         for (int member = 0; member < ranks; member++)
-            peers[i][member] = (ct_lane_peer){.outbox = &outboxes[p.order[member]][i], &chunks[p.order[member]]};
-        lanes[i] = (ct_lane){1, 0, ranks, p.position[p.rank], peers[i], &chunk_user, &p, 1, .copies_once = true};
+            peers[i][member] =
+                (ct_lane_peer){.outbox = &outboxes[p.order[member]][i], &chunks[p.order[member]]};
+        lanes[i] = (ct_lane){1,           0,  ranks, p.position[p.rank], peers[i],
+                             &chunk_user, &p, 1,     .copies_once = true};
     }
     make_calls(lanes, &p);
     ct_placement_free(&p);

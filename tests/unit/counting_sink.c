@@ -133,7 +133,8 @@ static bool copy_once(ct_sink *sink, int process, ct_slice own, char *theirs, bo
 
 /* Elements here are dense, so nothing is converted. */
 static const ct_steps STEPS = {send,     receive,      start_send, start_receive, exchange,
-                               wait_for, wait_for_any, reduce,     NULL,          scratch, idle, copy_once, 1};
+                               wait_for, wait_for_any, reduce,     NULL,          scratch,
+                               idle,     copy_once,    1};
 
 static void run_rank(int rank)
 {
@@ -188,7 +189,8 @@ static void set_up(int rank)
     makecontext(&s->context, (void (*)(void))run_rank, 1, rank);
 }
 
-ct_traffic ct_play_ranks(int ranks, void (*play)(ct_sink *sink, int rank), void (*watch)(int rank, const void *flag))
+ct_traffic ct_play_ranks(int ranks, void (*play)(ct_sink *sink, int rank),
+                         void (*watch)(int rank, const void *flag))
 {
     states = ct_allocate((size_t)ranks, sizeof *states);
     play_rank = play;

@@ -31,7 +31,8 @@ static struct {
 static ct_outbox outboxes[MOST_RANKS];
 static ct_chunks *chunks;
 
-/* How often a cell's flag was awaited, and for each flag the ranks on other sockets that watched it. */
+/* How often a cell's flag was awaited, and for each flag the ranks on other sockets that watched
+ * it. */
 static double readings;
 static bool far_watchers[MOST_RANKS][CT_CELLS + 1][MOST_RANKS];
 
@@ -47,12 +48,20 @@ static void watch(int rank, const void *flag)
 static ct_lane lane_of(const ct_placement *p, ct_lane **chunk_user)
 {
     const ct_domain *node = &p->domains[CT_NODE];
-    ct_lane lane = {1, 0, node->end - node->begin, p->position[p->rank] - node->begin,
-                    ct_allocate((size_t)call.ranks, sizeof(ct_lane_peer)), chunk_user, p, 0, .copies_once = call.copies_once};
+    ct_lane lane = {1,
+                    0,
+                    node->end - node->begin,
+                    p->position[p->rank] - node->begin,
+                    ct_allocate((size_t)call.ranks, sizeof(ct_lane_peer)),
+                    chunk_user,
+                    p,
+                    0,
+                    .copies_once = call.copies_once};
     for (int member = 0; member < lane.size; member++) {
         int rank = p->order[node->begin + member];
-        lane.peers[member] = (ct_lane_peer){&outboxes[rank], &chunks[rank],
-                                            .process = call.is_refused_copies && p->rank == 1 ? -1 : 0};
+        lane.peers[member] =
+            (ct_lane_peer){&outboxes[rank], &chunks[rank],
+                           .process = call.is_refused_copies && p->rank == 1 ? -1 : 0};
     }
     return lane;
 }
@@ -111,13 +120,16 @@ static ct_task task_of(ct_sink *sink, int rank, const ct_element *pair)
     colltune_collective collective = call.algorithm->collective;
     unsigned flow = call.kind->flow;
     bool has_starts = collective == COLLTUNE_REDUCE_SCATTER || collective == COLLTUNE_ALLGATHERV;
-    ct_task task = {
-        sink, .element = call.kind->reduces || has_starts ? *pair : BYTE, .in = block_in(call.inputs, rank, 0),
-        .out = output_of(rank),
-        .count = splits_a_vector() || has_starts ? call.starts[call.ranks]
-                         : call.counts[0] * (call.kind->reduces ? 1 : PAIR_BYTES),
-        .starts = has_starts ? call.starts : NULL,
-        .segment_bytes = call.choice.segment_bytes, .branches = call.choice.radix};
+    ct_task task = {sink,
+                    .element = call.kind->reduces || has_starts ? *pair : BYTE,
+                    .in = block_in(call.inputs, rank, 0),
+                    .out = output_of(rank),
+                    .count = splits_a_vector() || has_starts
+                                 ? call.starts[call.ranks]
+                                 : call.counts[0] * (call.kind->reduces ? 1 : PAIR_BYTES),
+                    .starts = has_starts ? call.starts : NULL,
+                    .segment_bytes = call.choice.segment_bytes,
+                    .branches = call.choice.radix};
     if (collective == COLLTUNE_ALLGATHERV) {
         task.element = BYTE;
         task.count *= PAIR_BYTES;
@@ -127,8 +139,9 @@ static ct_task task_of(ct_sink *sink, int rank, const ct_element *pair)
         task.count = 0;
     if (is_in_place(rank) && flow & CT_BLOCK_FROM_EACH && !(flow & CT_BLOCK_TO_EACH))
         task.in = memcpy(block_in(call.outputs, rank, rank), task.in,
-                           (size_t)call.counts[rank] * PAIR_BYTES);
-    if (flow & CT_ROOT_RECEIVES ? rank != call.root : collective == COLLTUNE_EXSCAN && rank == 0 && !call.in_place)
+                         (size_t)call.counts[rank] * PAIR_BYTES);
+    if (flow & CT_ROOT_RECEIVES ? rank != call.root
+                                : collective == COLLTUNE_EXSCAN && rank == 0 && !call.in_place)
         task.out = NULL;
     return task;
 }
@@ -137,21 +150,25 @@ static void run_once(ct_task task, const ct_placement *placement, const ct_eleme
 {
     int rank = placement->rank;
     bool scatters = call.kind->flow & CT_ROOT_SENDS;
-    ct_uneven_task u = {task,
-                        {scatters ? task.out : (char *)task.in, call.counts[rank], is_in_place(rank) ? NULL : pair},
-                        {scatters ? (char *)task.in : task.out, pair, {call.counts, false}, {call.starts, false}}};
+    ct_uneven_task u = {
+        task,
+        {scatters ? task.out : (char *)task.in, call.counts[rank], is_in_place(rank) ? NULL : pair},
+        {scatters ? (char *)task.in : task.out, pair, {call.counts, false}, {call.starts, false}}};
     /* Each rank sends every other a block of its own length. */
     int own_counts[MOST_RANKS];
     for (int each = 0; each < call.ranks; each++)
         own_counts[each] = call.counts[rank];
-    ct_exchange_task e = {task, {(char *)task.in, pair, {own_counts, false}, {call.starts, false}}, u.all, false};
-    ct_algorithm_run(call.algorithm, call.algorithm->collective == COLLTUNE_ALLTOALLV ? &e.task : &u.task,
+    ct_exchange_task e = {
+        task, {(char *)task.in, pair, {own_counts, false}, {call.starts, false}}, u.all, false};
+    ct_algorithm_run(call.algorithm,
+                     call.algorithm->collective == COLLTUNE_ALLTOALLV ? &e.task : &u.task,
                      placement, call.root);
 }
 
 static void play(ct_sink *sink, int rank)
 {
-    ct_element pair = {0, (uintptr_t)operation(), PAIR_BYTES, true, PAIR_BYTES, 0, PAIR_BYTES, NULL};
+    ct_element pair = {0,   (uintptr_t)operation(), PAIR_BYTES, true, PAIR_BYTES, 0, PAIR_BYTES,
+                       NULL};
     ct_placement placement;
     ct_placement_of(call.job_ranks, call.ranks, rank, call.seats, &placement);
     ct_lane *chunk_user = NULL;
@@ -178,9 +195,12 @@ static void draw_seats(bool even)
     for (int rank = 0, run = 0; rank < call.ranks; rank++) {
         run += ct_random(0, call.ranks) < last_node;
         call.job_ranks[rank] = rank;
-        int node = kind == SHUFFLED ? rank % (call.ranks / ppn) : kind == RUNS ? run : ct_random(0, last_node) * 97;
-        call.seats[rank] = even ? (ct_seat){.node = rank / ppn}
-                                : (ct_seat){node, (uint16_t)ct_random(0, 2), (uint16_t)ct_random(0, 2)};
+        int node = kind == SHUFFLED ? rank % (call.ranks / ppn)
+                   : kind == RUNS   ? run
+                                    : ct_random(0, last_node) * 97;
+        call.seats[rank] =
+            even ? (ct_seat){.node = rank / ppn}
+                 : (ct_seat){node, (uint16_t)ct_random(0, 2), (uint16_t)ct_random(0, 2)};
     }
 }
 
@@ -265,15 +285,19 @@ static void check_cost(ct_traffic seen)
     ct_cost cost = ct_algorithm_cost_at(call.algorithm, &shape);
     if (call.algorithm->shares) {
         double counted = seen.copies > 0 ? seen.copies : readings;
-        ck_assert_msg(cost.sent_messages == counted, "%s %s on %d ranks: the formula has %g readings, the schedule %g",
-                      call.kind->name, call.algorithm->name, call.ranks, cost.sent_messages, counted);
+        ck_assert_msg(cost.sent_messages == counted,
+                      "%s %s on %d ranks: the formula has %g readings, the schedule %g",
+                      call.kind->name, call.algorithm->name, call.ranks, cost.sent_messages,
+                      counted);
         return;
     }
     double waits = cost.terms[CT_HOPS] + cost.terms[CT_LOCAL_HOPS];
     const double slack = 1e-3;
     /* Leaders' slices can differ by an element, and only some are handed to the root. */
-    double rounding = call.algorithm->needs == ct_needs_leaders && call.algorithm->collective == COLLTUNE_REDUCE
-                          ? seen.messages / call.ranks * PAIR_BYTES : 0;
+    double rounding =
+        call.algorithm->needs == ct_needs_leaders && call.algorithm->collective == COLLTUNE_REDUCE
+            ? seen.messages / call.ranks * PAIR_BYTES
+            : 0;
     ck_assert_msg(
         fabs(cost.sent_messages - seen.messages) < slack &&
             fabs(cost.sent_bytes - seen.bytes) < slack + rounding && waits - slack < seen.rounds &&
@@ -291,8 +315,9 @@ static ct_traffic play_call(void)
     memset(outboxes, 0, (size_t)call.ranks * sizeof *outboxes);
     readings = call.entered = 0;
     ct_traffic traffic = ct_play_ranks(call.ranks, play, watch);
-    ck_assert_msg(!traffic.deadlocked && !call.left_early && has_right_data(), "%s %s on %d ranks %s", call.kind->name,
-                  call.algorithm->name, call.ranks, traffic.deadlocked ? "deadlocks" : "is wrong");
+    ck_assert_msg(!traffic.deadlocked && !call.left_early && has_right_data(),
+                  "%s %s on %d ranks %s", call.kind->name, call.algorithm->name, call.ranks,
+                  traffic.deadlocked ? "deadlocks" : "is wrong");
     free(call.inputs);
     free(call.outputs);
     free(call.originals);
@@ -310,7 +335,8 @@ static void try_call(int ranks, bool even)
     call.has_lanes = algorithm->shares || (!even && ct_random(0, 2));
     call.copies_once = even || ct_random(0, 3);
     call.is_refused_copies = !even && !ct_random(0, 2);
-    call.repeats = call.in_place || even || ranks > CT_FEW_RANKS || !call.has_lanes ? 1 : CT_CHUNKS + 2;
+    call.repeats =
+        call.in_place || even || ranks > CT_FEW_RANKS || !call.has_lanes ? 1 : CT_CHUNKS + 2;
     draw_seats(even);
     draw_counts(even);
     ct_traffic traffic = play_call();
@@ -326,8 +352,7 @@ START_TEST(a_schedule_is_right_and_costs_what_its_formula_says)
     call.algorithm = ct_own_algorithms[_i];
     call.kind = &ct_collectives[call.algorithm->collective];
     for (int ranks = 1 + call.algorithm->shares; ranks <= MOST_RANKS; ranks++)
-        if (ranks <= ALWAYS || ranks % STEP == _i % STEP ||
-            getenv("ALL_RANK_COUNTS"))
+        if (ranks <= ALWAYS || ranks % STEP == _i % STEP || getenv("THOROUGH"))
             for (int even = 0; even < 2; even++)
                 try_call(ranks, even);
 }
@@ -345,10 +370,13 @@ START_TEST(on_a_wide_node_few_ranks_of_another_socket_watch_one_flag)
     call.root = call.kind->flow & (CT_ROOT_SENDS | CT_ROOT_RECEIVES) ? ct_random(0, PPN - 1) : 0;
     call.has_lanes = call.copies_once = true;
     call.in_place = call.is_refused_copies = false;
-    call.repeats = call.kind->flow & CT_BLOCK_TO_EACH && call.kind->flow & CT_BLOCK_FROM_EACH ? 2 : CT_CHUNKS + 1;
+    call.repeats = call.kind->flow & CT_BLOCK_TO_EACH && call.kind->flow & CT_BLOCK_FROM_EACH
+                       ? 2
+                       : CT_CHUNKS + 1;
     for (int rank = 0; rank < call.ranks; rank++) {
         call.job_ranks[rank] = rank;
-        call.seats[rank] = (ct_seat){rank / PPN, (uint16_t)(rank % 2), (uint16_t)(rank % PPN / 2 / PER_CACHE)};
+        call.seats[rank] =
+            (ct_seat){rank / PPN, (uint16_t)(rank % 2), (uint16_t)(rank % PPN / 2 / PER_CACHE)};
     }
     draw_counts(true);
     call.choice.segment_bytes = 0;
@@ -362,7 +390,8 @@ START_TEST(on_a_wide_node_few_ranks_of_another_socket_watch_one_flag)
             watchers += far_watchers[flag / (CT_CELLS + 1)][flag % (CT_CELLS + 1)][rank];
         most = watchers > most ? watchers : most;
     }
-    ck_assert_msg(most > 0 && most <= MOST_WATCHERS, "%s %s: %d", call.kind->name, call.algorithm->name, most);
+    ck_assert_msg(most > 0 && most <= MOST_WATCHERS, "%s %s: %d", call.kind->name,
+                  call.algorithm->name, most);
 }
 
 void ct_add_tests(TCase *tests)

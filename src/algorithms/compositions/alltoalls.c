@@ -148,7 +148,8 @@ static void swap_long_blocks(const ct_exchange_task *e, int rank, int ranks)
         for (; distance < ranks && count < 2 * CT_WIDEST_WINDOW; distance++) {
             requests[count++] =
                 start_if_long(task->sink, &e->received, (rank - distance + ranks) % ranks, false);
-            requests[count++] = start_if_long(task->sink, &e->sent, (rank + distance) % ranks, true);
+            requests[count++] =
+                start_if_long(task->sink, &e->sent, (rank + distance) % ranks, true);
         }
         ct_wait(task, requests, count);
     }

@@ -133,8 +133,9 @@ static layout unrooted_layout_of(const ct_composed *c, bool splits_a_vector)
 
 static ct_cost allgather_cost(const ct_levels *levels)
 {
-    return ct_cost_add(gathering_cost(levels),
-                       ct_node_stage_cost(levels, levels->whole->bytes * levels->whole->ranks, false));
+    return ct_cost_add(
+        gathering_cost(levels),
+        ct_node_stage_cost(levels, levels->whole->bytes * levels->whole->ranks, false));
 }
 
 static void allgather(const ct_composed *c)

@@ -30,7 +30,7 @@ bool ct_needs_leaders(const ct_shape *shape)
 }
 
 /* A layout does not tell of sockets and caches, so a node counts as one level. */
-ct_cost ct_composition_cost(const ct_algorithm *composition, const ct_shape *shape)
+static ct_cost cost_of(const ct_algorithm *composition, const ct_shape *shape)
 {
     ct_levels levels = {composition, shape, *shape, *shape};
     levels.node.layout.nodes = levels.leaders.layout.ppn = 1;
@@ -41,11 +41,12 @@ ct_cost ct_composition_cost(const ct_algorithm *composition, const ct_shape *sha
     return FRAMES[composition->collective]->cost(&levels);
 }
 
-void ct_composition_run(const ct_algorithm *composition, ct_task *task,
-                        const ct_placement *placement)
+static void run(const ct_algorithm *composition, ct_task *task, const ct_placement *placement)
 {
     FRAMES[composition->collective]->run(&(ct_composed){composition, placement, task});
 }
+
+const ct_composer ct_by_levels = {run, cost_of};
 
 ct_cost ct_on_every_node(const ct_levels *levels, ct_cost cost)
 {
@@ -66,7 +67,7 @@ ct_cost ct_node_stage_cost(const ct_levels *levels, double bytes, bool up)
 static ct_task inside(const ct_composed *c, const char *in, ct_slice out, int leader)
 {
     const ct_task *task = c->task;
-    return (ct_task){task->sink,    .element = task->element, .in = in,          .out = out.at,
+    return (ct_task){task->sink,         .element = task->element, .in = in,          .out = out.at,
                      .count = out.count, .root = leader,           .lane = task->lane};
 }
 

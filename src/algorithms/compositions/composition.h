@@ -6,15 +6,13 @@
 
 #include "src/algorithms/algorithm.h"
 
+extern const ct_composer ct_by_levels;
 extern const ct_stage ct_binomial_stages[CT_NETWORK];
 
 /* With a fan-out among its parameters, a composition has that many leaders on each node. */
 bool ct_needs_leaders(const ct_shape *shape);
 
-ct_cost ct_composition_cost(const ct_algorithm *composition, const ct_shape *shape);
-
-/* The task is used up. */
-void ct_composition_run(const ct_algorithm *composition, ct_task *task,
-                        const ct_placement *placement);
+/* Members of a ct_algorithm. */
+#define CT_COMPOSED(top) .composer = &ct_by_levels, .inside = ct_binomial_stages, .across = (top)
 
 #endif

@@ -20,7 +20,8 @@ static ct_cost cost(const ct_levels *levels)
     later.leaders.ranks--;
     ct_cost prefix = ct_node_stage_cost(&later, levels->whole->bytes, false);
     prefix.terms[CT_REDUCED_BYTES] += levels->whole->bytes;
-    return ct_cost_add(ct_cost_add(inside, prefix), levels->algorithm->across->cost(&levels->leaders));
+    return ct_cost_add(ct_cost_add(inside, prefix),
+                       levels->algorithm->across->cost(&levels->leaders));
 }
 
 static void scan_totals(const ct_composed *c, const char *total, char *prefix)
@@ -50,7 +51,8 @@ static void run(const ct_composed *c)
     for (int rank = first; members && rank <= last; rank++)
         members[rank - first] = rank;
     ct_slice result = ct_whole(task, task->out);
-    ct_slice total = inclusive || p->rank < last ? result : ct_whole(task, ct_scratch(task, task->count));
+    ct_slice total =
+        inclusive || p->rank < last ? result : ct_whole(task, ct_scratch(task, task->count));
     if (!inclusive && p->rank == last)
         ct_copy(task, task->in, total);
     task->group = ct_group_of(last + 1 - first, members, p->rank - first, 0);

@@ -26,7 +26,8 @@ static ct_cost wave_cost(const ct_levels *levels, int leaders, double waves)
     if (collective != COLLTUNE_REDUCE)
         one = ct_cost_add(one, ct_node_stage_cost(levels, slice.bytes, false));
     ct_cost later = ct_cost_streamed(one);
-    later.terms[CT_MESSAGES] += 1 + log2(levels->node.ranks); /* a slice waits for the last to clear the node */
+    later.terms[CT_MESSAGES] +=
+        2 + log2(levels->node.ranks); /* a slice waits for the last to clear the node */
     later.terms[CT_LINK_BYTES] = 0;
     later.terms[CT_SHARED_BYTES] =
         collective == COLLTUNE_ALLREDUCE ? link_bytes : fmin(link_bytes, slice.bytes);
@@ -42,7 +43,8 @@ static ct_cost cost(const ct_levels *levels)
     if (!has_leaders(levels->algorithm))
         return wave_cost(levels, 1, 1);
     int leaders = (int)fmin(shape->fanout, shape->layout.ppn);
-    double waves = shape->segment_bytes > 0 ? floor(shape->bytes / shape->segment_bytes / leaders) : 1;
+    double waves =
+        shape->segment_bytes > 0 ? floor(shape->bytes / shape->segment_bytes / leaders) : 1;
     return wave_cost(levels, leaders, fmax(1, waves));
 }
 
@@ -136,7 +138,8 @@ static int least(int a, int b)
 static void run(const ct_composed *c)
 {
     ct_task *task = c->task;
-    bool has_output = c->algorithm->collective != COLLTUNE_REDUCE || c->placement->rank == task->root;
+    bool has_output =
+        c->algorithm->collective != COLLTUNE_REDUCE || c->placement->rank == task->root;
     waves w = {c, task->in, has_output ? task->out : ct_scratch(task, task->count), .leaders = 1};
     int count = 1;
     if (has_leaders(c->algorithm)) {
@@ -166,7 +169,8 @@ static void pass_nothing(const ct_composed *c, int leader, bool down)
     const ct_domain *node = &c->placement->domains[CT_NODE];
     char nothing = 0;
     if (!c->task->lane)
-        ct_node_parts(c, &nothing, &nothing, &(ct_cut){.parts = node->end - node->begin}, leader, down);
+        ct_node_parts(c, &nothing, &nothing, &(ct_cut){.parts = node->end - node->begin}, leader,
+                      down);
     else if (down)
         ct_node_bcast(c, (ct_slice){&nothing, 0}, leader);
     else

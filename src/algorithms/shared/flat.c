@@ -92,7 +92,8 @@ static void allreduce(const ct_task *task)
         own = own == sum.at && lane->rank > 1 ? cell : own;
         const char *held = lane->rank == 0 ? own : ct_read(task, 0, step, bytes);
         for (int member = 1; member < lane->size; member++, held = sum.at)
-            ct_merge(task, held, member == lane->rank ? own : ct_read(task, member, step, bytes), sum);
+            ct_merge(task, held, member == lane->rank ? own : ct_read(task, member, step, bytes),
+                     sum);
         ct_end_reading(task, step);
     }
 }
@@ -230,8 +231,10 @@ CT_FLAT_PAIR(alltoall, ALLTOALL, alltoall_cost, ct_flat_alltoall, ct_needs_one_n
 CT_FLAT_PAIR(allreduce, ALLREDUCE, everywhere_cost, allreduce, ct_needs_few_ranks);
 CT_FLAT_PAIR(allgather, ALLGATHER, everywhere_cost, ct_flat_allgather, ct_needs_one_node);
 CT_FLAT_PAIR(allgatherv, ALLGATHERV, everywhere_cost, ct_flat_allgather, ct_needs_one_node);
-CT_FLAT_PAIR(reduce_scatter, REDUCE_SCATTER, reduce_scatter_cost, reduce_scatter, ct_needs_one_node);
-CT_FLAT_PAIR(reduce_scatter_block, REDUCE_SCATTER_BLOCK, reduce_scatter_cost, reduce_scatter, ct_needs_one_node);
+CT_FLAT_PAIR(reduce_scatter, REDUCE_SCATTER, reduce_scatter_cost, reduce_scatter,
+             ct_needs_one_node);
+CT_FLAT_PAIR(reduce_scatter_block, REDUCE_SCATTER_BLOCK, reduce_scatter_cost, reduce_scatter,
+             ct_needs_one_node);
 
 const ct_algorithm ct_shared_flat_barrier = {
     COLLTUNE_BARRIER,    "colltune.shared_flat",        .cost = ct_shared_vote_cost,

@@ -12,7 +12,14 @@
 #include <stdatomic.h>
 
 /* A prefetcher pulls in the neighbouring cache line too, so flags lie two lines apart. */
-enum { CT_CELLS = 32, CT_CHUNKS = 8, CT_CELL_BYTES = 56, CT_CHUNK_BYTES = 32 << 10, CT_LINE_BYTES = 64, CT_APART = 128 };
+enum {
+    CT_CELLS = 32,
+    CT_CHUNKS = 8,
+    CT_CELL_BYTES = 56,
+    CT_CHUNK_BYTES = 32 << 10,
+    CT_LINE_BYTES = 64,
+    CT_APART = 128
+};
 
 #define CT_ALWAYS_INLINE __attribute__((always_inline)) static inline
 
@@ -56,7 +63,7 @@ struct ct_lane {
     unsigned spins; /* the polls before a waiting rank starts to idle */
     bool copies_once;
     uint64_t ahead_until; /* it has lately had to wait for a reader */
-    uint64_t prepared; /* the last step that prepared the next */
+    uint64_t prepared;    /* the last step that prepared the next */
 };
 
 static inline int ct_lane_member(const ct_lane *lane, int rank)
@@ -106,7 +113,8 @@ CT_ALWAYS_INLINE void ct_prepare_after(ct_lane *lane, uint64_t step, int bytes)
 CT_ALWAYS_INLINE char *ct_claim(const ct_task *task, uint64_t step, int bytes)
 {
     ct_lane *lane = task->lane;
-    /* The next step's place is kept free too, to be prepared. A rank that must wait waits for half of the ring, or a slow reader's counter would change hands at each step. */
+    /* The next step's place is kept free too, to be prepared. A rank that must wait waits for half
+     * of the ring, or a slow reader's counter would change hands at each step. */
     unsigned ring = bytes <= CT_CELL_BYTES ? CT_CELLS : CT_CHUNKS;
     if (step >= lane->cleared + ring)
         ct_lane_clear(task->sink, lane, step - ring / 2, step);
@@ -118,7 +126,9 @@ CT_ALWAYS_INLINE char *ct_claim(const ct_task *task, uint64_t step, int bytes)
 CT_ALWAYS_INLINE void ct_post(ct_lane *lane, uint64_t step, int bytes)
 {
     atomic_store_explicit(&lane->peers[lane->rank].outbox->cells[step % CT_CELLS].flag,
-                          step << CT_STEP_SHIFT | (step < lane->ahead_until ? CT_IS_AHEAD : 0) | (uint64_t)bytes, memory_order_release);
+                          step << CT_STEP_SHIFT | (step < lane->ahead_until ? CT_IS_AHEAD : 0) |
+                              (uint64_t)bytes,
+                          memory_order_release);
     ct_prepare_after(lane, step, bytes);
 }
 

@@ -35,7 +35,8 @@ static void stream_lines(char *to, const char *from, size_t bytes)
 #endif
 }
 
-static void by_whole_lines(char *to, const char *from, size_t bytes, void (*move)(char *, const char *, size_t))
+static void by_whole_lines(char *to, const char *from, size_t bytes,
+                           void (*move)(char *, const char *, size_t))
 {
     size_t head = -(uintptr_t)to % LINE_BYTES;
     size_t end = bytes - (bytes - head) % LINE_BYTES;

@@ -14,10 +14,10 @@ static ct_cost ring_cost(const ct_shape *shape, int readers)
     ct_shape copying = *shape;
     copying.reduces = false;
     ct_cost results = ct_shared_step_cost(&copying, bytes, others, bytes);
-    results = shape->ranks > CT_FEW_RANKS
-                  ? ct_cost_add(ct_cost_streamed(results),
-                                ct_cost_times(2, ct_shared_vote_cost(shape)))
-                  : ct_cost_carrying(results, (double)readers * others, bytes);
+    results =
+        shape->ranks > CT_FEW_RANKS
+            ? ct_cost_add(ct_cost_streamed(results), ct_cost_times(2, ct_shared_vote_cost(shape)))
+            : ct_cost_carrying(results, (double)readers * others, bytes);
     return ct_cost_times(laps, readers > 0 ? ct_cost_add(lap, results) : lap);
 }
 
@@ -79,7 +79,8 @@ static void reduce_for(const ct_task *task, int reader)
         int own_bytes = ct_bytes_in(task, piece_in(&l, task->in, lane->rank));
         /* Before a reader takes the cell's lines away. */
         if (receives)
-            ct_move(piece_in(&l, task->out, lane->rank).at, ct_payload(lane, lane->rank, step, own_bytes), own_bytes);
+            ct_move(piece_in(&l, task->out, lane->rank).at,
+                    ct_payload(lane, lane->rank, step, own_bytes), own_bytes);
         ct_post_for(lane, step, own_bytes, reader);
         ct_begin_reading(task);
         for (int distance = 1; receives && distance < lane->size; distance++) {
@@ -122,7 +123,7 @@ static void allreduce(const ct_task *task)
     reduce_for(task, CT_EVERYONE);
 }
 
-#define RING(formula, run)                                                                      \
+#define RING(formula, run)                                                                       \
     "colltune.shared_ring", .cost = (formula), .schedule = (run), .parameters = CT_USES_SEGMENT, \
                             CT_SHARES(ct_needs_one_node)
 

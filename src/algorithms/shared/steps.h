@@ -143,10 +143,12 @@ ct_cost ct_shared_vote_cost(const ct_shape *shape);
 ct_cost ct_shared_step_cost(const ct_shape *shape, double written, int peers, double bytes);
 
 /* A flat algorithm and its twin that streams, which is faster between caches that are far apart. */
-#define CT_FLAT_PAIR(name, NAME, formula, run, condition) \
-    const ct_algorithm ct_shared_flat_##name = {COLLTUNE_##NAME, "colltune.shared_flat", .cost = (formula), \
-        .schedule = (run), .parameters = CT_USES_SEGMENT, CT_SHARES(condition)}; \
-    const ct_algorithm ct_shared_streaming_##name = {COLLTUNE_##NAME, "colltune.shared_streaming", .cost = (formula), \
-        .schedule = (run), .streams = true, CT_SHARES(ct_needs_long_run)}
+#define CT_FLAT_PAIR(name, NAME, formula, run, condition)                                   \
+    const ct_algorithm ct_shared_flat_##name = {                                            \
+        COLLTUNE_##NAME,   "colltune.shared_flat",        .cost = (formula),                \
+        .schedule = (run), .parameters = CT_USES_SEGMENT, CT_SHARES(condition)};            \
+    const ct_algorithm ct_shared_streaming_##name = {                                       \
+        COLLTUNE_##NAME, "colltune.shared_streaming", .cost = (formula), .schedule = (run), \
+        .streams = true, CT_SHARES(ct_needs_long_run)}
 
 #endif

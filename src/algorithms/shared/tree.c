@@ -106,10 +106,9 @@ bool ct_shared_vote(const ct_task *task, bool yes)
         return any;
     }
     const ct_placement *p = lane->placement;
-    ct_task votes = {task->sink,   .element = {.size = 1, .kernel = either},
-                     .in = &any,   .out = &any,
-                     .count = 1,   .root = p->order[p->domains[CT_NODE].begin],
-                     .lane = lane};
+    ct_task votes = {
+        task->sink, .element = {.size = 1, .kernel = either},    .in = &any,  .out = &any,
+        .count = 1, .root = p->order[p->domains[CT_NODE].begin], .lane = lane};
     ct_shared_reduce(&votes, CT_USUAL_FANOUT);
     ct_shared_bcast(&votes, CT_USUAL_FANOUT);
     return any;
@@ -181,10 +180,11 @@ __attribute__((flatten)) static void flat_reduce(const ct_task *task)
     ct_shared_reduce(task, ct_are_few(task->lane) ? 0 : CT_USUAL_FANOUT);
 }
 
-#define TREE(collective, formula, run, uses)                                                   \
-    {                                                                                          \
-        COLLTUNE_##collective, "colltune.shared_tree", .cost = (formula), .schedule = (run),   \
-                               .parameters = CT_USES_FANOUT | (uses), CT_SHARES(ct_needs_one_node) \
+#define TREE(collective, formula, run, uses)                                                  \
+    {                                                                                         \
+        COLLTUNE_##collective, "colltune.shared_tree", .cost = (formula), .schedule = (run),  \
+                                                       .parameters = CT_USES_FANOUT | (uses), \
+                                                       CT_SHARES(ct_needs_one_node)           \
     }
 
 const ct_algorithm ct_shared_tree_bcast = TREE(BCAST, tree_cost, bcast, CT_USES_SEGMENT);

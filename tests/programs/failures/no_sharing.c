@@ -13,7 +13,8 @@
 /* The MPI's own uses are left alone. */
 static bool is_refused(const char *what, void *caller)
 {
-    const char *rank = getenv("OMPI_COMM_WORLD_RANK") ? getenv("OMPI_COMM_WORLD_RANK") : getenv("PMI_RANK");
+    const char *rank =
+        getenv("OMPI_COMM_WORLD_RANK") ? getenv("OMPI_COMM_WORLD_RANK") : getenv("PMI_RANK");
     const char *refused = getenv("REFUSED");
     Dl_info from = {0};
     dladdr(caller, &from);
@@ -23,7 +24,8 @@ static bool is_refused(const char *what, void *caller)
 
 int posix_fallocate(int fd, off_t offset, off_t len)
 {
-    return is_refused("pool", __builtin_return_address(0)) ? ENOSPC : NEXT(posix_fallocate)(fd, offset, len);
+    return is_refused("pool", __builtin_return_address(0)) ? ENOSPC
+                                                           : NEXT(posix_fallocate)(fd, offset, len);
 }
 
 ssize_t process_vm_readv(pid_t pid, const struct iovec *lvec, unsigned long liovcnt,

@@ -39,8 +39,12 @@ void ct_han_add_algorithms(ct_catalog *catalog)
                                  .needs = ct_needs_two_levels,
                                  .fallback = CT_DEFAULT,
                                  .hazards = BYPASS_HAZARDS[each]};
-        ct_algorithm simple = {each, CT_HAN_SIMPLE, 1, .fallback = CT_DEFAULT,
-                               .needs = ct_needs_two_levels, .inside = ct_binomial_stages, .across = each == COLLTUNE_ALLREDUCE ? &RABENSEIFNER : &BINOMIAL};
+        ct_algorithm simple = {each,
+                               CT_HAN_SIMPLE,
+                               1,
+                               .fallback = CT_DEFAULT,
+                               .needs = ct_needs_two_levels,
+                               CT_COMPOSED(each == COLLTUNE_ALLREDUCE ? &RABENSEIFNER : &BINOMIAL)};
         if (CT_HAN_COLLECTIVES >> each & 1)
             CT_APPEND(*catalog, bypassed);
         if (CT_HAN_SIMPLE_COLLECTIVES >> each & 1)
