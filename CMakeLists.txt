@@ -4,6 +4,7 @@ project(colltune VERSION 0.1.0 LANGUAGES C
 
 option(COLLTUNE_WERROR "Treat warnings as errors" OFF)
 option(COLLTUNE_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+option(COLLTUNE_LTO "Optimise the selector across its files" ON)
 option(BUILD_TESTING "Build the tests, if Check is installed" ON)
 
 if(NOT CMAKE_BUILD_TYPE)

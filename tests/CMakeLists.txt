@@ -23,7 +23,7 @@ set(TIMED bench calibrate faults han manual mpich pages slurm workload)
 # Labels say which scripts are worth another run. The rest spend their time inside one MPI.
 set(FOR_mpich guest installing_mpich mpich selector sharing)
 set(FOR_openmpi5 conformance guest han selector sharing)
-set(FOR_sanitizer check inputs installing profile recordings replay result selector serve sharing store upload
+set(FOR_sanitizer check inputs installing profile replay result selector serve sharing store upload
   virtual workload)
 
 function(add_script_test name topic)

@@ -100,6 +100,7 @@ static int map(MPI_Comm node, int rank, int *error)
     return file;
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): the kernel may write there. */
 bool ct_copy_between_processes(int process, ct_slice own, char *theirs, bool writes)
 {
     for (size_t done = 0, bytes = (size_t)own.count; done < bytes;) {

@@ -1,5 +1,6 @@
 """Which failures bar an algorithm and which do not, and how a bar is shown and lifted."""
 import contextlib
+import json
 import sqlite3
 import subprocess
 
@@ -37,10 +38,10 @@ class Blame(Case):
         return {row["algorithm"] for row in self.site.export() if row["collective"] == "bcast"}
 
     def test_algorithms_that_fail_are_left_out(self):
-        summary = self.site.json("calibrate", *ONE_CALL, *suffering("saboteur", "--tag-output"))
-        faults = {(fault["algorithm"], fault["fault"]) for fault in summary["faults"]}
+        done = self.site.run("calibrate", "--json", *ONE_CALL, *suffering("saboteur", "--tag-output"))
+        faults = {(fault["algorithm"], fault["fault"]) for fault in json.loads(done.stdout)["faults"]}
         self.assertEqual(faults, {("pipeline", "wrong"), ("scatter_allgather", "crashed"),
-                                  ("scatter_allgather_ring", "hung")})
+                                  ("scatter_allgather_ring", "hung")}, done.stderr)
         chosen = {rule["algorithm"] for block in self.site.blocks("bcast") for rule in block["rules"]}
         self.assertFalse(chosen & {name for name, _ in faults})
         self.assertEqual(probes_running(), [])

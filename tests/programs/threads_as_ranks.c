@@ -58,8 +58,8 @@ static bool is_right(const ct_task *task, colltune_collective collective, int ra
 static const ct_algorithm *draw_algorithm(unsigned short *state)
 {
     int count = 0;
-    while (ct_own_algorithms[count])
-        count++;
+    while (ct_own_algorithms[++count])
+        continue;
     for (;;) {
         const ct_algorithm *algorithm = ct_own_algorithms[nrand48(state) % count];
         if (algorithm->shares)

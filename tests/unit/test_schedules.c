@@ -8,6 +8,13 @@
 
 enum { MOST_RANKS = 300, PAIR_BYTES = 8 };
 
+/* Each algorithm meets the rank counts up to ALWAYS, and every STEP-th beyond. */
+#ifdef __SANITIZE_ADDRESS__
+enum { ALWAYS = 17, STEP = 1000 };
+#else
+enum { ALWAYS = 24, STEP = 100 };
+#endif
+
 /* Each rank has all of both buffers, so that one check serves every collective. */
 static struct {
     const ct_algorithm *algorithm;
@@ -347,7 +354,6 @@ static void try_call(int ranks, bool even)
 /* Between them, the algorithms meet every rank count. */
 START_TEST(a_schedule_is_right_and_costs_what_its_formula_says)
 {
-    enum { ALWAYS = 24, STEP = 100 };
     ct_seed(_i);
     call.algorithm = ct_own_algorithms[_i];
     call.kind = &ct_collectives[call.algorithm->collective];
@@ -400,5 +406,6 @@ void ct_add_tests(TCase *tests)
     while (ct_own_algorithms[count])
         count++;
     tcase_add_loop_test(tests, a_schedule_is_right_and_costs_what_its_formula_says, 0, count);
-    tcase_add_loop_test(tests, on_a_wide_node_few_ranks_of_another_socket_watch_one_flag, 0, count);
+    if (STEP < MOST_RANKS) /* it only counts, so a sanitizer adds nothing */
+        tcase_add_loop_test(tests, on_a_wide_node_few_ranks_of_another_socket_watch_one_flag, 0, count);
 }

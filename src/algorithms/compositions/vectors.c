@@ -67,7 +67,8 @@ static int leader_of(const waves *w, int node, int leader)
     int size = ct_node_start(p, node + 1) - begin;
     int first = p->position[w->c->task->root] - begin;
     first = first >= 0 && first < size ? first : 0;
-    return p->order[begin + (first + (int)((int64_t)leader * size / w->leaders)) % size];
+    int place = first + (int)((int64_t)leader * size / w->leaders);
+    return p->order[begin + place - (place >= size ? size : 0)];
 }
 
 static int own_leader(const waves *w, int leader)

@@ -86,6 +86,7 @@ static inline void ct_move(char *to, const char *from, int bytes)
     if (bytes == 0 || to == from)
         return;
     if (bytes < CT_LONG_MOVE_BYTES)
+        /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): only empty parts are null */
         memcpy(to, from, (size_t)bytes);
     else
         ct_move_far(to, from, bytes);
