@@ -7,7 +7,7 @@
     CT_FOR_EACH_PROCESSOR static void name(const char *left, const char *right, char *result, \
                                            int count)                                         \
     {                                                                                         \
-        typedef __typeof__(type) __attribute__((aligned(1), may_alias)) number;                           \
+        typedef __typeof__(type) __attribute__((aligned(1), may_alias)) number;               \
         _Pragma("omp simd") for (int i = 0; i < count; i++)                                   \
         {                                                                                     \
             type a = ((const number *)left)[i];                                               \

@@ -36,6 +36,10 @@ class Virtual(Case):
                 self.assertGreater(self.shipped_share(), 0.85)
                 self.assertEqual(summary["faults"], [])
 
+    def test_a_node_that_fails_among_the_first_messages_costs_one_launch(self):
+        said = self.cluster(nodes=8, seed=22, burst_s=3, launch_s=3, outage_s=200).launch("calibrate", *FEW).stderr
+        self.assertLess(said.index("virtual launch 2"), said.index("searching"))
+
     def test_nothing_ships_where_nothing_gains(self):
         for seed in range(1, 5):
             summary = self.cluster(str(seed), seed=seed, gains=0, burst_s=seed % 2 * 3).calibrate(*FEW)

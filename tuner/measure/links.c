@@ -10,6 +10,9 @@ static const double BUDGET_SHARE = 0.04;
 /* Up to this size they are timed whatever it costs: a slope needs it. */
 enum { NEEDED_BYTES = 32 << 10, MOST_CHECKED_BYTES = 256 << 10, MOST_BYTES = 16 << 20 };
 
+/* A probe that stops once or twice may have lost a node. */
+enum { MOST_TRIES = 3 };
+
 /* Load and placement change a link's speed by less than this. */
 static const double OTHER_NETWORK = 4;
 
@@ -51,9 +54,15 @@ static colltune_status take(ct_cluster *cluster, ct_probe *probe, reading *r, co
         {.layout = s->layout, .bytes = bytes}, 1, .choices = {{.algorithm = CT_DEFAULT}}};
     const char *name = ct_quantity_names[s->quantity];
     ct_sample sample = {0};
-    ct_response response = ct_probe_time(probe, name, &step, cluster->options,
-                                         cluster->seconds_each / 4, cluster->end_s, &sample);
-    CT_TRY(ct_check_interrupt(error));
+    ct_response response = CT_ENDED;
+    for (int tries = 0; tries < MOST_TRIES && response == CT_ENDED; tries++) {
+        CT_TRY(ct_cluster_relaunch(cluster, probe, cluster->end_s, error));
+        response = probe->process
+                       ? ct_probe_time(probe, name, &step, cluster->options,
+                                       cluster->seconds_each / 4, cluster->end_s, &sample)
+                       : CT_TIMED_OUT;
+        CT_TRY(ct_check_interrupt(error));
+    }
     if (response == CT_TIMED_OUT)
         return CT_FAIL(error, COLLTUNE_ERR_RUN,
                        "the budget ended while timing plain messages of %s; give a longer --budget",
@@ -78,10 +87,8 @@ static colltune_status take_in_quiet(ct_cluster *cluster, ct_probe *probe, readi
 {
     CT_TRY(take(cluster, probe, r, error));
     if (!was_disturbed(cluster, r) ||
-        ct_await_quiet(&cluster->quiet, probe, cluster->end_s, cluster->end_s) != CT_ANSWERED)
-        return probe->process ? COLLTUNE_OK
-                              : CT_FAIL(error, COLLTUNE_ERR_RUN,
-                                        "the probe stopped while timing plain messages");
+        ct_await_quiet(&cluster->quiet, probe, cluster->end_s, cluster->end_s) == CT_TIMED_OUT)
+        return COLLTUNE_OK;
     return take(cluster, probe, r, error);
 }
 
