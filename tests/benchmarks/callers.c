@@ -1,12 +1,16 @@
 /* callers MIN_BYTES MAX_BYTES: run under the selector, it sets MPI_X against PMPI_X for three kinds
  * of caller. One makes its calls back to back; one has buffers that no cache holds; and one has a
  * late rank, whose wait is not counted. It prints the speed-ups, and their geometric mean for each
- * caller. */
+ * caller.
+ *
+ * On two ranks of one node it then prints each call's time over the limit: one transfer of a cache
+ * line and a memcpy of the size. There the root moves on, so that no rank runs ahead. */
 #include "src/core/memory.h"
 #include "src/core/status.h"
 
 #include <math.h>
 #include <mpi.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -19,6 +23,7 @@ static const char *const NAMES[] = {"bcast", "reduce", "allreduce", "allgather",
 static const double BATCH_S = 0.002;
 
 static int rank, ranks;
+static int root, root_moves;
 static char *arena;
 static size_t cursor;
 
@@ -26,10 +31,11 @@ static size_t cursor;
 
 static void call(int side, size_t kind, const char *in, char *out, int count)
 {
+    root = root_moves ? 1 - root : 0;
     if (kind == 0)
-        EITHER(Bcast, out, count, MPI_DOUBLE, 0);
+        EITHER(Bcast, out, count, MPI_DOUBLE, root);
     else if (kind == 1)
-        EITHER(Reduce, in, out, count, MPI_DOUBLE, MPI_SUM, 0);
+        EITHER(Reduce, in, out, count, MPI_DOUBLE, MPI_SUM, root);
     else if (kind == 2)
         EITHER(Allreduce, in, out, count, MPI_DOUBLE, MPI_SUM);
     else if (kind == 3)
@@ -89,6 +95,58 @@ static double speed_up(int caller, size_t kind, int bytes)
     return ratios[TURNS / 2];
 }
 
+static double line_transfer_s(_Atomic long *line)
+{
+    enum { PASSES = 2000 };
+    long first = atomic_load(line);
+    PMPI_Barrier(MPI_COMM_WORLD);
+    double start_s = MPI_Wtime();
+    for (long next = first + rank; next < first + PASSES; next += 2) {
+        while (atomic_load_explicit(line, memory_order_acquire) != next)
+            continue;
+        atomic_store_explicit(line, next + 1, memory_order_release);
+    }
+    return slowest(MPI_Wtime() - start_s) / PASSES;
+}
+
+static double memcpy_s(size_t bytes)
+{
+    enum { COPIES = 50 };
+    char *from = next_buffer(bytes);
+    char *volatile to = next_buffer(bytes);
+    memcpy(to, from, bytes);
+    double start_s = MPI_Wtime();
+    for (int i = 0; i < COPIES; i++)
+        memcpy(to, from, bytes);
+    return slowest(MPI_Wtime() - start_s) / COPIES;
+}
+
+static void print_distances(long least, long most)
+{
+    MPI_Win window = MPI_WIN_NULL;
+    _Atomic long *line = NULL;
+    MPI_Win_allocate_shared(sizeof *line, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &line, &window);
+    atomic_store(line, 0);
+    MPI_Win_shared_query(window, 0, &(MPI_Aint){0}, &(int){0}, &line);
+    PMPI_Barrier(MPI_COMM_WORLD);
+    root_moves = 1;
+    for (size_t kind = 0; kind < CT_LENGTH(NAMES); kind++) {
+        printf("%-13s%-10s", "over limit", NAMES[kind]);
+        for (long bytes = least; bytes <= most; bytes *= 4) {
+            double ratios[TURNS];
+            for (int turn = 0; turn < TURNS; turn++) {
+                double limit_s = line_transfer_s(line) + memcpy_s((size_t)bytes);
+                ratios[turn] = batch_s(WRAPPED, BACK_TO_BACK, kind, (int)bytes, 100, 0) / limit_s;
+            }
+            ct_sort(ratios, TURNS, sizeof(double), ct_order_doubles);
+            printf(" %5.2f", ratios[TURNS / 2]);
+        }
+        putchar('\n');
+    }
+    printf("a cache line takes %.0f ns\n", 1e9 * line_transfer_s(line));
+    MPI_Win_free(&window);
+}
+
 int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
@@ -114,5 +172,7 @@ int main(int argc, char **argv)
         }
         printf("%s: %.2fx, worst %.2fx\n", CALLER_NAMES[caller], exp(sum / cases), worst);
     }
+    if (ranks == 2)
+        print_distances(strtol(argv[1], NULL, 10), strtol(argv[2], NULL, 10));
     return MPI_Finalize();
 }

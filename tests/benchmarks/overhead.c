@@ -1,11 +1,11 @@
 /* Run with the selector preloaded and a table that leaves short allreduces to the MPI: times an
- * 8-byte MPI_Allreduce in turns with PMPI_Allreduce. Exits with 1 above 1.05 times. */
+ * 8-byte MPI_Allreduce in turns with PMPI_Allreduce. Exits with 1 above 1.02 times. */
 #include "src/core/memory.h"
 
 #include <mpi.h>
 
 enum { TURNS = 2001, CALLS = 500 };
-static const double TARGET = 1.05;
+static const double TARGET = 1.02;
 
 static double time_calls(__typeof__(MPI_Allreduce) *allreduce)
 {
