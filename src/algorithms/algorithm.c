@@ -95,7 +95,6 @@ ct_cost ct_algorithm_cost_at(const ct_algorithm *algorithm, const ct_shape *shap
 void ct_algorithm_run(const ct_algorithm *algorithm, ct_task *task, const ct_placement *p, int root)
 {
     task->root = root;
-    task->streams = algorithm->streams;
     if (algorithm->shares) {
         task->group = ct_group_of(p->size, p->order, p->position[p->rank], 0);
         if (!ct_failed(task))

@@ -40,7 +40,6 @@ struct ct_algorithm {
     void (*schedule)(const ct_task *task);
     bool reorders; /* so it cannot serve an operation that does not commute */
     bool shares;   /* it runs in one node's shared memory, and only on a task with a lane */
-    bool streams;  /* there, it writes its chunks past the caches */
 
     /* Of a composition. */
     const ct_composer *composer;

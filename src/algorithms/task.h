@@ -32,7 +32,6 @@ typedef struct {
     int branches;  /* a fan-out, a radix or a window */
     int root;      /* among the sink's ranks */
     ct_lane *lane; /* NULL if this call cannot use shared memory */
-    bool streams;  /* as the algorithm's */
 } ct_task;
 
 enum { CT_MOST_BRANCHES = 32 };

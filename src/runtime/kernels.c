@@ -2,18 +2,37 @@
 
 #include "src/core/status.h"
 
-/* Operands overlap wholly or not at all, and Fortran's need not be aligned. */
-#define KERNEL(name, type, expression)                                                        \
-    CT_FOR_EACH_PROCESSOR static void name(const char *left, const char *right, char *result, \
-                                           int count)                                         \
-    {                                                                                         \
-        typedef __typeof__(type) __attribute__((aligned(1), may_alias)) number;               \
-        _Pragma("omp simd") for (int i = 0; i < count; i++)                                   \
-        {                                                                                     \
-            type a = ((const number *)left)[i];                                               \
-            type b = ((const number *)right)[i];                                              \
-            ((number *)result)[i] = (expression);                                             \
-        }                                                                                     \
+#include <string.h>
+
+enum { BLOCK_BYTES = 128 };
+
+/* Fortran's operands need not be aligned. A block is read whole before it is written: the result
+ * may be an operand, and a load stalls behind a store to the same place of another page. */
+#define KERNEL(name, type, expression)                                                             \
+    static inline type one_##name(const char *left, const char *right)                             \
+    {                                                                                              \
+        type a;                                                                                    \
+        type b;                                                                                    \
+        memcpy(&a, left, sizeof a);                                                                \
+        memcpy(&b, right, sizeof b);                                                               \
+        return expression;                                                                         \
+    }                                                                                              \
+                                                                                                   \
+    CT_FOR_EACH_PROCESSOR static void name(const char *left, const char *right, char *result,      \
+                                           int count)                                              \
+    {                                                                                              \
+        typedef __typeof__(type) __attribute__((aligned(1), may_alias)) number;                    \
+        enum { LENGTH = BLOCK_BYTES / sizeof(type) };                                              \
+        size_t i = 0;                                                                              \
+        for (; i + LENGTH <= (size_t)count; i += LENGTH) {                                         \
+            type block[LENGTH];                                                                    \
+            _Pragma("GCC unroll 32") for (size_t k = 0; k < LENGTH; k++) block[k] =                \
+                one_##name(left + (i + k) * sizeof(type), right + (i + k) * sizeof(type));         \
+            _Pragma("GCC unroll 32") for (size_t k = 0; k < LENGTH;                                \
+                                          k++)((number *)result)[i + k] = block[k];                \
+        }                                                                                          \
+        for (; i < (size_t)count; i++)                                                             \
+            ((number *)result)[i] = one_##name(left + i * sizeof(type), right + i * sizeof(type)); \
     }
 
 #define ARITHMETIC(name, type)      \

@@ -15,11 +15,6 @@ bool ct_needs_few_ranks(const ct_shape *shape)
     return ct_needs_one_node(shape) && shape->ranks <= CT_FEW_RANKS;
 }
 
-bool ct_needs_long_run(const ct_shape *shape)
-{
-    return ct_needs_one_node(shape) && shape->bytes >= CT_LONG_MOVE_BYTES;
-}
-
 double ct_chunk_count(const ct_shape *shape, double bytes)
 {
     return fmax(1, ceil(bytes / ct_chunk_bytes((int)shape->segment_bytes)));

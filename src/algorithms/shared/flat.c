@@ -225,16 +225,18 @@ static void reduce_scatter(const ct_task *task)
     ct_reduce_scatter_aside(task, reduce_parts);
 }
 
-CT_FLAT_PAIR(gather, GATHER, gather_cost, ct_flat_gather, ct_needs_one_node);
-CT_FLAT_PAIR(scatter, SCATTER, scatter_cost, ct_flat_scatter, ct_needs_one_node);
-CT_FLAT_PAIR(alltoall, ALLTOALL, alltoall_cost, ct_flat_alltoall, ct_needs_one_node);
-CT_FLAT_PAIR(allreduce, ALLREDUCE, everywhere_cost, allreduce, ct_needs_few_ranks);
-CT_FLAT_PAIR(allgather, ALLGATHER, everywhere_cost, ct_flat_allgather, ct_needs_one_node);
-CT_FLAT_PAIR(allgatherv, ALLGATHERV, everywhere_cost, ct_flat_allgather, ct_needs_one_node);
-CT_FLAT_PAIR(reduce_scatter, REDUCE_SCATTER, reduce_scatter_cost, reduce_scatter,
-             ct_needs_one_node);
-CT_FLAT_PAIR(reduce_scatter_block, REDUCE_SCATTER_BLOCK, reduce_scatter_cost, reduce_scatter,
-             ct_needs_one_node);
+const ct_algorithm ct_shared_flat_gather = {
+    COLLTUNE_GATHER, CT_FLAT(gather_cost, ct_flat_gather, ct_needs_one_node)};
+const ct_algorithm ct_shared_flat_scatter = {
+    COLLTUNE_SCATTER, CT_FLAT(scatter_cost, ct_flat_scatter, ct_needs_one_node)};
+const ct_algorithm ct_shared_flat_alltoall = {
+    COLLTUNE_ALLTOALL, CT_FLAT(alltoall_cost, ct_flat_alltoall, ct_needs_one_node)};
+const ct_algorithm ct_shared_flat_allreduce = {
+    COLLTUNE_ALLREDUCE, CT_FLAT(everywhere_cost, allreduce, ct_needs_few_ranks)};
+CT_ALLGATHERS(ct_shared_flat_allgather,
+              CT_FLAT(everywhere_cost, ct_flat_allgather, ct_needs_one_node));
+CT_REDUCE_SCATTERS(ct_shared_flat_reduce_scatter,
+                   CT_FLAT(reduce_scatter_cost, reduce_scatter, ct_needs_one_node));
 
 const ct_algorithm ct_shared_flat_barrier = {
     COLLTUNE_BARRIER,    "colltune.shared_flat",        .cost = ct_shared_vote_cost,

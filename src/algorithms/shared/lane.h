@@ -21,6 +21,8 @@ enum {
     CT_APART = 128
 };
 
+enum { CT_LONGEST_PREPARED_BYTES = 8 << 10 };
+
 #define CT_ALWAYS_INLINE __attribute__((always_inline)) static inline
 
 /* A chunk holds an element for each rank. */
@@ -52,6 +54,13 @@ typedef struct {
     int process;
 } ct_lane_peer;
 
+/* Which way of writing long chunks has lately been the faster. */
+typedef struct {
+    unsigned fills;
+    int lead;          /* of streaming past the caches, in trials won */
+    double usual_pace; /* in seconds for a byte, just before a trial */
+} ct_filler;
+
 /* Its members are the communicator's ranks on this node, in the placement's order. */
 struct ct_lane {
     uint64_t step;    /* the next one; it never goes back, whichever communicator has the lane */
@@ -62,6 +71,7 @@ struct ct_lane {
     const ct_placement *placement;
     unsigned spins; /* the polls before a waiting rank starts to idle */
     bool copies_once;
+    ct_filler filler;
     uint64_t ahead_until; /* it has lately had to wait for a reader */
     uint64_t prepared;    /* the last step that prepared the next */
 };
@@ -97,12 +107,11 @@ static inline char *ct_payload(const ct_lane *lane, int member, uint64_t step, i
  * a reader gets them in one transfer, not two. */
 CT_ALWAYS_INLINE void ct_prepare_after(ct_lane *lane, uint64_t step, int bytes)
 {
-    enum { LONGEST_PREPARED_BYTES = 8 << 10 };
     if (lane->prepared == step)
         return;
     lane->prepared = step;
     __builtin_prefetch(ct_payload(lane, lane->rank, step + 1, 0), 1);
-    if (bytes <= CT_CELL_BYTES || bytes > LONGEST_PREPARED_BYTES)
+    if (bytes <= CT_CELL_BYTES || bytes > CT_LONGEST_PREPARED_BYTES)
         return;
     const char *chunk = ct_payload(lane, lane->rank, step + 1, bytes);
     for (int at = 0; at < bytes; at += CT_LINE_BYTES)

@@ -1,5 +1,7 @@
 #include "src/algorithms/shared/steps.h"
 
+#include <time.h>
+
 #ifdef __SSE2__
 #include <emmintrin.h>
 #endif
@@ -50,7 +52,35 @@ void ct_move_far(char *to, const char *from, int bytes)
     by_whole_lines(to, from, (size_t)bytes, move_lines);
 }
 
-void ct_stream_far(char *to, const char *from, int bytes)
+static double now_s(void)
 {
-    by_whole_lines(to, from, (size_t)bytes, stream_lines);
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+/* Taking lines back from a distant reader's cache can cost more than writing to memory. That
+ * depends on where a job's ranks land, which no table knows, and readers cannot tell the two ways
+ * apart. So a writer now and then tries the other way. Streaming must win clearly, since it slows a
+ * near reader. */
+void ct_fill_far(ct_filler *filler, char *to, const char *from, int bytes)
+{
+    enum {
+        FILLS_PER_TRIAL = 29,
+        MOST_LEAD = 2
+    }; /* a prime, so that trials meet every chunk of a call */
+    const double clear_share = 0.8;
+    unsigned turn = filler->fills++ % FILLS_PER_TRIAL;
+    bool streams = (filler->lead > 0) != (turn == 1);
+    double start_s = turn <= 1 ? now_s() : 0;
+    by_whole_lines(to, from, (size_t)bytes, streams ? stream_lines : move_lines);
+    if (turn > 1)
+        return;
+    double pace = (now_s() - start_s) / bytes / (streams ? clear_share : 1);
+    if (turn == 0) {
+        filler->usual_pace = pace;
+        return;
+    }
+    int lead = filler->lead + ((pace < filler->usual_pace) == streams ? 1 : -1);
+    filler->lead = lead > MOST_LEAD || lead <= -MOST_LEAD ? filler->lead : lead;
 }

@@ -45,7 +45,7 @@ static uint64_t go_round(const lap *l, char *result)
         int bytes = ct_bytes_in(task, share);
         char *sum = distance == 0 && result ? result : ct_claim(task, step, bytes);
         if (distance == lane->size - 1) {
-            ct_move(sum, share.at, bytes);
+            ct_fill(task, sum, share.at, bytes);
         } else {
             ct_merge(task, share.at, ct_await(task, before, step - 1, bytes),
                      (ct_slice){sum, share.count});

@@ -78,7 +78,7 @@ static inline int ct_bytes_in(const ct_task *task, ct_slice slice)
 
 enum { CT_LONG_MOVE_BYTES = 1024 };
 void ct_move_far(char *to, const char *from, int bytes);
-void ct_stream_far(char *to, const char *from, int bytes);
+void ct_fill_far(ct_filler *filler, char *to, const char *from, int bytes);
 
 /* The two overlap wholly or not at all. */
 static inline void ct_move(char *to, const char *from, int bytes)
@@ -95,8 +95,8 @@ static inline void ct_move(char *to, const char *from, int bytes)
 /* Into a cell that has been claimed. */
 static inline void ct_fill(const ct_task *task, char *to, const char *from, int bytes)
 {
-    if (task->streams && bytes >= CT_LONG_MOVE_BYTES && to != from)
-        ct_stream_far(to, from, bytes);
+    if (bytes > CT_LONGEST_PREPARED_BYTES && to != from)
+        ct_fill_far(&task->lane->filler, to, from, bytes);
     else
         ct_move(to, from, bytes);
 }
@@ -135,7 +135,6 @@ static inline ct_slice ct_part_of(const ct_task *task, const char *buffer, const
 /* The costs. Nothing is sent, so a message stands for one reading of another rank's cell. */
 bool ct_needs_one_node(const ct_shape *shape);
 bool ct_needs_few_ranks(const ct_shape *shape);
-bool ct_needs_long_run(const ct_shape *shape);
 double ct_chunk_count(const ct_shape *shape, double bytes);
 ct_cost ct_shared_tree_cost(const ct_shape *shape, int fanout);
 ct_cost ct_shared_vote_cost(const ct_shape *shape);
@@ -143,13 +142,9 @@ ct_cost ct_shared_vote_cost(const ct_shape *shape);
 /* Of one step in which the busiest rank writes `written` bytes and reads `bytes` from `peers`. */
 ct_cost ct_shared_step_cost(const ct_shape *shape, double written, int peers, double bytes);
 
-/* A flat algorithm and its twin that streams, which is faster between caches that are far apart. */
-#define CT_FLAT_PAIR(name, NAME, formula, run, condition)                                   \
-    const ct_algorithm ct_shared_flat_##name = {                                            \
-        COLLTUNE_##NAME,   "colltune.shared_flat",        .cost = (formula),                \
-        .schedule = (run), .parameters = CT_USES_SEGMENT, CT_SHARES(condition)};            \
-    const ct_algorithm ct_shared_streaming_##name = {                                       \
-        COLLTUNE_##NAME, "colltune.shared_streaming", .cost = (formula), .schedule = (run), \
-        .streams = true, CT_SHARES(ct_needs_long_run)}
+/* Members of a flat algorithm, from its name on. */
+#define CT_FLAT(formula, run, condition)                                                         \
+    "colltune.shared_flat", .cost = (formula), .schedule = (run), .parameters = CT_USES_SEGMENT, \
+                            CT_SHARES(condition)
 
 #endif

@@ -192,5 +192,7 @@ const ct_algorithm ct_shared_tree_reduce = TREE(REDUCE, tree_cost, reduce, CT_US
 const ct_algorithm ct_shared_tree_allreduce = TREE(ALLREDUCE, up_and_down_cost, allreduce, 0);
 const ct_algorithm ct_shared_tree_barrier = TREE(BARRIER, up_and_down_cost, allreduce, 0);
 
-CT_FLAT_PAIR(bcast, BCAST, flat_cost, ct_flat_bcast, ct_needs_few_ranks);
-CT_FLAT_PAIR(reduce, REDUCE, flat_cost, flat_reduce, ct_needs_few_ranks);
+const ct_algorithm ct_shared_flat_bcast = {COLLTUNE_BCAST,
+                                           CT_FLAT(flat_cost, ct_flat_bcast, ct_needs_few_ranks)};
+const ct_algorithm ct_shared_flat_reduce = {COLLTUNE_REDUCE,
+                                            CT_FLAT(flat_cost, flat_reduce, ct_needs_few_ranks)};
