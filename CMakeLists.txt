@@ -77,6 +77,17 @@ if(COLLTUNE_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
+# Optimising across files is slow, so only what runs the selector's calls asks for it.
+if(COLLTUNE_LTO AND NOT COLLTUNE_SANITIZE AND CMAKE_C_COMPILER_ID STREQUAL GNU)
+  set(USES_LTO ON)
+  add_link_options(-fno-lto)
+endif()
+function(optimise_across_files target)
+  if(USES_LTO)
+    target_link_options(${target} PRIVATE -flto=auto)
+  endif()
+endfunction()
+
 # The build tree has the shape of an install, so colltune finds its files the same way in both.
 set(PROGRAMS_DIR libexec/colltune)
 set(LIBRARY_DIR lib)

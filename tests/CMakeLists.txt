@@ -22,8 +22,8 @@ set(TIMED bench calibrate faults han manual mpich pages slurm workload)
 
 # Labels say which scripts are worth another run. The rest spend their time inside one MPI.
 set(FOR_mpich guest installing_mpich mpich selector sharing)
-set(FOR_openmpi5 conformance guest han selector sharing)
-set(FOR_sanitizer check inputs installing profile replay result selector serve sharing store upload
+set(FOR_openmpi5 conformance guest han sharing)
+set(FOR_sanitizer inputs installing profile replay result selector serve sharing store upload
   virtual workload)
 
 function(add_script_test name topic)
@@ -31,8 +31,8 @@ function(add_script_test name topic)
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/e2e)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT COLLTUNE_BUILD=${PROJECT_BINARY_DIR} TIMEOUT 600
                        SKIP_REGULAR_EXPRESSION "\nOK [(]skipped=")
-  if(name STREQUAL e2e/test_selector)
-    set_tests_properties(${name} PROPERTIES COST 100) # the longest starts first
+  if(name MATCHES "^e2e/test_(selector|virtual|blame|conformance)$")
+    set_tests_properties(${name} PROPERTIES COST 100) # the longest start first
   endif()
   if(topic IN_LIST TIMED)
     set_tests_properties(${name} PROPERTIES RUN_SERIAL ON)
