@@ -16,6 +16,7 @@ static const double DEAR_SHARE = 0.003;
  * with about as many ranks on a node, since some fail only there. */
 enum { FIRST_LOOKS = 2 };
 static const double FIRST_LOOK_GAIN = 0.3;
+static const double SPARE_LOOK_GAIN = 0.003;
 
 /* In log time, what it is worth to find out that a choice does harm. */
 static const double WORTH_OF_NO_HARM = 0.3;
@@ -171,6 +172,16 @@ static double gain_of(const assessment *a, const ct_candidate *candidate, look n
     return gain;
 }
 
+/* An own algorithm's formula is held against its schedule, so the models may rule it out: it is
+ * looked at where it could win, and elsewhere only when there is time to spare. */
+static double first_look_gain(const assessment *a, const ct_candidate *candidate, size_t i)
+{
+    if (candidate->algorithm->target != COLLTUNE_TARGET_SELECTOR)
+        return FIRST_LOOK_GAIN;
+    return SPARE_LOOK_GAIN +
+           (i == a->standings[COLLTUNE_TARGET_SELECTOR].leader ? FIRST_LOOK_GAIN : 0);
+}
+
 static void propose_for_call(const ct_candidates *candidates, const ct_source *source,
                              const assessment *a, const bool *unfamiliar, ct_proposals *proposals)
 {
@@ -188,7 +199,7 @@ static void propose_for_call(const ct_candidates *candidates, const ct_source *s
             i, time,
             source->exact ? 0 : ct_drift_widen(&candidates->drift, exp(time.mean), LEAST_NOISE)};
         double gain = weight * (gain_of(a, candidate, next, weight, timings > 0) +
-                                (unfamiliar[i] ? FIRST_LOOK_GAIN : 0));
+                                (unfamiliar[i] ? first_look_gain(a, candidate, i) : 0));
         if (gain < LEAST_GAIN || ct_candidates_lacks(candidates, &candidate->choice, call))
             continue;
         double price_s = source->price_s(source, call, exp(time.mean + time.variance / 2));
