@@ -59,7 +59,10 @@ uint64_t virtual_key_of(colltune_collective collective, const colltune_choice *c
 static double algorithm_time_s(const virtual_machine *m, const colltune_call *call,
                                const ct_algorithm *named, const colltune_choice *choice)
 {
-    const ct_algorithm *algorithm = ct_algorithm_resolve(&m->catalog, named, choice, call);
+    /* An own algorithm is right on any layout, even where it is not worth trying. */
+    const ct_algorithm *algorithm = named->target == COLLTUNE_TARGET_SELECTOR
+                                        ? named
+                                        : ct_algorithm_resolve(&m->catalog, named, choice, call);
     if (!algorithm)
         return INFINITY;
     colltune_choice plain = ct_choice_named(algorithm->name);
@@ -109,8 +112,10 @@ double virtual_time_s(const virtual_machine *m, const colltune_call *call,
 {
     if (ct_choice_is_default(choice))
         return default_time_s(m, call);
-    double time_s = algorithm_time_s(
-        m, call, ct_catalog_find(&m->catalog, call->collective, choice->algorithm), choice);
+    const ct_algorithm *named = ct_catalog_find(&m->catalog, call->collective, choice->algorithm);
+    if (named->shares && call->layout.nodes > 1)
+        return default_time_s(m, call);
+    double time_s = algorithm_time_s(m, call, named, choice);
     return m->gains > 0 ? time_s : fmax(time_s, default_time_s(m, call));
 }
 

@@ -62,7 +62,9 @@ static void consult(oracle *o, const scorer *s, const ct_candidates *candidates,
     double best = 0;
     for (size_t i = 1; i < candidates->list.count; i++) {
         const ct_candidate *c = &candidates->list.items[i];
-        if (!c->admitted || c->algorithm->target != target)
+        if (!c->admitted || c->algorithm->target != target ||
+            (target == COLLTUNE_TARGET_SELECTOR &&
+             !ct_algorithm_applies(c->algorithm, &c->choice, call)))
             continue;
         double gain = gain_of(s, call, &c->choice);
         if (gain < HARMFUL || (safe && !candidates->sizings[target].sees_layout &&
