@@ -123,9 +123,16 @@ static void allreduce(const ct_task *task)
     reduce_for(task, CT_EVERYONE);
 }
 
+/* With shorter ones, its P steps cost more than sharing the work saves. */
+static bool has_long_parts(const ct_shape *shape)
+{
+    enum { LEAST_PART_BYTES = 512 };
+    return ct_needs_one_node(shape) && shape->bytes >= (double)LEAST_PART_BYTES * shape->ranks;
+}
+
 #define RING(formula, run)                                                                       \
     "colltune.shared_ring", .cost = (formula), .schedule = (run), .parameters = CT_USES_SEGMENT, \
-                            CT_SHARES(ct_needs_one_node)
+                            CT_SHARES(has_long_parts)
 
 const ct_algorithm ct_shared_ring_reduce = {COLLTUNE_REDUCE, RING(reduce_cost, reduce)};
 const ct_algorithm ct_shared_ring_allreduce = {COLLTUNE_ALLREDUCE, RING(allreduce_cost, allreduce)};
