@@ -13,23 +13,29 @@ enum { FEWEST = 100, MOST = 100000, PER_NODE = 64, TURNS = 21 };
 static const double MOST_GROWTH = 20;
 
 static int pretended_ranks = MOST;
-static bool has_started; /* until then a rank seems alone on its node, so there is no pool */
 static ct_address addresses[MOST];
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): the linker fixes these names. */
+__typeof__(PMPI_Comm_size) __real_PMPI_Comm_size;
+__typeof__(PMPI_Allgather) __real_PMPI_Allgather;
+
 int __wrap_PMPI_Comm_size(MPI_Comm comm, int *size)
 {
-    *size = has_started || comm == MPI_COMM_WORLD ? pretended_ranks : 1;
+    if (!ct_selector.active && comm != MPI_COMM_WORLD)
+        return __real_PMPI_Comm_size(comm, size);
+    *size = pretended_ranks;
     return MPI_SUCCESS;
 }
 
-/* The selector asks once for each rank's seat, and then for each communicator's addresses. */
+/* The selector asks once for each rank's seat, and then for each communicator's addresses. The two
+ * real ranks have a node each, since only they have shared memory. */
 int __wrap_PMPI_Allgather(const void *own, int count, MPI_Datatype type, void *all, int all_count,
                           MPI_Datatype all_type, MPI_Comm comm)
 {
-    (void)own, (void)type, (void)all_count, (void)all_type, (void)comm;
+    if (count != sizeof(ct_seat) && count != sizeof(ct_address))
+        return __real_PMPI_Allgather(own, count, type, all, all_count, all_type, comm);
     for (int rank = 0; count == sizeof(ct_seat) && rank < MOST; rank++)
-        ((ct_seat *)all)[rank] = (ct_seat){.node = rank - rank % PER_NODE};
+        ((ct_seat *)all)[rank] = (ct_seat){.node = rank < 2 ? MOST + rank : rank - rank % PER_NODE};
     if (count == sizeof(ct_address))
         memcpy(all, addresses, (size_t)pretended_ranks * sizeof *addresses);
     return MPI_SUCCESS;
@@ -40,7 +46,7 @@ static void shuffle_ranks(void)
 {
     unsigned short state[3] = {1, 2, 3};
     for (int rank = 0; rank < pretended_ranks; rank++) {
-        long other = nrand48(state) % (rank + 1);
+        long other = rank < 2 ? rank : 2 + nrand48(state) % (rank - 1);
         addresses[rank] = addresses[other];
         addresses[other] = (ct_address){rank, 0, 1};
     }
@@ -74,7 +80,6 @@ int main(int argc, char **argv)
     mallopt(M_TRIM_THRESHOLD, 1 << 30);
     ct_selector_is_forced = true;
     MPI_Init(&argc, &argv);
-    has_started = true;
     int rank = 0;
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     bool missed = false;
