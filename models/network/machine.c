@@ -11,6 +11,7 @@ static const ct_rates TYPICAL = {{
     [CT_MESSAGES] = 4e-7,
     [CT_LINK_BYTES] = 1e-10,
     [CT_SHARED_BYTES] = 6e-11,
+    [CT_SWITCH_BYTES] = 2e-11,
     [CT_LOCAL_BYTES] = 1e-10,
     [CT_REDUCED_BYTES] = 1e-10,
     [CT_COPIED_BYTES] = 4e-11,
@@ -251,6 +252,8 @@ ct_rates ct_machine_starting_rates(const ct_machine *machine, double message_byt
         rates_from(machine, steady_rates(machine, CT_BETWEEN_NODES, message_bytes), near);
     rates.per[CT_SWITCH_LEVELS] =
         rates.per[CT_HOPS] * TYPICAL.per[CT_SWITCH_LEVELS] / TYPICAL.per[CT_HOPS];
+    rates.per[CT_SWITCH_BYTES] =
+        rates.per[CT_LINK_BYTES] * TYPICAL.per[CT_SWITCH_BYTES] / TYPICAL.per[CT_LINK_BYTES];
     rates.per[CT_CALLS] = steady_rates(machine, CT_WITHIN_NODE, 0).hop_s / 4;
     for (int term = 0; term < CT_TERM_COUNT; term++)
         rates.per[term] = known_or(rates.per[term], TYPICAL.per[term]);

@@ -1,43 +1,52 @@
 /* A model of the MPI's default.
  *
- * The default has no schedule of its own: it switches between algorithms, at thresholds that
- * cannot be seen. So it is modelled by its gap to the best of the algorithms. That gap is mostly
- * near nothing, often large, and seldom much below nothing, which a Gaussian process fits once the
- * gap has been warped by asinh. All times are natural logarithms of seconds. */
+ * The default switches between algorithms at thresholds that cannot be seen. So it is a mixture: at
+ * each call it is one of the MPI's algorithms, or something like one. Which, is told by the nearest
+ * calls at which it was timed, and far from those by how fast each algorithm is. All times are
+ * natural logarithms of seconds. */
 #ifndef CT_DEFAULT_MODEL_H
 #define CT_DEFAULT_MODEL_H
 
-#include "models/regression/residual.h"
+#include "models/regression/estimate.h"
 #include "src/core/measurement.h"
 
-typedef struct {
-    double usual_gap; /* warped */
-    ct_residual *residual;
-} ct_default_model;
+typedef struct ct_default_model ct_default_model;
 
-/* The default's time for one call. */
+/* One thing that the default may be for a call. */
 typedef struct {
-    double best; /* of the algorithms */
-    ct_gaussian warped_gap;
-    double pinned; /* 1 where it was measured, toward 0 where it merely follows the best */
+    double chance;
+    ct_estimate algorithm; /* the time of the one that it follows */
+    ct_estimate time;
+    ct_estimate excess; /* over that algorithm */
+} ct_default_part;
+
+typedef struct {
+    ct_default_part *parts; /* with room for two for each algorithm */
+    size_t count;
 } ct_default_forecast;
 
-/* `best` has the best algorithm's time for each of the default's measurements. */
-ct_default_model ct_default_fit(const ct_measurements *measurements, const double *best);
-ct_default_forecast ct_default_at(const ct_default_model *model, const colltune_call *call,
-                                  double best);
+/* How a choice's time differs from the default's. */
+typedef struct {
+    ct_estimate change;
+    double chance_of_harm;
+    double missed_gain, missed_loss; /* the means of each, as far as it exceeds the margin */
+    double unknown;       /* the part of the change's variance that is the default's own */
+} ct_contrast;
 
-/* The median, and the variance that matches the middle two thirds. */
-ct_gaussian ct_default_time(const ct_default_forecast *untuned);
+/* `times` always has each algorithm's time for the call, or INFINITY where the default cannot be
+ * that algorithm. At least one is finite. */
+ct_default_model *ct_default_make(size_t algorithms);
+void ct_default_add(ct_default_model *model, const colltune_call *call, ct_estimate measured,
+                    const ct_estimate *times); /* in the order of the calls */
+void ct_default_fit(ct_default_model *model);
+void ct_default_at(const ct_default_model *model, const colltune_call *call,
+                   const ct_estimate *times, ct_default_forecast *forecast);
+void ct_default_free(ct_default_model *model);
 
-/* How a choice's time differs from the default's: the mean, the chance that it is more than
- * `limit` longer, and the expected excess in each direction. */
-double ct_default_mean_change(const ct_default_forecast *untuned, ct_gaussian choice);
-double ct_default_chance_beyond(const ct_default_forecast *untuned, ct_gaussian choice,
-                                double limit);
-double ct_default_excess(const ct_default_forecast *untuned, ct_gaussian choice, bool of_choice);
+/* The median, and the variance that matches the 90% interval. */
+ct_estimate ct_default_time(const ct_default_forecast *untuned);
 
-/* The part of a choice's variance that the default does not share. */
-double ct_default_unshared(const ct_default_forecast *untuned, ct_gaussian choice);
+ct_contrast ct_contrast_with(const ct_default_forecast *untuned, ct_estimate choice, double margin,
+                             double harm);
 
 #endif

@@ -1,7 +1,9 @@
-/* Repeats within one second agree better than timings taken at different moments do. */
+/* The noise of timings. Repeats within one second agree better than timings that were taken at
+ * different moments, whose further scatter is their drift. */
 #ifndef CT_DRIFT_H
 #define CT_DRIFT_H
 
+#include "models/regression/estimate.h"
 #include "src/core/measurement.h"
 
 /* Timings are pooled by their length, in steps of four from a nanosecond. */
@@ -11,11 +13,13 @@ typedef struct {
     double variances[CT_DRIFT_CLASSES]; /* of the log time */
 } ct_drift;
 
-/* Widens each spread by how much repeated timings of about that length were seen to differ, and
- * returns that. The measurements are sorted by call and choice. Exact ones stay exact. */
-ct_drift ct_add_drift(ct_measurements *measurements);
+/* From how much the repeats among the measurements differ. */
+ct_drift ct_drift_fit(const ct_measurements *measurements);
 
-/* The spread of a timing, with the drift for that length counted in. */
-double ct_drift_widen(const ct_drift *drift, double time_s, double spread);
+/* The variance of the log of a timing with that spread. An exact one stays exact. */
+double ct_noise_variance(const ct_drift *drift, double time_s, double spread);
+
+/* The log time that repeats of one timing agree on. A disturbed one hardly counts. */
+ct_estimate ct_merge_repeats(const ct_estimate *repeats, size_t count);
 
 #endif

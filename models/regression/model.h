@@ -2,30 +2,22 @@
 #ifndef CT_MODEL_H
 #define CT_MODEL_H
 
-#include "models/network/machine.h"
-#include "models/regression/catalog.h"
-#include "models/regression/refit.h"
-#include "models/regression/residual.h"
-
-/* What all algorithms on a machine have in common. */
-typedef struct {
-    const ct_catalog *catalog;
-    ct_machine machine;
-    ct_scales pooled; /* fitted to all of their timings together */
-} ct_common;
+#include "models/regression/common.h"
+#include "models/regression/gaussian_process.h"
 
 typedef struct ct_model ct_model;
-
-/* Sets common->pooled. Measurements of algorithms that the catalog lacks are passed over. */
-void ct_common_fit(ct_common *common, const ct_measurements *measurements);
 
 /* All measurements are of `collective`. The model keeps a pointer to `common`. */
 ct_model *ct_model_fit(const ct_common *common, colltune_collective collective,
                        const ct_measurements *measurements);
 
 /* The natural logarithm of the time in seconds. `algorithm` is the catalog's entry for `choice`. */
-ct_gaussian ct_model_predict(const ct_model *model, const ct_algorithm *algorithm,
+ct_estimate ct_model_predict(const ct_model *model, const ct_algorithm *algorithm,
                              const colltune_choice *choice, const colltune_call *call);
+
+/* For the covariance of two such predictions. It lasts as long as the model. */
+void ct_model_query(const ct_model *model, const ct_algorithm *algorithm,
+                    const colltune_choice *choice, const colltune_call *call, ct_query *query);
 
 /* The refitted formula alone, in seconds. */
 double ct_model_formula_s(const ct_model *model, const ct_algorithm *algorithm,

@@ -1,91 +1,70 @@
 #include "models/regression/refit.h"
 
-#include "src/core/memory.h"
+#include <string.h>
 
-#include <cminpack.h>
-#include <math.h>
+enum { STEPS = 4 };
 
-/* How far a good formula misses, in log time. */
-static const double TYPICAL_MISS = 0.3;
-
-/* Neighbouring timings share their misses, so more rows than this tell no more. */
-static const double INDEPENDENT_ROWS = 100;
-
-static const double TOLERANCE = 1e-4;
-static const double MAX_LOG_FACTOR = 30;
-
-typedef struct {
-    const ct_refit_row *rows;
-    int count;
-    const ct_scales *prior;
-    double latitude;
-} problem;
-
-double ct_refit_apply(const ct_scales *scales, const double term_s[CT_TERM_COUNT],
-                      double shares[CT_TERM_COUNT])
+double ct_step_toward(double from, double target)
 {
-    double time_s = 0;
+    return from + fmax(-1, fmin(1, target - from));
+}
+
+double ct_refit_baseline(const ct_common *common, const double log_factors[CT_TERM_COUNT],
+                         ct_terms *terms)
+{
+    double log_time = ct_rates_apply(&common->rates, log_factors, terms);
+    for (int term = 0; term < CT_TERM_COUNT; term++)
+        log_time -= terms->place.shares[term] * log_factors[term];
+    return log_time;
+}
+
+const ct_timing *ct_refit_timing(const ct_refit *refit, int index)
+{
+    return &refit->timings->items[ct_evenly((size_t)index, CT_MOST_REFITTED, refit->timings->count)];
+}
+
+void ct_refit_linearise(const ct_common *common, ct_refit *refit)
+{
+    for (int i = 0; i < refit->process.count; i++) {
+        ct_timing timing = *ct_refit_timing(refit, i);
+        ct_observation *seen = &refit->process.seen[i];
+        seen->value =
+            timing.log_time.mean - ct_refit_baseline(common, refit->log_factors, &timing.terms);
+        seen->place = timing.terms.place;
+        seen->noise_variance = timing.log_time.variance;
+    }
+    ct_gp_solve(&refit->process);
+}
+
+void ct_refit_step(ct_refit *refit, const double *precision, const double *weights)
+{
+    ct_gp *process = &refit->process;
     for (int term = 0; term < CT_TERM_COUNT; term++) {
-        shares[term] = term_s[term] > 0 ? term_s[term] * exp(scales->log_factor[term]) : 0;
-        time_s += shares[term];
+        double pull = 0;
+        for (int i = 0; i < process->count; i++)
+            pull += process->seen[i].place.shares[term] * weights[i];
+        refit->log_factors[term] =
+            ct_step_toward(refit->log_factors[term],
+                           process->amplitude * process->kernel->scales[CT_BY_RATES] * pull);
     }
-    for (int term = 0; term < CT_TERM_COUNT; term++)
-        shares[term] /= time_s;
-    return log(time_s);
+    ct_gp_reweigh(process, precision, weights);
 }
 
-static ct_scales bounded(const double *log_factor)
+ct_refit ct_refit_of(const ct_common *common, const ct_algorithm *algorithm,
+                     const ct_timings *timings)
 {
-    ct_scales scales;
-    for (int term = 0; term < CT_TERM_COUNT; term++)
-        scales.log_factor[term] = fmax(-MAX_LOG_FACTOR, fmin(MAX_LOG_FACTOR, log_factor[term]));
-    return scales;
-}
-
-/* One equation for each row, then one for each term's prior. MINPACK asks for the values with
- * `wanted` 1 and for the Jacobian with 2. */
-static int equations(void *data, int m, int n, const double *x, double *values, double *jacobian,
-                     int stride, int wanted)
-{
-    const problem *p = data;
-    ct_scales scales = bounded(x);
-    double weight = sqrt(fmin(1, INDEPENDENT_ROWS / p->count)) / TYPICAL_MISS;
-    for (int i = 0; i < m; i++) {
-        double slopes[CT_TERM_COUNT] = {0};
-        double value = 0;
-        double factor = 0;
-        if (i < p->count) {
-            double miss = ct_refit_apply(&scales, p->rows[i].term_s, slopes) - p->rows[i].log_time;
-            /* asinh keeps one wild timing from bending the whole formula. */
-            value = weight * TYPICAL_MISS * asinh(miss / TYPICAL_MISS);
-            factor = weight / hypot(1, miss / TYPICAL_MISS);
-        } else {
-            int term = i - p->count;
-            slopes[term] = 1;
-            factor = 1 / p->latitude;
-            value = factor * (x[term] - p->prior->log_factor[term]);
-        }
-        if (wanted == 1)
-            values[i] = value;
-        for (int term = 0; wanted == 2 && term < n; term++)
-            jacobian[(size_t)term * (size_t)stride + (size_t)i] = factor * slopes[term];
+    int count = timings->count < CT_MOST_REFITTED ? (int)timings->count : CT_MOST_REFITTED;
+    ct_refit refit = {{0}, timings, ct_gp_make(ct_kernel_of(common, algorithm), count)};
+    for (int i = 0; i < count; i++)
+        refit.process.seen[i].stray = 1;
+    for (int step = 0; step < STEPS && count > 0; step++) {
+        double precision[CT_MOST_REFITTED * CT_MOST_REFITTED];
+        double weights[CT_MOST_REFITTED];
+        ct_refit_linearise(common, &refit);
+        memcpy(weights, refit.process.whitened, (size_t)count * sizeof *weights);
+        ct_gp_whiten(&refit.process, weights, 1, true);
+        ct_gp_invert(&refit.process, precision);
+        ct_refit_step(&refit, precision, weights);
     }
-    return 0;
-}
-
-ct_scales ct_refit(const ct_refit_row *rows, size_t count, const ct_scales *prior, double latitude)
-{
-    ct_scales scales = *prior;
-    if (count == 0)
-        return scales;
-    problem p = {rows, (int)count, prior, latitude};
-    size_t m = count + CT_TERM_COUNT;
-    size_t work_count = (size_t)5 * CT_TERM_COUNT + m;
-    double *values = ct_allocate(m + m * CT_TERM_COUNT + work_count, sizeof *values);
-    double *jacobian = values + m;
-    int pivots[CT_TERM_COUNT];
-    lmder1(equations, &p, (int)m, CT_TERM_COUNT, scales.log_factor, values, jacobian, (int)m,
-           TOLERANCE, pivots, jacobian + m * CT_TERM_COUNT, (int)work_count);
-    free(values);
-    return bounded(scales.log_factor);
+    return refit;
 }

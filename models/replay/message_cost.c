@@ -39,7 +39,7 @@ ct_message_cost ct_message_cost_of(const ct_common *common, int from_node, int t
      * the fit of all collectives. */
     double levels_s = (1 + floor(log2(apart))) *
                       ct_machine_starting_rates(&common->machine, bytes).per[CT_SWITCH_LEVELS] *
-                      exp(common->pooled.log_factor[CT_SWITCH_LEVELS]);
+                      exp(common->rates.parameters[CT_SWITCH_LEVELS] + common->rates.parameters[CT_FIRST_KIND]);
     cost.receive_s += levels_s * cost.receive_s / cost.whole_s;
     cost.whole_s += levels_s;
     return cost;

@@ -4,7 +4,7 @@
 
 const char *const ct_term_names[] = {
     "calls",      "hops",         "switch_levels", "local_hops",    "messages",
-    "link_bytes", "shared_bytes", "local_bytes",   "reduced_bytes", "copied_bytes",
+    "link_bytes", "shared_bytes", "switch_bytes", "local_bytes",   "reduced_bytes", "copied_bytes",
 };
 
 /* The partners of a shift leave their switch this much sooner than those of aligned groups. */
@@ -51,6 +51,7 @@ ct_cost ct_cost_round(const ct_shape *shape, ct_round round)
     cost.terms[CT_MESSAGES] = peers - 1;
     cost.terms[CT_LINK_BYTES] = far * round.bytes;
     cost.terms[CT_SHARED_BYTES] = far * round.bytes * (sharing - 1);
+    cost.terms[CT_SWITCH_BYTES] = far * round.bytes * sharing * cost.terms[CT_SWITCH_LEVELS];
     cost.terms[CT_LOCAL_BYTES] = near * round.bytes;
     cost.terms[CT_REDUCED_BYTES] = round.combines ? peers * round.bytes : 0;
     double mean_bytes = round.total_bytes > 0 ? round.total_bytes / round.messages : round.bytes;

@@ -16,6 +16,7 @@ typedef enum {
     CT_MESSAGES,      /* further messages that follow each other without a wait */
     CT_LINK_BYTES,    /* one rank's bytes through its node's link */
     CT_SHARED_BYTES,  /* the other ranks' bytes through the same link */
+    CT_SWITCH_BYTES,  /* both of those, once for each switch level */
     CT_LOCAL_BYTES,   /* bytes sent within a node */
     CT_REDUCED_BYTES, /* bytes combined by the operation */
     CT_COPIED_BYTES,  /* bytes moved within a rank */

@@ -24,7 +24,12 @@ PLATFORM = """<?xml version='1.0'?>
 """
 TOPOLOGIES = ("FAT_TREE", "DRAGONFLY", "TORUS")
 DEFAULTS = ("ompi", "mpich", "mvapich2", "impi")
-MOST_RANKS = 128
+MOST_RANKS = 96
+
+# SimGrid takes minutes over the many segments of these algorithms, and of large calls on many ranks.
+TOO_SLOW = {"bcast": {"NTSB", "NTSL", "mvapich2_knomial_intra_node"}, "reduce": {"ompi_pipeline"}}
+MOST_BYTES_ON_ALL_RANKS = 32 << 20
+MOST_ALLTOALL_RANKS = 32
 
 
 def between(luck: random.Random, low: float, high: float) -> float:
@@ -57,8 +62,8 @@ def protocols(luck: random.Random) -> list[str]:
 
 
 def layouts(luck: random.Random) -> list[tuple[int, int]]:
-    counts = [2, 4, 8, 16, 32, 64, *luck.sample([3, 5, 6, 10, 12, 14], 2), luck.choice([20, 24, 40]),
-              luck.choice([48, 96, 128])]
+    counts = [2, 4, 8, 16, 32, 64, luck.choice([3, 5, 6, 10, 12, 14]), luck.choice([20, 24, 40]),
+              luck.choice([48, 72, 96])]
     full = luck.choice([2, 4, 6, 8])
     return [(nodes, ppn) for ppn in (1, full) for nodes in sorted(counts) if nodes * ppn <= MOST_RANKS]
 
@@ -72,14 +77,18 @@ def record(colltune: str, directory: pathlib.Path, seed: int) -> None:
                                local_latency=between(luck, 0.03, 0.3))
     options = [f"--cfg=smpi/coll-selector:{DEFAULTS[seed % len(DEFAULTS)]}", *protocols(luck)]
     least = luck.choice([4, 8, 12, 16])
-    sizes = [least * 2 ** step // 4 * 4 for step in range(0, 18, luck.choice([1, 2]))]
-    algorithms = {collective: " ".join(luck.sample(names.split(), min(5, len(names.split()))))
+    sizes = [least * 2 ** step // 4 * 4 for step in range(0, 19, luck.choice([1, 2, 2]))]
+    algorithms = {collective: " ".join(name for name in names.split() if name not in TOO_SLOW.get(collective, ()))
                   for collective, names in ALGORITHMS.items()}
     with tempfile.NamedTemporaryFile("w", suffix=".xml") as file:
         file.write(platform)
         file.flush()
-        rows = [row for layout in layouts(luck)
-                for row in sweep(colltune, file.name, *layout, options, sizes, algorithms)]
+        rows = []
+        for nodes, ppn in layouts(luck):
+            fitting = [size for size in sizes if size * nodes * ppn <= MOST_BYTES_ON_ALL_RANKS]
+            swept = {collective: names for collective, names in algorithms.items()
+                     if collective != "alltoall" or nodes * ppn <= MOST_ALLTOALL_RANKS}
+            rows += sweep(colltune, file.name, nodes, ppn, options, fitting, swept)
     (directory / f"{seed}-{topology.lower()}.csv").write_text("\n".join([HEADER, *rows, ""]))
 
 

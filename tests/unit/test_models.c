@@ -227,7 +227,7 @@ START_TEST(a_refit_predicts_sixteen_times_beyond_its_layouts)
     ct_common_fit(&common, &timings);
     ct_model *model = ct_model_fit(&common, COLLTUNE_ALLGATHER, &timings);
     colltune_call far = {COLLTUNE_ALLGATHER, {256, 1}, 30000};
-    ct_gaussian predicted = ct_model_predict(model, ring, &timings.items[0].choice, &far);
+    ct_estimate predicted = ct_model_predict(model, ring, &timings.items[0].choice, &far);
     ck_assert_double_eq_tol(predicted.mean, log(255 * (alpha_s + beta_s * 30000)), 0.12);
     ck_assert_double_gt(
         predicted.variance,
@@ -260,10 +260,10 @@ START_TEST(a_residual_in_many_tiles_is_exact_where_observed_and_close_between)
     ct_residual *residual = ct_residual_fit(observations, COUNT, &kernel, 1);
     for (int i = 0; i < COUNT; i++) {
         ct_place place = place_at(i);
-        ct_gaussian at = ct_residual_at(residual, &place, NULL);
+        ct_estimate at = ct_residual_at(residual, &place, NULL);
         ck_assert_double_eq_tol(at.mean, surface(&place), 1e-5);
         place.axes[CT_AXIS_BYTES] += 0.1;
-        ct_gaussian between = ct_residual_at(residual, &place, NULL);
+        ct_estimate between = ct_residual_at(residual, &place, NULL);
         ck_assert_double_eq_tol(between.mean, surface(&place), 0.05);
         ck_assert_double_gt(between.variance, 100 * at.variance);
     }

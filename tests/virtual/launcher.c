@@ -45,7 +45,7 @@ double __wrap_ct_clock_s(void)
 __typeof__(ct_model_predict) __real_ct_model_predict;
 
 /* Where the processor's time does not count, its main work does, so that a run can be repeated. */
-ct_gaussian __wrap_ct_model_predict(const ct_model *model, const ct_algorithm *algorithm,
+ct_estimate __wrap_ct_model_predict(const ct_model *model, const ct_algorithm *algorithm,
                                     const colltune_choice *choice, const colltune_call *call)
 {
     now_s += machine.thinking > 0 ? 0 : PREDICTION_S;

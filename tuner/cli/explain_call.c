@@ -9,7 +9,7 @@
 
 typedef struct {
     const ct_candidate *candidate;
-    ct_gaussian time;
+    ct_estimate time;
 } entry;
 
 static int by_time(const void *a, const void *b)

@@ -8,6 +8,8 @@
 static colltune_status write_outputs(ct_site *site, unsigned assumptions, int max_nodes,
                                      ct_summary summary, ct_tuning *tuning, colltune_error *error)
 {
+    if (site->provisional)
+        ct_site_refresh(site);
     ct_weigh_application(site, 0);
     *tuning = ct_tuning_decide(site, assumptions, max_nodes);
     summary.tuning = tuning;

@@ -5,24 +5,6 @@
 #include <math.h>
 #include <string.h>
 
-/* In log time. A gain below the margin is not worth a rule. */
-static const double MARGIN = 0.02;
-static const double PRICE_OF_HARM = 0.4;
-
-/* With noisy timings, a gain must clear this many standard deviations. */
-static const double NOISY_CAUTION = 0.7;
-
-/* In standard deviations: the least of several uncertain times tends to be too low. */
-static const double WINNERS_CURSE = 0.3;
-
-uint64_t ct_grid_cell_bit(const colltune_call *call)
-{
-    enum { SIZES = 12, NODES = 5, SHORT_BYTES = 64, DOUBLINGS = 3 };
-    int size = (int)fmin(SIZES - 1, log2(fmax(1, (double)call->bytes / SHORT_BYTES)) / DOUBLINGS);
-    int nodes = (int)fmin(NODES - 1, log2(call->layout.nodes) / DOUBLINGS);
-    return UINT64_C(1) << (size * NODES + nodes);
-}
-
 static int by_choice(const void *a, const void *b)
 {
     const colltune_choice *left = &((const ct_candidate *)a)->choice;
@@ -56,58 +38,65 @@ static ct_candidate *enter(ct_candidates *candidates, const colltune_choice *cho
     return &candidates->list.items[position_of(candidates, choice)];
 }
 
-static double quiet_spread(const ct_measurements *measurements)
+static double quiet_spread(const ct_drift *drift, const ct_measurements *measurements)
 {
-    double *spreads = ct_allocate(measurements->count, sizeof *spreads);
+    double *variances = ct_allocate(measurements->count, sizeof *variances);
     for (size_t i = 0; i < measurements->count; i++)
-        spreads[i] = measurements->items[i].spread;
-    ct_sort(spreads, measurements->count, sizeof *spreads, ct_order_doubles);
-    double quartile = spreads[measurements->count / 4];
-    free(spreads);
-    return quartile;
+        variances[i] =
+            ct_noise_variance(drift, measurements->items[i].time_s, measurements->items[i].spread);
+    ct_sort(variances, measurements->count, sizeof *variances, ct_order_doubles);
+    double quartile = variances[measurements->count / 4];
+    free(variances);
+    return sqrt(quartile);
 }
 
-/* Predicts the MPI's algorithms, and with the selector as `target` its own too. Returns the best
- * time among those of the MPI that have been timed somewhere. With none, the default's own timings
- * must speak for it. */
-static double predict_algorithms(const ct_candidates *candidates, colltune_target target,
-                                 const colltune_call *call, ct_gaussian *times)
+/* Predicts the MPI's algorithms, and with the selector as `target` its own too. The default may be
+ * any of the MPI's that has been timed somewhere. With none, its own timings must speak for it. */
+static void predict_algorithms(const ct_candidates *candidates, colltune_target target,
+                               const colltune_call *call, ct_forecast *forecast)
 {
-    double best = INFINITY;
-    for (size_t i = candidates->list.count; i-- > 0;) {
+    size_t count = candidates->list.count;
+    if (!forecast->times)
+        *forecast = (ct_forecast){ct_allocate(count, sizeof(ct_estimate)),
+                                  ct_allocate(count, sizeof(ct_estimate)),
+                                  .untuned.parts = ct_allocate(2 * count, sizeof(ct_default_part))};
+    bool any = false;
+    for (size_t i = count; i-- > 0;) {
         const ct_candidate *c = &candidates->list.items[i];
-        if (i == 0 && isfinite(best))
-            break;
-        if (c->algorithm->target != COLLTUNE_TARGET_LIBRARY && c->algorithm->target != target)
+        bool is_library = c->algorithm->target == COLLTUNE_TARGET_LIBRARY;
+        forecast->followed[i] = (ct_estimate){INFINITY, 0};
+        if (i == 0 ? any : !is_library && c->algorithm->target != target)
             continue;
-        times[i] = ct_model_predict(candidates->model, c->algorithm, &c->choice, call);
-        if (i == 0 || (c->timings > 0 && c->algorithm->target == COLLTUNE_TARGET_LIBRARY &&
-                       ct_candidates_can_run(candidates, c, call)))
-            best = fmin(best, times[i].mean + WINNERS_CURSE * sqrt(times[i].variance));
+        forecast->times[i] = ct_model_predict(candidates->model, c->algorithm, &c->choice, call);
+        if (i == 0 || ((c->timings > 0 || ct_constants.x_j == 0) && is_library && ct_candidates_can_run(candidates, c, call))) {
+            forecast->followed[i] = forecast->times[i];
+            any = true;
+        }
     }
-    return best;
 }
 
-static ct_default_model fit_default(const ct_candidates *candidates)
+static ct_default_model *fit_default(const ct_candidates *candidates)
 {
-    ct_measurements own = {0};
-    CT_LIST(double) best = {0};
-    ct_gaussian *times = ct_allocate(candidates->list.count, sizeof *times);
+    ct_default_model *model = ct_default_make(candidates->list.count);
+    const ct_measurement *end = candidates->measurements.items + candidates->measurements.count;
+    ct_estimate *repeats = ct_allocate(candidates->list.items[0].timings, sizeof *repeats);
+    size_t count = 0;
+    ct_forecast forecast = {0};
     for (size_t i = 0; i < candidates->measurements.count; i++) {
         const ct_measurement *m = &candidates->measurements.items[i];
         if (!ct_choice_is_default(&m->choice))
             continue;
-        bool repeat =
-            own.count > 0 && ct_call_compare(&own.items[own.count - 1].call, &m->call) == 0;
-        CT_APPEND(best, repeat ? best.items[best.count - 1]
-                               : predict_algorithms(candidates, COLLTUNE_TARGET_LIBRARY, &m->call,
-                                                    times));
-        CT_APPEND(own, *m);
+        repeats[count++] = (ct_estimate){
+            log(m->time_s), ct_noise_variance(&candidates->site->common.drift, m->time_s, m->spread)};
+        if (m + 1 < end && ct_order_measurements(m, m + 1) == 0)
+            continue;
+        predict_algorithms(candidates, COLLTUNE_TARGET_LIBRARY, &m->call, &forecast);
+        ct_default_add(model, &m->call, ct_merge_repeats(repeats, count), forecast.followed);
+        count = 0;
     }
-    ct_default_model model = ct_default_fit(&own, best.items);
-    free(times);
-    free(best.items);
-    free(own.items);
+    ct_default_fit(model);
+    ct_forecast_free(&forecast);
+    free(repeats);
     return model;
 }
 
@@ -141,8 +130,6 @@ ct_candidates ct_candidates_make(const ct_site *site, colltune_collective collec
         CT_APPEND(candidates.measurements, *m);
         ct_candidate *candidate = enter(&candidates, &m->choice);
         candidate->timings++;
-        candidate->timed_ppns |= ct_ppn_bit(m->call.layout);
-        candidate->timed_grid_cells |= ct_grid_cell_bit(&m->call);
         candidate->timed_falling_back |=
             !ct_algorithm_applies(candidate->algorithm, &m->choice, &m->call);
     }
@@ -151,11 +138,10 @@ ct_candidates ct_candidates_make(const ct_site *site, colltune_collective collec
             CT_APPEND(candidates.faults, records->faults.items[i]);
     ct_candidates_review(&candidates);
     CT_SORT(candidates.measurements, ct_order_measurements);
-    candidates.drift = ct_add_drift(&candidates.measurements);
     CT_SORT(candidates.faults, ct_order_faults);
     for (size_t i = 0; i < candidates.list.count; i++)
         ct_admit(&candidates, assumptions, &candidates.list.items[i]);
-    candidates.noise = quiet_spread(&candidates.measurements);
+    candidates.noise = quiet_spread(&site->common.drift, &candidates.measurements);
     candidates.model = ct_model_fit(&site->common, collective, &candidates.measurements);
     candidates.untuned = fit_default(&candidates);
     return candidates;
@@ -164,7 +150,7 @@ ct_candidates ct_candidates_make(const ct_site *site, colltune_collective collec
 void ct_candidates_free(ct_candidates *candidates)
 {
     ct_model_free(candidates->model);
-    ct_residual_free(candidates->untuned.residual);
+    ct_default_free(candidates->untuned);
     free(candidates->list.items);
     free(candidates->measurements.items);
     free(candidates->faults.items);
@@ -172,15 +158,15 @@ void ct_candidates_free(ct_candidates *candidates)
     *candidates = (ct_candidates){0};
 }
 
-ct_gaussian ct_candidates_predict(const ct_candidates *candidates, const ct_candidate *candidate,
+ct_estimate ct_candidates_predict(const ct_candidates *candidates, const ct_candidate *candidate,
                                   const colltune_call *call)
 {
     if (candidate != candidates->list.items && !ct_candidate_yields_to_default(candidate, call))
         return ct_model_predict(candidates->model, candidate->algorithm, &candidate->choice, call);
     ct_forecast forecast = {0};
     ct_candidates_forecast_for(candidates, COLLTUNE_TARGET_LIBRARY, call, &forecast);
-    ct_gaussian time = forecast.times[0];
-    free(forecast.times);
+    ct_estimate time = ct_forecast_time(&forecast, 0);
+    ct_forecast_free(&forecast);
     return time;
 }
 
@@ -193,11 +179,20 @@ void ct_candidates_forecast(const ct_candidates *candidates, const colltune_call
 void ct_candidates_forecast_for(const ct_candidates *candidates, colltune_target target,
                                 const colltune_call *call, ct_forecast *forecast)
 {
-    if (!forecast->times)
-        forecast->times = ct_allocate(candidates->list.count, sizeof *forecast->times);
-    double best = predict_algorithms(candidates, target, call, forecast->times);
-    forecast->untuned = ct_default_at(&candidates->untuned, call, best);
-    forecast->times[0] = ct_default_time(&forecast->untuned);
+    predict_algorithms(candidates, target, call, forecast);
+    ct_default_at(candidates->untuned, call, forecast->followed, &forecast->untuned);
+}
+
+void ct_forecast_free(ct_forecast *forecast)
+{
+    free(forecast->times);
+    free(forecast->followed);
+    free(forecast->untuned.parts);
+}
+
+ct_estimate ct_forecast_time(const ct_forecast *forecast, size_t candidate)
+{
+    return candidate ? forecast->times[candidate] : ct_default_time(&forecast->untuned);
 }
 
 size_t ct_candidates_timings(const ct_candidates *candidates, const colltune_choice *choice,
@@ -265,23 +260,15 @@ bool ct_candidate_yields_to_default(const ct_candidate *candidate, const colltun
            !ct_algorithm_applies(algorithm, &candidate->choice, call);
 }
 
-double ct_chance_of_harm(const ct_forecast *forecast, ct_gaussian time)
+ct_contrast ct_contrast_of(const ct_forecast *forecast, ct_estimate time)
 {
-    return ct_default_chance_beyond(&forecast->untuned, time, CT_HARM);
+    return ct_contrast_with(&forecast->untuned, time, ct_constants.margin, CT_HARM);
 }
 
-double ct_candidates_loss(const ct_candidates *candidates, const ct_forecast *forecast,
-                          size_t candidate, bool extrapolated)
+double ct_loss(const ct_contrast *contrast)
 {
-    ct_gaussian time = forecast->times[candidate];
-    double caution = candidates->noise > 0 ? NOISY_CAUTION : 0;
-    /* A formula that is wrong far from the data is more often too hopeful than too gloomy, because
-     * the hopeful ones get chosen. */
-    double distrust = extrapolated ? time.variance : 0;
-    double uncertainty =
-        sqrt(ct_default_unshared(&forecast->untuned, time) + forecast->times[0].variance);
-    return ct_default_mean_change(&forecast->untuned, time) + MARGIN + caution * uncertainty +
-           distrust + PRICE_OF_HARM * ct_chance_of_harm(forecast, time);
+    return contrast->change.mean + ct_constants.margin +
+           ct_constants.price_of_harm * contrast->chance_of_harm;
 }
 
 bool ct_candidates_has_timed(const ct_candidates *candidates, colltune_target target)

@@ -3,21 +3,16 @@
 #define CT_CANDIDATES_H
 
 #include "models/regression/default_model.h"
-#include "models/regression/drift.h"
+#include "models/regression/model.h"
 #include "tuner/site/site.h"
 
 /* In log time: a call that takes over a tenth longer than with the default is harmed. */
 #define CT_HARM 0.095
 
-/* A model is far off more often than its variance says, at a protocol switch for example. */
-#define CT_CHANCE_OF_SURPRISE 0.1
-
 typedef struct {
     colltune_choice choice;
     const ct_algorithm *algorithm;
     size_t timings;            /* of this very choice */
-    unsigned timed_ppns;       /* ct_ppn_bit of each of those */
-    uint64_t timed_grid_cells; /* and ct_grid_cell_bit */
     bool timed_falling_back;   /* where the MPI ran another algorithm in its place */
     bool faulty;               /* its algorithm crashed, hung or returned wrong data */
     bool admitted;             /* sound, safe under the assumptions, and fit for the tuning file */
@@ -26,14 +21,6 @@ typedef struct {
 static inline int ct_candidate_radix(const ct_candidate *candidate)
 {
     return candidate->choice.radix ? candidate->choice.radix : CT_USUAL_RADIX;
-}
-
-/* A grid cell spans a factor of eight in size and in nodes. */
-uint64_t ct_grid_cell_bit(const colltune_call *call);
-
-static inline unsigned ct_ppn_bit(colltune_layout layout)
-{
-    return (unsigned)ct_power_of_two_floor(layout.ppn);
 }
 
 typedef struct {
@@ -45,15 +32,15 @@ typedef struct {
     CT_LIST(ct_comparison) refuted; /* the paired samples that showed no gain; sorted */
     unsigned assumptions;
     double noise; /* the lower quartile of the spreads; 0 for exact timings */
-    ct_drift drift;
     ct_sizing sizings[COLLTUNE_TARGET_COUNT];
     ct_model *model;
-    ct_default_model untuned;
+    ct_default_model *untuned;
 } ct_candidates;
 
 /* What is expected of one call, in log seconds. */
 typedef struct {
-    ct_gaussian *times; /* of each candidate */
+    ct_estimate *times; /* of each candidate but the default, which has none */
+    ct_estimate *followed; /* the same for those that the default may be */
     ct_default_forecast untuned;
 } ct_forecast;
 
@@ -65,9 +52,7 @@ void ct_candidates_free(ct_candidates *candidates);
 /* Takes in the site's further proofs. */
 void ct_candidates_review(ct_candidates *candidates);
 
-/* Overwrites *forecast, which starts out zeroed and serves one set of candidates. The caller frees
- * its times.
- */
+/* Overwrites *forecast, which starts out zeroed and serves one set of candidates. */
 void ct_candidates_forecast(const ct_candidates *candidates, const colltune_call *call,
                             ct_forecast *forecast);
 
@@ -75,8 +60,13 @@ void ct_candidates_forecast(const ct_candidates *candidates, const colltune_call
 void ct_candidates_forecast_for(const ct_candidates *candidates, colltune_target target,
                                 const colltune_call *call, ct_forecast *forecast);
 
+void ct_forecast_free(ct_forecast *forecast);
+
+/* A candidate's time, or the default's for 0. */
+ct_estimate ct_forecast_time(const ct_forecast *forecast, size_t candidate);
+
 /* One candidate's log time in seconds. */
-ct_gaussian ct_candidates_predict(const ct_candidates *candidates, const ct_candidate *candidate,
+ct_estimate ct_candidates_predict(const ct_candidates *candidates, const ct_candidate *candidate,
                                   const colltune_call *call);
 
 /* Whether any of the target's algorithms has been timed. */
@@ -111,13 +101,11 @@ bool ct_candidates_can_run(const ct_candidates *candidates, const ct_candidate *
 /* Whether a rule that names the candidate would leave this call to the default all the same. */
 bool ct_candidate_yields_to_default(const ct_candidate *candidate, const colltune_call *call);
 
-/* The chance that leaving the default for a choice of this log time makes the call clearly slower.
- */
-double ct_chance_of_harm(const ct_forecast *forecast, ct_gaussian time);
+/* How a choice of this log time compares with the default. */
+ct_contrast ct_contrast_of(const ct_forecast *forecast, ct_estimate time);
 
-/* What leaving the default is expected to cost, in log time, with the risks counted in. It is
- * negative where that is worth doing. */
-double ct_candidates_loss(const ct_candidates *candidates, const ct_forecast *forecast,
-                          size_t candidate, bool extrapolated);
+/* The loss, which the search, the thresholds and the choice to leave the default all minimise: the
+ * expected change in log time, with harm counted heavier. The default's is 0. */
+double ct_loss(const ct_contrast *contrast);
 
 #endif

@@ -11,9 +11,6 @@ enum { SIZE_STEP = 16, LARGEST_BYTES = INT32_MAX };
 /* Times grow linearly from the largest size covered, with the slope since this fraction of it. */
 enum { SLOPE_BASE = 4 };
 
-/* Of the variance. A formula is further off on an untimed layout than its residual expects. */
-static const double UNTIMED_WIDENING = 4;
-
 /* Where an algorithm would itself fall back with the probe's elements, its time at the next size
  * that the probe can give it is an upper bound. */
 static bool might_harm(const ct_candidates *candidates, const ct_forecast *forecast,
@@ -26,8 +23,8 @@ static bool might_harm(const ct_candidates *candidates, const ct_forecast *forec
         return false;
     while (!ct_algorithm_applies(running, choice, &call))
         call.bytes = ct_size_after(call.bytes);
-    ct_gaussian time = ct_model_predict(candidates->model, running, choice, &call);
-    return ct_chance_of_harm(forecast, time) > CT_UNLIKELY;
+    ct_estimate time = ct_model_predict(candidates->model, running, choice, &call);
+    return ct_contrast_of(forecast, time).chance_of_harm > CT_UNLIKELY;
 }
 
 bool ct_harms_other_elements(const ct_candidates *candidates, const ct_forecast *forecast,
@@ -49,12 +46,11 @@ bool ct_harms_other_elements(const ct_candidates *candidates, const ct_forecast 
            (with_many != timed && might_harm(candidates, forecast, with_many, choice, *call));
 }
 
-/* The chance that the candidate is clearly slower than the strongest of the MPI's other algorithms,
- * with the variances multiplied by `widening`. */
+/* The chance that the candidate is clearly slower than the strongest of the MPI's other algorithms. */
 static double chance_of_trailing(const ct_candidates *candidates, const ct_forecast *forecast,
-                                 size_t candidate, const colltune_call *call, double widening)
+                                 size_t candidate, const colltune_call *call)
 {
-    ct_gaussian own = forecast->times[candidate];
+    ct_estimate own = forecast->times[candidate];
     double most = 0;
     for (size_t c = 1; c < candidates->list.count; c++) {
         const ct_candidate *rival = &candidates->list.items[c];
@@ -62,26 +58,11 @@ static double chance_of_trailing(const ct_candidates *candidates, const ct_forec
             rival->algorithm->target != COLLTUNE_TARGET_LIBRARY || !rival->admitted ||
             rival->timings == 0 || !ct_algorithm_applies(rival->algorithm, &rival->choice, call))
             continue;
-        ct_gaussian lag = {own.mean - forecast->times[c].mean,
-                           widening * (own.variance + forecast->times[c].variance)};
+        ct_estimate lag = {own.mean - forecast->times[c].mean,
+                           own.variance + forecast->times[c].variance};
         most = fmax(most, ct_chance_above(lag, CT_HARM));
     }
     return most;
-}
-
-/* The default switches algorithms at thresholds that cannot be seen. So as far as its own timings
- * do not pin it down, it is taken to be the strongest rival, or one that the models misjudge. */
-double ct_cautious_chance_of_harm(const ct_candidates *candidates, const ct_forecast *forecast,
-                                  size_t candidate, const colltune_call *call)
-{
-    const colltune_choice *choice = &candidates->list.items[candidate].choice;
-    double widening = ct_candidates_timings(candidates, choice, call, NULL) ? 1 : UNTIMED_WIDENING;
-    ct_gaussian time = forecast->times[candidate];
-    time.variance *= widening;
-    double pinned = forecast->untuned.pinned;
-    double trailing = chance_of_trailing(candidates, forecast, candidate, call, widening);
-    return pinned * ct_chance_of_harm(forecast, time) +
-           (1 - pinned) * fmax(CT_CHANCE_OF_SURPRISE, trailing);
 }
 
 /* Sets each candidate's time for the largest call there can be, on the line through `edge`. */
@@ -95,11 +76,11 @@ static void extend_trends(const ct_candidates *candidates, const colltune_call *
     ct_candidates_forecast(candidates, edge, &at_edge);
     ct_candidates_forecast(candidates, &base, &at_base);
     for (size_t c = 0; c < candidates->list.count; c++) {
-        double edge_s = exp(at_edge.times[c].mean);
-        times_s[c] = edge_s + runs * fmax(0, edge_s - exp(at_base.times[c].mean));
+        double edge_s = exp(ct_forecast_time(&at_edge, c).mean);
+        times_s[c] = edge_s + runs * fmax(0, edge_s - exp(ct_forecast_time(&at_base, c).mean));
     }
-    free(at_edge.times);
-    free(at_base.times);
+    ct_forecast_free(&at_edge);
+    ct_forecast_free(&at_base);
 }
 
 /* The default may turn to any of the MPI's algorithms at a size that was not covered. */
@@ -110,9 +91,9 @@ static void mark_trailing(const ct_candidates *candidates, colltune_call call, u
     for (call.bytes = from_bytes; call.bytes < end_bytes; call.bytes *= SIZE_STEP) {
         ct_candidates_forecast(candidates, &call, &forecast);
         for (size_t c = 1; c < candidates->list.count; c++)
-            harms[c] |= chance_of_trailing(candidates, &forecast, c, &call, 1) >= CT_LIKELY;
+            harms[c] |= chance_of_trailing(candidates, &forecast, c, &call) >= CT_LIKELY;
     }
-    free(forecast.times);
+    ct_forecast_free(&forecast);
 }
 
 bool *ct_harms_other_sizes(const ct_candidates *candidates, const ct_coverage *coverage,

@@ -8,10 +8,6 @@
 #define CT_LIKELY 0.6
 #define CT_UNLIKELY 0.05
 
-/* ct_chance_of_harm, without counting on what was only seen for other calls. */
-double ct_cautious_chance_of_harm(const ct_candidates *candidates, const ct_forecast *forecast,
-                                  size_t candidate, const colltune_call *call);
-
 /* Some algorithms fall back to another when there are too few elements. Whether the one that runs
  * with elements of 1 to 16 bytes might harm a call from this size up to `last_bytes`. */
 bool ct_harms_other_elements(const ct_candidates *candidates, const ct_forecast *forecast,

@@ -58,11 +58,10 @@ static double loss_of(const ct_problem *p, const ct_forecast *forecast, size_t c
         return INFINITY;
     if (ct_candidate_yields_to_default(candidate, call))
         return MISNOMER;
-    if (ct_chance_of_harm(forecast, forecast->times[c]) >= CT_LIKELY ||
-        !ct_candidates_can_run(candidates, candidate, call))
+    ct_contrast contrast = ct_contrast_of(forecast, forecast->times[c]);
+    if (contrast.chance_of_harm >= CT_LIKELY || !ct_candidates_can_run(candidates, candidate, call))
         return INFINITY;
-    return ct_candidates_loss(candidates, forecast, c,
-                              ct_coverage_extrapolates(&p->coverage, call->layout));
+    return ct_loss(&contrast);
 }
 
 static void add_loss(const sample *s, size_t c, double loss, ct_loss_table *table)
@@ -87,7 +86,7 @@ static void add_risk(const ct_problem *p, const sample *s, const ct_forecast *fo
         ct_candidate_yields_to_default(candidate, &s->call))
         return;
     ct_risk risk = {s->call, c,
-                    .chance = ct_cautious_chance_of_harm(p->candidates, forecast, c, &s->call)};
+                    .chance = ct_contrast_of(forecast, forecast->times[c]).chance_of_harm};
     if (risk.chance <= CT_UNLIKELY)
         return;
     bool is_known = is_timed(p->candidates, c, &s->call);
@@ -190,7 +189,7 @@ static void add_layout(const ct_problem *p, const ct_span *span, colltune_layout
                 bar_at_all_sizes(table, c);
         free(harms);
     }
-    free(forecast.times);
+    ct_forecast_free(&forecast);
     free(sizes.items);
 }
 

@@ -49,13 +49,13 @@ static favourite favourite_of(const ct_candidates *candidates, colltune_target t
     favourite best = {.gain = -INFINITY};
     for (size_t i = 1; i < candidates->list.count; i++) {
         const ct_candidate *c = &candidates->list.items[i];
-        double gain = forecast->times[0].mean - forecast->times[i].mean;
+        ct_estimate change = ct_contrast_of(forecast, forecast->times[i]).change;
+        double gain = -change.mean;
         if (c->algorithm->target == target && c->admitted == admitted && gain > best.gain &&
             ct_algorithm_applies(c->algorithm, &c->choice, call) &&
             !ct_candidates_refute(candidates, c, call, call->bytes))
             best = (favourite){c, gain,
-                               sqrt(ct_default_unshared(&forecast->untuned, forecast->times[i]) +
-                                    forecast->times[0].variance)};
+                               sqrt(change.variance)};
     }
     return best;
 }
@@ -155,7 +155,7 @@ static ct_reason by_the_models(const ct_tuning *tuning, colltune_target target,
                                ? CT_NO_GAIN
                                : CT_NOT_MEASURED,
                            f);
-    if (ct_chance_above((ct_gaussian){f.gain, f.uncertainty * f.uncertainty}, CT_HARM) <
+    if (ct_chance_above((ct_estimate){f.gain, f.uncertainty * f.uncertainty}, CT_HARM) <
             PLAUSIBLE ||
         was_paired(candidates, call, &f.candidate->choice))
         return reason_with(CT_NO_GAIN, f);
@@ -211,10 +211,10 @@ static ct_reason reason_at(const ct_tuning *tuning, colltune_target target,
     if (excluded.candidate && excluded.gain - excluded.uncertainty >
                                   CT_HARM + (reason.kind == CT_NO_GAIN ? 0 : reason.gain))
         reason = exclusion_of(candidates, excluded);
-    reason.needed_s = measuring_s(candidates, call, exp(forecast.times[0].mean));
+    reason.needed_s = measuring_s(candidates, call, exp(ct_forecast_time(&forecast, 0).mean));
     if (reason.kind == CT_NOT_MEASURED && reason.needed_s > 0 && has_settled(candidates))
         reason.kind = reason.gain > CT_HARM ? CT_TOO_NOISY : CT_NO_GAIN;
-    free(forecast.times);
+    ct_forecast_free(&forecast);
     return reason;
 }
 

@@ -7,7 +7,7 @@ enum { SIZE_BITS = 7, SIZES_PER_DOUBLING = 1 << (SIZE_BITS - 1), DOUBLINGS = 42 
 
 typedef struct {
     const ct_candidate *candidate; /* NULL until it is predicted */
-    ct_gaussian time;
+    ct_estimate time;
 } remembered;
 
 typedef struct {
@@ -56,7 +56,7 @@ bool ct_cost_model_has_timings(ct_cost_model *model, colltune_collective collect
     return list_of(model, collective)->candidates.measurements.count > 0;
 }
 
-static ct_gaussian predict(predictions *list, const ct_candidate *candidate, colltune_call call)
+static ct_estimate predict(predictions *list, const ct_candidate *candidate, colltune_call call)
 {
     int dropped = 0;
     while (call.bytes >> dropped >= 1U << SIZE_BITS)
@@ -81,7 +81,7 @@ static ct_call_time by_model(ct_cost_model *model, colltune_collective collectiv
     const ct_candidate *chosen = choice && !ct_choice_is_default(choice)
                                      ? ct_candidates_find(&list->candidates, choice)
                                      : NULL;
-    ct_gaussian time = predict(list, with_table && chosen ? chosen : untuned, call);
+    ct_estimate time = predict(list, with_table && chosen ? chosen : untuned, call);
     return (ct_call_time){exp(time.mean), sqrt(time.variance), chosen != NULL};
 }
 

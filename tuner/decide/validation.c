@@ -62,7 +62,6 @@ ct_model_errors ct_cross_validate(const ct_candidates *candidates)
         for (size_t i = 0; i < all->count; i++)
             if (folds[i] != fold)
                 CT_APPEND(*training, all->items[i]);
-        ct_common_fit(&site.common, training);
         ct_candidates blind = ct_candidates_make(&site, candidates->collective, 0, &choices);
         for (size_t i = 0; i < all->count; i++)
             if (folds[i] == fold)

@@ -4,17 +4,7 @@
 
 #include "tuner/measure/source.h"
 
-#include "tuner/decide/candidates.h"
-
-typedef struct {
-    colltune_call call;
-    const ct_candidate *candidate;
-    double time_s;
-    double cautious_time_s; /* which it is unlikely to exceed */
-    double merit;           /* the expected gain, set against the price */
-} ct_proposal;
-
-typedef CT_LIST(ct_proposal) ct_proposals;
+#include "tuner/plan/design.h"
 
 /* Adds the measurements worth making among `calls`, which are sorted and of the candidates'
  * collective. Where the winner changes between two of their sizes, it adds the size between to

@@ -103,7 +103,7 @@ static void decide(progress *p, bool focused)
     double began_s = ct_clock_s();
     ct_progress("deciding");
     ct_tuning_free(&p->tuning);
-    ct_site_refresh(site);
+    ct_site_update(site);
     ct_weigh_application(site, 0);
     p->tuning =
         ct_tuning_propose(site, p->campaign->assumptions, !focused || site->application.digest);
@@ -187,7 +187,7 @@ colltune_status ct_campaign_run(ct_campaign *c, colltune_error *error)
     ct_search_close(p.search);
     ct_tuning_free(&p.tuning);
     free(p.prover.abandoned.items);
-    ct_site_refresh(c->site);
+    ct_site_update(c->site);
     return status;
 }
 

@@ -172,7 +172,7 @@ colltune_status ct_confirm(ct_site *site, ct_source *source, unsigned assumption
         for (size_t i = 0; i < wanted.count && status == COLLTUNE_OK; i++)
             status = take(site, source, &wanted.items[i].step, &changed, error);
         free(wanted.items);
-        ct_site_refresh(site);
+        ct_site_update(site);
     }
     return status;
 }

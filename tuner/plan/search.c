@@ -9,7 +9,7 @@
 
 /* The models are refitted after each batch. Batches grow with what is known, so that the number
  * of refits grows only with its logarithm. */
-enum { LEAST_BATCH = 12, MOST_PER_CALL = 3 };
+enum { LEAST_BATCH = 12 };
 static const double BATCH_GROWTH = 0.06;
 static const double MOST_BUDGET_PER_BATCH = 0.1;
 
@@ -18,9 +18,6 @@ static const double MEASURING_PER_THINKING = 6;
 
 /* An earlier timing with a wider spread than this may be taken again. */
 static const double STEADY = 0.25;
-
-/* In doublings. Calls closer than this would mostly tell the same thing. */
-static const double NEARBY = 3;
 
 struct ct_search {
     ct_site *site;
@@ -50,21 +47,6 @@ static int by_layout(const void *a, const void *b)
     return order ? order : CT_COMPARE(left->candidate, right->candidate);
 }
 
-/* One timing of an algorithm that is still unfamiliar changes every prediction for it. */
-static bool overlaps(const ct_proposals *batch, const ct_proposal *next)
-{
-    int same_call = 0;
-    for (size_t i = 0; i < batch->count; i++) {
-        const ct_proposal *earlier = &batch->items[i];
-        same_call += ct_call_compare(&earlier->call, &next->call) == 0;
-        if (earlier->candidate->algorithm == next->candidate->algorithm &&
-            (next->candidate->timings == 0 ||
-             ct_doublings_apart(&earlier->call, &next->call) < NEARBY))
-            return true;
-    }
-    return same_call >= MOST_PER_CALL;
-}
-
 static double price_of(const ct_source *source, const ct_proposal *proposal, double time_s)
 {
     return source->price_s(source, &proposal->call, time_s);
@@ -84,10 +66,9 @@ static ct_proposals choose_batch(const ct_search *s, ct_proposals *proposals, do
         bool full = (double)batch.count >= wanted || planned_s > MOST_BUDGET_PER_BATCH * left_s;
         if (full && planned_s >= least_s)
             break;
-        if (planned_s + price_of(source, next, next->cautious_time_s) > left_s ||
-            overlaps(&batch, next))
+        if (planned_s + price_of(source, next, ct_longest_s(next->time)) > left_s)
             continue;
-        planned_s += price_of(source, next, next->time_s);
+        planned_s += next->price_s;
         CT_APPEND(batch, *next);
     }
     return batch;
@@ -116,7 +97,7 @@ static colltune_status run_batch(ct_search *s, ct_proposals *batch, colltune_err
     for (size_t i = 0; i < batch->count && status == COLLTUNE_OK;) {
         ct_step step = {.call = batch->items[i].call};
         for (; i < batch->count && !ct_call_compare(&batch->items[i].call, &step.call); i++)
-            ct_step_add(&step, &batch->items[i].candidate->choice, batch->items[i].time_s);
+            ct_step_add(&step, &batch->items[i].candidate->choice, exp(batch->items[i].time.mean));
         add_default(s, &step);
         status = source->measure(source, &step, &results, error);
         if (source->wall_clock || i == batch->count) {
@@ -156,7 +137,7 @@ static ct_calls calls_in_view(const ct_search *s, colltune_collective collective
 static ct_proposals think(ct_search *s, bool focused, bool *refined)
 {
     ct_proposals proposals = {0};
-    ct_site_refresh(s->site);
+    ct_site_update(s->site);
     for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++) {
         ct_calls *calls = &s->calls[each];
         ct_calls in_view = calls_in_view(s, each, focused);
@@ -208,7 +189,7 @@ colltune_status ct_search_run(ct_search *s, bool focused, bool *settled, colltun
         for (int each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++)
             ct_candidates_free(&s->candidates[each]);
     }
-    ct_site_refresh(s->site);
+    ct_site_update(s->site);
     return status;
 }
 

@@ -125,10 +125,10 @@ static void add_predicted(const evidence *e, colltune_layout layout, cJSON *curv
             const ct_candidate *candidate = &candidates->list.items[c];
             bool runs =
                 candidate->timings > 0 && ct_candidates_can_run(candidates, candidate, &call);
-            cJSON_AddItemToArray(curve, ct_json_time_us(runs ? exp(forecast.times[c].mean) : NAN));
+            cJSON_AddItemToArray(curve, ct_json_time_us(runs ? exp(ct_forecast_time(&forecast, c).mean) : NAN));
         }
     }
-    free(forecast.times);
+    ct_forecast_free(&forecast);
 }
 
 /* The sample is of whole calls, spread by the golden ratio, which avoids a grid's periods. */

@@ -1,6 +1,7 @@
 #include "tuner/site/site.h"
 
 #include "db/result/versions.h"
+#include "models/regression/pooling.h"
 #include "src/core/directory.h"
 
 #include <errno.h>
@@ -89,7 +90,7 @@ void ct_site_review(ct_site *site)
     site->proofs = ct_proofs_of(&site->records.pairs);
 }
 
-void ct_site_refresh(ct_site *site)
+static void take_stock(ct_site *site)
 {
     ct_site_review(site);
     free(site->catalog.items);
@@ -97,5 +98,18 @@ void ct_site_refresh(ct_site *site)
     site->catalog = ct_catalog_of(site->adapter, &site->records);
     site->common.catalog = &site->catalog;
     site->common.machine = ct_machine_fit(&site->records.links);
+}
+
+void ct_site_refresh(ct_site *site)
+{
+    take_stock(site);
+    site->provisional = false;
     ct_common_fit(&site->common, &site->records.measurements);
+}
+
+void ct_site_update(ct_site *site)
+{
+    take_stock(site);
+    site->provisional = true;
+    ct_common_update(&site->common, &site->records.measurements);
 }

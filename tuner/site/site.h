@@ -24,6 +24,7 @@ typedef struct {
     const ct_adapter *adapter;
     ct_catalog catalog;
     ct_common common;
+    bool provisional; /* it comes from ct_site_update */
     ct_application application; /* of this command, and not stored */
 } ct_site;
 
@@ -53,5 +54,9 @@ void ct_site_review(ct_site *site);
 /* The same for the catalog and the fits too. Earlier candidates become invalid.
  */
 void ct_site_refresh(ct_site *site);
+
+/* The same from the last fit, which is quicker. It serves planning, but no output, since those must
+ * depend on the records alone. */
+void ct_site_update(ct_site *site);
 
 #endif
