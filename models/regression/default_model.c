@@ -13,7 +13,7 @@ enum { NEIGHBOURS = 4, SWEEPS = 3, BISECTIONS = 12 };
 static const double NEGLIGIBLE = 1e-3;
 
 typedef struct {
-    double bytes, ranks, ppn; /* base-2 logarithms */
+    double bytes, buffer_bytes, ranks, ppn; /* base-2 logarithms */
 } position;
 
 typedef struct {
@@ -69,13 +69,13 @@ void ct_default_free(ct_default_model *model)
 static position position_of(const colltune_call *call)
 {
     ct_place place = ct_place_of(call);
-    return (position){place.axes[CT_AXIS_BYTES], place.axes[CT_AXIS_NODES] + place.axes[CT_AXIS_PPN],
+    return (position){place.axes[CT_AXIS_MESSAGE_BYTES], place.axes[CT_AXIS_BUFFER_BYTES], place.axes[CT_AXIS_NODES] + place.axes[CT_AXIS_PPN],
                       place.axes[CT_AXIS_PPN]};
 }
 
 static double distance(position a, position b)
 {
-    return (fabs(a.bytes - b.bytes) + ct_constants.x_f * (fabs(a.ranks - b.ranks) + ct_constants.x_g * fabs(a.ppn - b.ppn))) /
+    return ((fabs(a.bytes - b.bytes) + fabs(a.buffer_bytes - b.buffer_bytes)) / 2 + ct_constants.x_f * (fabs(a.ranks - b.ranks) + ct_constants.x_g * fabs(a.ppn - b.ppn))) /
            ct_constants.default_reach;
 }
 
@@ -113,7 +113,7 @@ static neighbourhood neighbours_of(const ct_default_model *model, const colltune
             const observation *seen = &all[next[upward]];
             next[upward] += upward ? 1 : -1;
             offer(&around, (neighbour){seen, distance(here, seen->at) + CT_LEAST_VARIANCE});
-            if (distance(here, (position){here.bytes, seen->at.ranks, here.ppn}) >= furthest(&around))
+            if (distance(here, (position){here.bytes, here.buffer_bytes, seen->at.ranks, here.ppn}) >= furthest(&around))
                 next[upward] = upward ? count : -1;
         }
     }
@@ -285,6 +285,14 @@ void ct_default_at(const ct_default_model *model, const colltune_call *call,
             around.own ? after(around.own, k, (int)(i % LIKENESSES), times[k], 1) : forecast->parts[i];
     }
     normalise(forecast->parts, forecast->count);
+}
+
+ct_estimate ct_default_moments(const ct_default_forecast *untuned)
+{
+    moments sums = {0};
+    for (size_t i = 0; i < untuned->count; i++)
+        add_to(&sums, untuned->parts[i].chance, untuned->parts[i].time);
+    return estimate_from(sums, 1);
 }
 
 static double quantile(const ct_default_forecast *untuned, double chance_above)

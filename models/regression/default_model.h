@@ -43,6 +43,8 @@ void ct_default_at(const ct_default_model *model, const colltune_call *call,
                    const ct_estimate *times, ct_default_forecast *forecast);
 void ct_default_free(ct_default_model *model);
 
+ct_estimate ct_default_moments(const ct_default_forecast *untuned);
+
 /* The median, and the variance that matches the 90% interval. */
 ct_estimate ct_default_time(const ct_default_forecast *untuned);
 

@@ -14,12 +14,15 @@ double ct_size_axis(double bytes)
 
 ct_place ct_place_of(const colltune_call *call)
 {
+    double bytes = call->collective == COLLTUNE_BARRIER ? 0 : (double)call->bytes;
+    int ranks = ct_layout_ranks(call->layout);
     return (ct_place){.axes = {
-                          [CT_AXIS_BYTES] = ct_size_axis(
-                              call->collective == COLLTUNE_BARRIER ? 0 : (double)call->bytes),
+                          [CT_AXIS_BUFFER_BYTES] = ct_size_axis(
+                              ct_collectives[call->collective].sized_by_block ? bytes * ranks : bytes),
+                          [CT_AXIS_MESSAGE_BYTES] = ct_size_axis(bytes),
                           [CT_AXIS_NODES] = log2(call->layout.nodes),
                           [CT_AXIS_PPN] = log2(call->layout.ppn),
-                          [CT_AXIS_UNEVEN] = !ct_is_power_of_two(ct_layout_ranks(call->layout)),
+                          [CT_AXIS_UNEVEN] = !ct_is_power_of_two(ranks),
                       }};
 }
 

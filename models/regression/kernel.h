@@ -6,7 +6,7 @@
 
 /* All are base-2 logarithms or flags. The axes before CT_AXIS_NODES describe the messages. */
 typedef enum {
-    CT_AXIS_BYTES,
+    CT_AXIS_BUFFER_BYTES,
     CT_AXIS_MESSAGE_BYTES,
     CT_AXIS_BRANCHING,
     CT_AXIS_FALLS_BACK,
@@ -40,7 +40,7 @@ typedef struct {
     double usual_nodes, usual_ppn; /* on their axes; growth is counted from here */
 } ct_kernel;
 
-/* With the axes that the call alone decides. */
+/* With the axes that the call alone decides, and its own size for that of the messages. */
 ct_place ct_place_of(const colltune_call *call);
 
 /* A size as a position on an axis. */

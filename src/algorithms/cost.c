@@ -10,6 +10,15 @@ const char *const ct_term_names[] = {
 /* The partners of a shift leave their switch this much sooner than those of aligned groups. */
 static const double SHIFT_SPAN = 16;
 
+#include <stdlib.h>
+static double levels(double leaves)
+{
+    static int mode = -1;
+    if (mode < 0) mode = getenv("CT_lv") ? atoi(getenv("CT_lv")) : 0;
+    if (leaves <= 1) return 0;
+    return mode == 0 ? log2(leaves) : mode == 1 ? ceil(log2(leaves)) : 1 + log2(leaves) / 4;
+}
+
 static int at_least_one(int number)
 {
     return number > 0 ? number : 1;
@@ -46,7 +55,7 @@ ct_cost ct_cost_round(const ct_shape *shape, ct_round round)
     cost.terms[CT_HOPS] = hops;
     double span = (round.shifts ? SHIFT_SPAN : 1) * (peers + 1.0) * distance / ppn;
     cost.terms[CT_SWITCH_LEVELS] =
-        hops * log2(fmax(1, fmin(shape->layout.nodes, span) / CT_LEAF_NODES));
+        hops * levels(fmin(shape->layout.nodes, span) / CT_LEAF_NODES);
     cost.terms[CT_LOCAL_HOPS] = 1 - hops;
     cost.terms[CT_MESSAGES] = peers - 1;
     cost.terms[CT_LINK_BYTES] = far * round.bytes;

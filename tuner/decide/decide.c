@@ -4,13 +4,6 @@
 
 #include <math.h>
 
-/* In log time, summed over calls: what a threshold must gain, and more as timings get noisier. */
-static const double RULE_PRICE = 0.02;
-static const double RULE_PRICE_PER_NOISE = 1.5;
-
-/* The largest layouts are timed most, and proved first, so noise misleads less there. */
-static const double LARGEST_PRICE_PER_NOISE = 0.5;
-
 /* What it costs to prove a further rule of a live calibration, in the same unit. */
 static const double PROOF_PRICE = 0.15;
 static const double LARGEST_PROOF_PRICE = 0.05;
@@ -67,15 +60,13 @@ static void add_risks_taken(const ct_span_losses *all, const ct_picks *picks, ct
 static ct_picks pick_for(const judge *j, const ct_loss_table *table, const ct_picks *larger,
                          double *loss)
 {
-    double rule_price = RULE_PRICE + (larger ? RULE_PRICE_PER_NOISE : LARGEST_PRICE_PER_NOISE) *
-                                         j->problem.candidates->noise;
+    double rule_price = ct_constants.margin;
     if (ct_problem_needs_proof(&j->problem))
         rule_price += larger ? PROOF_PRICE : LARGEST_PROOF_PRICE;
     ct_picks own = ct_best_picks(table, j->problem.sizing.one_rule ? INFINITY : rule_price);
     double own_loss = ct_picks_loss(&own, table);
     double shared_loss = larger ? ct_picks_loss(larger, table) : INFINITY;
-    bool share = shared_loss <= fmin(0, own_loss + rule_price * (double)(own.count + 1) *
-                                                       (j->problem.candidates->noise > 0 ? 2 : 1));
+    bool share = shared_loss <= fmin(0, own_loss + rule_price * (double)(own.count + 1));
     *loss += share ? shared_loss : own_loss;
     if (!share || !larger)
         return own;

@@ -59,9 +59,9 @@ static double loss_of(const ct_problem *p, const ct_forecast *forecast, size_t c
     if (ct_candidate_yields_to_default(candidate, call))
         return MISNOMER;
     ct_contrast contrast = ct_contrast_of(forecast, forecast->times[c]);
-    if (contrast.chance_of_harm >= CT_LIKELY || !ct_candidates_can_run(candidates, candidate, call))
-        return INFINITY;
-    return ct_loss(&contrast);
+    double loss = ct_loss(&contrast);
+    bool harms = loss > 0 && contrast.chance_of_harm >= CT_LIKELY;
+    return harms || !ct_candidates_can_run(candidates, candidate, call) ? INFINITY : loss;
 }
 
 static void add_loss(const sample *s, size_t c, double loss, ct_loss_table *table)

@@ -87,7 +87,7 @@ void ct_assess(const ct_candidates *candidates, const ct_source *source, const c
         const ct_candidate *candidate = &candidates->list.items[i];
         ct_prospect *p = &a->prospects[i];
         *p = (ct_prospect){source->offers(source, call, candidate->algorithm, &candidate->choice),
-                           .time = ct_forecast_time(&a->forecast, i)};
+                           .time = i ? a->forecast.times[i] : ct_default_moments(&a->forecast.untuned)};
         if (i > 0 && p->offered)
             p->contrast = ct_contrast_of(&a->forecast, p->time);
     }
