@@ -1,5 +1,6 @@
 /* colltune-probe: carries out the tuner's commands and reports the samples. */
 #include "probes/battery.h"
+#include "probes/distances.h"
 #include "probes/platform.h"
 #include "probes/report.h"
 #include "probes/survey.h"
@@ -84,7 +85,7 @@ static ct_operation find_operation(const char *name, bool uneven, colltune_colle
     if (is_collective)
         return ct_collective_operation(*collective);
     ct_quantity quantity = 0;
-    if (!ct_quantity_find(name, &quantity))
+    if (!ct_quantity_find(name, &quantity) || quantity == CT_DISTANT_HOP)
         ct_give_up("no such operation: %s", name);
     if (quantity >= CT_ONE_SIDED)
         return ct_one_sided_operation(ct_one_sided_of(quantity));
@@ -186,7 +187,8 @@ static void test_conformance(const probe *p, char *arguments)
 static bool is_for_team(const char *command)
 {
     return strncmp(command, "time ", 5) == 0 || strncmp(command, "pair ", 5) == 0 ||
-           strncmp(command, "test ", 5) == 0 || strcmp(command, "pulse") == 0;
+           strncmp(command, "test ", 5) == 0 || strcmp(command, "pulse") == 0 ||
+           strcmp(command, "distances") == 0;
 }
 
 /* Only the current team hears a command that is for it; the other ranks sleep through it. */
@@ -220,6 +222,8 @@ static void serve(probe *p)
             time_pairs(p, command + 5);
         else if (strcmp(command, "pulse") == 0 && p->team)
             report_pulse(p->team);
+        else if (strcmp(command, "distances") == 0 && p->team)
+            ct_report_distances(&p->team->tree);
         else if (strncmp(command, "test ", 5) == 0 && p->team)
             test_conformance(p, command + 5);
         else

@@ -9,6 +9,7 @@
  *   pair COLLECTIVE BYTES ELEMENT_BYTES FIRST_ROUND ROUNDS ROOT_STRIDE
  *        ALGORITHM SEGMENT FANOUT RADIX ...
  *   pulse
+ *   distances   (a sample for each ct_distance_at within the layout's ranks)
  *   test COLLECTIVE TRIALS MOST_RANKS CASES ALGORITHM SEGMENT FANOUT RADIX   (see trials.h)
  * The end of the input ends the probe.
  *
@@ -42,5 +43,8 @@
 #define CT_LONG_CALL_S 0.02
 
 enum { CT_MAX_CHOICES = 12, CT_MAX_REPEATS = 1000, CT_MAX_ROUNDS = 16, CT_COMMAND_SIZE = 1536 };
+
+/* The time at each distance is the median of this many. */
+enum { CT_DISTANCE_ROUNDS = 9 };
 
 #endif

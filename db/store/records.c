@@ -67,7 +67,8 @@ static bool is_usual_layout(ct_quantity quantity, colltune_layout layout)
 {
     if (quantity == CT_SHARED_GAP)
         return layout.nodes == 2;
-    return quantity == CT_COMM_DUP || quantity == CT_COMM_FREE || ct_layout_ranks(layout) <= 2;
+    return quantity == CT_DISTANT_HOP || quantity == CT_COMM_DUP || quantity == CT_COMM_FREE ||
+           ct_layout_ranks(layout) <= 2;
 }
 
 void ct_records_file(ct_records *records, const ct_excluded_timing *t)

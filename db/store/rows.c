@@ -12,6 +12,10 @@
     ", trial TEXT NOT NULL,"                                                 \
     " ranks INTEGER NOT NULL, outcome TEXT NOT NULL, " CT_ORIGIN_COLUMNS ");" CT_PROOF_TABLES
 
+#define LINK "quantity, nodes, ppn, bytes, time_s"
+#define LINK_COLUMNS \
+    "quantity TEXT NOT NULL, nodes INTEGER NOT NULL, ppn INTEGER NOT NULL, bytes INTEGER NOT NULL, time_s REAL NOT NULL, " CT_ORIGIN_COLUMNS
+
 const char ct_rows_upgrade[] = SINCE_VERSION_2 "PRAGMA user_version = 2";
 
 const char ct_rows_schema[] =
@@ -19,8 +23,7 @@ const char ct_rows_schema[] =
     " source TEXT NOT NULL, mpi TEXT NOT NULL, build TEXT, transports TEXT, hosts TEXT, cpu TEXT);"
     "CREATE TABLE measurements (" CT_CALL_COLUMNS ", " CT_CHOICE_COLUMNS
     ", time_s REAL NOT NULL, spread REAL NOT NULL, " CT_ORIGIN_COLUMNS ");"
-    "CREATE TABLE links (quantity TEXT NOT NULL, nodes INTEGER NOT NULL, ppn INTEGER NOT NULL,"
-    " bytes INTEGER NOT NULL, time_s REAL NOT NULL, " CT_ORIGIN_COLUMNS ");"
+    "CREATE TABLE links (" LINK_COLUMNS ");"
     "CREATE TABLE asides (probe TEXT NOT NULL, nodes INTEGER NOT NULL, ppn INTEGER NOT NULL,"
     " bytes INTEGER NOT NULL, " CT_CHOICE_COLUMNS ", method TEXT NOT NULL, factors TEXT NOT NULL,"
     " time_s REAL NOT NULL, spread REAL NOT NULL, " CT_ORIGIN_COLUMNS ");"
@@ -191,8 +194,8 @@ static const ct_row_format RUNS = {"runs", "mpi", NULL, get_mpi, NULL};
 static const ct_row_format MEASUREMENTS = {"measurements",
                                            CT_CALL ", " CT_CHOICE ", time_s, spread",
                                            put_measurement, get_measurement, NULL};
-static const ct_row_format LINKS = {"links", "quantity, nodes, ppn, bytes, time_s", put_link,
-                                    get_link, NULL};
+static const ct_row_format LINKS = {"links", LINK, put_link, get_link, NULL};
+static const ct_row_format DISTANCES = {"distances", LINK, put_link, get_link, NULL};
 static const ct_row_format EXCLUDED = {
     "asides", "probe, nodes, ppn, bytes, " CT_CHOICE ", method, factors, time_s, spread",
     put_excluded, get_excluded, NULL};
@@ -241,11 +244,33 @@ static colltune_status insert(const ct_sql *db, int64_t run, const ct_row_format
 #define ITEMS(list) (list).items, (list).count, sizeof(*(list).items)
 #define INSERT(db, run, table, list, error) insert(db, run, table, ITEMS(list), error)
 
+/* Earlier readers of version 2 take a quantity that they do not know for damage, but pass over a
+ * table. So the distant hops have their own, which comes with its first row. */
+static colltune_status insert_links(const ct_sql *db, int64_t run, const ct_link_samples *all,
+                                    colltune_error *error)
+{
+    ct_link_samples links = {0};
+    ct_link_samples distances = {0};
+    for (size_t i = 0; i < all->count; i++) {
+        ct_link_samples *list = all->items[i].quantity == CT_DISTANT_HOP ? &distances : &links;
+        CT_APPEND(*list, all->items[i]);
+    }
+    colltune_status status = INSERT(db, run, &LINKS, links, error);
+    if (status == COLLTUNE_OK && distances.count > 0)
+        status =
+            ct_sql_execute(db, "CREATE TABLE IF NOT EXISTS distances (" LINK_COLUMNS ")", error);
+    if (status == COLLTUNE_OK)
+        status = INSERT(db, run, &DISTANCES, distances, error);
+    free(distances.items);
+    free(links.items);
+    return status;
+}
+
 colltune_status ct_rows_insert(const ct_sql *db, int64_t run, const ct_records *batch,
                                colltune_error *error)
 {
     CT_TRY(INSERT(db, run, &MEASUREMENTS, batch->measurements, error));
-    CT_TRY(INSERT(db, run, &LINKS, batch->links, error));
+    CT_TRY(insert_links(db, run, &batch->links, error));
     CT_TRY(INSERT(db, run, &EXCLUDED, batch->excluded, error));
     CT_TRY(INSERT(db, run, &FAULTS, batch->faults, error));
     CT_TRY(INSERT(db, run, &CONFORMANCE, batch->conformance, error));
@@ -288,6 +313,18 @@ static colltune_status select_all(const ct_sql *db, const ct_row_format *from, c
     return status;
 }
 
+static colltune_status select_if_there(const ct_sql *db, const ct_row_format *from,
+                                       ct_records *records, colltune_error *error)
+{
+    sqlite3_stmt *statement = NULL;
+    int64_t tables = 0;
+    CT_TRY(
+        ct_sql_prepare(db, "SELECT count(*) FROM sqlite_master WHERE name = ?", &statement, error));
+    ct_put_text(&(ct_cursor){statement, 0}, from->name);
+    CT_TRY(ct_sql_finish(db, statement, &tables, error));
+    return tables > 0 ? select_all(db, from, records, error) : COLLTUNE_OK;
+}
+
 colltune_status ct_rows_select(const ct_sql *db, ct_records *records, colltune_error *error)
 {
     const ct_row_format *tables[] = {&RUNS,   &MEASUREMENTS, &LINKS,      &EXCLUDED,
@@ -298,5 +335,5 @@ colltune_status ct_rows_select(const ct_sql *db, ct_records *records, colltune_e
                                     &ct_file_check_rows, &ct_campaign_rows};
     for (size_t i = 0; db->version >= 2 && i < CT_LENGTH(later); i++)
         CT_TRY(select_all(db, later[i], records, error));
-    return COLLTUNE_OK;
+    return select_if_there(db, &DISTANCES, records, error);
 }

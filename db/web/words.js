@@ -83,6 +83,7 @@ function sayParameterName(key) {
     from_bytes: 'From', alpha_us: 'Start-up α', beta_ns_per_byte: 'Per byte β', latency_us: 'Latency L',
     send_overhead_us: 'Send o', receive_overhead_us: 'Receive o', gap_us: 'Gap g',
     gap_ns_per_byte: 'Per byte G', ns_per_byte: 'Per byte', what: 'Work',
+    leaf_nodes: 'Nodes under a leaf', hop_us: 'Hop within it', level_us: 'Each level adds',
   };
   return ownMember(names, key) ?? capitalised(key.replace(/_(us|ns_per_byte|bytes)$/, '').replaceAll('_', ' '));
 }

@@ -129,6 +129,7 @@ ct_machine ct_machine_fit(const ct_link_samples *samples)
     ct_machine machine = {
         .reduce_s_per_byte = slope_of(samples, CT_REDUCTION),
         .copy_s_per_byte = slope_of(samples, CT_COPY),
+        .switches = ct_switches_fit(samples),
     };
     for (unsigned path = 0; path < CT_PATH_COUNT; path++) {
         machine.links[path] = (ct_link){
@@ -243,6 +244,13 @@ static path_rates steady_rates(const ct_machine *machine, ct_path path, double b
     return (path_rates){hop_s, message_s, byte_s};
 }
 
+/* A share of a hop, since a long message's handshake crosses the same switches. */
+static double level_share(const ct_switches *switches)
+{
+    return switches->level_s > 0 ? switches->level_s / switches->hop_s
+                                 : TYPICAL.per[CT_SWITCH_LEVELS] / TYPICAL.per[CT_HOPS];
+}
+
 ct_rates ct_machine_starting_rates(const ct_machine *machine, double message_bytes)
 {
     if (!ct_machine_knows(machine, CT_HOCKNEY))
@@ -250,8 +258,7 @@ ct_rates ct_machine_starting_rates(const ct_machine *machine, double message_byt
     path_rates near = steady_rates(machine, CT_WITHIN_NODE, message_bytes);
     ct_rates rates =
         rates_from(machine, steady_rates(machine, CT_BETWEEN_NODES, message_bytes), near);
-    rates.per[CT_SWITCH_LEVELS] =
-        rates.per[CT_HOPS] * TYPICAL.per[CT_SWITCH_LEVELS] / TYPICAL.per[CT_HOPS];
+    rates.per[CT_SWITCH_LEVELS] = rates.per[CT_HOPS] * level_share(&machine->switches);
     rates.per[CT_SWITCH_BYTES] =
         rates.per[CT_LINK_BYTES] * TYPICAL.per[CT_SWITCH_BYTES] / TYPICAL.per[CT_LINK_BYTES];
     rates.per[CT_CALLS] = steady_rates(machine, CT_WITHIN_NODE, 0).hop_s / 4;

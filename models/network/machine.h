@@ -3,6 +3,7 @@
 #define CT_MACHINE_H
 
 #include "models/network/piecewise.h"
+#include "models/network/switches.h"
 #include "src/algorithms/cost.h"
 #include "src/core/measurement.h"
 
@@ -28,6 +29,7 @@ typedef struct {
     double shared_s_per_byte; /* what another rank's byte on the same link delays a rank by */
     double reduce_s_per_byte;
     double copy_s_per_byte;
+    ct_switches switches;
     /* No decision rests on the rest. An epoch stands for the half round trip, so alpha and L
      * include its synchronisation, and the target has no overhead of its own. */
     ct_link one_sided[CT_PATH_COUNT][CT_TRANSFER_COUNT][CT_SYNCHRONISATION_COUNT];

@@ -11,9 +11,6 @@ enum { MAX_BINS = 512, MIN_BINS_PER_PIECE = 3 };
 /* A narrower range of sizes is noise, not a protocol. */
 static const double LEAST_WIDTH = 1.5;
 
-/* No timing repeats more closely than this, so a closer fit earns no further piece. */
-static const double LEAST_ERROR = 0.02;
-
 /* Sums for the least squares of (start + slope x bytes) / time - 1. */
 typedef struct {
     double n, u, v, uu, uv, vv; /* u = 1 / time, v = bytes / time */
@@ -118,7 +115,7 @@ static int best_piece_count(const cuts *best, int bins, double points, int serie
     int chosen = 1;
     double least = INFINITY;
     for (int pieces = 1; pieces <= CT_MAX_PIECES; pieces++) {
-        double variance = best->error[pieces - 1][bins] / points + LEAST_ERROR * LEAST_ERROR;
+        double variance = best->error[pieces - 1][bins] / points + CT_LEAST_ERROR * CT_LEAST_ERROR;
         double score = points * log(variance) + pieces * (2 * series + 1) * log(points);
         if (score < least) {
             least = score;

@@ -6,6 +6,9 @@
 
 enum { CT_MAX_PIECES = 6, CT_MAX_SERIES = 4 };
 
+/* No timing repeats more closely than this, so a closer fit earns no further piece. */
+#define CT_LEAST_ERROR 0.02
+
 typedef struct {
     int series; /* below CT_MAX_SERIES; all series switch at the same sizes */
     double bytes;

@@ -73,5 +73,6 @@ ct_cost ct_algorithm_uneven_cost(const ct_catalog *catalog, const ct_algorithm *
     running = running ? running : algorithm;
     ct_shape shape = ct_algorithm_shape(running, choice, call);
     shape.blocks = blocks;
+    shape.leaf_nodes = catalog->leaf_nodes;
     return ct_cost_add(ct_cost_of(CT_CALLS, 1), ct_algorithm_cost_at(running, &shape));
 }

@@ -6,7 +6,11 @@
 #include "src/algorithms/algorithm.h"
 #include "src/core/memory.h"
 
-typedef CT_LIST(ct_algorithm) ct_catalog;
+typedef struct {
+    ct_algorithm *items;
+    size_t count;
+    int leaf_nodes; /* of the machine that the costs are for; see ct_shape */
+} ct_catalog;
 
 void ct_catalog_extend(ct_catalog *catalog, const ct_algorithm *algorithms, size_t count);
 void ct_add_own_algorithms(ct_catalog *catalog);

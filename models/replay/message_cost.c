@@ -32,12 +32,11 @@ ct_message_cost ct_message_cost_of(const ct_common *common, int from_node, int t
 {
     ct_message_cost cost = between_neighbours(
         &common->machine, from_node == to_node ? CT_WITHIN_NODE : CT_BETWEEN_NODES, bytes);
-    int apart = (from_node / CT_LEAF_NODES) ^ (to_node / CT_LEAF_NODES);
-    if (apart == 0 || cost.whole_s == 0)
+    int levels = ct_switch_levels(common->machine.switches.leaf_nodes, from_node, to_node);
+    if (levels == 0 || cost.whole_s == 0)
         return cost;
-    /* Messages were timed between neighbours. What each further level of switches adds comes from
-     * the fit of all collectives. */
-    double levels_s = (1 + floor(log2(apart))) *
+    /* What a level of switches adds is corrected by the fit of all collectives. */
+    double levels_s = levels *
                       ct_machine_starting_rates(&common->machine, bytes).per[CT_SWITCH_LEVELS] *
                       exp(common->rates.parameters[CT_SWITCH_LEVELS] + common->rates.parameters[CT_FIRST_KIND]);
     cost.receive_s += levels_s * cost.receive_s / cost.whole_s;

@@ -7,9 +7,6 @@ const char *const ct_term_names[] = {
     "link_bytes", "shared_bytes", "switch_bytes", "local_bytes",   "reduced_bytes", "copied_bytes",
 };
 
-/* The partners of a shift leave their switch this much sooner than those of aligned groups. */
-static const double SHIFT_SPAN = 16;
-
 static int at_least_one(int number)
 {
     return number > 0 ? number : 1;
@@ -44,9 +41,10 @@ ct_cost ct_cost_round(const ct_shape *shape, ct_round round)
     }
 
     cost.terms[CT_HOPS] = hops;
-    double span = (round.shifts ? SHIFT_SPAN : 1) * (peers + 1.0) * distance / ppn;
-    cost.terms[CT_SWITCH_LEVELS] =
-        hops * log2(fmax(1, fmin(shape->layout.nodes, span) / CT_LEAF_NODES));
+    /* A shift by one node already leaves the leaf, where aligned groups must outgrow it first. */
+    double leaf = ct_shape_leaf_nodes(shape);
+    double span = (round.shifts ? leaf : 1) * (peers + 1.0) * distance / ppn;
+    cost.terms[CT_SWITCH_LEVELS] = hops * log2(fmax(1, fmin(shape->layout.nodes, span) / leaf));
     cost.terms[CT_LOCAL_HOPS] = 1 - hops;
     cost.terms[CT_MESSAGES] = peers - 1;
     cost.terms[CT_LINK_BYTES] = far * round.bytes;

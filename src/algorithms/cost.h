@@ -4,8 +4,8 @@
 
 #include "src/core/call.h"
 
-/* A leaf switch serves about this many nodes. */
-enum { CT_LEAF_NODES = 16 };
+/* The nodes under a leaf switch, where neither timings nor the scheduler tell. */
+enum { CT_USUAL_LEAF_NODES = 16 };
 
 /* Each term counts what happens on the critical path. */
 typedef enum {
@@ -46,7 +46,13 @@ typedef struct {
     bool reduces;
     bool sized_by_block;
     const double *blocks; /* each rank's bytes, whose mean is `bytes`; NULL if they are equal */
+    int leaf_nodes;       /* under one switch; 0 for the usual number */
 } ct_shape;
+
+static inline int ct_shape_leaf_nodes(const ct_shape *shape)
+{
+    return shape->leaf_nodes > 0 ? shape->leaf_nodes : CT_USUAL_LEAF_NODES;
+}
 
 typedef ct_cost (*ct_formula)(const ct_shape *shape);
 

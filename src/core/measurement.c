@@ -19,6 +19,7 @@ const char *const ct_quantity_names[] = {
     [CT_SHARED_GAP] = "shared_gap",
     [CT_REDUCTION] = "reduce_local",
     [CT_COPY] = "copy",
+    [CT_DISTANT_HOP] = "distant_half_rtt",
     [CT_COMM_DUP] = "comm_dup",
     [CT_COMM_FREE] = "comm_free",
     [CT_ONE_SIDED] = EPOCHS("put"),
@@ -51,6 +52,24 @@ bool ct_quantity_find(const char *name, ct_quantity *quantity)
         }
     }
     return false;
+}
+
+int ct_distance_at(int rung)
+{
+    enum { EACH_UP_TO = 64, PER_DOUBLING = 4 };
+    int beyond = rung + 1 - EACH_UP_TO;
+    if (beyond <= 0)
+        return rung + 1;
+    return (EACH_UP_TO + beyond % PER_DOUBLING * EACH_UP_TO / PER_DOUBLING)
+           << beyond / PER_DOUBLING;
+}
+
+int ct_distances_within(int nodes)
+{
+    int count = 0;
+    while (count < CT_MAX_DISTANCES && ct_distance_at(count) < nodes)
+        count++;
+    return count;
 }
 
 bool ct_method_find(const char *name, ct_method *method)

@@ -48,6 +48,7 @@ typedef enum {
     CT_SHARED_GAP, /* the same while every rank of the node streams */
     CT_REDUCTION,
     CT_COPY,
+    CT_DISTANT_HOP, /* half a round trip between the layout's first node and its last */
     /* No decision rests on the rest, and only bench measures them. */
     CT_COMM_DUP,
     CT_COMM_FREE,
@@ -71,6 +72,15 @@ typedef struct {
 } ct_link_sample;
 
 typedef CT_LIST(ct_link_sample) ct_link_samples;
+
+enum { CT_MAX_DISTANCES = 128, CT_DISTANT_HOP_BYTES = 8 };
+
+/* The distances in nodes at which CT_DISTANT_HOP is timed: each up to 64, the most that a leaf
+ * switch is likely to serve, and then four to each doubling. */
+int ct_distance_at(int rung);
+
+/* How many of them fit in this many nodes. */
+int ct_distances_within(int nodes);
 
 /* From where to where a call is timed. */
 typedef enum {

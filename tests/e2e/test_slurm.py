@@ -37,8 +37,11 @@ class RealSlurm(Case):
         asked = set(timings_asked_for(text("search.commands")))
         self.assertTrue(any(timing[0] == "bcast" for timing in asked))
         self.assertEqual(asked & had, set())
-        plain = [row["algorithm"] + row["bytes"] for row in self.site.export() if row["collective"] == "point_to_point"]
+        plain = [(row["algorithm"], row["nodes"], row["bytes"]) for row in self.site.export()
+                 if row["collective"] == "point_to_point"]
         self.assertEqual(len(plain), len(set(plain)))
+        self.assertIn(("distant_half_rtt", "4", "8"), plain)
+        self.assertEqual(self.site.json("explain")["switches"], [{"basis": "Slurm's topology", "leaf_nodes": 3}])
         self.assertRegex(text("second.log"), "The report is")
         self.assertEqual(len(self.site.outputs()), 3)
 

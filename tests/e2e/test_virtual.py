@@ -40,6 +40,13 @@ class Virtual(Case):
         said = self.cluster(nodes=8, seed=22, burst_s=3, launch_s=3, outage_s=200).launch("calibrate", *FEW).stderr
         self.assertLess(said.index("virtual launch 2"), said.index("searching"))
 
+    def test_the_leaf_switch_is_learnt_and_survives_an_export(self):
+        self.cluster(nodes=20, ppn=1, leaf=6, noise=0.02).calibrate("--collectives", "barrier", "--budget", "6s")
+        switches = json.loads((self.site.dir / "result.json").read_text())["parameters"]["switches"]
+        self.assertEqual([(row["basis"], row["leaf_nodes"]) for row in switches], [("a step in latency", 6)])
+        exported = self.write("all.csv", self.site.run("export").stdout)
+        self.assertEqual(self.cluster("copy").json("import", exported)["switches"], switches)
+
     def test_nothing_ships_where_nothing_gains(self):
         for seed in range(1, 5):
             summary = self.cluster(str(seed), seed=seed, gains=0, burst_s=seed % 2 * 3).calibrate(*FEW)

@@ -1,9 +1,10 @@
-/* What other programs answer: a probe through its launcher, and squeue. The text stands in for the
- * process. */
+/* What other programs answer: a probe through its launcher, squeue and scontrol. The text stands in
+ * for the process. */
 #include "src/core/lines.h"
 #include "tests/fuzz/fuzz.h"
 #include "tuner/measure/probe.h"
 #include "tuner/measure/scheduler.h"
+#include "tuner/measure/slurm_topology.h"
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 /* NOLINTBEGIN(misc-unused-parameters) */
@@ -41,6 +42,9 @@ void ct_fuzz(char *text)
     double seconds = 0;
     if (ct_parse_slurm_time(text, &seconds))
         REQUIRE(seconds >= 0);
+    char *listing = ct_format("%s", text);
+    REQUIRE(ct_leaf_nodes_in_topology(listing, "top.leaf.node") >= 0);
+    free(listing);
     output = ct_lines_of("", text);
     ct_probe probe = {0};
     ct_sample samples[2];

@@ -78,11 +78,16 @@ static double trip_s(const ct_process *p)
     return time_s;
 }
 
+static double observed_s(double true_s)
+{
+    double time_s = true_s * exp(machine.noise * normal()) + disturbance_s();
+    return time_s * (uniform() < machine.outliers ? 1.5 + 4.5 * uniform() : 1);
+}
+
 /* One run, with the round trips that start it and collect its time. */
 static double run_s(const ct_process *p, double true_s)
 {
-    double time_s = true_s * exp(machine.noise * normal()) + disturbance_s();
-    time_s *= uniform() < machine.outliers ? 1.5 + 4.5 * uniform() : 1;
+    double time_s = observed_s(true_s);
     now_s += time_s + 2 * trip_s(p);
     return time_s;
 }
@@ -175,6 +180,25 @@ static void time_pairs(const ct_process *p, char *rest)
     reply_pulse(p);
 }
 
+static void time_distances(const ct_process *p)
+{
+    int rungs = ct_distances_within(p->layout.nodes);
+    double times_s[CT_MAX_DISTANCES][CT_DISTANCE_ROUNDS];
+    for (int round = 0; round < CT_DISTANCE_ROUNDS; round++) {
+        for (int rung = 0; rung < rungs; rung++) {
+            ct_link_sample hop = {
+                CT_DISTANT_HOP, {ct_distance_at(rung) + 1, 1}, CT_DISTANT_HOP_BYTES, 0};
+            times_s[rung][round] = observed_s(virtual_link_time_s(&machine, &hop));
+            now_s += 4 * times_s[rung][round];
+        }
+    }
+    for (int rung = 0; rung < rungs; rung++) {
+        ct_sort(times_s[rung], CT_DISTANCE_ROUNDS, sizeof(double), ct_order_doubles);
+        fprintf(p->out, CT_REPLY_TAG "sample %d %g 0 %d right\n", rung,
+                times_s[rung][CT_DISTANCE_ROUNDS / 2], CT_DISTANCE_ROUNDS);
+    }
+}
+
 static void pass_trials(const ct_process *p, char *rest)
 {
     strsep(&rest, " ");
@@ -213,6 +237,8 @@ void __wrap_ct_process_say(ct_process *p, const char *line)
         time_medians(p, rest);
     } else if (strcmp(command, "pair") == 0) {
         time_pairs(p, rest);
+    } else if (strcmp(command, "distances") == 0) {
+        time_distances(p);
     } else if (strcmp(command, "test") == 0) {
         pass_trials(p, rest);
     } else {

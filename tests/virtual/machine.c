@@ -1,5 +1,6 @@
 #include "tests/virtual/machine.h"
 
+#include "models/network/switches.h"
 #include "src/core/hash.h"
 
 #include <math.h>
@@ -31,6 +32,7 @@ virtual_machine virtual_machine_of(char *const *words)
             m.name = strtod(*word + sizeof #name, NULL);
     VIRTUAL_SETTINGS(SET)
     m.catalog = ct_catalog_of(ct_adapter_for_mpi(VIRTUAL_MPI), &(ct_records){.mpi = VIRTUAL_MPI});
+    m.catalog.leaf_nodes = (int)m.leaf;
     for (int term = 0; term < CT_TERM_COUNT; term++) {
         int drawn = term == CT_SHARED_BYTES ? CT_LINK_BYTES : term;
         m.rates[term] =
@@ -127,6 +129,10 @@ double virtual_link_time_s(const virtual_machine *m, const ct_link_sample *sampl
     switch (sample->quantity) {
     case CT_HALF_ROUND_TRIP:
         return m->rates[between ? CT_HOPS : CT_LOCAL_HOPS] + wire_s;
+    case CT_DISTANT_HOP:
+        return m->rates[CT_HOPS] + wire_s +
+               m->rates[CT_SWITCH_LEVELS] *
+                   ct_switch_levels((int)m->leaf, 0, sample->layout.nodes - 1);
     case CT_GAP:
         return m->rates[CT_MESSAGES] + wire_s;
     case CT_SHARED_GAP:

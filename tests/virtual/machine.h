@@ -7,11 +7,12 @@
 #define VIRTUAL_MPI "openmpi-4.1.4"
 #define VIRTUAL_MEMORY_BYTES 2e9 /* for each rank */
 
-/* Each is set by a word NAME=NUMBER. The first four make the machine, and the rest one run on it.
+/* Each is set by a word NAME=NUMBER. The first five make the machine, and the rest one run on it.
  */
 #define VIRTUAL_SETTINGS(X)                                                                    \
     X(nodes, 4)                                                                                \
     X(ppn, 2)                                                                                  \
+    X(leaf, CT_USUAL_LEAF_NODES) /* the nodes under one switch */                              \
     X(seed, 1)                                                                                 \
     X(gains, 1)       /* with 0, no choice is faster than the default, and many tie */         \
     X(run, 1)         /* seeds the noise */                                                    \

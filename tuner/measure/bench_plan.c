@@ -11,6 +11,8 @@
 /* A family is named by the first words of its members' names. */
 static bool names(const char *probe, ct_quantity quantity)
 {
+    if (quantity == CT_DISTANT_HOP) /* all distances are timed together, with the links */
+        return false;
     if (ct_same_word(probe, CT_POINT_TO_POINT))
         return quantity <= CT_GAP;
     if (ct_same_word(probe, "one_sided"))

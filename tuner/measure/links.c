@@ -1,6 +1,7 @@
 #include "tuner/measure/links.h"
 
 #include "src/core/units.h"
+#include "tuner/measure/switches.h"
 #include "tuner/system/progress.h"
 
 #include <math.h>
@@ -143,6 +144,8 @@ colltune_status ct_measure_links(ct_cluster *cluster, ct_probe *probe, ct_site *
             status = take_in_quiet(cluster, probe, r, error);
         CT_APPEND(results.links, r->sample);
     }
+    if (status == COLLTUNE_OK)
+        status = ct_measure_switches(cluster, probe, site, &results, error);
     if (status == COLLTUNE_OK)
         status = ct_site_add(site, &results, error);
     ct_records_free(&results);

@@ -256,6 +256,17 @@ ct_response ct_probe_time(ct_probe *probe, const char *operation, const ct_step 
     return ask(probe, command, deadline_s, samples, (1U << step->count) - 1);
 }
 
+ct_response ct_probe_time_distances(ct_probe *probe, int nodes, double deadline_s,
+                                    ct_sample samples[CT_MAX_DISTANCES])
+{
+    memset(samples, 0, CT_MAX_DISTANCES * sizeof *samples);
+    ct_response response = choose_layout(probe, (colltune_layout){nodes, 1}, deadline_s);
+    if (response != CT_ANSWERED)
+        return response;
+    ct_process_say(probe->process, "distances");
+    return hear_out(probe, deadline_s, samples, CT_MAX_DISTANCES);
+}
+
 ct_response ct_probe_feel(ct_probe *probe, colltune_layout layout, double deadline_s)
 {
     ct_response response = choose_layout(probe, layout, deadline_s);

@@ -53,6 +53,10 @@ ct_response ct_probe_time(ct_probe *probe, const char *operation, const ct_step 
                           const ct_options *options, double seconds_each, double deadline_s,
                           ct_sample *samples);
 
+/* A sample for each of ct_distances_within(nodes), with no repeats if it was garbled. */
+ct_response ct_probe_time_distances(ct_probe *probe, int nodes, double deadline_s,
+                                    ct_sample samples[CT_MAX_DISTANCES]);
+
 /* Sets the probe's pulse, on this layout. */
 ct_response ct_probe_feel(ct_probe *probe, colltune_layout layout, double deadline_s);
 

@@ -129,12 +129,26 @@ static int by_size(const void *a, const void *b)
     return order ? order : ct_layout_compare(left->layout, right->layout);
 }
 
+/* One command times them all, so they have one price. */
+static void buy_distances(recording *r, const ct_link_samples *links, ct_records *batch)
+{
+    double time_s = 0;
+    for (size_t i = 0; i < links->count; i++)
+        time_s += links->items[i].quantity == CT_DISTANT_HOP ? links->items[i].time_s : 0;
+    if (time_s == 0 || !pay(r, time_s))
+        return;
+    for (size_t i = 0; i < links->count; i++)
+        if (links->items[i].quantity == CT_DISTANT_HOP)
+            CT_APPEND(batch->links, links->items[i]);
+}
+
 static void buy_links(recording *r, ct_link_samples *links, ct_records *batch)
 {
     double keep_s = (1 - LINK_SHARE) * r->left_s;
+    buy_distances(r, links, batch);
     CT_SORT(*links, by_size);
     for (size_t i = 0; i < links->count && r->left_s > keep_s; i++)
-        if (links->items[i].quantity < CT_COMM_DUP && pay(r, links->items[i].time_s))
+        if (links->items[i].quantity < CT_DISTANT_HOP && pay(r, links->items[i].time_s))
             CT_APPEND(batch->links, links->items[i]);
 }
 

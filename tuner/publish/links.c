@@ -23,7 +23,8 @@ void ct_add_links(cJSON *result, const ct_link_samples *links)
 {
     ct_link_samples all = {0};
     for (size_t i = 0; i < links->count; i++)
-        CT_APPEND(all, links->items[i]);
+        if (links->items[i].quantity != CT_DISTANT_HOP) /* no series over sizes */
+            CT_APPEND(all, links->items[i]);
     CT_SORT(all, by_series_then_size);
     cJSON *rows = cJSON_AddArrayToObject(result, "links");
     size_t shown = 0;

@@ -55,6 +55,24 @@ static void add_upkeep(cJSON *rows, const ct_upkeep *upkeep)
         ct_json_add_figure(row, "free_us", 1e6 * upkeep->free_s);
 }
 
+/* An assumed leaf is no finding, so it has no row. */
+static void add_switches(cJSON *rows, const ct_switches *switches)
+{
+    static const char *const bases[CT_LEAF_BASIS_COUNT] = {
+        [CT_LEAF_NO_STEP] = "no step, so at least",
+        [CT_LEAF_STEP] = "a step in latency",
+        [CT_LEAF_SCHEDULER] = "Slurm's topology"};
+    if (switches->basis == CT_LEAF_ASSUMED)
+        return;
+    cJSON *row = ct_json_append_object(rows);
+    cJSON_AddStringToObject(row, "basis", bases[switches->basis]);
+    cJSON_AddNumberToObject(row, "leaf_nodes", switches->leaf_nodes);
+    if (switches->level_s == 0)
+        return;
+    ct_json_add_figure(row, "hop_us", 1e6 * switches->hop_s);
+    ct_json_add_figure(row, "level_us", 1e6 * switches->level_s);
+}
+
 void ct_json_add_parameters(cJSON *document, const ct_machine *machine)
 {
     cJSON *hockney = cJSON_AddArrayToObject(document, "hockney");
@@ -70,6 +88,7 @@ void ct_json_add_parameters(cJSON *document, const ct_machine *machine)
             }
         }
     }
+    add_switches(cJSON_AddArrayToObject(document, "switches"), &machine->switches);
     cJSON *communicators = cJSON_AddArrayToObject(document, "communicators");
     for (int i = 0; i < machine->upkeep_count; i++)
         add_upkeep(communicators, &machine->upkeeps[i]);
@@ -100,6 +119,13 @@ void ct_print_parameters(const cJSON *document)
         {"fit_error", "fit error", CT_AS_PERCENT},
         {0},
     };
+    static const ct_column switches[] = {
+        {"basis", "basis", CT_AS_TEXT},
+        {"leaf_nodes", "nodes under a leaf", CT_AS_NUMBER},
+        {"hop_us", "hop within it", CT_AS_MICROSECONDS},
+        {"level_us", "each level adds", CT_AS_MICROSECONDS},
+        {0},
+    };
     static const ct_column rates[] = {
         {"what", "work", CT_AS_TEXT}, {"ns_per_byte", "ns/B", CT_AS_NUMBER}, {0}};
     static const ct_column communicators[] = {
@@ -111,6 +137,7 @@ void ct_print_parameters(const cJSON *document)
     };
     ct_print_table("Hockney", cJSON_GetObjectItem(document, "hockney"), hockney);
     ct_print_table("LogGP", cJSON_GetObjectItem(document, "loggp"), loggp);
+    ct_print_table("Switches", cJSON_GetObjectItem(document, "switches"), switches);
     ct_print_table("Other costs", cJSON_GetObjectItem(document, "rates"), rates);
     ct_print_table("Communicators", cJSON_GetObjectItem(document, "communicators"), communicators);
 }

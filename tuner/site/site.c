@@ -3,6 +3,7 @@
 #include "db/result/versions.h"
 #include "models/regression/pooling.h"
 #include "src/core/directory.h"
+#include "src/core/units.h"
 
 #include <errno.h>
 #include <string.h>
@@ -90,6 +91,16 @@ void ct_site_review(ct_site *site)
     site->proofs = ct_proofs_of(&site->records.pairs);
 }
 
+/* Timings show only the part of a leaf that an allocation has, so the scheduler comes first. */
+static ct_machine machine_of(const ct_records *records)
+{
+    ct_machine machine = ct_machine_fit(&records->links);
+    const char *told = ct_fact_text(&records->facts, CT_FACT_LEAF_NODES);
+    if (ct_parse_int(told, 1, CT_MAX_RANKS, &machine.switches.leaf_nodes, NULL) == COLLTUNE_OK)
+        machine.switches.basis = CT_LEAF_SCHEDULER;
+    return machine;
+}
+
 static void take_stock(ct_site *site)
 {
     ct_site_review(site);
@@ -97,7 +108,8 @@ static void take_stock(ct_site *site)
     site->adapter = ct_adapter_for_records(&site->records);
     site->catalog = ct_catalog_of(site->adapter, &site->records);
     site->common.catalog = &site->catalog;
-    site->common.machine = ct_machine_fit(&site->records.links);
+    site->common.machine = machine_of(&site->records);
+    site->catalog.leaf_nodes = site->common.machine.switches.leaf_nodes;
 }
 
 void ct_site_refresh(ct_site *site)

@@ -8,6 +8,9 @@
 #include "tuner/site/application.h"
 #include "tuner/site/proofs.h"
 
+/* The nodes under a leaf switch, as the scheduler gave them. */
+#define CT_FACT_LEAF_NODES "leaf_nodes"
+
 typedef enum {
     CT_READ,   /* the store must exist */
     CT_UPDATE, /* the same, and no other colltune may write meanwhile */
