@@ -7,18 +7,14 @@
 
 enum { NO_PARENT = -1 };
 
-/* In a tree that is numbered level by level. `ranks` turns a peer into a member of the lane. */
-static void add_relatives(const ct_lane *lane, const ct_group *group, int fanout, bool ranks,
-                          ct_family *family)
+/* The group's peers, in a tree that is numbered level by level. */
+static void add_relatives(const ct_group *group, int fanout, ct_family *family)
 {
     int first = group->rank * fanout + 1;
     for (int child = first; child < first + fanout && child < group->size; child++)
-        family->children[family->child_count++] =
-            ranks ? ct_lane_member(lane, ct_peer(group, child)) : ct_peer(group, child);
-    if (group->rank == 0)
-        return;
-    int parent = ct_peer(group, group->rank <= fanout ? 0 : (group->rank - 1) / fanout);
-    family->parent = ranks ? ct_lane_member(lane, parent) : parent;
+        family->children[family->child_count++] = ct_peer(group, child);
+    if (group->rank > 0)
+        family->parent = ct_peer(group, group->rank <= fanout ? 0 : (group->rank - 1) / fanout);
 }
 
 static void find_family(const ct_task *task, int fanout, ct_family *family)
@@ -28,15 +24,20 @@ static void find_family(const ct_task *task, int fanout, ct_family *family)
     family->child_count = 0;
     if (fanout == 0) {
         ct_group all = ct_group_of(lane->size, NULL, lane->rank, ct_lane_member(lane, task->root));
-        add_relatives(lane, &all, CT_MOST_BRANCHES, false, family);
+        add_relatives(&all, CT_MOST_BRANCHES, family);
         return;
     }
     for (ct_level level = 0; level < CT_NETWORK && family->parent == NO_PARENT; level++) {
         if (lane->placement->domains[level].parts == 1)
             continue;
         ct_group group = ct_placement_group(lane->placement, level, task->root);
-        add_relatives(lane, &group, fanout, true, family);
+        add_relatives(&group, fanout, family);
     }
+    /* The placement's groups are of ranks, and not of the lane's members. */
+    for (int i = 0; i < family->child_count; i++)
+        family->children[i] = ct_lane_member(lane, family->children[i]);
+    if (family->parent != NO_PARENT)
+        family->parent = ct_lane_member(lane, family->parent);
 }
 
 void ct_shared_bcast(const ct_task *task, int fanout)
@@ -149,9 +150,14 @@ static ct_cost tree_cost(const ct_shape *shape)
     return ct_shared_tree_cost(shape, shape->fanout);
 }
 
+static int flat_if_few(int ranks)
+{
+    return ranks <= CT_FEW_RANKS ? 0 : CT_USUAL_FANOUT;
+}
+
 static ct_cost flat_cost(const ct_shape *shape)
 {
-    return ct_shared_tree_cost(shape, shape->ranks <= CT_FEW_RANKS ? 0 : CT_USUAL_FANOUT);
+    return ct_shared_tree_cost(shape, flat_if_few(shape->ranks));
 }
 
 static void bcast(const ct_task *task)
@@ -172,12 +178,12 @@ static void allreduce(const ct_task *task)
 
 __attribute__((flatten)) void ct_flat_bcast(const ct_task *task)
 {
-    ct_shared_bcast(task, ct_are_few(task->lane) ? 0 : CT_USUAL_FANOUT);
+    ct_shared_bcast(task, flat_if_few(task->lane->size));
 }
 
 __attribute__((flatten)) static void flat_reduce(const ct_task *task)
 {
-    ct_shared_reduce(task, ct_are_few(task->lane) ? 0 : CT_USUAL_FANOUT);
+    ct_shared_reduce(task, flat_if_few(task->lane->size));
 }
 
 #define TREE(collective, formula, run, uses)                                                  \
