@@ -59,12 +59,17 @@ static int combiner_of(MPI_Datatype type)
     return predefined ? MPI_COMBINER_NAMED : combiner;
 }
 
+bool ct_type_is_predefined(MPI_Datatype type)
+{
+    return combiner_of(type) == MPI_COMBINER_NAMED;
+}
+
 bool ct_can_reduce(MPI_Datatype type, MPI_Op op)
 {
     /* MPICH 5 checks nothing in an empty call. Only a predefined type is sure to fit in here. */
     long double in[4] = {0};
     long double out[4] = {0};
-    int count = combiner_of(type) == MPI_COMBINER_NAMED;
+    int count = ct_type_is_predefined(type);
     pthread_mutex_lock(&trial_lock);
     int error = PMPI_Allreduce(in, out, count, type, op, trial_comm);
     pthread_mutex_unlock(&trial_lock);
@@ -84,7 +89,7 @@ static bool keeps_order(MPI_Datatype type)
     PMPI_Type_get_contents(type, combiner == MPI_COMBINER_CONTIGUOUS, 0, 1, &count, &no_address,
                            &inner);
     bool keeps = keeps_order(inner);
-    if (combiner_of(inner) != MPI_COMBINER_NAMED)
+    if (!ct_type_is_predefined(inner))
         PMPI_Type_free(&inner);
     return keeps;
 }
@@ -100,7 +105,7 @@ void ct_describe_any_type(MPI_Datatype type, ct_element *element)
     PMPI_Type_get_true_extent(type, &true_lb, &true_extent);
     bool dense = extent == size && keeps_order(type);
     *element = (ct_element){CT_WORD_OF(type), 0, size, dense, extent, true_lb, true_extent, NULL};
-    if (combiner_of(type) == MPI_COMBINER_NAMED)
+    if (ct_type_is_predefined(type))
         ct_last_predefined = *element;
 }
 

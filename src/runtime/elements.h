@@ -54,6 +54,8 @@ static inline void ct_describe(MPI_Datatype type, ct_element *element)
 #define CT_BYTE_ELEMENT \
     ((ct_element){CT_WORD_OF(MPI_BYTE), .size = 1, .dense = true, .extent = 1, .true_extent = 1})
 
+bool ct_type_is_predefined(MPI_Datatype type);
+
 /* Whether the MPI accepts the pair for a reduction. It calls no error handler. */
 bool ct_can_reduce(MPI_Datatype type, MPI_Op op);
 

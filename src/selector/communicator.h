@@ -23,7 +23,7 @@ typedef struct {
     MPI_Datatype checked_type;
     MPI_Op checked_op;
     ct_operator *kernel;
-    bool op_is_predefined;
+    bool can_share; /* it can be reduced in shared memory */
     /* How many alltoallv calls go to the MPI now, and how many did after the last that did not pay.
      */
     int calls_to_pass, calls_passed;

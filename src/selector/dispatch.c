@@ -19,31 +19,32 @@ static bool commutes(MPI_Op op)
     return answer;
 }
 
+static bool fits_shared_memory(MPI_Datatype type)
+{
+    ct_element element;
+    ct_describe(type, &element);
+    return element.dense && element.size <= CT_WIDEST_SHARED_ELEMENT;
+}
+
 bool ct_check_operation(ct_communicator *state, MPI_Datatype type, MPI_Op op)
 {
     ct_operator *kernel = ct_kernel_for(type, op);
     if (!kernel && !ct_can_reduce(type, op))
         return false;
-    state->checked_type = type;
-    state->checked_op = op;
+    /* Only a predefined operation must have the same datatype on all ranks, so that they agree. */
+    bool type_decides = !kernel && ct_op_is_predefined(op);
     state->kernel = kernel;
-    state->op_is_predefined = ct_op_is_predefined(op);
+    state->can_share = type_decides ? fits_shared_memory(type) : kernel != NULL;
+    /* A derived type's handle may be freed, and come back for another type. */
+    state->checked_type = type_decides && !ct_type_is_predefined(type) ? MPI_DATATYPE_NULL : type;
+    state->checked_op = op;
     return true;
 }
 
-/* Only a predefined operation must have the same datatype on all ranks, so that they agree. */
-bool ct_can_share(const ct_communicator *state, MPI_Datatype type)
-{
-    ct_element element;
-    ct_describe(type, &element);
-    return state->op_is_predefined && element.dense && element.size <= CT_WIDEST_SHARED_ELEMENT;
-}
-
-bool ct_can_serve_without_kernel(const ct_dispatch *call, MPI_Datatype type, MPI_Op op)
+bool ct_can_serve_without_kernel(const ct_dispatch *call, MPI_Op op)
 {
     const ct_algorithm *algorithm = call->plan->algorithm;
-    return algorithm->shares ? ct_can_share(call->state, type)
-                             : !algorithm->reorders || commutes(op);
+    return algorithm->shares ? call->state->can_share : !algorithm->reorders || commutes(op);
 }
 
 static int hold_back(ct_communicator *state)

@@ -86,10 +86,7 @@ bool ct_is_buffer(const void *buffer, MPI_Datatype type);
 /* Makes the pair the communicator's checked one, unless the MPI refuses it. */
 bool ct_check_operation(ct_communicator *state, MPI_Datatype type, MPI_Op op);
 
-/* Whether the checked operation can work in shared memory. */
-bool ct_can_share(const ct_communicator *state, MPI_Datatype type);
-
-bool ct_can_serve_without_kernel(const ct_dispatch *call, MPI_Datatype type, MPI_Op op);
+bool ct_can_serve_without_kernel(const ct_dispatch *call, MPI_Op op);
 
 /* Whether the algorithm can serve this operation on this type. */
 static inline bool ct_can_serve(const ct_dispatch *call, MPI_Datatype type, MPI_Op op)
@@ -97,7 +94,7 @@ static inline bool ct_can_serve(const ct_dispatch *call, MPI_Datatype type, MPI_
     ct_communicator *state = call->state;
     return ((type == state->checked_type && op == state->checked_op) ||
             ct_check_operation(state, type, op)) &&
-           (state->kernel || ct_can_serve_without_kernel(call, type, op));
+           (state->kernel || ct_can_serve_without_kernel(call, op));
 }
 
 /* Sets up a task on bytes. It is filled where it

@@ -8,7 +8,7 @@ static void set_operands(const ct_dispatch *call, ct_task *task, const void *in,
     ct_describe(type, &task->element);
     task->element.op = CT_WORD_OF(op);
     task->element.kernel = call->state->kernel;
-    if (!task->element.kernel && !ct_can_share(call->state, type))
+    if (!call->state->can_share)
         task->lane = NULL;
     task->in = in == MPI_IN_PLACE ? out : in;
     task->out = out;
