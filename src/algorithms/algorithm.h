@@ -68,6 +68,7 @@ struct ct_algorithm {
 
 /* colltune's own algorithms, up to a NULL. */
 extern const ct_algorithm *const ct_own_algorithms[];
+extern const int ct_own_algorithm_count;
 
 /* The index in that table, or -1. */
 int ct_own_algorithm_find(colltune_collective collective, const char *name);

@@ -96,7 +96,7 @@ static int stop(MPI_Comm self, int key, void *attribute, void *unused)
     (void)attribute;
     (void)unused;
     if (ct_selector.counting)
-        ct_summary_print();
+        ct_summary_stop();
     ct_selector.active = false;
     ct_communicators_stop();
     ct_elements_stop();
@@ -160,6 +160,8 @@ void ct_engine_start(void)
     ct_elements_start();
     ct_call_at_finalize(stop);
     ct_selector.counting = all[SUMMARY] != 0;
+    if (ct_selector.counting)
+        ct_summary_start();
     ct_selector.calls_per_barrier = (int)-all[BARRIERS];
     ct_selector.active = true;
 }

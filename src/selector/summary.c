@@ -5,16 +5,25 @@
 #include <mpi.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 /* One for each collective's calls to the MPI, then one for each algorithm. */
-enum { COUNTERS = 256 };
+static atomic_ullong *calls;
 
-static atomic_ullong calls[COUNTERS];
+static int counter_count(void)
+{
+    return COLLTUNE_COLLECTIVE_COUNT + ct_own_algorithm_count;
+}
+
+void ct_summary_start(void)
+{
+    calls = calloc((size_t)counter_count(), sizeof *calls);
+}
 
 void ct_summary_count(colltune_collective collective, int algorithm)
 {
     int counter = algorithm < 0 ? (int)collective : COLLTUNE_COLLECTIVE_COUNT + algorithm;
-    if (counter < COUNTERS)
+    if (calls)
         atomic_fetch_add_explicit(&calls[counter], 1, memory_order_relaxed);
 }
 
@@ -26,19 +35,22 @@ static void print_line(colltune_collective collective, const char *algorithm,
                 algorithm, count);
 }
 
-void ct_summary_print(void)
+void ct_summary_stop(void)
 {
-    unsigned long long mine[COUNTERS];
-    unsigned long long all[COUNTERS] = {0};
-    for (int i = 0; i < COUNTERS; i++)
-        mine[i] = atomic_load(&calls[i]);
-    PMPI_Reduce(mine, all, COUNTERS, MPI_UNSIGNED_LONG_LONG, MPI_SUM, 0, MPI_COMM_WORLD);
+    int counters = counter_count();
+    unsigned long long mine[counters];
+    unsigned long long all[counters];
+    for (int i = 0; i < counters; i++) {
+        mine[i] = calls ? atomic_load(&calls[i]) : 0;
+        all[i] = 0;
+    }
+    free(calls);
+    calls = NULL;
+    PMPI_Reduce(mine, all, counters, MPI_UNSIGNED_LONG_LONG, MPI_SUM, 0, MPI_COMM_WORLD);
     for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++) {
         print_line(each, CT_DEFAULT, all[each]);
-        const ct_algorithm *algorithm = NULL;
-        for (int i = 0;
-             COLLTUNE_COLLECTIVE_COUNT + i < COUNTERS && (algorithm = ct_own_algorithms[i]); i++)
-            if (algorithm->collective == each)
-                print_line(each, algorithm->name, all[COLLTUNE_COLLECTIVE_COUNT + i]);
+        for (int i = 0; i < ct_own_algorithm_count; i++)
+            if (ct_own_algorithms[i]->collective == each)
+                print_line(each, ct_own_algorithms[i]->name, all[COLLTUNE_COLLECTIVE_COUNT + i]);
     }
 }

@@ -4,10 +4,13 @@
 
 #include "src/core/colltune.h"
 
-/* `algorithm` is an index of ct_own_algorithm_at, or -1 for the MPI's collective. */
+/* A rank that has no memory for its counters counts nothing. */
+void ct_summary_start(void);
+
+/* `algorithm` is an index of ct_own_algorithms, or -1 for the MPI's collective. */
 void ct_summary_count(colltune_collective collective, int algorithm);
 
 /* Collective over MPI_COMM_WORLD. Rank 0 prints the sums. */
-void ct_summary_print(void);
+void ct_summary_stop(void);
 
 #endif

@@ -57,11 +57,8 @@ static bool is_right(const ct_task *task, colltune_collective collective, int ra
 
 static const ct_algorithm *draw_algorithm(unsigned short *state)
 {
-    int count = 0;
-    while (ct_own_algorithms[++count])
-        continue;
     for (;;) {
-        const ct_algorithm *algorithm = ct_own_algorithms[nrand48(state) % count];
+        const ct_algorithm *algorithm = ct_own_algorithms[nrand48(state) % ct_own_algorithm_count];
         if (algorithm->shares)
             return algorithm;
     }

@@ -402,9 +402,7 @@ START_TEST(on_a_wide_node_few_ranks_of_another_socket_watch_one_flag)
 
 void ct_add_tests(TCase *tests)
 {
-    int count = 0;
-    while (ct_own_algorithms[count])
-        count++;
+    int count = ct_own_algorithm_count;
     tcase_add_loop_test(tests, a_schedule_is_right_and_costs_what_its_formula_says, 0, count);
     if ((int)STEP < MOST_RANKS) /* it only counts, so a sanitizer adds nothing */
         tcase_add_loop_test(tests, on_a_wide_node_few_ranks_of_another_socket_watch_one_flag, 0,

@@ -1,5 +1,6 @@
 /* colltune's own algorithms. The selector, the probe, the models and the tuner all read this. */
 #include "src/algorithms/compositions/composition.h"
+#include "src/core/status.h"
 
 #define SCHEDULES(X)                       \
     X(ct_bruck_allgather)                  \
@@ -134,6 +135,8 @@ const ct_algorithm *const ct_own_algorithms[] = {
     NULL,
 };
 /* clang-format on */
+
+const int ct_own_algorithm_count = CT_LENGTH(ct_own_algorithms) - 1;
 
 int ct_own_algorithm_find(colltune_collective collective, const char *name)
 {
