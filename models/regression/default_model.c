@@ -148,8 +148,8 @@ static ct_default_part after(const observation *seen, size_t k, int likeness, ct
     double noise = seen->measured.variance;
     double outlier = ct_outlier_factor(miss * miss / (there.variance + excess + noise));
     double total = there.variance + excess + noise * outlier;
-    double of_excess = persistence * excess;
-    double of_time = of_excess + persistence * sqrt(algorithm.variance * there.variance);
+    double of_excess = pow(persistence, ct_constants.x_o) * excess;
+    double of_time = of_excess + pow(persistence, ct_constants.x_p) * sqrt(algorithm.variance * there.variance);
     return (ct_default_part){
         seen->chances[k * LIKENESSES + (size_t)likeness],
         algorithm,
@@ -186,6 +186,9 @@ static void from_neighbours(const ct_default_model *model, const neighbourhood *
 {
     double *priors = ct_allocate(model->algorithms, sizeof *priors);
     set_priors(model, times, priors);
+    double best = INFINITY;
+    for (size_t k = 0; k < model->algorithms; k++)
+        best = fmin(best, times[k].mean);
     double persistence[NEIGHBOURS];
     double odds[NEIGHBOURS];
     for (int i = 0; i < around->count; i++) {
@@ -217,6 +220,8 @@ static void from_neighbours(const ct_default_model *model, const neighbourhood *
         }
         parts[part] = (ct_default_part){chance, times[k], estimate_from(time, chance),
                                         estimate_from(excess, chance)};
+        ct_estimate *own = &parts[part].time;
+        own->mean -= fmax(0, fmin(own->mean - best, ct_constants.x_n * own->variance / ct_constants.default_care));
     }
     free(priors);
     normalise(parts, model->algorithms * LIKENESSES);
