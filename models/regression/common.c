@@ -33,13 +33,13 @@ ct_terms ct_terms_of(const ct_common *common, const ct_algorithm *algorithm,
 }
 
 /* One from each of `most` equal runs. The golden ratio avoids a grid's periods. */
-size_t ct_evenly(size_t index, size_t most, size_t count)
+size_t ct_evenly(size_t index, size_t most, size_t count, size_t seed)
 {
     if (count <= most)
         return index;
     size_t first = index * count / most;
     size_t length = (index + 1) * count / most - first;
-    return first + (size_t)(fmod((double)index * 0.6180339887498949, 1) * (double)length);
+    return first + (size_t)(fmod((double)(index + seed) * 0.6180339887498949, 1) * (double)length);
 }
 
 static int by_place(const void *a, const void *b)
@@ -69,7 +69,7 @@ static ct_timings timings_of(const ct_common *common, const ct_algorithm *algori
     size_t count = own->count < most ? own->count : most;
     ct_timings timings = {ct_allocate(count, sizeof(ct_timing)), count};
     for (size_t i = 0; i < count; i++) {
-        const ct_measurement *m = own->items[ct_evenly(i, most, own->count)];
+        const ct_measurement *m = own->items[ct_evenly(i, most, own->count, (size_t)(algorithm - common->catalog->items))];
         timings.items[i] =
             (ct_timing){ct_terms_of(common, algorithm, &m->choice, &m->call),
                         {log(m->time_s), ct_noise_variance(&common->drift, m->time_s, m->spread)}};

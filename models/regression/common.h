@@ -38,7 +38,8 @@ ct_timings *ct_timings_by_algorithm(const ct_common *common, const ct_measuremen
                                     size_t most);
 void ct_timings_free(const ct_common *common, ct_timings *lists);
 
-/* Which of `count` items is number `index` in an even sample of `most`. */
-size_t ct_evenly(size_t index, size_t most, size_t count);
+/* Which of `count` items is number `index` in an even sample of `most`, which differs from
+ * seed to seed. */
+size_t ct_evenly(size_t index, size_t most, size_t count, size_t seed);
 
 #endif

@@ -41,7 +41,8 @@ ct_kernel ct_prior_kernel(bool has_formula)
     for (ct_scale scale = 0; scale < CT_SCALE_COUNT; scale++)
         kernel.scales[scale] =
             scale < CT_REACHES ? pow(factor * ct_constants.usual_miss, 2) : ct_constants.usual_reach;
-    kernel.scales[CT_BY_RATES] = pow(factor * ct_constants.rate_spread, 2);
+    for (int term = 0; term < CT_TERM_COUNT; term++)
+        kernel.scales[CT_BY_RATE + term] = pow(factor * ct_constants.rate_spread, 2);
     kernel.scales[CT_BY_GROWTH] *= ct_constants.x_a;
     kernel.scales[CT_BY_CHANCE] *= 0.1 * ct_constants.x_b;
     kernel.scales[CT_BY_ONE_LAYOUT] *= 0.1 * ct_constants.x_c;
@@ -64,22 +65,19 @@ static inline void split(const ct_kernel *kernel, const ct_place *a, const ct_pl
     double layout = expf((float)-apart[1]);
     double rates = 0;
     for (int term = 0; term < CT_TERM_COUNT; term++)
-        rates += a->shares[term] * b->shares[term];
+        rates += parts[CT_BY_RATE + term] = a->shares[term] * b->shares[term];
     double growth =
         (a->axes[CT_AXIS_NODES] - kernel->usual_nodes) *
             (b->axes[CT_AXIS_NODES] - kernel->usual_nodes) +
         (a->axes[CT_AXIS_PPN] - kernel->usual_ppn) * (b->axes[CT_AXIS_PPN] - kernel->usual_ppn);
-    const double alike[CT_REACHES] = {
-        [CT_BY_RATES] = rates,
-        [CT_BY_LAYOUT_RATES] = rates * layout,
-        [CT_BY_GROWTH] = rates * growth,
-        [CT_BY_ONE_LAYOUT] = apart[1] == 0 ? rates : 0,
-        [CT_BY_SIZE] = size,
-        [CT_BY_LAYOUT] = layout,
-        [CT_BY_BOTH] = size * layout,
-    };
-    for (int kind = 0; kind < CT_REACHES; kind++)
-        parts[kind] = kernel->scales[kind] * alike[kind];
+    parts[CT_BY_LAYOUT_RATES] = rates * layout;
+    parts[CT_BY_GROWTH] = rates * growth;
+    parts[CT_BY_ONE_LAYOUT] = apart[1] == 0 ? rates : 0;
+    parts[CT_BY_SIZE] = size;
+    parts[CT_BY_LAYOUT] = layout;
+    parts[CT_BY_BOTH] = size * layout;
+    for (int kind = 0; kind < CT_BY_CHANCE; kind++)
+        parts[kind] *= kernel->scales[kind];
 }
 
 double ct_covariance(const ct_kernel *kernel, const ct_place *a, const ct_place *b)

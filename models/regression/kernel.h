@@ -23,8 +23,8 @@ typedef struct {
 
 /* The kinds of error, each with a variance, and then each axis's reach. */
 typedef enum {
-    CT_BY_RATES,        /* the algorithm has rates of its own */
-    CT_BY_LAYOUT_RATES, /* which change with the layout */
+    CT_BY_RATE, /* the algorithm has rates of its own; one of these for each term */
+    CT_BY_LAYOUT_RATES = CT_BY_RATE + CT_TERM_COUNT, /* which change with the layout */
     CT_BY_GROWTH,       /* and with a power of the nodes and of the ranks on each */
     CT_BY_ONE_LAYOUT,   /* and from one layout to the very next */
     CT_BY_SIZE,         /* protocol switches, alike on every layout */

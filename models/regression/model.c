@@ -77,8 +77,7 @@ ct_estimate ct_model_predict(const ct_model *model, const ct_algorithm *algorith
             ct_gp_at(ct_residual_tile(fit->residual, &terms.place), &terms.place, &query);
     }
     return (ct_estimate){baseline + fit->last_residual.mean,
-                         fit->last_residual.variance +
-                             ct_rates_unseen_variance(&model->common->rates, &terms)};
+                         fit->last_residual.variance};
 }
 
 void ct_model_query(const ct_model *model, const ct_algorithm *algorithm,

@@ -154,7 +154,7 @@ static ct_ints choose_members(const ct_catalog *catalog, const ct_timings *lists
             }
     size_t most = timings > MOST_TIMINGS ? timed.count * MOST_TIMINGS / timings : timed.count;
     for (size_t i = 0; i < most; i++)
-        timed.items[i] = timed.items[ct_evenly(i, most, timed.count)];
+        timed.items[i] = timed.items[ct_evenly(i, most, timed.count, 0)];
     timed.count = most;
     return timed;
 }
@@ -211,7 +211,7 @@ void ct_common_fit(ct_common *common, const ct_measurements *measurements)
     common->rates = ct_prior_rates();
     for (int has_formula = 0; has_formula < 2; has_formula++)
         common->kernels[has_formula] = ct_prior_kernel(has_formula);
-    fit(common, measurements, FIRST_STEPS);
+    fit(common, measurements, (int)ct_constants.x_steps);
 }
 
 void ct_common_update(ct_common *common, const ct_measurements *measurements)

@@ -44,8 +44,6 @@ ct_shared_rates ct_prior_rates(void)
 void ct_rates_cover(ct_shared_rates *rates, const ct_terms *terms)
 {
     bool is_first = rates->shifted_count == 0;
-    for (int term = 0; term < CT_TERM_COUNT; term++)
-        rates->term_seen[term] |= terms->term_s[term] > 0;
     for (int curve = 0; curve < CT_CURVES; curve++) {
         double position = position_on(curve, terms);
         rates->from[curve] = is_first ? position : fmin(rates->from[curve], position);
@@ -132,16 +130,13 @@ void ct_rates_slopes(const ct_shared_rates *rates, const ct_terms *terms,
         slopes[CT_FIRST_SHIFT + shift] = 1;
 }
 
-double ct_rates_unseen_variance(const ct_shared_rates *rates, const ct_terms *terms)
+static double walk_variance(const ct_shared_rates *rates, int curve, double position)
 {
-    double variance = 0;
-    for (int term = 0; term < CT_TERM_COUNT; term++)
-        if (!rates->term_seen[term])
-            variance += rates->variances[CT_FAMILY_OF_TERMS] * pow(terms->place.shares[term], 2);
-    for (int curve = 0; curve < CT_CURVES; curve++) {
-        double position = position_on(curve, terms);
-        variance += rates->variances[curve] *
-                    fmax(0, fmax(rates->from[curve] - position, position - rates->to[curve]));
-    }
-    return variance;
+    return rates->variances[curve] *
+           fmax(0, fmax(rates->from[curve] - position, position - rates->to[curve]));
+}
+
+double ct_rates_layout_variance(const ct_shared_rates *rates, colltune_layout layout)
+{
+    return walk_variance(rates, 1, log2(layout.nodes)) + walk_variance(rates, 2, log2(layout.ppn));
 }

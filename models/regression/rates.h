@@ -32,7 +32,6 @@ typedef struct {
     double variances[CT_FAMILY_COUNT];
 
     /* What the timings bear on. */
-    bool term_seen[CT_TERM_COUNT];
     double from[CT_CURVES], to[CT_CURVES];
     colltune_layout shifted[CT_MOST_SHIFTED];
     int shifted_count;
@@ -57,7 +56,8 @@ double ct_rates_apply(const ct_shared_rates *rates, const double own[CT_TERM_COU
 void ct_rates_slopes(const ct_shared_rates *rates, const ct_terms *terms,
                      double slopes[CT_PARAMETER_COUNT]);
 
-/* Its variance from all that no timing bears on, which grows with the distance from them. */
-double ct_rates_unseen_variance(const ct_shared_rates *rates, const ct_terms *terms);
+/* The variance of the curves beyond the layouts that were timed, which grows with the distance. All
+ * algorithms share that error, so no comparison feels it. */
+double ct_rates_layout_variance(const ct_shared_rates *rates, colltune_layout layout);
 
 #endif

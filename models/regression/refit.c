@@ -20,7 +20,7 @@ double ct_refit_baseline(const ct_common *common, const double log_factors[CT_TE
 
 const ct_timing *ct_refit_timing(const ct_refit *refit, int index)
 {
-    return &refit->timings->items[ct_evenly((size_t)index, CT_MOST_REFITTED, refit->timings->count)];
+    return &refit->timings->items[ct_evenly((size_t)index, CT_MOST_REFITTED, refit->timings->count, 0)];
 }
 
 void ct_refit_linearise(const ct_common *common, ct_refit *refit)
@@ -45,7 +45,7 @@ void ct_refit_step(ct_refit *refit, const double *precision, const double *weigh
             pull += process->seen[i].place.shares[term] * weights[i];
         refit->log_factors[term] =
             ct_step_toward(refit->log_factors[term],
-                           process->amplitude * process->kernel->scales[CT_BY_RATES] * pull);
+                           process->amplitude * process->kernel->scales[CT_BY_RATE + term] * pull);
     }
     ct_gp_reweigh(process, precision, weights);
 }

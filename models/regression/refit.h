@@ -1,5 +1,5 @@
 /* One algorithm's own factors on the shared rates, by Gauss-Newton steps. Around the latest
- * factors the formula is linear in them, and they become the kernel's CT_BY_RATES. */
+ * factors the formula is linear in them, and they become the kernel's CT_BY_RATE. */
 #ifndef CT_REFIT_H
 #define CT_REFIT_H
 

@@ -47,5 +47,5 @@ void ct_scales_step(ct_kernel *kernel, const ct_kernel *prior, ct_likelihood *li
                            CT_SCALE_COUNT, step, CT_SCALE_COUNT) != 0)
         return;
     for (int scale = 0; scale < CT_SCALE_COUNT; scale++)
-        kernel->scales[scale] *= exp(ct_step_toward(0, step[scale]));
+        kernel->scales[scale] *= exp(ct_step_toward(0, step[scale]) * ct_constants.x_damp);
 }

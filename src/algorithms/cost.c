@@ -11,7 +11,7 @@ const char *const ct_term_names[] = {
 static double levels(double leaves)
 {
     static int mode = -1;
-    if (mode < 0) mode = getenv("CT_lv") ? atoi(getenv("CT_lv")) : 0;
+    if (mode < 0) mode = getenv("CT_lv") ? atoi(getenv("CT_lv")) : 2;
     if (leaves <= 1) return 0;
     return mode == 0 ? log2(leaves) : mode == 1 ? ceil(log2(leaves)) : 1 + log2(leaves) / 4;
 }

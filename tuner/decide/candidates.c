@@ -161,12 +161,16 @@ void ct_candidates_free(ct_candidates *candidates)
 ct_estimate ct_candidates_predict(const ct_candidates *candidates, const ct_candidate *candidate,
                                   const colltune_call *call)
 {
-    if (candidate != candidates->list.items && !ct_candidate_yields_to_default(candidate, call))
-        return ct_model_predict(candidates->model, candidate->algorithm, &candidate->choice, call);
-    ct_forecast forecast = {0};
-    ct_candidates_forecast_for(candidates, COLLTUNE_TARGET_LIBRARY, call, &forecast);
-    ct_estimate time = ct_forecast_time(&forecast, 0);
-    ct_forecast_free(&forecast);
+    ct_estimate time;
+    if (candidate != candidates->list.items && !ct_candidate_yields_to_default(candidate, call)) {
+        time = ct_model_predict(candidates->model, candidate->algorithm, &candidate->choice, call);
+    } else {
+        ct_forecast forecast = {0};
+        ct_candidates_forecast_for(candidates, COLLTUNE_TARGET_LIBRARY, call, &forecast);
+        time = ct_forecast_time(&forecast, 0);
+        ct_forecast_free(&forecast);
+    }
+    time.variance += ct_rates_layout_variance(&candidates->site->common.rates, call->layout);
     return time;
 }
 

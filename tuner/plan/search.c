@@ -9,8 +9,6 @@
 
 /* The models are refitted after each batch. Batches grow with what is known, so that the number
  * of refits grows only with its logarithm. */
-enum { LEAST_BATCH = 12 };
-static const double BATCH_GROWTH = 0.06;
 static const double MOST_BUDGET_PER_BATCH = 0.1;
 
 /* Where thinking costs budget, a batch measures for this many times as long. */
@@ -56,7 +54,7 @@ static ct_proposals choose_batch(const ct_search *s, ct_proposals *proposals, do
 {
     const ct_source *source = s->source;
     double left_s = source->left_s(source);
-    double wanted = fmax(LEAST_BATCH, BATCH_GROWTH * (double)s->site->records.measurements.count);
+    double wanted = fmax(ct_constants.least_batch, ct_constants.batch_growth * (double)s->site->records.measurements.count);
     double least_s = source->wall_clock ? MEASURING_PER_THINKING * thinking_s : 0;
     double planned_s = 0;
     ct_proposals batch = {0};
