@@ -20,7 +20,6 @@ ct_terms ct_terms_of(const ct_common *common, const ct_algorithm *algorithm,
     ct_rates rates = ct_machine_starting_rates(&common->machine, message_bytes);
     for (int term = 0; term < CT_TERM_COUNT; term++)
         terms.term_s[term] = cost.terms[term] * rates.per[term];
-    terms.term_s[CT_SWITCH_BYTES] *= ct_constants.x_k;
     ct_shape shape = ct_algorithm_shape(algorithm, choice, call);
     bool applies = ct_algorithm_applies(algorithm, choice, call);
     /* A segment size may matter even where the formula says otherwise. */

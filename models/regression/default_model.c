@@ -29,6 +29,8 @@ struct ct_default_model {
     size_t algorithms;
     CT_LIST(observation) seen;
     double like_share;
+    ct_estimate excesses[LIKENESSES]; /* of the default over the algorithm that it follows */
+    double care;
 };
 
 typedef struct {
@@ -50,7 +52,7 @@ typedef struct {
 ct_default_model *ct_default_make(size_t algorithms)
 {
     ct_default_model *model = ct_allocate(1, sizeof *model);
-    *model = (ct_default_model){algorithms, .like_share = ct_constants.default_share};
+    *model = (ct_default_model){algorithms, .like_share = ct_constants.default_share, .excesses = {{0, pow(ct_constants.default_same, 2)}, {0, pow(ct_constants.default_like, 2)}}, .care = ct_constants.default_care};
     return model;
 }
 
@@ -75,7 +77,7 @@ static position position_of(const colltune_call *call)
 
 static double distance(position a, position b)
 {
-    return ((fabs(a.bytes - b.bytes) + fabs(a.buffer_bytes - b.buffer_bytes)) / 2 + ct_constants.x_f * (fabs(a.ranks - b.ranks) + ct_constants.x_g * fabs(a.ppn - b.ppn))) /
+    return ((fabs(a.bytes - b.bytes) + fabs(a.buffer_bytes - b.buffer_bytes)) / 2 + ct_constants.x_f * (fabs(a.ranks - b.ranks) + fabs(a.ppn - b.ppn))) /
            ct_constants.default_reach;
 }
 
@@ -120,11 +122,6 @@ static neighbourhood neighbours_of(const ct_default_model *model, const colltune
     return around;
 }
 
-static double excess_variance(int likeness)
-{
-    return pow(likeness == SAME ? ct_constants.default_same : ct_constants.default_like, 2);
-}
-
 /* With nothing timed nearby. An MPI's makers prefer faster algorithms. */
 static void set_priors(const ct_default_model *model, const ct_estimate *times, double *priors)
 {
@@ -133,29 +130,30 @@ static void set_priors(const ct_default_model *model, const ct_estimate *times, 
         best = fmin(best, times[k].mean);
     double total = 0;
     for (size_t k = 0; k < model->algorithms; k++)
-        total += priors[k] = exp((best - times[k].mean) / ct_constants.default_care);
+        total += priors[k] = exp((best - times[k].mean) / model->care);
     for (size_t k = 0; k < model->algorithms; k++)
         priors[k] /= total;
 }
 
 /* A part, after a timing whose errors are correlated with its own by `persistence`. */
-static ct_default_part after(const observation *seen, size_t k, int likeness, ct_estimate algorithm,
+static ct_default_part after(const ct_default_model *model, const observation *seen, size_t k, int likeness, ct_estimate algorithm,
                              double persistence)
 {
     ct_estimate there = seen->times[k];
-    double miss = seen->measured.mean - there.mean;
-    double excess = excess_variance(likeness);
+    double usual = model->excesses[likeness].mean;
+    double miss = seen->measured.mean - there.mean - usual;
+    double excess = model->excesses[likeness].variance;
     double noise = seen->measured.variance;
     double outlier = ct_outlier_factor(miss * miss / (there.variance + excess + noise));
     double total = there.variance + excess + noise * outlier;
     double of_excess = pow(persistence, ct_constants.x_o) * excess;
-    double of_time = of_excess + pow(persistence, ct_constants.x_p) * sqrt(algorithm.variance * there.variance);
+    double of_time = of_excess + persistence * sqrt(algorithm.variance * there.variance);
     return (ct_default_part){
         seen->chances[k * LIKENESSES + (size_t)likeness],
         algorithm,
-        {algorithm.mean + of_time / total * miss,
+        {algorithm.mean + usual + of_time / total * miss,
          algorithm.variance + excess - of_time * of_time / total},
-        {of_excess / total * miss, excess - of_excess * of_excess / total}};
+        {usual + of_excess / total * miss, excess - of_excess * of_excess / total}};
 }
 
 static void add_to(moments *sums, double weight, ct_estimate part)
@@ -204,13 +202,13 @@ static void from_neighbours(const ct_default_model *model, const neighbourhood *
         double chance = 1e-30 + priors[k] * (likeness == LIKE ? model->like_share : 1 - model->like_share);
         moments time = {0};
         moments excess = {0};
-        add_to(&time, chance, (ct_estimate){times[k].mean, times[k].variance + excess_variance(likeness)});
-        add_to(&excess, chance, (ct_estimate){0, excess_variance(likeness)});
+        add_to(&time, chance, (ct_estimate){times[k].mean + model->excesses[likeness].mean, times[k].variance + model->excesses[likeness].variance});
+        add_to(&excess, chance, model->excesses[likeness]);
         for (int i = 0; i < around->count; i++) {
             const observation *seen = around->nearest[i].seen;
             if (seen->chances[part] < NEGLIGIBLE)
                 continue;
-            ct_default_part told = after(seen, k, likeness, times[k], persistence[i]);
+            ct_default_part told = after(model, seen, k, likeness, times[k], persistence[i]);
             double weight = odds[i] * told.chance;
             if (ct_constants.x_tilt > 0)
                 weight *= pow(fmin(1, priors[k] / seen->priors[k]), ct_constants.x_tilt);
@@ -221,7 +219,7 @@ static void from_neighbours(const ct_default_model *model, const neighbourhood *
         parts[part] = (ct_default_part){chance, times[k], estimate_from(time, chance),
                                         estimate_from(excess, chance)};
         ct_estimate *own = &parts[part].time;
-        own->mean -= fmax(0, fmin(own->mean - best, ct_constants.x_n * own->variance / ct_constants.default_care));
+        own->mean -= fmax(0, fmin(own->mean - best, ct_constants.x_n * own->variance / model->care));
     }
     free(priors);
     normalise(parts, model->algorithms * LIKENESSES);
@@ -244,7 +242,8 @@ static double weigh(const ct_default_model *model, observation *seen, ct_default
     size_t count = model->algorithms * LIKENESSES;
     for (size_t i = 0; i < count; i++) {
         ct_estimate expected = seen->times[i / LIKENESSES];
-        expected.variance += excess_variance((int)(i % LIKENESSES)) + seen->measured.variance;
+        expected.mean += model->excesses[i % LIKENESSES].mean;
+        expected.variance += model->excesses[i % LIKENESSES].variance + seen->measured.variance;
         parts[i].chance *= ct_density_at(expected, seen->measured.mean);
     }
     normalise(parts, count);
@@ -262,13 +261,21 @@ void ct_default_fit(ct_default_model *model)
     neighbourhood *around = ct_allocate(model->seen.count, sizeof *around);
     for (int sweep = 0; sweep < SWEEPS; sweep++) {
         double like = CT_FREEDOM * ct_constants.default_share;
+        moments excess = {0};
+        add_to(&excess, CT_FREEDOM, (ct_estimate){0, pow(ct_constants.default_like, 2)});
         for (size_t i = 0; i < model->seen.count; i++) {
             observation *seen = &model->seen.items[i];
             if (sweep == 1)
                 around[i] = neighbours_of(model, &seen->call);
             from_neighbours(model, &around[i], seen->times, parts);
             like += weigh(model, seen, parts);
+            for (size_t k = 0; k < model->algorithms; k++) {
+                if (isinf(seen->times[k].mean)) continue;
+                add_to(&excess, seen->chances[2 * k + LIKE], after(model, seen, k, LIKE, seen->times[k], 1).excess);
+            }
         }
+        if (ct_constants.x_learn_like > 0)
+            model->excesses[LIKE] = estimate_from(excess, CT_FREEDOM + like - CT_FREEDOM * ct_constants.default_share);
         model->like_share = like / (CT_FREEDOM + (double)model->seen.count);
     }
     free(around);
@@ -287,7 +294,7 @@ void ct_default_at(const ct_default_model *model, const colltune_call *call,
             continue;
         size_t k = i / LIKENESSES;
         forecast->parts[forecast->count++] =
-            around.own ? after(around.own, k, (int)(i % LIKENESSES), times[k], 1) : forecast->parts[i];
+            around.own ? after(model, around.own, k, (int)(i % LIKENESSES), times[k], 1) : forecast->parts[i];
     }
     normalise(forecast->parts, forecast->count);
 }

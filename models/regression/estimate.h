@@ -27,7 +27,6 @@ static inline double ct_squared_scale(ct_estimate quantity)
 static inline double ct_chance_above(ct_estimate quantity, double limit)
 {
     double lead = quantity.mean - limit;
-    if (ct_constants.x_nu == 2) return 0.5 + lead / sqrt(2 * ct_squared_scale(quantity) + lead * lead) / 2;
     double sine = lead / sqrt(CT_FREEDOM * ct_squared_scale(quantity) + lead * lead);
     return 0.5 + sine * (3 - sine * sine) / 4;
 }
@@ -37,7 +36,6 @@ static inline double ct_expected_excess(ct_estimate quantity)
 {
     double width = 2 * ct_squared_scale(quantity);
     double square = quantity.mean * quantity.mean;
-    if (ct_constants.x_nu == 2) return (quantity.mean + sqrt(square + width)) / 2;
     return (quantity.mean + (square + width) / sqrt(square + 2 * width)) / 2;
 }
 

@@ -50,28 +50,43 @@ static double quiet_spread(const ct_drift *drift, const ct_measurements *measure
     return sqrt(quartile);
 }
 
-/* Predicts the MPI's algorithms, and with the selector as `target` its own too. The default may be
- * any of the MPI's that has been timed somewhere. With none, its own timings must speak for it. */
-static void predict_algorithms(const ct_candidates *candidates, colltune_target target,
-                               const colltune_call *call, ct_forecast *forecast)
+static ct_estimate algorithm_time(const ct_forecast *forecast, size_t candidate)
+{
+    const ct_candidate *c = &forecast->candidates->list.items[candidate];
+    if (isnan(forecast->times[candidate].mean))
+        forecast->times[candidate] =
+            ct_model_predict(forecast->candidates->model, c->algorithm, &c->choice, &forecast->call);
+    return forecast->times[candidate];
+}
+
+/* The default may be any of the MPI's algorithms that has been timed somewhere, in one piece. With
+ * none, its own timings must speak for it. */
+static void predict_followed(const ct_candidates *candidates, const colltune_call *call,
+                             ct_forecast *forecast)
 {
     size_t count = candidates->list.count;
     if (!forecast->times)
-        *forecast = (ct_forecast){ct_allocate(count, sizeof(ct_estimate)),
-                                  ct_allocate(count, sizeof(ct_estimate)),
+        *forecast = (ct_forecast){candidates, .times = ct_allocate(count, sizeof(ct_estimate)),
+                                  .followed = ct_allocate(count, sizeof(ct_estimate)),
                                   .untuned.parts = ct_allocate(2 * count, sizeof(ct_default_part))};
+    forecast->call = *call;
     bool any = false;
     for (size_t i = count; i-- > 0;) {
         const ct_candidate *c = &candidates->list.items[i];
-        bool is_library = c->algorithm->target == COLLTUNE_TARGET_LIBRARY;
-        forecast->followed[i] = (ct_estimate){INFINITY, 0};
-        if (i == 0 ? any : !is_library && c->algorithm->target != target)
-            continue;
-        forecast->times[i] = ct_model_predict(candidates->model, c->algorithm, &c->choice, call);
-        if (i == 0 || ((c->timings > 0 || ct_constants.x_j == 0) && is_library && ct_candidates_can_run(candidates, c, call))) {
-            forecast->followed[i] = forecast->times[i];
-            any = true;
-        }
+        bool is_followed = i == 0 ? !any : c->may_be_default && ct_candidates_can_run(candidates, c, call);
+        forecast->times[i].mean = NAN;
+        forecast->followed[i] = is_followed ? algorithm_time(forecast, i) : (ct_estimate){INFINITY, 0};
+        any |= is_followed;
+    }
+}
+
+static void mark_followed(ct_candidates *candidates)
+{
+    for (size_t i = 1; i < candidates->list.count; i++) {
+        ct_candidate *c = &candidates->list.items[i];
+        c->may_be_default = c->algorithm->target == COLLTUNE_TARGET_LIBRARY &&
+                            (c->choice.segment_bytes == 0 || c[-1].algorithm != c->algorithm) &&
+                            ct_candidates_algorithm_timings(candidates, c->algorithm) > 0;
     }
 }
 
@@ -90,7 +105,7 @@ static ct_default_model *fit_default(const ct_candidates *candidates)
             log(m->time_s), ct_noise_variance(&candidates->site->common.drift, m->time_s, m->spread)};
         if (m + 1 < end && ct_order_measurements(m, m + 1) == 0)
             continue;
-        predict_algorithms(candidates, COLLTUNE_TARGET_LIBRARY, &m->call, &forecast);
+        predict_followed(candidates, &m->call, &forecast);
         ct_default_add(model, &m->call, ct_merge_repeats(repeats, count), forecast.followed);
         count = 0;
     }
@@ -143,6 +158,7 @@ ct_candidates ct_candidates_make(const ct_site *site, colltune_collective collec
         ct_admit(&candidates, assumptions, &candidates.list.items[i]);
     candidates.noise = quiet_spread(&site->common.drift, &candidates.measurements);
     candidates.model = ct_model_fit(&site->common, collective, &candidates.measurements);
+    mark_followed(&candidates);
     candidates.untuned = fit_default(&candidates);
     return candidates;
 }
@@ -166,7 +182,7 @@ ct_estimate ct_candidates_predict(const ct_candidates *candidates, const ct_cand
         time = ct_model_predict(candidates->model, candidate->algorithm, &candidate->choice, call);
     } else {
         ct_forecast forecast = {0};
-        ct_candidates_forecast_for(candidates, COLLTUNE_TARGET_LIBRARY, call, &forecast);
+        ct_candidates_forecast(candidates, call, &forecast);
         time = ct_forecast_time(&forecast, 0);
         ct_forecast_free(&forecast);
     }
@@ -177,13 +193,7 @@ ct_estimate ct_candidates_predict(const ct_candidates *candidates, const ct_cand
 void ct_candidates_forecast(const ct_candidates *candidates, const colltune_call *call,
                             ct_forecast *forecast)
 {
-    ct_candidates_forecast_for(candidates, COLLTUNE_TARGET_SELECTOR, call, forecast);
-}
-
-void ct_candidates_forecast_for(const ct_candidates *candidates, colltune_target target,
-                                const colltune_call *call, ct_forecast *forecast)
-{
-    predict_algorithms(candidates, target, call, forecast);
+    predict_followed(candidates, call, forecast);
     ct_default_at(candidates->untuned, call, forecast->followed, &forecast->untuned);
 }
 
@@ -196,7 +206,7 @@ void ct_forecast_free(ct_forecast *forecast)
 
 ct_estimate ct_forecast_time(const ct_forecast *forecast, size_t candidate)
 {
-    return candidate ? forecast->times[candidate] : ct_default_time(&forecast->untuned);
+    return candidate ? algorithm_time(forecast, candidate) : ct_default_time(&forecast->untuned);
 }
 
 size_t ct_candidates_timings(const ct_candidates *candidates, const colltune_choice *choice,

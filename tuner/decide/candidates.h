@@ -14,6 +14,7 @@ typedef struct {
     const ct_algorithm *algorithm;
     size_t timings;            /* of this very choice */
     bool timed_falling_back;   /* where the MPI ran another algorithm in its place */
+    bool may_be_default;
     bool faulty;               /* its algorithm crashed, hung or returned wrong data */
     bool admitted;             /* sound, safe under the assumptions, and fit for the tuning file */
 } ct_candidate;
@@ -39,8 +40,10 @@ typedef struct {
 
 /* What is expected of one call, in log seconds. */
 typedef struct {
-    ct_estimate *times; /* of each candidate but the default, which has none */
-    ct_estimate *followed; /* the same for those that the default may be */
+    const ct_candidates *candidates;
+    colltune_call call;
+    ct_estimate *times;    /* of each candidate, or NAN until it is asked for */
+    ct_estimate *followed; /* the same for those that the default may be, or else INFINITY */
     ct_default_forecast untuned;
 } ct_forecast;
 
@@ -55,10 +58,6 @@ void ct_candidates_review(ct_candidates *candidates);
 /* Overwrites *forecast, which starts out zeroed and serves one set of candidates. */
 void ct_candidates_forecast(const ct_candidates *candidates, const colltune_call *call,
                             ct_forecast *forecast);
-
-/* The same, but the selector's algorithms are left out unless it is the target. */
-void ct_candidates_forecast_for(const ct_candidates *candidates, colltune_target target,
-                                const colltune_call *call, ct_forecast *forecast);
 
 void ct_forecast_free(ct_forecast *forecast);
 

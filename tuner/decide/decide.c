@@ -60,20 +60,35 @@ static void add_risks_taken(const ct_span_losses *all, const ct_picks *picks, ct
 static ct_picks pick_for(const judge *j, const ct_loss_table *table, const ct_picks *larger,
                          double *loss)
 {
-    double rule_price = ct_constants.margin;
+    double rule_price = ct_constants.x_rule * ct_constants.margin;
     if (ct_problem_needs_proof(&j->problem))
         rule_price += larger ? PROOF_PRICE : LARGEST_PROOF_PRICE;
     ct_picks own = ct_best_picks(table, j->problem.sizing.one_rule ? INFINITY : rule_price);
     double own_loss = ct_picks_loss(&own, table);
     double shared_loss = larger ? ct_picks_loss(larger, table) : INFINITY;
     bool share = shared_loss <= fmin(0, own_loss + rule_price * (double)(own.count + 1));
-    *loss += share ? shared_loss : own_loss;
+    *loss = share ? shared_loss : own_loss;
     if (!share || !larger)
         return own;
     own.count = 0;
     for (size_t i = 0; i < larger->count; i++)
         CT_APPEND(own, larger->items[i]);
     return own;
+}
+
+/* Picks again for as long as the span's further calls bar something that was picked. */
+static ct_picks pick_safely(const judge *j, ct_span_losses *losses, const ct_picks *larger,
+                            double *loss)
+{
+    ct_picks picks = {0};
+    do {
+        ct_loss_table table = usable_losses(j, losses);
+        free(picks.items);
+        picks = pick_for(j, &table, larger, loss);
+        free(table.losses);
+    } while (ct_span_losses_check(&j->problem, &picks, j->hopeful, losses));
+    ct_span_losses_trim(losses);
+    return picks;
 }
 
 static colltune_basis basis_of(const judge *j, const ct_span *span, const colltune_choice *choice,
@@ -160,12 +175,12 @@ static verdict decide_spans(const judge *j)
     for (size_t i = spans->count; i-- > 0;) {
         const ct_span *span = &spans->items[i];
         bool has_larger = i + 1 < spans->count && span[1].from_ppn == span->from_ppn;
-        ct_loss_table table = usable_losses(j, &j->losses[i]);
-        picks[i] = pick_for(j, &table, has_larger ? &picks[i + 1] : NULL, &loss);
+        double own_loss = 0;
+        picks[i] = pick_safely(j, &j->losses[i], has_larger ? &picks[i + 1] : NULL, &own_loss);
+        loss += own_loss;
         add_risks_taken(&j->losses[i], &picks[i], &result.risks);
         end_with_default(j, span, &picks[i]);
         weight += j->losses[i].weight;
-        free(table.losses);
     }
     result.ruleset = assemble(j, spans, picks);
     result.mean_loss = loss / fmax(1, weight);

@@ -5,8 +5,8 @@
 #include "tuner/decide/coverage.h"
 
 /* Chances that a call is harmed. */
-#define CT_LIKELY 0.6
-#define CT_UNLIKELY 0.05
+#define CT_LIKELY ct_constants.likely
+#define CT_UNLIKELY ct_constants.unlikely
 
 /* Some algorithms fall back to another when there are too few elements. Whether the one that runs
  * with elements of 1 to 16 bytes might harm a call from this size up to `last_bytes`. */
@@ -14,9 +14,9 @@ bool ct_harms_other_elements(const ct_candidates *candidates, const ct_forecast 
                              const ct_candidate *candidate, const colltune_call *call,
                              uint64_t last_bytes);
 
-/* For each candidate: whether, as the only rule for all sizes, it is likely to harm a call on this
- * layout that is smaller or larger than those covered. The caller frees the result. */
-bool *ct_harms_other_sizes(const ct_candidates *candidates, const ct_coverage *coverage,
-                           colltune_layout layout);
+/* Whether the candidate, as the only rule for all sizes, is likely to harm a call on this layout
+ * that is smaller or larger than those covered. */
+bool ct_harms_other_sizes(const ct_candidates *candidates, const ct_coverage *coverage,
+                          colltune_layout layout, size_t candidate);
 
 #endif

@@ -18,14 +18,19 @@ static const double MISNOMER = 0.01;
  * whether a calibration can time them. Rules that need proof are coarse on all that it did not. */
 enum { STEP_TIMED = 2, STEP_UNTIMED = 4 };
 
+/* In place of a size: all that lie outside those covered. */
+#define OTHER_SIZES UINT64_MAX
+
 /* A call, and the sizes and rows of the table that it speaks for. */
-typedef struct {
+typedef struct ct_sample_call {
     colltune_call call;
     uint64_t last_bytes;
     size_t first_row, end_row;
     size_t previous_row; /* the first of the layout's next smaller size */
     size_t end_of_gain;  /* its gain is spread over the rows up to here */
     double weight;
+    ct_forecast forecast;
+    bool *weighed; /* for each candidate */
 } sample;
 
 uint64_t ct_problem_key(const ct_problem *problem, colltune_layout layout, uint64_t bytes)
@@ -47,7 +52,8 @@ static bool is_timed(const ct_candidates *candidates, size_t candidate, const co
 }
 
 /* No gain elsewhere makes up for a call that is likely to be harmed. */
-static double loss_of(const ct_problem *p, const ct_forecast *forecast, size_t c, const sample *s)
+static double loss_of(const ct_problem *p, const ct_forecast *forecast, size_t c, const sample *s,
+                      const ct_contrast *contrast)
 {
     const ct_candidates *candidates = p->candidates;
     const colltune_call *call = &s->call;
@@ -58,9 +64,8 @@ static double loss_of(const ct_problem *p, const ct_forecast *forecast, size_t c
         return INFINITY;
     if (ct_candidate_yields_to_default(candidate, call))
         return MISNOMER;
-    ct_contrast contrast = ct_contrast_of(forecast, forecast->times[c]);
-    double loss = ct_loss(&contrast);
-    bool harms = loss > 0 && contrast.chance_of_harm >= CT_LIKELY;
+    double loss = ct_loss(contrast);
+    bool harms = loss > 0 && contrast->chance_of_harm >= CT_LIKELY;
     return harms || !ct_candidates_can_run(candidates, candidate, call) ? INFINITY : loss;
 }
 
@@ -77,7 +82,7 @@ static void add_loss(const sample *s, size_t c, double loss, ct_loss_table *tabl
 
 /* On part of a node, which the search and the proofs spend little on, harm must be
  * unlikely. The default may switch anywhere between two sizes, so both must be safe. */
-static void add_risk(const ct_problem *p, const sample *s, const ct_forecast *forecast, size_t c,
+static void add_risk(const ct_problem *p, const sample *s, size_t c, double chance,
                      ct_span_losses *losses)
 {
     const ct_candidate *candidate = &p->candidates->list.items[c];
@@ -85,8 +90,7 @@ static void add_risk(const ct_problem *p, const sample *s, const ct_forecast *fo
                               &candidate->choice, &s->call) ||
         ct_candidate_yields_to_default(candidate, &s->call))
         return;
-    ct_risk risk = {s->call, c,
-                    .chance = ct_contrast_of(forecast, forecast->times[c]).chance_of_harm};
+    ct_risk risk = {s->call, c, .chance = chance};
     if (risk.chance <= CT_UNLIKELY)
         return;
     bool is_known = is_timed(p->candidates, c, &s->call);
@@ -107,27 +111,26 @@ static bool is_open(const ct_loss_table *table, const sample *s, size_t candidat
     return false;
 }
 
-/* Where every candidate is barred or waits for a timing, further layouts need no forecast. */
-static bool is_settled(const ct_span_losses *losses, const sample *s)
+static void weigh(const ct_problem *p, const sample *s, const ct_forecast *forecast, size_t c,
+                  ct_span_losses *losses)
 {
-    size_t candidates = losses->table.candidates;
-    for (size_t cell = s->previous_row * candidates; cell < s->end_row * candidates; cell++)
-        if (cell % candidates > 0 && isfinite(losses->table.losses[cell]) &&
-            losses->risks[cell].chance == 0)
-            return false;
-    return true;
+    ct_contrast contrast = ct_contrast_of(forecast, ct_forecast_time(forecast, c));
+    add_loss(s, c, loss_of(p, forecast, c, s, &contrast), &losses->table);
+    if (ct_coverage_is_partial(&p->coverage, s->call.layout))
+        add_risk(p, s, c, contrast.chance_of_harm, losses);
 }
 
 static void add_sample(const ct_problem *p, const sample *s, ct_forecast *forecast,
                        ct_span_losses *losses)
 {
-    ct_candidates_forecast_for(p->candidates, p->target, &s->call, forecast);
+    bool is_forecast = false;
     for (size_t c = 1; c < losses->table.candidates; c++) {
         if (!is_open(&losses->table, s, c))
             continue;
-        add_loss(s, c, loss_of(p, forecast, c, s), &losses->table);
-        if (ct_coverage_is_partial(&p->coverage, s->call.layout))
-            add_risk(p, s, forecast, c, losses);
+        if (!is_forecast)
+            ct_candidates_forecast(p->candidates, &s->call, forecast);
+        is_forecast = true;
+        weigh(p, s, forecast, c, losses);
     }
 }
 
@@ -151,20 +154,27 @@ static void bar_at_all_sizes(ct_loss_table *table, size_t candidate)
         table->losses[row * table->candidates + candidate] = INFINITY;
 }
 
+static int step_of(const ct_problem *p, colltune_layout layout, bool is_other)
+{
+    if (ct_problem_needs_proof(p) && ct_layout_compare(layout, p->coverage.allocation) != 0)
+        return ct_coverage_has_layout(&p->coverage, layout) ? STEP_TIMED : STEP_UNTIMED;
+    if (!is_other)
+        return 1;
+    return !ct_coverage_extrapolates(&p->coverage, layout) ||
+                   ct_coverage_is_partial(&p->coverage, layout)
+               ? STEP_TIMED
+               : STEP_UNTIMED;
+}
+
 /* A call can bar all rows up to its layout's next size. Where the table has rows between the two,
- * for other layouts, its gain is spread over those too, or thresholds would weave round them.
- * The gain on a span's other layouts counts only if it has no layout of its own. */
+ * for other layouts, its gain is spread over those too, or thresholds would weave round them. The
+ * gain counts for `layouts` layouts, which may be none. */
 static void add_layout(const ct_problem *p, const ct_span *span, colltune_layout layout,
-                       bool is_other, ct_span_losses *losses)
+                       bool is_other, size_t layouts, ct_span_losses *losses)
 {
     ct_loss_table *table = &losses->table;
-    bool outside = ct_coverage_extrapolates(&p->coverage, layout);
-    bool can_be_timed = !outside || ct_coverage_is_partial(&p->coverage, layout);
-    int step = !is_other ? 1 : can_be_timed ? STEP_TIMED : STEP_UNTIMED;
-    if (ct_problem_needs_proof(p) && !ct_coverage_has_layout(&p->coverage, layout))
-        step = STEP_UNTIMED;
-    bool gain_counts = !is_other || (span->layouts.count == 0 && !outside);
-    bool interleaved = is_other || (p->sizing.times_ranks && span->from_ranks < span->to_ranks);
+    int step = step_of(p, layout, is_other);
+    bool interleaved = step > 1 || (p->sizing.times_ranks && span->from_ranks < span->to_ranks);
     ct_sizes sizes = ct_coverage_sizes_apart(&p->coverage, layout, step);
     ct_forecast forecast = {0};
     sample s = {.call = {p->candidates->collective, layout, 0}};
@@ -177,20 +187,41 @@ static void add_layout(const ct_problem *p, const ct_span *span, colltune_layout
         s.end_row = last ? table->keys.count
                          : first_row_from(table, ct_problem_key(p, layout, sizes.items[k + 1]));
         s.end_of_gain = interleaved && !last ? s.end_row : s.first_row + 1;
-        s.weight = gain_counts ? step * weight_of(p, &s.call) : 0;
+        s.weight = (double)layouts * step * weight_of(p, &s.call);
         losses->weight += s.weight;
-        if (!is_settled(losses, &s))
+        if (layouts > 0)
             add_sample(p, &s, &forecast, losses);
+        else
+            CT_APPEND(losses->waiting, s);
     }
-    if (p->sizing.one_rule && !is_settled(losses, &(sample){.end_row = table->keys.count})) {
-        bool *harms = ct_harms_other_sizes(p->candidates, &p->coverage, layout);
-        for (size_t c = 1; c < table->candidates; c++)
-            if (harms[c])
-                bar_at_all_sizes(table, c);
-        free(harms);
-    }
+    if (p->sizing.one_rule)
+        CT_APPEND(losses->waiting, (sample){{p->candidates->collective, layout, OTHER_SIZES},
+                                            .end_row = table->keys.count});
     ct_forecast_free(&forecast);
     free(sizes.items);
+}
+
+/* The gain on a span's other layouts counts only if it has none of its own. Where rules need proof,
+ * the fullest of the layouts that were not timed stands for them all. */
+static void add_layouts(const ct_problem *p, const ct_span *span, bool are_others,
+                        ct_span_losses *losses)
+{
+    const ct_layouts *all = are_others ? &span->others : &span->layouts;
+    colltune_layout fullest = {0};
+    size_t represented = 0;
+    for (size_t i = 0; i < all->count; i++) {
+        colltune_layout layout = all->items[i];
+        bool gains = !are_others ||
+                     (span->layouts.count == 0 && !ct_coverage_extrapolates(&p->coverage, layout));
+        if (gains && ct_problem_needs_proof(p) && !ct_coverage_has_layout(&p->coverage, layout)) {
+            fullest = layout.ppn >= fullest.ppn ? layout : fullest;
+            represented++;
+            gains = false;
+        }
+        add_layout(p, span, layout, are_others, gains, losses);
+    }
+    if (represented > 0)
+        add_layout(p, span, fullest, are_others, represented, losses);
 }
 
 /* A rule serves every rank count of its span, whichever layouts stand for it. */
@@ -250,15 +281,66 @@ ct_span_losses ct_span_losses_of(const ct_problem *problem, const ct_span *span)
         else if (starts_late)
             table->losses[c] = INFINITY;
     }
-    for (size_t i = 0; i < span->layouts.count; i++)
-        add_layout(problem, span, span->layouts.items[i], false, &losses);
-    for (size_t i = 0; i < span->others.count; i++)
-        add_layout(problem, span, span->others.items[i], true, &losses);
+    add_layouts(problem, span, false, &losses);
+    add_layouts(problem, span, true, &losses);
     return losses;
+}
+
+static bool is_usable(const ct_span_losses *losses, size_t row, size_t c, bool hopeful)
+{
+    size_t cell = row * losses->table.candidates + c;
+    return isfinite(losses->table.losses[cell]) && (hopeful || losses->risks[cell].chance == 0);
+}
+
+static void check(const ct_problem *p, sample *s, size_t c, ct_span_losses *losses)
+{
+    if (!s->weighed)
+        s->weighed = ct_allocate(losses->table.candidates, sizeof *s->weighed);
+    if (s->weighed[c])
+        return;
+    s->weighed[c] = true;
+    if (s->call.bytes == OTHER_SIZES) {
+        if (ct_harms_other_sizes(p->candidates, &p->coverage, s->call.layout, c))
+            bar_at_all_sizes(&losses->table, c);
+        return;
+    }
+    if (!s->forecast.times)
+        ct_candidates_forecast(p->candidates, &s->call, &s->forecast);
+    weigh(p, s, &s->forecast, c, losses);
+}
+
+bool ct_span_losses_check(const ct_problem *problem, const ct_picks *picks, bool hopeful,
+                          ct_span_losses *losses)
+{
+    const ct_sizes *keys = &losses->table.keys;
+    for (size_t i = 0; i < losses->waiting.count; i++) {
+        sample *s = &losses->waiting.items[i];
+        for (size_t row = s->previous_row; row < s->end_row; row++) {
+            size_t c = ct_pick_at(picks, keys->items[row]);
+            if (c > 0 && is_usable(losses, row, c, hopeful))
+                check(problem, s, c, losses);
+        }
+    }
+    for (size_t row = 0; row < keys->count; row++)
+        if (!is_usable(losses, row, ct_pick_at(picks, keys->items[row]), hopeful))
+            return true;
+    return false;
+}
+
+void ct_span_losses_trim(ct_span_losses *losses)
+{
+    for (size_t i = 0; i < losses->waiting.count; i++) {
+        ct_forecast_free(&losses->waiting.items[i].forecast);
+        losses->waiting.items[i].forecast = (ct_forecast){0};
+    }
 }
 
 void ct_span_losses_free(ct_span_losses *losses)
 {
+    ct_span_losses_trim(losses);
+    for (size_t i = 0; i < losses->waiting.count; i++)
+        free(losses->waiting.items[i].weighed);
+    free(losses->waiting.items);
     free(losses->table.keys.items);
     free(losses->table.losses);
     free(losses->risks);

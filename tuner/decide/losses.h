@@ -29,7 +29,11 @@ typedef struct {
 
 typedef CT_LIST(ct_risk) ct_risks;
 
+typedef struct ct_sample_call ct_sample_call;
+
+/* Calls that add no gain can only bar a choice. They are many, so they wait until it is picked. */
 typedef struct {
+    CT_LIST(ct_sample_call) waiting;
     ct_loss_table table;
     ct_risk *risks; /* for each of the losses, the greatest among the span's layouts */
     double weight;  /* of all calls whose losses were added up */
@@ -39,6 +43,15 @@ typedef struct {
 uint64_t ct_problem_key(const ct_problem *problem, colltune_layout layout, uint64_t bytes);
 
 ct_span_losses ct_span_losses_of(const ct_problem *problem, const ct_span *span);
+
+/* Weighs the picks on the waiting calls. Returns false if that changes nothing. With `hopeful`, a
+ * choice stays in use though it has a risk. */
+bool ct_span_losses_check(const ct_problem *problem, const ct_picks *picks, bool hopeful,
+                          ct_span_losses *losses);
+
+/* Frees the forecasts that such checks keep for each other. */
+void ct_span_losses_trim(ct_span_losses *losses);
+
 void ct_span_losses_free(ct_span_losses *losses);
 
 #endif

@@ -49,7 +49,7 @@ static favourite favourite_of(const ct_candidates *candidates, colltune_target t
     favourite best = {.gain = -INFINITY};
     for (size_t i = 1; i < candidates->list.count; i++) {
         const ct_candidate *c = &candidates->list.items[i];
-        ct_estimate change = ct_contrast_of(forecast, forecast->times[i]).change;
+        ct_estimate change = ct_contrast_of(forecast, ct_forecast_time(forecast, i)).change;
         double gain = -change.mean;
         if (c->algorithm->target == target && c->admitted == admitted && gain > best.gain &&
             ct_algorithm_applies(c->algorithm, &c->choice, call) &&
@@ -199,7 +199,7 @@ static ct_reason reason_at(const ct_tuning *tuning, colltune_target target,
 {
     const ct_candidates *candidates = &tuning->candidates[call->collective];
     ct_forecast forecast = {0};
-    ct_candidates_forecast_for(candidates, target, call, &forecast);
+    ct_candidates_forecast(candidates, call, &forecast);
     favourite admitted = favourite_of(candidates, target, call, &forecast, true);
     favourite excluded = favourite_of(candidates, target, call, &forecast, false);
     ct_reason reason = {0};

@@ -37,14 +37,19 @@ static void add_call(const ct_candidates *candidates, const ct_source *source,
     }
 }
 
+static ct_estimate time_of(const ct_assessment *a, size_t candidate)
+{
+    return candidate ? ct_forecast_time(&a->forecast, candidate) : a->prospects[0].time;
+}
+
 /* A threshold is looked at more closely if missing it would be a harm on either side. */
 static bool is_worth_refining(const ct_candidates *candidates, const ct_assessment *low,
                               const ct_assessment *high, int target)
 {
     size_t below = low->winners[target];
     size_t above = high->winners[target];
-    double cost_below = low->prospects[above].time.mean - low->prospects[below].time.mean;
-    double cost_above = high->prospects[below].time.mean - high->prospects[above].time.mean;
+    double cost_below = time_of(low, above).mean - time_of(low, below).mean;
+    double cost_above = time_of(high, below).mean - time_of(high, above).mean;
     return !candidates->sizings[target].one_rule && fmin(cost_below, cost_above) > CT_HARM &&
            ct_candidates_timings(candidates, &candidates->list.items[below].choice, &low->call,
                                  NULL) &&

@@ -118,7 +118,7 @@ void ct_design(const ct_candidates *candidates, const ct_proposals *all, ct_prop
         for (int i = 0; i < list.count; i++) {
             ct_proposal *p = &list.entries[i].proposal;
             double gain = isfinite(p->price_s) ? gain_of(&list, i) : 0;
-            p->merit = gain / pow(p->price_s, ct_constants.x_power);
+            p->merit = gain / p->price_s;
             if (gain >= ct_constants.least_gain && (!best || p->merit > best->merit)) {
                 best = p;
                 index = i;

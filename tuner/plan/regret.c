@@ -50,7 +50,7 @@ static double regret_between(const ct_prospect *own, const ct_prospect *other, b
 {
     ct_estimate lag = {own->time.mean - other->time.mean,
                        own->time.variance + other->time.variance + CT_LEAST_VARIANCE};
-    lag.mean = (leads ? lag.mean : -lag.mean) - ct_constants.x_h;
+    lag.mean = (leads ? lag.mean : -lag.mean);
     return ct_expected_excess(lag) * own->time.variance / lag.variance;
 }
 
@@ -86,10 +86,14 @@ void ct_assess(const ct_candidates *candidates, const ct_source *source, const c
     for (size_t i = 0; i < candidates->list.count; i++) {
         const ct_candidate *candidate = &candidates->list.items[i];
         ct_prospect *p = &a->prospects[i];
-        *p = (ct_prospect){source->offers(source, call, candidate->algorithm, &candidate->choice),
-                           .time = i ? a->forecast.times[i] : ct_default_moments(&a->forecast.untuned)};
-        if (i > 0 && p->offered)
+        *p = (ct_prospect){
+            .offered = source->offers(source, call, candidate->algorithm, &candidate->choice)};
+        if (i == 0) {
+            p->time = ct_default_moments(&a->forecast.untuned);
+        } else if (p->offered) {
+            p->time = ct_forecast_time(&a->forecast, i);
             p->contrast = ct_contrast_of(&a->forecast, p->time);
+        }
     }
     for (colltune_target target = 0; target < COLLTUNE_TARGET_COUNT; target++)
         add_regrets(candidates, target, a);

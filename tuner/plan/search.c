@@ -94,7 +94,9 @@ static colltune_status run_batch(ct_search *s, ct_proposals *batch, colltune_err
     CT_SORT(*batch, by_layout);
     for (size_t i = 0; i < batch->count && status == COLLTUNE_OK;) {
         ct_step step = {.call = batch->items[i].call};
-        for (; i < batch->count && !ct_call_compare(&batch->items[i].call, &step.call); i++)
+        for (; i < batch->count && !ct_call_compare(&batch->items[i].call, &step.call) &&
+               step.count + 1 < CT_MAX_CHOICES;
+             i++)
             ct_step_add(&step, &batch->items[i].candidate->choice, exp(batch->items[i].time.mean));
         add_default(s, &step);
         status = source->measure(source, &step, &results, error);
