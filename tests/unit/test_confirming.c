@@ -81,7 +81,7 @@ START_TEST(an_untimed_winner_is_timed_if_there_is_time)
     ct_site_refresh(&site);
 
     seconds_left = _i ? 10 : 0.5;
-    ASSERT_OK(ct_confirm(&site, &source, 0, &error), error);
+    ASSERT_OK(ct_confirm(&site, &source, 0, INFINITY, &error), error);
     ck_assert_uint_eq(site.records.measurements.count, known.measurements.count + _i);
     ct_candidates candidates = ct_candidates_make(&site, COLLTUNE_BCAST, 0, NULL);
     ct_ruleset rules = ct_decide(&candidates, COLLTUNE_TARGET_LIBRARY, 0);

@@ -159,7 +159,7 @@ static void calibrate(const char *algorithm)
     }
     colltune_error error;
     ASSERT_OK(ct_store_coverage(&site, &source.scope, (colltune_layout){2, 32}, &error), error);
-    ASSERT_OK(ct_confirm(&site, &source, 0, &error), error);
+    ASSERT_OK(ct_confirm(&site, &source, 0, INFINITY, &error), error);
     decide(0);
 }
 

@@ -246,9 +246,7 @@ static verdict decide(const ct_candidates *candidates, colltune_target target, i
     j.spans = ct_spans_of(&j.problem.coverage, j.problem.sizing.sees_layout, max_nodes);
     if (wanted == WHOLE_ALLOCATION)
         keep_only(&j.spans, j.problem.coverage.allocation);
-    j.losses = ct_allocate(j.spans.count, sizeof *j.losses);
-    for (size_t i = 0; i < j.spans.count; i++)
-        j.losses[i] = ct_span_losses_of(&j.problem, &j.spans.items[i]);
+    j.losses = ct_losses_of_spans(&j.problem, &j.spans);
     verdict best = decide_radix(&j);
     for (size_t i = 0; i < j.spans.count; i++)
         ct_span_losses_free(&j.losses[i]);

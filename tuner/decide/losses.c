@@ -1,6 +1,7 @@
 #include "tuner/decide/losses.h"
 
 #include "tuner/decide/harm.h"
+#include "tuner/measure/grid.h"
 
 #include <math.h>
 
@@ -13,10 +14,6 @@ static const double BACKGROUND = 0.2;
 
 /* Between equals, a rule should name the algorithm that really runs. */
 static const double MISNOMER = 0.01;
-
-/* A span's other layouts are many, so they are judged at sizes this factor apart, depending on
- * whether a calibration can time them. Rules that need proof are coarse on all that it did not. */
-enum { STEP_TIMED = 2, STEP_UNTIMED = 4 };
 
 /* In place of a size: all that lie outside those covered. */
 #define OTHER_SIZES UINT64_MAX
@@ -154,16 +151,13 @@ static void bar_at_all_sizes(ct_loss_table *table, size_t candidate)
         table->losses[row * table->candidates + candidate] = INFINITY;
 }
 
+/* A span's other layouts are many, and rules that need proof are coarse on all but the whole
+ * allocation. So those are judged only as finely as the search's grid. */
 static int step_of(const ct_problem *p, colltune_layout layout, bool is_other)
 {
-    if (ct_problem_needs_proof(p) && ct_layout_compare(layout, p->coverage.allocation) != 0)
-        return ct_coverage_has_layout(&p->coverage, layout) ? STEP_TIMED : STEP_UNTIMED;
-    if (!is_other)
-        return 1;
-    return !ct_coverage_extrapolates(&p->coverage, layout) ||
-                   ct_coverage_is_partial(&p->coverage, layout)
-               ? STEP_TIMED
-               : STEP_UNTIMED;
+    bool coarse = ct_problem_needs_proof(p) ? ct_layout_compare(layout, p->coverage.allocation) != 0
+                                            : is_other && !ct_coverage_is_partial(&p->coverage, layout);
+    return coarse ? CT_GRID_STEP : is_other ? CT_GRID_STEP / 2 : 1;
 }
 
 /* A call can bar all rows up to its layout's next size. Where the table has rows between the two,
@@ -263,7 +257,7 @@ static ct_sizes keys_of(const ct_problem *p, const ct_span *span)
     return keys;
 }
 
-ct_span_losses ct_span_losses_of(const ct_problem *problem, const ct_span *span)
+static ct_span_losses losses_of(const ct_problem *problem, const ct_span *span, const bool *offered)
 {
     ct_span_losses losses = {
         .table = {keys_of(problem, span), problem->candidates->list.count, NULL}};
@@ -276,13 +270,41 @@ ct_span_losses ct_span_losses_of(const ct_problem *problem, const ct_span *span)
     bool starts_late =
         !problem->sizing.one_rule && problem->coverage.lattice.items[0] > ct_size_after(0);
     for (size_t c = 1; c < table->candidates; c++) {
-        if (!is_offered(problem, &problem->candidates->list.items[c]))
+        if (!offered[c])
             bar_at_all_sizes(table, c);
         else if (starts_late)
             table->losses[c] = INFINITY;
     }
     add_layouts(problem, span, false, &losses);
     add_layouts(problem, span, true, &losses);
+    return losses;
+}
+
+static void mark_winners(const ct_loss_table *table, bool *winners)
+{
+    for (size_t row = 0; row < table->keys.count; row++)
+        winners[ct_cheapest(table->losses + row * table->candidates, table->candidates)] = true;
+}
+
+ct_span_losses *ct_losses_of_spans(const ct_problem *problem, const ct_spans *spans)
+{
+    size_t count = problem->candidates->list.count;
+    bool *offered = ct_allocate(count, sizeof *offered);
+    bool *winners = ct_allocate(count, sizeof *winners);
+    for (size_t c = 1; c < count; c++)
+        offered[c] = is_offered(problem, &problem->candidates->list.items[c]);
+    ct_span_losses *losses = ct_allocate(spans->count, sizeof *losses);
+    for (size_t i = 0; i < spans->count; i++) {
+        if (spans->items[i].layouts.count > 0) {
+            losses[i] = losses_of(problem, &spans->items[i], offered);
+            mark_winners(&losses[i].table, winners);
+        }
+    }
+    for (size_t i = 0; i < spans->count; i++)
+        if (spans->items[i].layouts.count == 0)
+            losses[i] = losses_of(problem, &spans->items[i], winners);
+    free(offered);
+    free(winners);
     return losses;
 }
 

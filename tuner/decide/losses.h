@@ -42,7 +42,8 @@ typedef struct {
 /* The size by which a call's rule is looked up. */
 uint64_t ct_problem_key(const ct_problem *problem, colltune_layout layout, uint64_t bytes);
 
-ct_span_losses ct_span_losses_of(const ct_problem *problem, const ct_span *span);
+/* For each span. One with no layout of its own chooses among the winners of the others. */
+ct_span_losses *ct_losses_of_spans(const ct_problem *problem, const ct_spans *spans);
 
 /* Weighs the picks on the waiting calls. Returns false if that changes nothing. With `hopeful`, a
  * choice stays in use though it has a risk. */

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-static size_t cheapest(const double *totals, size_t count)
+size_t ct_cheapest(const double *totals, size_t count)
 {
     size_t best = 0;
     for (size_t i = 1; i < count; i++)
@@ -19,7 +19,7 @@ ct_picks ct_best_picks(const ct_loss_table *table, double rule_price)
     double *totals = ct_allocate(count, sizeof *totals);
     size_t *next = ct_allocate(table->keys.count * count, sizeof *next);
     for (size_t row = table->keys.count; row-- > 0;) {
-        size_t best = cheapest(totals, count);
+        size_t best = ct_cheapest(totals, count);
         double after_switch = totals[best] + rule_price;
         for (size_t c = 0; c < count; c++) {
             next[row * count + c] = after_switch < totals[c] ? best : c;
@@ -27,7 +27,7 @@ ct_picks ct_best_picks(const ct_loss_table *table, double rule_price)
         }
     }
     ct_picks picks = {0};
-    size_t current = cheapest(totals, count);
+    size_t current = ct_cheapest(totals, count);
     CT_APPEND(picks, (ct_pick){0, current});
     for (size_t row = 0; row + 1 < table->keys.count; row++) {
         if (next[row * count + current] != current) {

@@ -19,6 +19,9 @@ typedef struct {
 
 typedef CT_LIST(ct_pick) ct_picks; /* ascending from key 0 */
 
+/* The index of the least, and of equals the first. */
+size_t ct_cheapest(const double *totals, size_t count);
+
 /* Minimises the summed loss plus `rule_price` for each threshold. */
 ct_picks ct_best_picks(const ct_loss_table *table, double rule_price);
 

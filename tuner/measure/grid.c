@@ -51,7 +51,7 @@ ct_sizes ct_grid_sizes(uint64_t min_bytes, uint64_t max_bytes)
 {
     ct_sizes sizes = {0};
     CT_APPEND(sizes, size_at_most(min_bytes));
-    for (uint64_t bytes = 64; bytes < max_bytes; bytes *= 4)
+    for (uint64_t bytes = 64; bytes < max_bytes; bytes *= CT_GRID_STEP)
         if (bytes > min_bytes)
             CT_APPEND(sizes, bytes);
     CT_APPEND(sizes, size_at_most(max_bytes));

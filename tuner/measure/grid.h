@@ -4,6 +4,9 @@
 
 #include "src/core/measurement.h"
 
+/* The factor between the sizes that a search starts from. */
+enum { CT_GRID_STEP = 4 };
+
 /* Layouts cut from an allocation: powers of two, the counts halfway between, and the whole. */
 ct_layouts ct_grid_layouts(colltune_layout allocation);
 

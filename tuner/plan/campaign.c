@@ -94,7 +94,7 @@ static colltune_status search(progress *p, bool focused, double length_s, colltu
     CT_TRY(ct_search_run(p->search, focused, &p->searched_out, error));
     p->searched_out &= !focused;
     ct_live_allow(c->source, end_s);
-    return focused ? COLLTUNE_OK : ct_confirm(c->site, c->source, c->assumptions, error);
+    return focused ? COLLTUNE_OK : ct_confirm(c->site, c->source, c->assumptions, ct_constants.planning_share * length_s, error);
 }
 
 static void decide(progress *p, bool focused)
@@ -201,5 +201,5 @@ colltune_status ct_campaign_simulate(ct_campaign *c, colltune_error *error)
     ct_search_close(search);
     CT_TRY(status);
     ct_live_allow(c->source, end_s);
-    return ct_confirm(c->site, c->source, c->assumptions, error);
+    return ct_confirm(c->site, c->source, c->assumptions, INFINITY, error);
 }

@@ -162,17 +162,22 @@ static colltune_status take(ct_site *site, ct_source *source, const ct_step *ste
 }
 
 colltune_status ct_confirm(ct_site *site, ct_source *source, unsigned assumptions,
-                           colltune_error *error)
+                           double planning_s, colltune_error *error)
 {
     colltune_status status = COLLTUNE_OK;
     ct_progress("timing what the rules put at risk");
     for (unsigned changed = ~0U; changed && status == COLLTUNE_OK;) {
+        double began_s = ct_clock_s();
         checks wanted = unconfirmed(site, source, changed, assumptions);
+        double took_s = ct_clock_s() - began_s;
+        planning_s -= took_s;
         changed = 0;
         for (size_t i = 0; i < wanted.count && status == COLLTUNE_OK; i++)
             status = take(site, source, &wanted.items[i].step, &changed, error);
         free(wanted.items);
         ct_site_update(site);
+        if (took_s > planning_s)
+            break;
     }
     return status;
 }

@@ -11,9 +11,6 @@
  * of refits grows only with its logarithm. */
 static const double MOST_BUDGET_PER_BATCH = 0.1;
 
-/* Where thinking costs budget, a batch measures for this many times as long. */
-static const double MEASURING_PER_THINKING = 6;
-
 /* An earlier timing with a wider spread than this may be taken again. */
 static const double STEADY = 0.25;
 
@@ -55,7 +52,7 @@ static ct_proposals choose_batch(const ct_search *s, ct_proposals *proposals, do
     const ct_source *source = s->source;
     double left_s = source->left_s(source);
     double wanted = fmax(ct_constants.least_batch, ct_constants.batch_growth * (double)s->site->records.measurements.count);
-    double least_s = source->wall_clock ? MEASURING_PER_THINKING * thinking_s : 0;
+    double least_s = source->wall_clock ? thinking_s / ct_constants.planning_share : 0;
     double planned_s = 0;
     ct_proposals batch = {0};
     CT_SORT(*proposals, by_merit);
