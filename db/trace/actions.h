@@ -6,6 +6,9 @@
 #include "models/replay/action.h"
 #include "src/core/memory.h"
 
+#define CT_ONLY_WORLD_COLLECTIVES \
+    "A trace names no communicator, so it can hold only collectives of all ranks"
+
 typedef struct {
     ct_trace *trace;
     int derived_bytes; /* the size of a derived datatype, which no trace holds; 0 to refuse them */
@@ -25,7 +28,5 @@ colltune_status ct_actions_next(ct_action_reader *reader, int rank, ct_action *a
  * disagree. *call is the action of a rank that is sure of it, with the size of the whole call. */
 colltune_status ct_actions_agree(const ct_action_reader *reader, const ct_action *actions,
                                  ct_action *call, colltune_error *error);
-
-ct_action_source ct_actions_as_source(ct_action_reader *reader);
 
 #endif

@@ -10,7 +10,8 @@ static bool has_own_sizes(colltune_collective collective)
 
 static bool agrees(const ct_action *action, const ct_action *sure)
 {
-    if (action->kind != sure->kind || action->collective != sure->collective)
+    if (action->kind != sure->kind || action->collective != sure->collective ||
+        action->returns_at_once != sure->returns_at_once || action->is_fence != sure->is_fence)
         return false;
     return action->unsure || (action->root == sure->root &&
                               (action->bytes == sure->bytes || has_own_sizes(sure->collective)));
@@ -21,9 +22,10 @@ static char *describe(const ct_trace *trace, const ct_action *actions, int rank)
     const ct_action *a = &actions[rank];
     if (a->kind == CT_DOES_END)
         return ct_format("rank %d has ended", rank);
-    return ct_format("rank %d calls %s of %.0f bytes with root %d (%s:%zu)", rank,
-                     ct_collectives[a->collective].name, a->bytes, a->root,
-                     ct_trace_file(trace, rank), a->line);
+    return ct_format("rank %d calls %s%s of %.0f bytes with root %d (%s:%zu)", rank,
+                     a->returns_at_once ? "i" : "",
+                     a->is_fence ? "win_fence" : ct_collectives[a->collective].name, a->bytes,
+                     a->root, ct_trace_file(trace, rank), a->line);
 }
 
 static colltune_status disagree(const ct_trace *trace, const ct_action *actions, int one, int other,
@@ -31,10 +33,9 @@ static colltune_status disagree(const ct_trace *trace, const ct_action *actions,
 {
     char *first = describe(trace, actions, one);
     char *second = describe(trace, actions, other);
-    ct_error_set(
-        error,
-        "the ranks disagree about a collective: %s, but %s. A trace can hold only collectives of all ranks",
-        first, second);
+    ct_error_set(error,
+                 "the ranks disagree about a collective: %s, but %s. " CT_ONLY_WORLD_COLLECTIVES,
+                 first, second);
     free(first);
     free(second);
     return COLLTUNE_ERR_INPUT;

@@ -26,7 +26,7 @@ static colltune_status count_calls(ct_action_reader *reader, ct_action *actions,
             return COLLTUNE_OK;
         colltune_call call = {agreed.collective, ct_trace_layout(ranks, ppn),
                               (uint64_t)agreed.bytes};
-        if (ranks > 1)
+        if (ranks > 1 && ct_action_is_tunable(&agreed))
             CT_APPEND(workload->entries, (ct_workload_entry){call, .count = 1});
         if (workload->entries.count > 2 * settled + LEAST_UNSETTLED) {
             ct_workload_settle(workload);

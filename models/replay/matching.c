@@ -33,6 +33,7 @@ struct ct_matching {
     unmatched *boxes; /* by destination */
     links *nodes;
     uint64_t posted;
+    double quiet_s;
     size_t count;
     ct_transfer_state *unused;
     CT_LIST(ct_transfer_state *) batches;
@@ -141,7 +142,6 @@ static void shelve(unmatched *box, ct_transfer_state *transfer)
 
 static ct_message_cost cost_of(const ct_matching *matching, const ct_transfer_state *send)
 {
-
     return ct_message_cost_of(matching->common, send->source / matching->ppn,
                               send->destination / matching->ppn, send->bytes);
 }
@@ -163,9 +163,28 @@ static double pass(wire *link, ct_transfer_state *send, ct_transfer_state *recei
         hold_up(link->send, link->send_order, until_s);
         hold_up(link->receive, link->receive_order, until_s);
     }
-    *link = (wire){ready_s + backlog_s + cost.link_s, send, receive, send->order, receive->order,
+    *link = (wire){ready_s + backlog_s + cost.link_s,
+                   send,
+                   receive,
+                   send ? send->order : 0,
+                   receive ? receive->order : 0,
                    cost.whole_s - cost.link_s};
     return link->free_s + link->beyond_s;
+}
+
+/* Returns when the message has arrived. An access has no transfers. */
+static double carry(ct_matching *matching, int source, int destination, ct_transfer_state *send,
+                    ct_transfer_state *receive, double ready_s, ct_message_cost cost)
+{
+    links *from = &matching->nodes[source / matching->ppn];
+    links *to = &matching->nodes[destination / matching->ppn];
+    /* Within a node, it is the receiver that copies. */
+    double done_s = from == to
+                        ? pass(&matching->nodes[destination].local, send, receive, ready_s, cost)
+                        : fmax(pass(&from->out, send, receive, ready_s, cost),
+                               pass(&to->in, send, receive, ready_s, cost));
+    matching->quiet_s = fmax(matching->quiet_s, done_s);
+    return done_s;
 }
 
 static void deliver(ct_matching *matching, ct_transfer_state *send, ct_transfer_state *receive)
@@ -173,42 +192,66 @@ static void deliver(ct_matching *matching, ct_transfer_state *send, ct_transfer_
     ct_message_cost cost = cost_of(matching, send);
     double head_start_s = send->eager ? cost.whole_s - cost.receive_s : 0;
     double ready_s = fmax(send->posted_s, receive->posted_s - head_start_s);
-    links *from = &matching->nodes[send->source / matching->ppn];
-    links *to = &matching->nodes[send->destination / matching->ppn];
-    /* Within a node, it is the receiver that copies. */
     receive->done_s =
-        from == to ? pass(&matching->nodes[send->destination].local, send, receive, ready_s, cost)
-                   : fmax(pass(&from->out, send, receive, ready_s, cost),
-                          pass(&to->in, send, receive, ready_s, cost));
+        carry(matching, send->source, send->destination, send, receive, ready_s, cost);
     send->done_s = send->eager ? send->done_s : receive->done_s;
     send->matched = receive->matched = true;
+}
+
+double ct_matching_access(ct_matching *matching, int rank, const ct_action *action, double *clock_s)
+{
+    int target = action->destination;
+    double done_s = *clock_s;
+    if (target < 0)
+        return done_s;
+    ct_message_cost cost = ct_message_cost_of(matching->common, rank / matching->ppn,
+                                              target / matching->ppn, action->bytes);
+    *clock_s += cost.send_s;
+    if (action->stores)
+        done_s = carry(matching, rank, target, NULL, NULL, done_s, cost);
+    if (action->fetches)
+        done_s = carry(matching, target, rank, NULL, NULL, done_s, cost);
+    return done_s;
+}
+
+ct_transfer_state *ct_matching_make_request(ct_matching *matching, int rank,
+                                            const ct_action *action)
+{
+    ct_transfer_state *request = blank_transfer(matching);
+    matching->count++;
+    *request = (ct_transfer_state){rank,
+                                   .line = action->line,
+                                   .done_s = INFINITY,
+                                   .matched = true,
+                                   .owned = true,
+                                   .is_collective = action->kind == CT_DOES_COLLECTIVE,
+                                   .name = ct_request_name_of(action, rank),
+                                   .due_line = action->due_line,
+                                   .due_is_guess = action->due_is_guess,
+                                   .order = matching->posted++};
+    return request;
 }
 
 ct_transfer_state *ct_matching_post(ct_matching *matching, int rank, const ct_action *action,
                                     bool sends, double *clock_s, ct_transfer_state **partner)
 {
-    ct_transfer_state *transfer = blank_transfer(matching);
-    matching->count++;
-    *transfer = (ct_transfer_state){rank,
-                                    sends ? rank : action->source,
-                                    sends ? action->destination : rank,
-                                    action->tag,
-                                    action->line,
-                                    action->bytes,
-                                    *clock_s,
-                                    INFINITY,
-                                    sends,
-                                    .owned = true,
-                                    .order = matching->posted++};
+    ct_transfer_state *transfer = ct_matching_make_request(matching, rank, action);
+    transfer->source = sends ? rank : action->source;
+    transfer->destination = sends ? action->destination : rank;
+    transfer->tag = action->tag;
+    transfer->bytes = action->bytes;
+    transfer->posted_s = *clock_s;
+    transfer->sends = sends;
+    transfer->matched = transfer->destination < 0 || transfer->source == CT_NULL_RANK;
     *partner = NULL;
-    if (transfer->destination < 0 || transfer->source == CT_NULL_RANK) {
+    if (transfer->matched) {
         transfer->done_s = *clock_s;
-        transfer->matched = true;
         return transfer;
     }
     if (sends)
         *clock_s += cost_of(matching, transfer).send_s;
-    transfer->eager = sends && !action->synchronous && transfer->bytes < matching->eager_bytes;
+    transfer->eager = sends && !action->synchronous &&
+                      (action->buffered || transfer->bytes < matching->eager_bytes);
     if (transfer->eager)
         transfer->done_s = *clock_s;
     unmatched *box = &matching->boxes[transfer->destination];
@@ -221,6 +264,11 @@ ct_transfer_state *ct_matching_post(ct_matching *matching, int rank, const ct_ac
     if (!(*partner)->owned)
         ct_matching_release(matching, *partner);
     return transfer;
+}
+
+double ct_matching_quiet_s(const ct_matching *matching)
+{
+    return matching->quiet_s;
 }
 
 size_t ct_matching_count(const ct_matching *matching)

@@ -8,7 +8,7 @@
 
 typedef struct ct_transfer_state ct_transfer_state;
 
-/* One send or receive. */
+/* One send or receive, or the request of a collective or an access. */
 struct ct_transfer_state {
     int owner;
     int source, destination, tag;
@@ -21,7 +21,10 @@ struct ct_transfer_state {
     bool matched;
     bool owned; /* its owner may still wait for it */
     bool awaited;
-    bool tested;
+    bool is_collective;
+    ct_request_name name;
+    size_t due_line; /* as in its action */
+    bool due_is_guess;
     uint64_t order;
     ct_transfer_state *next;       /* among the unmatched, or the unused */
     ct_transfer_state *next_owned; /* the owner's to use */
@@ -38,6 +41,18 @@ void ct_matching_free(ct_matching *matching);
  * come in the order of their clocks, since messages queue for links in that order. */
 ct_transfer_state *ct_matching_post(ct_matching *matching, int rank, const ct_action *action,
                                     bool sends, double *clock_s, ct_transfer_state **partner);
+
+/* A request that has no partner to match. Its done_s is the caller's to set. */
+ct_transfer_state *ct_matching_make_request(ct_matching *matching, int rank,
+                                            const ct_action *action);
+
+/* Starts a one-sided access, moves the rank's clock on by what that takes, and returns when the
+ * access is done. */
+double ct_matching_access(ct_matching *matching, int rank, const ct_action *action,
+                          double *clock_s);
+
+/* When the last of all messages so far has arrived. */
+double ct_matching_quiet_s(const ct_matching *matching);
 
 /* Its owner has no more use for it. */
 void ct_matching_release(ct_matching *matching, ct_transfer_state *transfer);

@@ -34,11 +34,20 @@ typedef struct {
     double uncertainty_s; /* the sum of each call's */
 } ct_account;
 
+/* Requests of which the trace does not say where they end. */
+typedef struct {
+    double count;
+    int first_rank;
+    size_t first_line;
+} ct_guesses;
+
 typedef struct {
     double end_s; /* of the last rank */
     double lines;
     bool has_tuned_calls;
     ct_account work, messages, collectives[COLLTUNE_COLLECTIVE_COUNT];
+    ct_account untunable; /* non-blocking collectives, and fences */
+    ct_guesses guesses;
 } ct_playback;
 
 /* Starts from the trace's first lines. Fails on a bad line, and on ranks that would wait forever.

@@ -87,9 +87,68 @@ class Times(Replaying):
     def test_a_sender_far_ahead_and_requests_that_are_only_tested(self):
         count = 40000
         self.takes(LATENCY_US + count, "0 send 1 0 1000\n" * count +
-                   "1 irecv 0 0 1000\n1 test 0 1 0\n" * count + "1 waitall\n")
+                   "1 irecv 0 0 1000\n1 test 0 1 0\n" * count)
         self.takes(LATENCY_US + 1000, "0 send 1 0 1000\n" * 1000 + "0 send 1 1 0\n1 recv 0 1 0\n" +
                    "1 recv 0 0 1000\n" * 1000)
+
+
+def on_both(*actions):
+    return "".join(f"{rank} {action.format(own=rank, peer=1 - rank)}\n" for rank in (0, 1) for action in actions)
+
+
+class Requests(Replaying):
+    SWAP = ["irecv {peer} 1 1e6", "isend {peer} 1 1e6"]
+
+    def test_messages_count_however_the_program_completes_them(self):
+        tests = ["test {peer} {own} 1", "test {own} {peer} 1"]
+        for ending, guesses in [([], 12), (["testall"], 12), (["testany"] * 3, 12), (["testsome"], 12), (tests, 0),
+                                (["waitAny 2"] * 2, 0), (tests + ["waitall 2"], 0)]:
+            with self.subTest(ending):
+                report = self.replay(on_both(*(self.SWAP + ending) * 3))
+                self.assertAlmostEqual(report["default_us"] / (3 * message_us(1e6)), 1, delta=0.002)
+                self.assertEqual(report["guessed_requests"], guesses)
+
+    def test_messages_that_start_together_are_not_waited_for_in_turn(self):
+        self.takes(message_us(2e6), on_both(*["irecv {peer} 1 1e6"] * 2, *["isend {peer} 1 1e6"] * 2))
+
+    def test_a_guess_is_owned_up_to(self):
+        done = self.machine.run("replay", self.write("trace", on_both(*self.SWAP)))
+        self.assertRegex(done.stderr, r"trace:\d: .*guess.*MPI_Waitsome")
+
+    def test_only_the_last_test_waits(self):
+        for test in ("testall", "test {peer} {own} 1"):
+            self.takes(message_us(1e6) + 2000, on_both(*self.SWAP, test, "sleep 5e-4", test, "sleep 2e-3"))
+            self.takes(2000, on_both(*self.SWAP, test, "sleep 2e-3", "waitall 2"))
+
+    def test_a_guess_gives_way_to_a_deadlock(self):
+        self.takes(2 * message_us(1e5) + 1000, "0 isend 1 1 1e5\n0 sleep 1e-3\n0 isend 1 2 1e5\n"
+                   "1 recv 0 2 1e5\n1 recv 0 1 1e5\n")
+
+    def test_a_waitall_can_leave_a_request_open(self):
+        start = ["irecv {peer} 9 8", *self.SWAP, "waitall 2", "send {peer} 9 8"]
+        self.takes(message_us(1e6) + message_us(8), on_both(*start, "wait {peer} {own} 9"))
+        self.assertEqual(self.replay(on_both(*start, "waitall 1"))["guessed_requests"], 2)
+
+    def test_a_buffered_send_never_waits(self):
+        for send in (["bsend {peer} 1 1e6"], ["ibsend {peer} 1 1e6", "wait {own} {peer} 1"]):
+            self.takes(message_us(1e6), on_both(*send, "recv {peer} 1 1e6"))
+
+    def test_a_persistent_receive_is_from_the_rank_that_its_wait_names(self):
+        self.takes(2000 + message_us(1e5), "0 Start 0 3 1e5 0\n0 wait 2 0 3\n0 sleep 1e-3\n0 recv 1 3 8\n"
+                   "1 send 0 3 8\n2 sleep 1e-3\n2 Start 0 3 1e5 0\n2 wait 2 0 3\n")
+        self.takes(message_us(1e5), on_both("Start {own} 3 1e5 0", "Start {peer} 3 1e5 0", "waitall 2"))
+
+    def test_a_non_blocking_collective_overlaps_work_and_is_not_tuned(self):
+        for actions, us in [(["sleep 4e-4", "wait 0 0 -3335", "sleep 1e-3"], 2000), (["sleep 3e-3", "waitall 1"], 3000),
+                            (["iallreduce 2 0 0", "wait -333 -333 -4446", "sleep 1e-3", "waitall 1"], 2500)]:
+            report = self.replay(on_all("ibcast 131072 1", *actions))
+            self.assertAlmostEqual(report["default_us"] / us, 1, delta=0.03)
+            self.assertEqual(report["tuned_us"], report["default_us"])
+
+    def test_accesses_end_at_a_flush(self):
+        for access, us in [("Put", message_us(1e6)), ("Get", message_us(1e6)), ("Get_accumulate", 2 * message_us(1e6))]:
+            self.takes(us + 100, f"0 Win_lock\n0 {access} 1 0 1e6 6\n0 sleep 5e-4\n0 Win_unlock\n0 sleep 1e-4\n1 init\n")
+        self.takes(message_us(1e6) + 100, "0 Raccumulate 1 0 1e6 6\n0 wait 0 1 -6671\n0 sleep 1e-4\n1 init\n")
 
 
 def random_program(dice, ranks):
@@ -166,7 +225,14 @@ class BadInput(Replaying):
         self.fails("trace:1: rank 0's receive", "0 recv 1 0 8\n0 send 1 0 8\n1 recv 0 0 8\n1 send 0 0 8\n")
         self.fails("trace:1: rank 0's send", "0 send 1 0 8\n1 init\n")
         self.fails("eager-limit", "0 send 1 0 1e6\n0 recv 1 0 1e6\n1 send 0 0 1e6\n1 recv 0 0 1e6\n")
-        self.fails("limit", "1 init\n" + "0 irecv 1 0 8\n" * 40000)
+        self.fails("limit", "1 init\n" + "0 irecv 1 0 8\n" * 40000 + "0 waitall\n")
+
+    def test_what_the_format_loses_is_named(self):
+        for line, cause in [("Startall", "MPI_Start for each"), ("Win_post", "which ranks"), ("IO - read 80", "storage"),
+                            ("allgatherv 5 5", "no communicator")]:
+            self.fails(f"trace:2: .*{cause}", f"0 init\n1 {line}\n")
+        self.fails("never matched.*MPI_Cancel", "0 irecv 1 9 1\n0 wait 1 0 9\n1 init\n")
+        self.fails("disagree.*ibarrier", "0 ibarrier\n1 barrier\n")
 
 
 @unittest.skipUnless(shutil.which("smpirun") and (BUILD / "libexec/colltune/colltune-probe-smpi").exists(),
@@ -189,6 +255,12 @@ class SimGrid(Replaying):
         calls = {part["part"]: part["calls"] for part in self.machine.json("replay", self.trace("oddities"))["parts"]}
         once = "barrier gather scatter allreduce scan exscan allgatherv alltoallv reduce_scatter reduce_scatter_block"
         self.assertEqual(calls, {"point_to_point": 9 + 16, **dict.fromkeys(once.split(), 1)})
+
+    def test_every_request_that_simgrid_writes_finds_its_wait(self):
+        report = self.machine.json("replay", self.trace("requests"))
+        self.assertEqual({part["part"]: part["calls"] for part in report["parts"] if "calls" in part},
+                         {"point_to_point": 9 * (4 + 7), "other_collectives": 17 + 2})
+        self.assertEqual(report["guessed_requests"], 9 * 2)
 
     def test_predictions_are_near_simgrids_own_replay(self):
         self.site.run("calibrate", "--budget", "10s", "--collectives", "barrier", "--", *self.smpirun, cwd=self.scratch)

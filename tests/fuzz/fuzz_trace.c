@@ -1,4 +1,5 @@
 /* A trace, or a list of the files "a" and "b", whose texts follow after form feeds. */
+#include "db/trace/source.h"
 #include "db/trace/workload.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -16,4 +17,7 @@ void ct_fuzz(char *text)
     for (size_t i = 0; i < workload.entries.count; i++)
         ct_require_sound_call(&workload.entries.items[i].call);
     ct_workload_free(&workload);
+    ct_trace_source source;
+    ct_accepted(ct_trace_source_open(names[0], 0, &source, &error), &error);
+    ct_trace_source_close(&source);
 }

@@ -1,8 +1,12 @@
-/* traced PROGRAM [SCALE]: the communication of five kinds of application, to be traced under
- * SimGrid. Only the calls matter, so the data is never looked at. SCALE multiplies the sizes. */
+/* traced PROGRAM [SCALE [again]]: the communication of five kinds of application, to be traced
+ * under SimGrid. Only the calls matter, so the data is never looked at. SCALE multiplies the sizes.
+ * With `again` the program runs a second time, from a common start, and prints how long that took.
+ */
 #include <mpi.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #define WORLD MPI_COMM_WORLD
 
@@ -137,13 +141,108 @@ static void oddities(void)
     MPI_Reduce_scatter_block(in, out, 7, MPI_INT, MPI_SUM, WORLD);
 }
 
+static void messages_with_requests(int next, int previous)
+{
+    static char buffer[1024];
+    MPI_Buffer_attach(buffer, sizeof buffer);
+    MPI_Request pair[2];
+    MPI_Recv_init(out, 5, MPI_INT, previous, 1, WORLD, &pair[0]);
+    MPI_Send_init(in, 5, MPI_INT, next, 1, WORLD, &pair[1]);
+    for (int i = 0; i < 2; i++)
+        MPI_Start(&pair[i]);
+    for (int i = 0; i < 2; i++) {
+        MPI_Wait(&pair[i], MPI_STATUS_IGNORE);
+        MPI_Request_free(&pair[i]);
+    }
+    MPI_Bsend(in, 5, MPI_INT, next, 2, WORLD);
+    MPI_Probe(previous, 2, WORLD, MPI_STATUS_IGNORE);
+    MPI_Recv(out, 5, MPI_INT, previous, 2, WORLD, MPI_STATUS_IGNORE);
+    MPI_Sendrecv_replace(in, 5, MPI_INT, next, 3, previous, 3, WORLD, MPI_STATUS_IGNORE);
+    MPI_Irecv(out, 5, MPI_INT, previous, 4, WORLD, &pair[0]);
+    MPI_Ibsend(in, 5, MPI_INT, next, 4, WORLD, &pair[1]);
+    for (int done = 0; !done;)
+        MPI_Testall(2, pair, &done, (MPI_Status[2]){0});
+}
+
+static void non_blocking_collectives(void)
+{
+    int ones[MOST_RANKS];
+    int starts[MOST_RANKS];
+    MPI_Datatype types[MOST_RANKS];
+    for (int i = 0; i < ranks; i++) {
+        ones[i] = 1;
+        starts[i] = i * (int)sizeof(int);
+        types[i] = MPI_INT;
+    }
+    MPI_Request request;
+#define AWAITED(call, ...) (call(__VA_ARGS__, &request), MPI_Wait(&request, MPI_STATUS_IGNORE))
+    AWAITED(MPI_Ibarrier, WORLD);
+    AWAITED(MPI_Ibcast, in, 1, MPI_INT, 0, WORLD);
+    AWAITED(MPI_Ireduce, in, out, 1, MPI_INT, MPI_SUM, 0, WORLD);
+    AWAITED(MPI_Iallreduce, in, out, 1, MPI_INT, MPI_SUM, WORLD);
+    AWAITED(MPI_Iscan, in, out, 1, MPI_INT, MPI_SUM, WORLD);
+    AWAITED(MPI_Iexscan, in, out, 1, MPI_INT, MPI_SUM, WORLD);
+    AWAITED(MPI_Igather, in, 1, MPI_INT, out, 1, MPI_INT, 0, WORLD);
+    AWAITED(MPI_Iscatter, in, 1, MPI_INT, out, 1, MPI_INT, 0, WORLD);
+    AWAITED(MPI_Iallgather, in, 1, MPI_INT, out, 1, MPI_INT, WORLD);
+    AWAITED(MPI_Ialltoall, in, 1, MPI_INT, out, 1, MPI_INT, WORLD);
+    AWAITED(MPI_Igatherv, in, 1, MPI_INT, out, ones, starts, MPI_INT, 0, WORLD);
+    AWAITED(MPI_Iscatterv, in, ones, starts, MPI_INT, out, 1, MPI_INT, 0, WORLD);
+    AWAITED(MPI_Iallgatherv, in, 1, MPI_INT, out, ones, starts, MPI_INT, WORLD);
+    AWAITED(MPI_Ialltoallv, in, ones, starts, MPI_INT, out, ones, starts, MPI_INT, WORLD);
+    AWAITED(MPI_Ialltoallw, in, ones, starts, types, out, ones, starts, types, WORLD);
+    AWAITED(MPI_Ireduce_scatter, in, out, ones, MPI_INT, MPI_SUM, WORLD);
+    AWAITED(MPI_Ireduce_scatter_block, in, out, 1, MPI_INT, MPI_SUM, WORLD);
+}
+
+static void accesses(int target)
+{
+    MPI_Win window;
+    MPI_Request request;
+    MPI_Win_create(out, 4 * sizeof *out, sizeof *out, MPI_INFO_NULL, WORLD, &window);
+    MPI_Win_fence(0, window);
+    MPI_Put(in, 1, MPI_INT, target, 0, 1, MPI_INT, window);
+    MPI_Get(in + 1, 1, MPI_INT, target, 1, 1, MPI_INT, window);
+    MPI_Win_fence(MPI_MODE_NOSUCCEED, window);
+    MPI_Win_lock(MPI_LOCK_SHARED, target, 0, window);
+    AWAITED(MPI_Rput, in, 1, MPI_INT, target, 0, 1, MPI_INT, window);
+    AWAITED(MPI_Rget, in, 1, MPI_INT, target, 1, 1, MPI_INT, window);
+    AWAITED(MPI_Raccumulate, in, 1, MPI_INT, target, 2, 1, MPI_INT, MPI_SUM, window);
+    MPI_Fetch_and_op(in, in + 1, MPI_INT, target, 2, MPI_SUM, window);
+    MPI_Compare_and_swap(in, in + 1, in + 2, MPI_INT, target, 3, window);
+    MPI_Win_unlock(target, window);
+    MPI_Win_free(&window);
+}
+
+/* Nor is this: the calls that end later than they start. */
+static void with_requests(void)
+{
+    messages_with_requests((rank + 1) % ranks, (rank + ranks - 1) % ranks);
+    non_blocking_collectives();
+    accesses((rank + 1) % ranks);
+}
+
+/* Simulated clocks agree, and no program here takes a second. */
+static void time_again(void (*run)(void))
+{
+    nanosleep(&(struct timespec){.tv_nsec = (long)(1e9 * (1 - MPI_Wtime()))}, NULL);
+    double start_s = MPI_Wtime();
+    run();
+    double time_s = MPI_Wtime() - start_s;
+    double slowest_s = 0;
+    MPI_Reduce(&time_s, &slowest_s, 1, MPI_DOUBLE, MPI_MAX, 0, WORLD);
+    if (rank == 0)
+        printf("%g\n", slowest_s);
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
         const char *name;
         void (*run)(void);
-    } programs[] = {{"stencil", stencil},     {"solver", solver},       {"spectral", spectral},
-                    {"wavefront", wavefront}, {"particles", particles}, {"oddities", oddities}};
+    } programs[] = {{"stencil", stencil},       {"solver", solver},       {"spectral", spectral},
+                    {"wavefront", wavefront},   {"particles", particles}, {"oddities", oddities},
+                    {"requests", with_requests}};
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(WORLD, &rank);
     MPI_Comm_size(WORLD, &ranks);
@@ -155,9 +254,13 @@ int main(int argc, char **argv)
         MPI_Abort(WORLD, 2);
     in = calloc(BUFFER_DOUBLES, sizeof *in);
     out = calloc(BUFFER_DOUBLES, sizeof *out);
-    for (size_t i = 0; argc > 1 && i < sizeof programs / sizeof *programs; i++)
-        if (strcmp(argv[1], programs[i].name) == 0)
-            programs[i].run();
+    for (size_t i = 0; argc > 1 && i < sizeof programs / sizeof *programs; i++) {
+        if (strcmp(argv[1], programs[i].name) != 0)
+            continue;
+        programs[i].run();
+        if (argc > 3)
+            time_again(programs[i].run);
+    }
     free(in);
     free(out);
     return MPI_Finalize();

@@ -45,6 +45,25 @@ START_TEST(a_trace_is_a_workload_in_colltunes_sizes)
 }
 END_TEST
 
+START_TEST(only_blocking_collectives_count_and_an_alltoallw_by_its_bytes)
+{
+    char *text = NULL;
+    FILE *out = ct_text_stream(&text);
+    for (int rank = 0; rank < 4; rank++) {
+        fprintf(out, "%d ibarrier\n%d Win_fence\n%d Startall\n", rank, rank, rank);
+        fprintf(out, "%d alltoallv 28 1 1 1 1 28 1 1 1 1 1 1\n", rank);
+    }
+    fclose(out);
+    ct_workload workload;
+    ck_assert_int_eq(ct_trace_read_workload(ct_temporary_file(text), 2, &workload, NULL),
+                     COLLTUNE_OK);
+    ck_assert_uint_eq(workload.entries.count, 1);
+    ck_assert_double_eq(count_of(&workload, COLLTUNE_ALLTOALLV, 7), 1);
+    ct_workload_free(&workload);
+    free(text);
+}
+END_TEST
+
 START_TEST(ranks_that_disagree_make_no_workload)
 {
     const char *path = ct_temporary_file("0 bcast 4\n1 bcast 8\n");
@@ -77,6 +96,7 @@ END_TEST
 void ct_add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_trace_is_a_workload_in_colltunes_sizes);
+    tcase_add_test(tests, only_blocking_collectives_count_and_an_alltoallw_by_its_bytes);
     tcase_add_test(tests, ranks_that_disagree_make_no_workload);
     tcase_add_test(tests, only_traces_look_like_traces);
 }

@@ -1,4 +1,4 @@
-#include "db/trace/actions.h"
+#include "db/trace/source.h"
 #include "db/trace/workload.h"
 #include "src/core/units.h"
 #include "tuner/cli/command.h"
@@ -50,7 +50,7 @@ static const ct_option OPTIONS[] = {
 };
 
 typedef struct {
-    ct_action_reader reader;
+    ct_trace_source trace;
     colltune_table *table;
     colltune_layout layout;
     ct_cost_model *model;
@@ -87,10 +87,11 @@ static cJSON *add_part(cJSON *parts, const char *name, const ct_account *untuned
 static cJSON *describe(const replay *r)
 {
     cJSON *document = cJSON_CreateObject();
-    cJSON_AddNumberToObject(document, "ranks", ct_trace_ranks(r->reader.trace));
+    cJSON_AddNumberToObject(document, "ranks", r->trace.actions.ranks);
     cJSON_AddNumberToObject(document, "nodes", r->layout.nodes);
     cJSON_AddNumberToObject(document, "ppn", r->layout.ppn);
     cJSON_AddNumberToObject(document, "lines", r->untuned.lines);
+    cJSON_AddNumberToObject(document, "guessed_requests", r->untuned.guesses.count);
     ct_json_add_figure(document, "default_us", 1e6 * r->untuned.end_s);
     ct_json_add_figure(document, "tuned_us", 1e6 * r->tuned.end_s);
     ct_json_add_figure(document, "speedup",
@@ -104,6 +105,10 @@ static cJSON *describe(const replay *r)
         if (!ct_cost_model_has_timings(r->model, each))
             cJSON_AddStringToObject(row, "remark", "never timed");
     }
+    if (r->untuned.untunable.calls > 0)
+        cJSON_AddStringToObject(
+            add_part(parts, "other_collectives", &r->untuned.untunable, &r->tuned.untunable),
+            "remark", "priced as blocking ones");
     if (r->untuned.messages.calls > 0)
         add_part(parts, CT_POINT_TO_POINT, &r->untuned.messages, &r->tuned.messages);
     if (r->untuned.work.time_s > 0)
@@ -132,9 +137,17 @@ static void print_text(const replay *r, const cJSON *document)
 
 static void note_limits(const replay *r, colltune_layout extent)
 {
-    double uncertainty_s = 0;
+    double uncertainty_s = r->untuned.untunable.uncertainty_s;
     for (int each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++)
         uncertainty_s += r->untuned.collectives[each].uncertainty_s;
+    const ct_guesses *guesses = &r->untuned.guesses;
+    if (guesses->count > 0)
+        ct_note(
+            "%s:%zu: the trace does not say where this request ends, or %.0f others, so that is a guess. "
+            "SimGrid writes no line for MPI_Waitsome or MPI_Request_free, and names no requests "
+            "in waitall, testall, testany and testsome",
+            ct_trace_file(r->trace.reader.trace, guesses->first_rank), guesses->first_line,
+            guesses->count - 1);
     if (!r->table)
         ct_note("there is no table yet, so nothing is tuned; colltune tune writes one");
     if (r->layout.nodes > extent.nodes || r->layout.ppn > extent.ppn)
@@ -148,20 +161,18 @@ static colltune_status predict(const ct_options *options, const ct_site *site, r
                                colltune_error *error)
 {
     CT_TRY(ct_table_load_if_any(site->directory, &r->table, error));
-    CT_TRY(ct_actions_open(options->operands[0], asked.derived_bytes, &r->reader, error));
+    CT_TRY(ct_trace_source_open(options->operands[0], asked.derived_bytes, &r->trace, error));
     colltune_layout extent = measured_extent(&site->records);
-    r->layout =
-        ct_trace_layout(ct_trace_ranks(r->reader.trace), asked.ppn ? asked.ppn : extent.ppn);
+    r->layout = ct_trace_layout(r->trace.actions.ranks, asked.ppn ? asked.ppn : extent.ppn);
     r->model = ct_cost_model_make(site, r->table, options->target, r->layout);
-    ct_action_source source = ct_actions_as_source(&r->reader);
     ct_replay_setup setup = {&site->common,     ct_cost_model_predict,
                              r->model,          r->layout.ppn,
                              asked.flops_per_s, .eager_bytes = (double)asked.eager_bytes};
-    CT_TRY(ct_play(&source, &setup, &r->untuned, error));
+    CT_TRY(ct_play(&r->trace.actions, &setup, &r->untuned, error));
     r->tuned = r->untuned;
     setup.with_table = true;
     if (r->untuned.has_tuned_calls)
-        CT_TRY(ct_play(&source, &setup, &r->tuned, error));
+        CT_TRY(ct_play(&r->trace.actions, &setup, &r->tuned, error));
     if (!isfinite(1e6 * (r->untuned.end_s + r->tuned.end_s)))
         return CT_FAIL(error, COLLTUNE_ERR_INPUT,
                        "%s computes or sleeps for longer than can be counted",
@@ -185,7 +196,7 @@ static colltune_status run(const ct_options *options, ct_site *site, colltune_er
     replay r = {0};
     colltune_status status = predict(options, site, &r, error);
     ct_cost_model_free(r.model);
-    ct_actions_close(&r.reader);
+    ct_trace_source_close(&r.trace);
     colltune_table_free(r.table);
     return status;
 }
