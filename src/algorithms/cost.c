@@ -4,11 +4,17 @@
 
 const char *const ct_term_names[] = {
     "calls",      "hops",         "switch_levels", "local_hops",    "messages",
-    "link_bytes", "shared_bytes", "local_bytes",   "reduced_bytes", "copied_bytes",
+    "link_bytes", "shared_bytes", "switch_bytes", "local_bytes",   "reduced_bytes", "copied_bytes",
 };
 
-/* The partners of a shift leave their switch this much sooner than those of aligned groups. */
-static const double SHIFT_SPAN = 16;
+#include <stdlib.h>
+static double levels(double leaves)
+{
+    static int mode = -1;
+    if (mode < 0) mode = getenv("CT_lv") ? atoi(getenv("CT_lv")) : 0;
+    if (leaves <= 1) return 0;
+    return mode == 0 ? log2(leaves) : mode == 1 ? ceil(log2(leaves)) : 1 + log2(leaves) / 4;
+}
 
 static int at_least_one(int number)
 {
@@ -44,13 +50,15 @@ ct_cost ct_cost_round(const ct_shape *shape, ct_round round)
     }
 
     cost.terms[CT_HOPS] = hops;
-    double span = (round.shifts ? SHIFT_SPAN : 1) * (peers + 1.0) * distance / ppn;
-    cost.terms[CT_SWITCH_LEVELS] =
-        hops * log2(fmax(1, fmin(shape->layout.nodes, span) / CT_LEAF_NODES));
+    /* A shift by one node already leaves the leaf, where aligned groups must outgrow it first. */
+    double leaf = ct_shape_leaf_nodes(shape);
+    double span = (round.shifts ? leaf : 1) * (peers + 1.0) * distance / ppn;
+    cost.terms[CT_SWITCH_LEVELS] = hops * levels(fmin(shape->layout.nodes, span) / leaf);
     cost.terms[CT_LOCAL_HOPS] = 1 - hops;
     cost.terms[CT_MESSAGES] = peers - 1;
     cost.terms[CT_LINK_BYTES] = far * round.bytes;
     cost.terms[CT_SHARED_BYTES] = far * round.bytes * (sharing - 1);
+    cost.terms[CT_SWITCH_BYTES] = far * round.bytes * sharing * cost.terms[CT_SWITCH_LEVELS];
     cost.terms[CT_LOCAL_BYTES] = near * round.bytes;
     cost.terms[CT_REDUCED_BYTES] = round.combines ? peers * round.bytes : 0;
     double mean_bytes = round.total_bytes > 0 ? round.total_bytes / round.messages : round.bytes;
