@@ -56,15 +56,20 @@ static void add_stretch(survey *s, stretch added, double area)
     CT_APPEND(s->open, added);
 }
 
-/* Time is taken to grow at most in proportion to size, so this box is a square. */
+/* Time is taken to grow at most in proportion to size, so this box is a square. A source with only
+ * certain sizes has each of them timed. */
 static void add_climb(survey *s, point from)
 {
     const ct_calls *scope = &s->source->scope;
     size_t above = CT_LOWER_BOUND(*scope, &from.call, ct_order_calls) + 1;
-    if (above >= scope->count || !on_one_curve(&from.call, &scope->items[above]))
+    size_t end = above;
+    while (end < scope->count && on_one_curve(&from.call, &scope->items[end]))
+        end++;
+    if (end == above)
         return;
-    double width = width_between(&from.call, &scope->items[above]);
-    add_stretch(s, (stretch){from, from, scope->items[above], true, .price_s = from.price_s},
+    size_t next = s->source->any_size ? (above + end - 1) / 2 : above;
+    double width = width_between(&from.call, &scope->items[end - 1]);
+    add_stretch(s, (stretch){from, from, scope->items[next], true, .price_s = from.price_s},
                 width * width);
 }
 
