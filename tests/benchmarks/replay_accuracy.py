@@ -69,7 +69,8 @@ def calibrate(directory, *words):
 
 def predict_us(trace):
     directory = site
-    if asked.workload:
+    # SimGrid has no choice of algorithms for the collectives of `particles`.
+    if asked.workload and not trace.startswith("particles"):
         directory = shutil.copytree(site, pathlib.Path(scratch.name, f"for-{trace}"))
         calibrate(directory, "--workload", trace)
     return json.loads(output(asked.colltune.resolve(), "replay", "--dir", directory, "--json",
