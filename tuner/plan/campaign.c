@@ -3,7 +3,6 @@
 #include "tuner/decide/demands.h"
 #include "tuner/measure/live.h"
 #include "tuner/plan/confirm.h"
-#include "tuner/plan/default_curve.h"
 #include "tuner/plan/file_check.h"
 #include "tuner/plan/prove.h"
 #include "tuner/plan/search.h"
@@ -197,7 +196,6 @@ colltune_status ct_campaign_simulate(ct_campaign *c, colltune_error *error)
     double end_s = ct_clock_s() + ct_campaign_measuring_s(c->cluster, c->site);
     ct_live_allow(c->source,
                   end_s - ct_confirming_share(c->cluster->layout) * c->cluster->options->budget_s);
-    CT_TRY(ct_time_default_curves(c->site, c->source, error));
     ct_search *search = ct_search_open(c->site, c->source, c->assumptions);
     colltune_status status = ct_search_run(search, false, &c->settled, error);
     ct_search_close(search);
