@@ -80,6 +80,14 @@ class Times(Replaying):
         self.assertEqual(parts["allreduce"]["default_us"], parts["allreduce"]["tuned_us"])
         self.assertAlmostEqual(sum(part["default_us"] for part in parts.values()), report["default_us"], delta=0.1)
 
+    def test_a_size_that_was_timed_is_not_rounded(self):
+        rows = [f"some-mpi,reduce,{name},4,1,{8 * 4 ** k},300,0" for k in range(10) for name in ("default", "binomial")]
+        self.site.run("import", self.write("rows.csv", "\n".join(
+            ["mpi,collective,algorithm,nodes,ppn,bytes,time_us,spread", *rows,
+             "some-mpi,reduce,default,4,1,100004,600,0"])))
+        report = self.site.json("replay", self.write("trace", on_all("reduce 100004 0")))
+        self.assertAlmostEqual(report["default_us"], 600, delta=2)
+
     def test_uneven_blocks_pass_the_roots_link_in_turn(self):
         self.takes(LATENCY_US + 600, "".join(f"{rank} gatherV {count} 9e5 1e5 2e5 3e5 0\n"
                                              for rank, count in enumerate([9e5, 1e5, 2e5, 3e5])))
@@ -147,7 +155,7 @@ class Requests(Replaying):
 
     def test_accesses_end_at_a_flush(self):
         for access, us in [("Put", message_us(1e6)), ("Get", message_us(1e6)), ("Get_accumulate", 2 * message_us(1e6))]:
-            self.takes(us + 100, f"0 Win_lock\n0 {access} 1 0 1e6 6\n0 sleep 5e-4\n0 Win_unlock\n0 sleep 1e-4\n1 init\n")
+            self.takes(us + 100, f"0 {access} 1 0 1e6 6\n0 sleep 5e-4\n0 Win_unlock\n0 sleep 1e-4\n1 Win_lock\n")
         self.takes(message_us(1e6) + 100, "0 Raccumulate 1 0 1e6 6\n0 wait 0 1 -6671\n0 sleep 1e-4\n1 init\n")
 
 

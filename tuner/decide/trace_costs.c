@@ -2,11 +2,13 @@
 
 #include <math.h>
 
-/* A prediction is slow, so one serves all sizes with the same leading bits, to within 1%. */
+/* A prediction is slow, so one serves all sizes with the same leading bits, to within 1%.
+ * A size that was timed stays as it is, since the models know the most about that very size. */
 enum { SIZE_BITS = 7, SIZES_PER_DOUBLING = 1 << (SIZE_BITS - 1), DOUBLINGS = 42 };
 
 typedef struct {
     const ct_candidate *candidate; /* NULL until it is predicted */
+    uint64_t bytes;
     ct_estimate time;
 } remembered;
 
@@ -63,10 +65,11 @@ static ct_estimate predict(predictions *list, const ct_candidate *candidate, col
         dropped++;
     size_t size = (size_t)dropped * SIZES_PER_DOUBLING + (call.bytes >> dropped);
     remembered *known = &list->times[2 * size + (candidate != list->candidates.list.items)];
-    call.bytes = call.bytes >> dropped << dropped;
-    if (known->candidate != candidate)
-        *known =
-            (remembered){candidate, ct_candidates_predict(&list->candidates, candidate, &call)};
+    if (ct_candidates_timings(&list->candidates, &candidate->choice, &call, NULL) == 0)
+        call.bytes = call.bytes >> dropped << dropped;
+    if (known->candidate != candidate || known->bytes != call.bytes)
+        *known = (remembered){candidate, call.bytes,
+                              ct_candidates_predict(&list->candidates, candidate, &call)};
     return known->time;
 }
 
