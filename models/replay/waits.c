@@ -32,10 +32,10 @@ static void drop(ct_replay *replay, ct_player *who, ct_transfer_state *before,
     ct_matching_release(replay->matching, request);
 }
 
-static void count_guesses(ct_guesses *guesses, const ct_transfer_state *first, int count)
+static void count_guesses(ct_guesses *guesses, int rank, size_t line, int count)
 {
     if (guesses->count == 0)
-        *guesses = (ct_guesses){0, first->owner, first->line};
+        *guesses = (ct_guesses){0, rank, line};
     guesses->count += count;
 }
 
@@ -71,7 +71,7 @@ void ct_wait_begin(ct_replay *replay, ct_player *who)
         wait->missing = wait->missing > 0 && wait->missing == wait->awaited;
     } else if (wait->awaited > action->request_count) {
         wait->optional = wait->awaited - action->request_count;
-        count_guesses(&replay->playback->guesses, who->requests, wait->optional);
+        count_guesses(&replay->playback->guesses, who->rank, action->line, wait->optional);
     }
 }
 
@@ -87,7 +87,7 @@ void ct_wait_for_due(ct_replay *replay, ct_player *who)
         await(who, each);
         who->wait.optional += !ends;
         if (each->due_is_guess)
-            count_guesses(&replay->playback->guesses, each, 1);
+            count_guesses(&replay->playback->guesses, who->rank, each->line, 1);
     }
 }
 

@@ -236,8 +236,8 @@ class BadInput(Replaying):
         self.fails("limit", "1 init\n" + "0 irecv 1 0 8\n" * 40000 + "0 waitall\n")
 
     def test_what_the_format_loses_is_named(self):
-        for line, cause in [("Startall", "MPI_Start for each"), ("Win_post", "which ranks"), ("IO - read 80", "storage"),
-                            ("allgatherv 5 5", "no communicator")]:
+        for line, cause in [("Startall", "MPI_Start for each"), ("Win_post", "which ranks"),
+                            ("IO - read 80", "storage"), ("allgatherv 5 5", "no communicator")]:
             self.fails(f"trace:2: .*{cause}", f"0 init\n1 {line}\n")
         self.fails("never matched.*MPI_Cancel", "0 irecv 1 9 1\n0 wait 1 0 9\n1 init\n")
         self.fails("disagree.*ibarrier", "0 ibarrier\n1 barrier\n")

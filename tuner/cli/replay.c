@@ -143,7 +143,7 @@ static void note_limits(const replay *r, colltune_layout extent)
     const ct_guesses *guesses = &r->untuned.guesses;
     if (guesses->count > 0)
         ct_note(
-            "%s:%zu: the trace does not say where this request ends, or %.0f others, so that is a guess. "
+            "%s:%zu: the trace does not say where a request ends, here and in %.0f more cases, so that is a guess. "
             "SimGrid writes no line for MPI_Waitsome or MPI_Request_free, and names no requests "
             "in waitall, testall, testany and testsome",
             ct_trace_file(r->trace.reader.trace, guesses->first_rank), guesses->first_line,
