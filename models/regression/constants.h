@@ -19,7 +19,7 @@
     X(margin, 0.01) \
     X(price_of_harm, 0.4) \
     X(least_gain, 3e-4) \
-    X(x_scale, 1) X(x_tilt, 0.5) X(x_power, 1) X(x_spill, 0.6) X(x_a, 1) X(x_b, 1) X(x_c, 1) X(x_d, 1) X(x_e, 1) X(x_f,0.3) X(x_g,1) X(x_h,0) X(x_i,0.3) X(x_j,1) X(x_k,1) X(x_l,5) X(planning_share,0.05) X(likely,0.6) X(unlikely,0.05) X(x_rule,1) X(x_lm,0) X(x_learn_like,1) X(x_learn_care,0) X(x_nb,4) X(x_odds,1) X(x_damp,0.5) X(x_steps,12) X(least_batch,12) X(batch_growth,0.06) X(x_n,0.5) X(x_o,0.3) X(x_p,1) X(x_nu,4)
+    X(x_scale, 1) X(x_tilt, 0.5) X(x_spill, 0.6) X(x_a, 1) X(x_b, 1) X(x_c, 1) X(x_d, 1) X(x_e, 1) X(x_f,0.3) X(x_i,0.3) X(planning_share,0.05) X(likely,0.6) X(unlikely,0.05) X(x_rule,1) X(x_learn_like,1) X(x_damp,0.5) X(x_steps,12) X(least_batch,12) X(batch_growth,0.06) X(x_n,0.5) X(x_o,0.3)
 
 typedef struct {
 #define CT_MEMBER(name, value) double name;

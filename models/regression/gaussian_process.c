@@ -102,10 +102,11 @@ void ct_gp_reweigh(ct_gp *p, const double *precision, const double *weights)
         double usual = chance_variance(p) + seen->noise_variance;
         squares += p->whitened[i] * p->whitened[i] - noise * weights[i] * weights[i];
         freedom += 1 - noise * own;
+        if (seen->noise_variance > 0)
         seen->stray = likeliest_stray(
             (ct_estimate){weights[i] / own, fmax(0, 1 / own - seen->stray * usual)}, usual);
     }
-    p->amplitude = (CT_FREEDOM * ct_constants.x_l + p->amplitude * fmax(0, squares)) / (CT_FREEDOM * ct_constants.x_l + freedom);
+    p->amplitude = (CT_FREEDOM + p->amplitude * fmax(0, squares)) / (CT_FREEDOM + freedom);
 }
 
 void ct_gp_fit(ct_gp *process)

@@ -13,7 +13,7 @@ static double levels(double leaves)
     static int mode = -1;
     if (mode < 0) mode = getenv("CT_lv") ? atoi(getenv("CT_lv")) : 2;
     if (leaves <= 1) return 0;
-    return mode == 0 ? log2(leaves) : mode == 1 ? ceil(log2(leaves)) : 1 + log2(leaves) / 4;
+    return mode == 0 ? log2(leaves) : mode == 1 ? ceil(log2(leaves)) : mode == 2 ? 1 + log2(leaves) / 4 : (1 + log2(leaves)) / 2;
 }
 
 static int at_least_one(int number)

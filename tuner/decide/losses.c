@@ -151,13 +151,13 @@ static void bar_at_all_sizes(ct_loss_table *table, size_t candidate)
         table->losses[row * table->candidates + candidate] = INFINITY;
 }
 
-/* A span's other layouts are many, and rules that need proof are coarse on all but the whole
- * allocation. So those are judged only as finely as the search's grid. */
+/* Rules that need proof are coarse on all but the whole allocation, so other layouts are judged only
+ * as finely as the search's grid. */
 static int step_of(const ct_problem *p, colltune_layout layout, bool is_other)
 {
-    bool coarse = ct_problem_needs_proof(p) ? ct_layout_compare(layout, p->coverage.allocation) != 0
-                                            : is_other && !ct_coverage_is_partial(&p->coverage, layout);
-    return coarse ? CT_GRID_STEP : is_other ? CT_GRID_STEP / 2 : 1;
+    if (ct_problem_needs_proof(p))
+        return ct_layout_compare(layout, p->coverage.allocation) != 0 ? CT_GRID_STEP : 1;
+    return is_other ? 2 : 1;
 }
 
 /* A call can bar all rows up to its layout's next size. Where the table has rows between the two,
