@@ -3,23 +3,41 @@
 #ifndef CT_CONSTANTS_H
 #define CT_CONSTANTS_H
 
-#define CT_CONSTANTS(X) \
-    X(rate_spread, 0.5) \
-    X(usual_miss, 0.1) \
-    X(unknown_miss, 2.5) \
-    X(usual_reach, 5) \
-    X(scale_spread, 0.5) \
-    X(usual_drift, 0.015) \
-    X(machine_spread, 1) \
-    X(default_reach, 5) \
-    X(default_care, 1) \
-    X(default_same, 0.03) \
-    X(default_like, 0.4) \
-    X(default_share, 0.3) \
-    X(margin, 0.01) \
-    X(price_of_harm, 0.4) \
-    X(least_gain, 3e-4) \
-    X(x_scale, 1) X(x_tilt, 0.5) X(x_spill, 0.6) X(x_a, 1) X(x_b, 1) X(x_c, 1) X(x_d, 1) X(x_e, 1) X(x_f,0.3) X(x_i,0.3) X(planning_share,0.05) X(likely,0.6) X(unlikely,0.05) X(x_rule,1) X(x_learn_like,1) X(x_damp,0.5) X(x_steps,12) X(least_batch,12) X(batch_growth,0.06) X(x_n,0.5) X(x_o,0.3)
+/* clang-format off */
+#define CT_CONSTANTS(X)                                                                            \
+    /* Priors, which timings overrule. Distances are in doublings. */                              \
+    X(rate_spread, 0.8)        /* of a machine's rate, and of an algorithm's own around that */    \
+    X(usual_miss, 0.1)         /* of a refitted formula, for each kind of error */                 \
+    X(least_error, 0.02)       /* between things that should be equal */                           \
+    X(unknown_miss, 2.5)       /* how much further off an algorithm with no formula is */          \
+    X(usual_reach, 8)          /* the distance over which errors stay alike */                     \
+    X(scale_spread, 0.5)       /* how far a machine may differ in the scales above, in log */      \
+    X(default_reach, 12)       /* the distance between the default's thresholds */                 \
+    X(default_care, 1)         /* the lag that makes it e times less likely to pick an algorithm */\
+    X(default_like, 0.4)       /* how far it is from an algorithm that it only resembles */        \
+    /* The loss. */                                                                                \
+    X(margin, 0.01)            /* what leaving the default, and each threshold, must gain */       \
+    X(price_of_harm, 0.4)      /* added for a call that is harmed */                               \
+    X(tolerated_risk, 0.05)    /* the chance of harm, for calls that no proof will cover */        \
+    X(proof_price, 0.1)        /* what a rule must gain besides, if it has to be proved */         \
+    X(between_weight, 0.2)     /* of a size between those of the records */                        \
+    X(whole_weight, 12)        /* of a call on the whole allocation */                             \
+    X(partial_weight, 0.5)     /* of a call on part of each node */                                \
+    X(application_weight, 200) /* of a workload's calls together */                                \
+    X(background_weight, 0.1)  /* of any other call, beside a workload */                          \
+    /* The search. */                                                                              \
+    X(least_gain, 3e-4)        /* that a timing must promise */                                    \
+    X(spillover, 0.6)          /* the part of its promise for other calls that comes true */       \
+    X(default_learning, 0.3)   /* the same for all that a timing of the default promises */        \
+    X(least_batch, 12)         /* timings between two fits */                                      \
+    X(batch_growth, 0.06)      /* the same, as a share of the timings so far */                    \
+    X(batch_budget, 0.1)       \
+    X(x_n, 0.5) X(x_d, 1) \
+    X(planning_share, 0.05)    /* of a live budget, for fitting and deciding */                    \
+    X(round_share, 0.4)        /* of the time left, for each of the first rounds */                \
+    X(search_share, 0.6)       /* of a round, at most; proofs get the rest */                      \
+    X(confirming_share, 0.3)   /* of a search, for the risks on part of each node */
+/* clang-format on */
 
 typedef struct {
 #define CT_MEMBER(name, value) double name;

@@ -1,361 +1,227 @@
 #include "models/regression/default_model.h"
 
-#include "models/regression/kernel.h"
+#include "models/regression/neighbours.h"
 
 #include <string.h>
 
-/* The default is the very algorithm, or only like it. */
+/* The default is the very algorithm, or only resembles it. */
 enum { SAME, LIKE, LIKENESSES };
 
-enum { NEIGHBOURS = 4, SWEEPS = 3, BISECTIONS = 12 };
+enum { SWEEPS = 3 };
 
 /* Less likely parts are left out of a forecast. */
 static const double NEGLIGIBLE = 1e-3;
 
 typedef struct {
-    double bytes, buffer_bytes, ranks, ppn; /* base-2 logarithms */
-} position;
+    ct_estimate time;
+    double preference;          /* the chance that the default picks it, with nothing timed */
+    double chances[LIKENESSES]; /* the same, given the timings */
+} suspect;
 
 typedef struct {
-    colltune_call call;
-    position at;
     ct_estimate measured;
-    ct_estimate *times; /* of each algorithm */
-    double *chances;    /* of each algorithm and likeness, given this timing */
-    double *priors;
+    suspect *suspects; /* one for each algorithm */
 } observation;
 
 struct ct_default_model {
     size_t algorithms;
-    CT_LIST(observation) seen;
-    double like_share;
+    ct_timed_calls calls;
+    CT_LIST(observation) seen; /* at each of those */
+    double shares[LIKENESSES];
     ct_estimate excesses[LIKENESSES]; /* of the default over the algorithm that it follows */
-    double care;
 };
-
-typedef struct {
-    const observation *seen;
-    double distance;
-} neighbour;
-
-typedef struct {
-    const observation *own; /* at the call itself, or NULL */
-    neighbour nearest[NEIGHBOURS];
-    int count;
-} neighbourhood;
-
-/* Sums for the mean and variance of a mixture. */
-typedef struct {
-    double first, second;
-} moments;
 
 ct_default_model *ct_default_make(size_t algorithms)
 {
     ct_default_model *model = ct_allocate(1, sizeof *model);
-    *model = (ct_default_model){algorithms, .like_share = ct_constants.default_share, .excesses = {{0, pow(ct_constants.default_same, 2)}, {0, pow(ct_constants.default_like, 2)}}, .care = ct_constants.default_care};
+    *model = (ct_default_model){algorithms, .shares = {0.5, 0.5},
+                                .excesses = {[SAME] = {0, pow(ct_constants.least_error, 2)},
+                                             [LIKE] = {0, pow(ct_constants.default_like, 2)}}};
     return model;
 }
 
 void ct_default_free(ct_default_model *model)
 {
-    for (size_t i = 0; model && i < model->seen.count; i++) {
-        free(model->seen.items[i].times);
-        free(model->seen.items[i].chances);
-        free(model->seen.items[i].priors);
-    }
-    if (model)
-        free(model->seen.items);
+    if (!model)
+        return;
+    for (size_t i = 0; i < model->seen.count; i++)
+        free(model->seen.items[i].suspects);
+    free(model->seen.items);
+    free(model->calls.items);
     free(model);
 }
 
-static position position_of(const colltune_call *call)
-{
-    ct_place place = ct_place_of(call);
-    return (position){place.axes[CT_AXIS_MESSAGE_BYTES], place.axes[CT_AXIS_BUFFER_BYTES], place.axes[CT_AXIS_NODES] + place.axes[CT_AXIS_PPN],
-                      place.axes[CT_AXIS_PPN]};
-}
-
-static double distance(position a, position b)
-{
-    return ((fabs(a.bytes - b.bytes) + fabs(a.buffer_bytes - b.buffer_bytes)) / 2 + ct_constants.x_f * (fabs(a.ranks - b.ranks) + fabs(a.ppn - b.ppn))) /
-           ct_constants.default_reach;
-}
-
-static double furthest(const neighbourhood *around)
-{
-    return around->count < NEIGHBOURS ? INFINITY : around->nearest[NEIGHBOURS - 1].distance;
-}
-
-static void offer(neighbourhood *around, neighbour next)
-{
-    if (next.distance >= furthest(around))
-        return;
-    around->count += around->count < NEIGHBOURS;
-    int i = around->count - 1;
-    for (; i > 0 && around->nearest[i - 1].distance > next.distance; i--)
-        around->nearest[i] = around->nearest[i - 1];
-    around->nearest[i] = next;
-}
-
-/* The observations ascend by rank count, so the walk ends where that alone is too far. */
-static neighbourhood neighbours_of(const ct_default_model *model, const colltune_call *call)
-{
-    neighbourhood around = {0};
-    position here = position_of(call);
-    const observation *all = model->seen.items;
-    ptrdiff_t count = (ptrdiff_t)model->seen.count;
-    ptrdiff_t start = (ptrdiff_t)CT_LOWER_BOUND(model->seen, call, ct_order_calls);
-    ptrdiff_t next[] = {start - 1, start};
-    if (start < count && ct_call_compare(&all[start].call, call) == 0)
-        around.own = &all[next[1]++];
-    while (next[0] >= 0 || next[1] < count) {
-        for (int upward = 0; upward < 2; upward++) {
-            if (next[upward] < 0 || next[upward] >= count)
-                continue;
-            const observation *seen = &all[next[upward]];
-            next[upward] += upward ? 1 : -1;
-            offer(&around, (neighbour){seen, distance(here, seen->at) + CT_LEAST_VARIANCE});
-            if (distance(here, (position){here.bytes, here.buffer_bytes, seen->at.ranks, here.ppn}) >= furthest(&around))
-                next[upward] = upward ? count : -1;
-        }
-    }
-    return around;
-}
-
-/* With nothing timed nearby. An MPI's makers prefer faster algorithms. */
-static void set_priors(const ct_default_model *model, const ct_estimate *times, double *priors)
+static double fastest(const ct_default_model *model, const suspect *suspects)
 {
     double best = INFINITY;
     for (size_t k = 0; k < model->algorithms; k++)
-        best = fmin(best, times[k].mean);
+        best = suspects[k].time.mean < best ? suspects[k].time.mean : best;
+    return best;
+}
+
+/* An MPI's makers prefer faster algorithms. The caller frees the result. */
+static suspect *suspects_of(const ct_default_model *model, const ct_estimate *times)
+{
+    suspect *suspects = ct_allocate(model->algorithms, sizeof *suspects);
+    for (size_t k = 0; k < model->algorithms; k++)
+        suspects[k].time = times[k];
+    double best = fastest(model, suspects);
     double total = 0;
     for (size_t k = 0; k < model->algorithms; k++)
-        total += priors[k] = exp((best - times[k].mean) / model->care);
+        if (isfinite(times[k].mean))
+            total += suspects[k].preference = exp((best - times[k].mean) / ct_constants.default_care);
     for (size_t k = 0; k < model->algorithms; k++)
-        priors[k] /= total;
-}
-
-/* A part, after a timing whose errors are correlated with its own by `persistence`. */
-static ct_default_part after(const ct_default_model *model, const observation *seen, size_t k, int likeness, ct_estimate algorithm,
-                             double persistence)
-{
-    ct_estimate there = seen->times[k];
-    double usual = model->excesses[likeness].mean;
-    double miss = seen->measured.mean - there.mean - usual;
-    double excess = model->excesses[likeness].variance;
-    double noise = seen->measured.variance;
-    double outlier = ct_outlier_factor(miss * miss / (there.variance + excess + noise));
-    double total = there.variance + excess + noise * outlier;
-    double of_excess = pow(persistence, ct_constants.x_o) * excess;
-    double of_time = of_excess + persistence * sqrt(algorithm.variance * there.variance);
-    return (ct_default_part){
-        seen->chances[k * LIKENESSES + (size_t)likeness],
-        algorithm,
-        {algorithm.mean + usual + of_time / total * miss,
-         algorithm.variance + excess - of_time * of_time / total},
-        {usual + of_excess / total * miss, excess - of_excess * of_excess / total}};
-}
-
-static void add_to(moments *sums, double weight, ct_estimate part)
-{
-    sums->first += weight * part.mean;
-    sums->second += weight * (part.variance + part.mean * part.mean);
-}
-
-static ct_estimate estimate_from(moments sums, double weight)
-{
-    double mean = sums.first / weight;
-    return (ct_estimate){mean, fmax(0, sums.second / weight - mean * mean)};
-}
-
-static void normalise(ct_default_part *parts, size_t count)
-{
-    double total = 0;
-    for (size_t i = 0; i < count; i++)
-        total += parts[i].chance;
-    for (size_t i = 0; i < count; i++)
-        parts[i].chance /= total;
-}
-
-/* A call lies on the same side of all thresholds as a neighbour, with odds that fall with their
- * distance, or else on its own. */
-static void from_neighbours(const ct_default_model *model, const neighbourhood *around,
-                            const ct_estimate *times, ct_default_part *parts)
-{
-    double *priors = ct_allocate(model->algorithms, sizeof *priors);
-    set_priors(model, times, priors);
-    double best = INFINITY;
-    for (size_t k = 0; k < model->algorithms; k++)
-        best = fmin(best, times[k].mean);
-    double persistence[NEIGHBOURS];
-    double odds[NEIGHBOURS];
-    for (int i = 0; i < around->count; i++) {
-        persistence[i] = exp(-around->nearest[i].distance);
-        odds[i] = 1 / expm1(around->nearest[i].distance);
-    }
-    for (size_t part = 0; part < model->algorithms * LIKENESSES; part++) {
-        size_t k = part / LIKENESSES;
-        int likeness = (int)(part % LIKENESSES);
-        parts[part] = (ct_default_part){0};
-        if (isinf(times[k].mean))
-            continue;
-        double chance = 1e-30 + priors[k] * (likeness == LIKE ? model->like_share : 1 - model->like_share);
-        moments time = {0};
-        moments excess = {0};
-        add_to(&time, chance, (ct_estimate){times[k].mean + model->excesses[likeness].mean, times[k].variance + model->excesses[likeness].variance});
-        add_to(&excess, chance, model->excesses[likeness]);
-        for (int i = 0; i < around->count; i++) {
-            const observation *seen = around->nearest[i].seen;
-            if (seen->chances[part] < NEGLIGIBLE)
-                continue;
-            ct_default_part told = after(model, seen, k, likeness, times[k], persistence[i]);
-            double weight = odds[i] * told.chance;
-            if (ct_constants.x_tilt > 0)
-                weight *= pow(fmin(1, priors[k] / seen->priors[k]), ct_constants.x_tilt);
-            add_to(&time, weight, told.time);
-            add_to(&excess, weight, told.excess);
-            chance += weight;
-        }
-        parts[part] = (ct_default_part){chance, times[k], estimate_from(time, chance),
-                                        estimate_from(excess, chance)};
-        ct_estimate *own = &parts[part].time;
-        own->mean -= fmax(0, fmin(own->mean - best, ct_constants.x_n * own->variance / model->care));
-    }
-    free(priors);
-    normalise(parts, model->algorithms * LIKENESSES);
+        suspects[k].preference /= total;
+    return suspects;
 }
 
 void ct_default_add(ct_default_model *model, const colltune_call *call, ct_estimate measured,
                     const ct_estimate *times)
 {
-    size_t count = model->algorithms;
-    observation seen = {*call, position_of(call), measured, ct_allocate(count, sizeof *times),
-                        ct_allocate(count * LIKENESSES, sizeof(double)), ct_allocate(count, sizeof(double))};
-    memcpy(seen.times, times, count * sizeof *times);
-    set_priors(model, times, seen.priors);
-    CT_APPEND(model->seen, seen);
+    CT_APPEND(model->calls, ct_timed_call_of(call));
+    CT_APPEND(model->seen, (observation){measured, suspects_of(model, times)});
 }
 
-/* Bayes' rule. Returns the chance that the default is only like an algorithm here. */
-static double weigh(const ct_default_model *model, observation *seen, ct_default_part *parts)
+static ct_estimate sum_of(ct_estimate a, ct_estimate b)
 {
-    size_t count = model->algorithms * LIKENESSES;
-    for (size_t i = 0; i < count; i++) {
-        ct_estimate expected = seen->times[i / LIKENESSES];
-        expected.mean += model->excesses[i % LIKENESSES].mean;
-        expected.variance += model->excesses[i % LIKENESSES].variance + seen->measured.variance;
-        parts[i].chance *= ct_density_at(expected, seen->measured.mean);
-    }
-    normalise(parts, count);
-    double like = 0;
-    for (size_t i = 0; i < count; i++) {
-        seen->chances[i] = parts[i].chance;
-        like += i % LIKENESSES == LIKE ? parts[i].chance : 0;
-    }
-    return like;
+    return (ct_estimate){a.mean + b.mean, a.variance + b.variance};
 }
 
+/* If the default follows algorithm k both here and where it was seen: the same excess holds for
+ * both calls, and the algorithm's errors at the two have this correlation. */
+static ct_default_part given(const ct_default_model *model, const observation *seen, size_t k,
+                             int likeness, ct_estimate here, double correlation)
+{
+    ct_estimate there = seen->suspects[k].time;
+    ct_estimate excess = model->excesses[likeness];
+    ct_estimate expected = sum_of(there, excess);
+    double miss = seen->measured.mean - expected.mean;
+    double noise = seen->measured.variance;
+    double total =
+        expected.variance + noise * ct_outlier_factor(miss * miss / (expected.variance + noise));
+    double shared = excess.variance + correlation * sqrt(here.variance * there.variance);
+    return (ct_default_part){
+        seen->suspects[k].chances[likeness], here,
+        sum_of(sum_of(here, excess), (ct_estimate){shared / total * miss, -shared * shared / total}),
+        sum_of(excess, (ct_estimate){excess.variance / total * miss,
+                                     -excess.variance * excess.variance / total})};
+}
+
+/* A call lies on the same side of all thresholds as a neighbour, with that one's odds, or else on
+ * its own. A default is the less likely to stay with an algorithm, the more that falls behind. */
+static ct_default_part from_neighbours(const ct_default_model *model, const ct_neighbours *around,
+                                       const suspect *suspects, size_t k, int likeness)
+{
+    suspect here = suspects[k];
+    ct_mixture time = {0};
+    ct_mixture excess = {0};
+    double alone = here.preference * model->shares[likeness];
+    ct_mixture_add(&time, alone, sum_of(here.time, model->excesses[likeness]));
+    ct_mixture_add(&excess, alone, model->excesses[likeness]);
+    for (const ct_neighbour *n = around->nearest; n < around->nearest + around->count; n++) {
+        const observation *seen = &model->seen.items[n->index];
+        if (seen->suspects[k].chances[likeness] < NEGLIGIBLE)
+            continue;
+        ct_default_part told = given(model, seen, k, likeness, here.time, n->persistence);
+        double weight = told.chance * n->persistence / (1 - n->persistence) *
+                        fmin(1, here.preference / seen->suspects[k].preference);
+        ct_mixture_add(&time, weight, told.time);
+        ct_mixture_add(&excess, weight, told.excess);
+    }
+    return (ct_default_part){time.weight, here.time, ct_mixture_moments(time),
+                             ct_mixture_moments(excess)};
+}
+
+/* Bayes' rule, with what the neighbours tell as the prior. */
+static void weigh(const ct_default_model *model, const ct_neighbours *around, observation *seen)
+{
+    double total = 0;
+    for (size_t k = 0; k < model->algorithms; k++) {
+        suspect *s = &seen->suspects[k];
+        for (int likeness = 0; s->preference > 0 && likeness < LIKENESSES; likeness++) {
+            ct_estimate expected = sum_of(s->time, model->excesses[likeness]);
+            expected.variance += seen->measured.variance;
+            total += s->chances[likeness] =
+                from_neighbours(model, around, seen->suspects, k, likeness).chance *
+                ct_density_at(expected, seen->measured.mean);
+        }
+    }
+    for (size_t k = 0; k < model->algorithms; k++)
+        for (int likeness = 0; likeness < LIKENESSES; likeness++)
+            seen->suspects[k].chances[likeness] /= total;
+}
+
+/* How often, and how far, this default is off all of the algorithms. */
+static void learn_likeness(ct_default_model *model)
+{
+    ct_mixture like = {0};
+    ct_mixture_add(&like, CT_FREEDOM, (ct_estimate){0, pow(ct_constants.default_like, 2)});
+    for (size_t i = 0; i < model->seen.count; i++) {
+        const observation *seen = &model->seen.items[i];
+        for (size_t k = 0; k < model->algorithms; k++)
+            if (seen->suspects[k].chances[LIKE] >= NEGLIGIBLE)
+                ct_mixture_add(&like, seen->suspects[k].chances[LIKE],
+                               given(model, seen, k, LIKE, seen->suspects[k].time, 1).excess);
+    }
+    model->excesses[LIKE] = ct_mixture_moments(like);
+    model->shares[LIKE] = (like.weight - CT_FREEDOM / 2.0) / (CT_FREEDOM + (double)model->seen.count);
+    model->shares[SAME] = 1 - model->shares[LIKE];
+}
+
+/* Expectation maximisation. In the first sweep each timing stands alone. */
 void ct_default_fit(ct_default_model *model)
 {
-    ct_default_part *parts = ct_allocate(model->algorithms * LIKENESSES, sizeof *parts);
-    neighbourhood *around = ct_allocate(model->seen.count, sizeof *around);
+    ct_neighbours *around = ct_allocate(model->seen.count, sizeof *around);
     for (int sweep = 0; sweep < SWEEPS; sweep++) {
-        double like = CT_FREEDOM * ct_constants.default_share;
-        moments excess = {0};
-        add_to(&excess, CT_FREEDOM, (ct_estimate){0, pow(ct_constants.default_like, 2)});
         for (size_t i = 0; i < model->seen.count; i++) {
-            observation *seen = &model->seen.items[i];
             if (sweep == 1)
-                around[i] = neighbours_of(model, &seen->call);
-            from_neighbours(model, &around[i], seen->times, parts);
-            like += weigh(model, seen, parts);
-            for (size_t k = 0; k < model->algorithms; k++) {
-                if (isinf(seen->times[k].mean)) continue;
-                add_to(&excess, seen->chances[2 * k + LIKE], after(model, seen, k, LIKE, seen->times[k], 1).excess);
-            }
+                around[i] = ct_neighbours_of(&model->calls, &model->calls.items[i].call);
+            weigh(model, &around[i], &model->seen.items[i]);
         }
-        if (ct_constants.x_learn_like > 0)
-            model->excesses[LIKE] = estimate_from(excess, CT_FREEDOM + like - CT_FREEDOM * ct_constants.default_share);
-        model->like_share = like / (CT_FREEDOM + (double)model->seen.count);
+        learn_likeness(model);
     }
     free(around);
-    free(parts);
+}
+
+/* Leaves out the negligible parts, and makes the chances of the others add up to 1. */
+static void tidy(ct_default_forecast *forecast)
+{
+    double total = 0;
+    for (size_t i = 0; i < forecast->count; i++)
+        total += forecast->parts[i].chance;
+    size_t kept = 0;
+    double kept_total = 0;
+    for (size_t i = 0; i < forecast->count; i++) {
+        if (forecast->parts[i].chance * (double)forecast->count >= NEGLIGIBLE * LIKENESSES * total) {
+            kept_total += forecast->parts[i].chance;
+            forecast->parts[kept++] = forecast->parts[i];
+        }
+    }
+    forecast->count = kept;
+    for (size_t i = 0; i < kept; i++)
+        forecast->parts[i].chance /= kept_total;
 }
 
 void ct_default_at(const ct_default_model *model, const colltune_call *call,
                    const ct_estimate *times, ct_default_forecast *forecast)
 {
-    neighbourhood around = neighbours_of(model, call);
-    if (!around.own)
-        from_neighbours(model, &around, times, forecast->parts);
+    ct_neighbours around = ct_neighbours_of(&model->calls, call);
+    suspect *suspects = suspects_of(model, times);
+    double best = fastest(model, suspects);
     forecast->count = 0;
-    for (size_t i = 0; i < model->algorithms * LIKENESSES; i++) {
-        if ((around.own ? around.own->chances[i] : forecast->parts[i].chance) < NEGLIGIBLE)
-            continue;
-        size_t k = i / LIKENESSES;
-        forecast->parts[forecast->count++] =
-            around.own ? after(model, around.own, k, (int)(i % LIKENESSES), times[k], 1) : forecast->parts[i];
+    for (size_t k = 0; k < model->algorithms; k++) {
+        for (int likeness = 0; suspects[k].preference > 0 && likeness < LIKENESSES; likeness++) {
+            ct_default_part *part = &forecast->parts[forecast->count++];
+            if (around.is_timed) {
+                *part = given(model, &model->seen.items[around.own], k, likeness, times[k], 1);
+                continue;
+            }
+            *part = from_neighbours(model, &around, suspects, k, likeness);
+            /* That the default picks an algorithm of uncertain time is a sign that it is fast. */
+            part->time.mean -= fmax(0, fmin(part->time.mean - best, ct_constants.x_n * part->time.variance /
+                                                                        ct_constants.default_care));
+        }
     }
-    normalise(forecast->parts, forecast->count);
-}
-
-ct_estimate ct_default_moments(const ct_default_forecast *untuned)
-{
-    moments sums = {0};
-    for (size_t i = 0; i < untuned->count; i++)
-        add_to(&sums, untuned->parts[i].chance, untuned->parts[i].time);
-    return estimate_from(sums, 1);
-}
-
-static double quantile(const ct_default_forecast *untuned, double chance_above)
-{
-    const ct_default_part *end = untuned->parts + untuned->count;
-    double low = INFINITY;
-    double high = -INFINITY;
-    for (const ct_default_part *part = untuned->parts; part < end; part++) {
-        low = fmin(low, part->time.mean - ct_half_interval(part->time));
-        high = fmax(high, part->time.mean + ct_half_interval(part->time));
-    }
-    for (int step = 0; step < BISECTIONS; step++) {
-        double middle = (low + high) / 2;
-        double chance = 0;
-        for (const ct_default_part *part = untuned->parts; part < end; part++)
-            chance += part->chance * ct_chance_above(part->time, middle);
-        *(chance > chance_above ? &low : &high) = middle;
-    }
-    return (low + high) / 2;
-}
-
-ct_estimate ct_default_time(const ct_default_forecast *untuned)
-{
-    double half = (quantile(untuned, 0.05) - quantile(untuned, 0.95)) / 2;
-    return (ct_estimate){quantile(untuned, 0.5),
-                         pow(half / ct_half_interval((ct_estimate){0, 1}), 2)};
-}
-
-/* An algorithm's error cancels against a default that follows it. Choices with the same time are
- * the same algorithm, under parameters that make no difference to the call. */
-ct_contrast ct_contrast_with(const ct_default_forecast *untuned, ct_estimate choice, double margin,
-                             double harm)
-{
-    ct_contrast contrast = {0};
-    moments sums = {0};
-    double own = 0;
-    for (size_t i = 0; i < untuned->count; i++) {
-        const ct_default_part *part = &untuned->parts[i];
-        bool follows = part->algorithm.mean == choice.mean;
-        ct_estimate change = follows ? (ct_estimate){-part->excess.mean, part->excess.variance}
-                                     : (ct_estimate){choice.mean - part->time.mean,
-                                                     choice.variance + part->time.variance};
-        add_to(&sums, part->chance, change);
-        own += part->chance * (follows ? fmin(choice.variance, fmax(0, part->excess.variance - part->time.variance)) : choice.variance);
-        contrast.chance_of_harm += part->chance * ct_chance_above(change, harm);
-        contrast.missed_loss +=
-            part->chance * ct_expected_excess((ct_estimate){change.mean - margin, change.variance});
-        contrast.missed_gain +=
-            part->chance * ct_expected_excess((ct_estimate){-change.mean - margin, change.variance});
-    }
-    contrast.change = estimate_from(sums, 1);
-    contrast.unknown = fmax(0, contrast.change.variance - own);
-    return contrast;
+    free(suspects);
+    tidy(forecast);
 }

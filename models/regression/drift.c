@@ -62,7 +62,7 @@ ct_drift ct_drift_fit(const ct_measurements *measurements)
             *own = (tally){own->squares + excess, own->count + 1};
             all = (tally){all.squares + excess, all.count + 1};
         }
-        double overall = pulled_toward(all, pow(ct_constants.usual_drift, 2));
+        double overall = pulled_toward(all, pow(ct_constants.least_error, 2));
         for (int i = 0; i < CT_DRIFT_CLASSES; i++)
             drift.variances[i] = pulled_toward(classes[i], overall);
     }

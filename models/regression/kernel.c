@@ -43,10 +43,9 @@ ct_kernel ct_prior_kernel(bool has_formula)
             scale < CT_REACHES ? pow(factor * ct_constants.usual_miss, 2) : ct_constants.usual_reach;
     for (int term = 0; term < CT_TERM_COUNT; term++)
         kernel.scales[CT_BY_RATE + term] = pow(factor * ct_constants.rate_spread, 2);
-    kernel.scales[CT_BY_GROWTH] *= ct_constants.x_a;
-    kernel.scales[CT_BY_CHANCE] *= 0.1 * ct_constants.x_b;
-    kernel.scales[CT_BY_ONE_LAYOUT] *= 0.1 * ct_constants.x_c;
+    kernel.scales[CT_BY_CHANCE] = pow(factor * ct_constants.least_error, 2);
     kernel.scales[CT_BY_LAYOUT_RATES] *= ct_constants.x_d;
+    /* A fallback is another algorithm. */
     kernel.scales[CT_REACHES + CT_AXIS_FALLS_BACK] = 1;
     return kernel;
 }
@@ -72,7 +71,6 @@ static inline void split(const ct_kernel *kernel, const ct_place *a, const ct_pl
         (a->axes[CT_AXIS_PPN] - kernel->usual_ppn) * (b->axes[CT_AXIS_PPN] - kernel->usual_ppn);
     parts[CT_BY_LAYOUT_RATES] = rates * layout;
     parts[CT_BY_GROWTH] = rates * growth;
-    parts[CT_BY_ONE_LAYOUT] = apart[1] == 0 ? rates : 0;
     parts[CT_BY_SIZE] = size;
     parts[CT_BY_LAYOUT] = layout;
     parts[CT_BY_BOTH] = size * layout;

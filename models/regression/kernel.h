@@ -26,7 +26,6 @@ typedef enum {
     CT_BY_RATE, /* the algorithm has rates of its own; one of these for each term */
     CT_BY_LAYOUT_RATES = CT_BY_RATE + CT_TERM_COUNT, /* which change with the layout */
     CT_BY_GROWTH,       /* and with a power of the nodes and of the ranks on each */
-    CT_BY_ONE_LAYOUT,   /* and from one layout to the very next */
     CT_BY_SIZE,         /* protocol switches, alike on every layout */
     CT_BY_LAYOUT,       /* alike at every size */
     CT_BY_BOTH,

@@ -211,7 +211,7 @@ void ct_common_fit(ct_common *common, const ct_measurements *measurements)
     common->rates = ct_prior_rates();
     for (int has_formula = 0; has_formula < 2; has_formula++)
         common->kernels[has_formula] = ct_prior_kernel(has_formula);
-    fit(common, measurements, (int)ct_constants.x_steps);
+    fit(common, measurements, FIRST_STEPS);
 }
 
 void ct_common_update(ct_common *common, const ct_measurements *measurements)

@@ -37,7 +37,7 @@ ct_shared_rates ct_prior_rates(void)
     ct_shared_rates rates = {0};
     for (int family = 0; family < CT_FAMILY_COUNT; family++)
         rates.variances[family] = pow(
-            family == CT_FAMILY_OF_TERMS ? ct_constants.machine_spread : ct_constants.usual_miss * ct_constants.x_e, 2);
+            family == CT_FAMILY_OF_TERMS ? ct_constants.rate_spread : ct_constants.usual_miss, 2);
     return rates;
 }
 

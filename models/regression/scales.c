@@ -46,6 +46,7 @@ void ct_scales_step(ct_kernel *kernel, const ct_kernel *prior, ct_likelihood *li
     if (LAPACKE_dposv_work(LAPACK_COL_MAJOR, 'L', CT_SCALE_COUNT, 1, likelihood->information[0],
                            CT_SCALE_COUNT, step, CT_SCALE_COUNT) != 0)
         return;
+    /* The amplitudes move toward the same goal at the same time, so a whole step overshoots. */
     for (int scale = 0; scale < CT_SCALE_COUNT; scale++)
-        kernel->scales[scale] *= exp(ct_step_toward(0, step[scale]) * ct_constants.x_damp);
+        kernel->scales[scale] *= exp(ct_step_toward(0, step[scale]) / 2);
 }

@@ -7,13 +7,10 @@ const char *const ct_term_names[] = {
     "link_bytes", "shared_bytes", "switch_bytes", "local_bytes",   "reduced_bytes", "copied_bytes",
 };
 
-#include <stdlib.h>
-static double levels(double leaves)
+/* The step out of a leaf counts as much as a doubling of the leaves beyond it. */
+static double levels_spanned(double leaves)
 {
-    static int mode = -1;
-    if (mode < 0) mode = getenv("CT_lv") ? atoi(getenv("CT_lv")) : 2;
-    if (leaves <= 1) return 0;
-    return mode == 0 ? log2(leaves) : mode == 1 ? ceil(log2(leaves)) : mode == 2 ? 1 + log2(leaves) / 4 : (1 + log2(leaves)) / 2;
+    return leaves > 1 ? (1 + log2(leaves)) / 2 : 0;
 }
 
 static int at_least_one(int number)
@@ -53,7 +50,7 @@ ct_cost ct_cost_round(const ct_shape *shape, ct_round round)
     /* A shift by one node already leaves the leaf, where aligned groups must outgrow it first. */
     double leaf = ct_shape_leaf_nodes(shape);
     double span = (round.shifts ? leaf : 1) * (peers + 1.0) * distance / ppn;
-    cost.terms[CT_SWITCH_LEVELS] = hops * levels(fmin(shape->layout.nodes, span) / leaf);
+    cost.terms[CT_SWITCH_LEVELS] = hops * levels_spanned(fmin(shape->layout.nodes, span) / leaf);
     cost.terms[CT_LOCAL_HOPS] = 1 - hops;
     cost.terms[CT_MESSAGES] = peers - 1;
     cost.terms[CT_LINK_BYTES] = far * round.bytes;

@@ -235,7 +235,6 @@ ct_cost ct_unknown_cost(const ct_shape *shape)
                                                    .distance = shape->ranks,
                                                    .combines = shape->reduces,
                                                    .bytes = blocks * shape->bytes});
-    /* Some take time for each rank. A little of that lets a refit find out. */
-    data.terms[CT_MESSAGES] = fmax(blocks, shape->ranks / 8.0);
+    data.terms[CT_MESSAGES] = blocks;
     return ct_cost_carrying(ct_cost_add(ct_binomial_tree_cost(&empty), data), 1, shape->bytes);
 }

@@ -274,17 +274,6 @@ bool ct_candidate_yields_to_default(const ct_candidate *candidate, const colltun
            !ct_algorithm_applies(algorithm, &candidate->choice, call);
 }
 
-ct_contrast ct_contrast_of(const ct_forecast *forecast, ct_estimate time)
-{
-    return ct_contrast_with(&forecast->untuned, time, ct_constants.margin, CT_HARM);
-}
-
-double ct_loss(const ct_contrast *contrast)
-{
-    return contrast->change.mean + ct_constants.margin +
-           ct_constants.price_of_harm * contrast->chance_of_harm;
-}
-
 bool ct_candidates_has_timed(const ct_candidates *candidates, colltune_target target)
 {
     for (size_t i = 0; i < candidates->list.count; i++)

@@ -6,9 +6,6 @@
 #include "models/regression/model.h"
 #include "tuner/site/site.h"
 
-/* In log time: a call that takes over a tenth longer than with the default is harmed. */
-#define CT_HARM 0.095
-
 typedef struct {
     colltune_choice choice;
     const ct_algorithm *algorithm;
@@ -99,12 +96,5 @@ bool ct_candidates_can_run(const ct_candidates *candidates, const ct_candidate *
 
 /* Whether a rule that names the candidate would leave this call to the default all the same. */
 bool ct_candidate_yields_to_default(const ct_candidate *candidate, const colltune_call *call);
-
-/* How a choice of this log time compares with the default. */
-ct_contrast ct_contrast_of(const ct_forecast *forecast, ct_estimate time);
-
-/* The loss, which the search, the thresholds and the choice to leave the default all minimise: the
- * expected change in log time, with harm counted heavier. The default's is 0. */
-double ct_loss(const ct_contrast *contrast);
 
 #endif

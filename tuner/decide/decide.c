@@ -4,13 +4,6 @@
 
 #include <math.h>
 
-/* What it costs to prove a further rule of a live calibration, in the same unit. */
-static const double PROOF_PRICE = 0.15;
-static const double LARGEST_PROOF_PRICE = 0.05;
-
-/* A radix that also changes the MPI's own choices must gain this much in the average call. */
-static const double WORTH_ANOTHER_RADIX = 0.05;
-
 /* Rules return to the default at this multiple of the largest size covered. */
 enum { SIZE_REACH = 2 };
 
@@ -60,9 +53,7 @@ static void add_risks_taken(const ct_span_losses *all, const ct_picks *picks, ct
 static ct_picks pick_for(const judge *j, const ct_loss_table *table, const ct_picks *larger,
                          double *loss)
 {
-    double rule_price = ct_constants.x_rule * ct_constants.margin;
-    if (ct_problem_needs_proof(&j->problem))
-        rule_price += larger ? PROOF_PRICE : LARGEST_PROOF_PRICE;
+    double rule_price = ct_constants.margin + (ct_problem_needs_proof(&j->problem) ? ct_constants.proof_price : 0);
     ct_picks own = ct_best_picks(table, j->problem.sizing.one_rule ? INFINITY : rule_price);
     double own_loss = ct_picks_loss(&own, table);
     double shared_loss = larger ? ct_picks_loss(larger, table) : INFINITY;
@@ -205,7 +196,8 @@ static verdict decide_radix(judge *j)
     bool one_radix = j->problem.sizing.one_radix;
     j->radix = one_radix ? CT_USUAL_RADIX : 0;
     verdict best = decide_spans(j);
-    best.mean_loss -= WORTH_ANOTHER_RADIX;
+    /* Another radix also changes the MPI's own choices, so it must be clearly better. */
+    best.mean_loss -= CT_BETTER_GAIN;
     ct_ints radixes = other_radixes(j->problem.candidates);
     for (size_t i = 0; one_radix && i < radixes.count; i++) {
         j->radix = radixes.items[i];

@@ -22,7 +22,7 @@ static bool might_harm(const ct_candidates *candidates, const ct_forecast *forec
     while (!ct_algorithm_applies(running, choice, &call))
         call.bytes = ct_size_after(call.bytes);
     ct_estimate time = ct_model_predict(candidates->model, running, choice, &call);
-    return ct_contrast_of(forecast, time).chance_of_harm > CT_UNLIKELY;
+    return ct_contrast_with(&forecast->untuned, time).chance_of_harm > ct_constants.tolerated_risk;
 }
 
 bool ct_harms_other_elements(const ct_candidates *candidates, const ct_forecast *forecast,
@@ -49,7 +49,7 @@ static bool is_likely_to_harm(const ct_candidates *candidates, const ct_forecast
                               size_t candidate)
 {
     ct_estimate own = ct_forecast_time(forecast, candidate);
-    double chance = ct_contrast_of(forecast, own).chance_of_harm;
+    double chance = ct_contrast_with(&forecast->untuned, own).chance_of_harm;
     for (size_t c = 1; c < candidates->list.count; c++) {
         ct_estimate rival = forecast->followed[c];
         if (candidates->sizings[COLLTUNE_TARGET_LIBRARY].default_switches && isfinite(rival.mean))

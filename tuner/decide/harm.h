@@ -4,9 +4,8 @@
 
 #include "tuner/decide/coverage.h"
 
-/* Chances that a call is harmed. */
-#define CT_LIKELY ct_constants.likely
-#define CT_UNLIKELY ct_constants.unlikely
+/* A chance of harm: more likely than not. */
+#define CT_LIKELY 0.5
 
 /* Some algorithms fall back to another when there are too few elements. Whether the one that runs
  * with elements of 1 to 16 bytes might harm a call from this size up to `last_bytes`. */

@@ -5,16 +5,6 @@
 
 #include <math.h>
 
-/* A size between those of the records counts for this much of one. */
-static const double IN_BETWEEN = 0.2;
-
-/* With an application, its calls count for this many between them, and the others for less. */
-static const double APPLICATION_WEIGHT = 100;
-static const double BACKGROUND = 0.2;
-
-/* Between equals, a rule should name the algorithm that really runs. */
-static const double MISNOMER = 0.01;
-
 /* In place of a size: all that lie outside those covered. */
 #define OTHER_SIZES UINT64_MAX
 
@@ -59,8 +49,9 @@ static double loss_of(const ct_problem *p, const ct_forecast *forecast, size_t c
         ct_candidates_refute(candidates, candidate, call, s->last_bytes) ||
         ct_harms_other_elements(candidates, forecast, candidate, call, s->last_bytes))
         return INFINITY;
+    /* Between equals, a rule should name the algorithm that really runs. */
     if (ct_candidate_yields_to_default(candidate, call))
-        return MISNOMER;
+        return ct_constants.margin;
     double loss = ct_loss(contrast);
     bool harms = loss > 0 && contrast->chance_of_harm >= CT_LIKELY;
     return harms || !ct_candidates_can_run(candidates, candidate, call) ? INFINITY : loss;
@@ -88,7 +79,7 @@ static void add_risk(const ct_problem *p, const sample *s, size_t c, double chan
         ct_candidate_yields_to_default(candidate, &s->call))
         return;
     ct_risk risk = {s->call, c, .chance = chance};
-    if (risk.chance <= CT_UNLIKELY)
+    if (risk.chance <= ct_constants.tolerated_risk)
         return;
     bool is_known = is_timed(p->candidates, c, &s->call);
     for (size_t row = s->previous_row; row < s->end_row; row++) {
@@ -111,7 +102,7 @@ static bool is_open(const ct_loss_table *table, const sample *s, size_t candidat
 static void weigh(const ct_problem *p, const sample *s, const ct_forecast *forecast, size_t c,
                   ct_span_losses *losses)
 {
-    ct_contrast contrast = ct_contrast_of(forecast, ct_forecast_time(forecast, c));
+    ct_contrast contrast = ct_contrast_with(&forecast->untuned, ct_forecast_time(forecast, c));
     add_loss(s, c, loss_of(p, forecast, c, s, &contrast), &losses->table);
     if (ct_coverage_is_partial(&p->coverage, s->call.layout))
         add_risk(p, s, c, contrast.chance_of_harm, losses);
@@ -134,9 +125,9 @@ static void add_sample(const ct_problem *p, const sample *s, ct_forecast *foreca
 static double weight_of(const ct_problem *p, const colltune_call *call)
 {
     const ct_application *application = &p->candidates->site->application;
-    double usual = ct_coverage_has(&p->coverage, call) ? 1 : IN_BETWEEN;
+    double usual = ct_coverage_has(&p->coverage, call) ? 1 : ct_constants.between_weight;
     return ct_application_has(application, call->collective)
-               ? BACKGROUND * usual + APPLICATION_WEIGHT * ct_application_share(application, call)
+               ? ct_constants.background_weight * usual + ct_constants.application_weight * ct_application_share(application, call)
                : usual;
 }
 
@@ -236,7 +227,7 @@ static void bar_misfits(const ct_problem *p, const ct_span *span, uint64_t key, 
                 losses[c] = INFINITY;
             else if (i == 0 &&
                      !ct_algorithm_applies(candidate->algorithm, &candidate->choice, &call))
-                losses[c] += MISNOMER;
+                losses[c] += ct_constants.margin;
         }
     }
 }

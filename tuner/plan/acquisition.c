@@ -31,7 +31,7 @@ static void add_call(const ct_candidates *candidates, const ct_source *source,
         p.noise_variance = source->exact
                                ? candidates->noise * candidates->noise
                                : ct_noise_variance(&candidates->site->common.drift,
-                                                   exp(p.time.mean), ct_constants.usual_drift);
+                                                   exp(p.time.mean), ct_constants.least_error);
         p.price_s = price_of(candidates, source, &p);
         CT_APPEND(by_algorithm[p.candidate->algorithm - candidates->site->catalog.items], p);
     }

@@ -19,19 +19,8 @@ static const double SIMULATED_WRITING_SHARE = 0.05;
 static const double MOST_LAUNCH_SHARE = 0.35;
 
 /* The first rounds keep to the calls that count most, so that those are the first to be proved.
- * Each takes a share of the time that is left, and any later round all of it. */
-static const struct {
-    bool focused;
-    double share;
-} ROUNDS[] = {{true, 0.4}, {true, 0.35}, {false, 0.55}};
-
-/* The most of a round that is searched. */
-static const double SEARCH_SHARE = 0.6;
-
-/* A round is worth starting if it is this many times as long as deciding takes, and this share of
- * the budget. */
-static const double MEASURING_PER_DECIDING = 5;
-static const double LEAST_ROUND_SHARE = 0.05;
+ * They and the next each take a share of the time that is left, and any later round all of it. */
+enum { FOCUSED_ROUNDS = 2, SHORT_ROUNDS = FOCUSED_ROUNDS + 1 };
 
 typedef struct {
     ct_campaign *campaign;
@@ -90,7 +79,7 @@ static colltune_status search(progress *p, bool focused, double length_s, colltu
     const ct_campaign *c = p->campaign;
     double end_s = ct_clock_s() + length_s;
     ct_live_allow(c->source,
-                  end_s - (focused ? 0 : 2 * ct_confirming_share(c->cluster->layout) * length_s));
+                  end_s - (focused ? 0 : ct_confirming_share(c->cluster->layout) * length_s));
     CT_TRY(ct_search_run(p->search, focused, &p->searched_out, error));
     p->searched_out &= !focused;
     ct_live_allow(c->source, end_s);
@@ -117,8 +106,8 @@ static double left_s(const progress *p)
 
 static bool is_worth_a_round(const progress *p, double length_s)
 {
-    return length_s > fmax(MEASURING_PER_DECIDING * p->deciding_s,
-                           LEAST_ROUND_SHARE * p->campaign->cluster->options->budget_s);
+    return length_s > fmax(p->deciding_s / ct_constants.planning_share,
+                           ct_constants.planning_share * p->campaign->cluster->options->budget_s);
 }
 
 static size_t results_in(const ct_records *records)
@@ -136,17 +125,17 @@ static colltune_status prove(progress *p, double end_s, bool polishing, colltune
 static colltune_status run_rounds(progress *p, colltune_error *error)
 {
     ct_campaign *c = p->campaign;
-    for (size_t round = p->search ? 0 : CT_LENGTH(ROUNDS), first = round;
+    for (size_t round = p->search ? 0 : SHORT_ROUNDS, first = round;
          round == first || is_worth_a_round(p, left_s(p)); round++) {
-        bool focused = round < CT_LENGTH(ROUNDS) && ROUNDS[round].focused;
-        bool is_last = round >= CT_LENGTH(ROUNDS) ||
-                       !is_worth_a_round(p, (1 - ROUNDS[round].share) * left_s(p));
-        double length_s = (is_last ? 1 : ROUNDS[round].share) * left_s(p);
+        bool focused = round < FOCUSED_ROUNDS;
+        bool is_last = round >= SHORT_ROUNDS ||
+                       !is_worth_a_round(p, (1 - ct_constants.round_share) * left_s(p));
+        double length_s = (is_last ? 1 : ct_constants.round_share) * left_s(p);
         double end_s = ct_clock_s() + length_s;
         size_t before = results_in(&c->site->records);
         if (p->search)
             CT_TRY(search(p, focused,
-                          SEARCH_SHARE * fmax(length_s / 2, length_s - p->prover.backlog_s),
+                          ct_constants.search_share * fmax(length_s / 2, length_s - p->prover.backlog_s),
                           error));
         decide(p, focused);
         CT_TRY(prove(p, fmin(end_s, ct_clock_s() + left_s(p)), false, error));

@@ -7,15 +7,6 @@
 
 #include <math.h>
 
-/* Of the budget: for the winners on the whole allocation, and at most for jobs on part of each
- * node. They get half of that where they have this many layouts. */
-static const double WINNERS_SHARE = 0.04;
-static const double PARTIAL_SHARE = 0.2;
-static const double FEW_LAYOUTS = 8;
-
-/* In doublings. One timing may settle the risks this close to it, so they wait for the refit. */
-static const double NEARBY = 2;
-
 typedef struct {
     ct_step step;
     bool is_risk;
@@ -26,8 +17,7 @@ typedef CT_LIST(check) checks;
 
 double ct_confirming_share(colltune_layout allocation)
 {
-    double partial = fmax(0, allocation.nodes * (allocation.ppn - 1.0) - 1);
-    return WINNERS_SHARE + PARTIAL_SHARE * partial / (partial + FEW_LAYOUTS);
+    return allocation.ppn > 1 ? ct_constants.confirming_share : ct_constants.planning_share;
 }
 
 static void join(ct_step *step, const ct_candidates *candidates, const ct_candidate *candidate)
@@ -84,7 +74,7 @@ static void add_risk(const ct_candidates *candidates, const ct_risk *risk, const
     if (is_new)
         CT_APPEND(*wanted, (check){step, true,
                                    (fmax(0, risk->stake) + CT_HARM) * risk->chance /
-                                       sqrt(price_of(source, &step))});
+                                       price_of(source, &step)});
 }
 
 static void add_checks(const ct_candidates *candidates, colltune_target target,
@@ -109,13 +99,14 @@ static int by_need(const void *a, const void *b)
     return order ? order : ct_call_compare(&left->step.call, &right->step.call);
 }
 
+/* One timing may settle the risks close to it, so they wait for the refit. */
 static bool overlaps(const check *earlier, const check *next)
 {
     const colltune_call *a = &earlier->step.call;
     const colltune_call *b = &next->step.call;
     return earlier->is_risk && a->collective == b->collective &&
            ct_choice_compare(earlier->step.choices, next->step.choices) == 0 &&
-           ct_doublings_apart(a, b) < NEARBY;
+           ct_doublings_apart(a, b) < log2(CT_GRID_STEP);
 }
 
 static void thin_out(checks *wanted)

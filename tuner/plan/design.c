@@ -92,7 +92,7 @@ static double gain_of(const shortlist *list, int i)
         else
             spilled += share * (e->proposal.regret + e->represented);
     }
-    return (own + ct_constants.x_spill * spilled) / variance_of_timing(list, i);
+    return (own + ct_constants.spillover * spilled) / variance_of_timing(list, i);
 }
 
 static void condition_on(shortlist *list, int i)

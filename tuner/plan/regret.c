@@ -36,22 +36,17 @@ static ranking rank(const ct_candidates *candidates, const ct_assessment *a, col
 /* What goes wrong on average by leaving the default, or by keeping it. */
 static double regret_with_default(const ct_contrast *contrast, bool leaves)
 {
-    return leaves ? contrast->missed_loss + ct_constants.price_of_harm * contrast->chance_of_harm
-                  : contrast->missed_gain;
+    return leaves ? contrast->mean_loss + ct_constants.price_of_harm * contrast->chance_of_harm
+                  : contrast->mean_gain;
 }
 
-/* Each side's share of a comparison's regret is its share of the variance. */
-static double share_of_default(const ct_contrast *contrast)
-{
-    return contrast->unknown / (contrast->change.variance + CT_LEAST_VARIANCE);
-}
-
+/* A side's share of a comparison's regret is its share of the variance. */
 static double regret_between(const ct_prospect *own, const ct_prospect *other, bool leads)
 {
-    ct_estimate lag = {own->time.mean - other->time.mean,
-                       own->time.variance + other->time.variance + CT_LEAST_VARIANCE};
-    lag.mean = (leads ? lag.mean : -lag.mean);
-    return ct_expected_excess(lag) * own->time.variance / lag.variance;
+    double lag = own->time.mean - other->time.mean;
+    double variance = own->time.variance + other->time.variance + CT_LEAST_VARIANCE;
+    return ct_excess_over((ct_estimate){leads ? lag : -lag, variance}, 0) * own->time.variance /
+           variance;
 }
 
 /* The leader can be overtaken by either rival; another algorithm has to overtake both. */
@@ -66,9 +61,9 @@ static void add_regrets(const ct_candidates *candidates, colltune_target target,
         if (!competes(candidates, a, i, target))
             continue;
         double with_default = regret_with_default(&p->contrast, p == leader && wins);
-        double own = with_default * (1 - share_of_default(&p->contrast));
+        double own = with_default * (1 - p->contrast.share_of_default);
         if (p == leader) {
-            a->prospects[0].regret += (with_default - own) * ct_constants.x_i;
+            a->prospects[0].regret += (with_default - own) * ct_constants.default_learning;
             p->regret = own + (wins && r.second ? regret_between(p, &a->prospects[r.second], true) : 0);
         } else {
             p->regret = fmin(wins ? INFINITY : own, r.leader ? regret_between(p, leader, false) : INFINITY);
@@ -92,7 +87,7 @@ void ct_assess(const ct_candidates *candidates, const ct_source *source, const c
             p->time = ct_default_moments(&a->forecast.untuned);
         } else if (p->offered) {
             p->time = ct_forecast_time(&a->forecast, i);
-            p->contrast = ct_contrast_of(&a->forecast, p->time);
+            p->contrast = ct_contrast_with(&a->forecast.untuned, p->time);
         }
     }
     for (colltune_target target = 0; target < COLLTUNE_TARGET_COUNT; target++)

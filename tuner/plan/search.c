@@ -7,18 +7,10 @@
 
 #include <math.h>
 
-/* The models are refitted after each batch. Batches grow with what is known, so that the number
- * of refits grows only with its logarithm. */
-static const double MOST_BUDGET_PER_BATCH = 0.1;
-
-/* An earlier timing with a wider spread than this may be taken again. */
-static const double STEADY = 0.25;
-
 struct ct_search {
     ct_site *site;
     ct_source *source;
     unsigned assumptions;
-    ct_measurements earlier; /* the steady ones from before this search; sorted */
     ct_calls calls[COLLTUNE_COLLECTIVE_COUNT];
     ct_candidates candidates[COLLTUNE_COLLECTIVE_COUNT];
 };
@@ -47,6 +39,8 @@ static double price_of(const ct_source *source, const ct_proposal *proposal, dou
     return source->price_s(source, &proposal->call, time_s);
 }
 
+/* The models are refitted after each batch. Batches grow with what is known, so that the number
+ * of refits grows only with its logarithm. */
 static ct_proposals choose_batch(const ct_search *s, ct_proposals *proposals, double thinking_s)
 {
     const ct_source *source = s->source;
@@ -58,7 +52,7 @@ static ct_proposals choose_batch(const ct_search *s, ct_proposals *proposals, do
     CT_SORT(*proposals, by_merit);
     for (size_t i = 0; i < proposals->count; i++) {
         const ct_proposal *next = &proposals->items[i];
-        bool full = (double)batch.count >= wanted || planned_s > MOST_BUDGET_PER_BATCH * left_s;
+        bool full = (double)batch.count >= wanted || planned_s > ct_constants.batch_budget * left_s;
         if (full && planned_s >= least_s)
             break;
         if (planned_s + price_of(source, next, ct_longest_s(next->time)) > left_s)
@@ -108,20 +102,6 @@ static colltune_status run_batch(ct_search *s, ct_proposals *batch, colltune_err
     return status;
 }
 
-/* A search that resumes spends its time on what is new. */
-static void drop_earlier(const ct_search *s, ct_proposals *proposals)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < proposals->count; i++) {
-        const ct_proposal *proposal = &proposals->items[i];
-        ct_measurement key = {.call = proposal->call, .choice = proposal->candidate->choice};
-        size_t at = CT_LOWER_BOUND(s->earlier, &key, ct_order_measurements);
-        if (at == s->earlier.count || ct_order_measurements(&s->earlier.items[at], &key) != 0)
-            proposals->items[kept++] = *proposal;
-    }
-    proposals->count = kept;
-}
-
 static ct_calls calls_in_view(const ct_search *s, colltune_collective collective, bool focused)
 {
     ct_calls calls = {0};
@@ -151,7 +131,6 @@ static ct_proposals think(ct_search *s, bool focused, bool *refined)
         *refined |= finer.count > 0;
         free(finer.items);
     }
-    drop_earlier(s, &proposals);
     return proposals;
 }
 
@@ -161,10 +140,6 @@ ct_search *ct_search_open(ct_site *site, ct_source *source, unsigned assumptions
     *s = (ct_search){.site = site, .source = source, .assumptions = assumptions};
     for (size_t i = 0; i < source->scope.count; i++)
         CT_APPEND(s->calls[source->scope.items[i].collective], source->scope.items[i]);
-    for (size_t i = 0; i < site->records.measurements.count; i++)
-        if (source->exact || site->records.measurements.items[i].spread <= STEADY)
-            CT_APPEND(s->earlier, site->records.measurements.items[i]);
-    CT_SORT(s->earlier, ct_order_measurements);
     return s;
 }
 
@@ -194,7 +169,5 @@ void ct_search_close(ct_search *s)
 {
     for (int each = 0; s && each < COLLTUNE_COLLECTIVE_COUNT; each++)
         free(s->calls[each].items);
-    if (s)
-        free(s->earlier.items);
     free(s);
 }
