@@ -32,7 +32,7 @@
     X(least_batch, 12)         /* timings between two fits */                                      \
     X(batch_growth, 0.06)      /* the same, as a share of the timings so far */                    \
     X(batch_budget, 0.1)       \
-    X(x_n, 0.5) X(x_d, 1) \
+    X(x_n, 0.5) \
     X(planning_share, 0.05)    /* of a live budget, for fitting and deciding */                    \
     X(round_share, 0.4)        /* of the time left, for each of the first rounds */                \
     X(search_share, 0.6)       /* of a round, at most; proofs get the rest */                      \

@@ -44,7 +44,6 @@ ct_kernel ct_prior_kernel(bool has_formula)
     for (int term = 0; term < CT_TERM_COUNT; term++)
         kernel.scales[CT_BY_RATE + term] = pow(factor * ct_constants.rate_spread, 2);
     kernel.scales[CT_BY_CHANCE] = pow(factor * ct_constants.least_error, 2);
-    kernel.scales[CT_BY_LAYOUT_RATES] *= ct_constants.x_d;
     /* A fallback is another algorithm. */
     kernel.scales[CT_REACHES + CT_AXIS_FALLS_BACK] = 1;
     return kernel;

@@ -55,7 +55,9 @@ ct_cost ct_cost_round(const ct_shape *shape, ct_round round)
     cost.terms[CT_MESSAGES] = peers - 1;
     cost.terms[CT_LINK_BYTES] = far * round.bytes;
     cost.terms[CT_SHARED_BYTES] = far * round.bytes * (sharing - 1);
-    cost.terms[CT_SWITCH_BYTES] = far * round.bytes * sharing * cost.terms[CT_SWITCH_LEVELS];
+    /* Of a short shift, only the messages at the leaf's edge cross it. */
+    double crossing = round.shifts ? fmin(1, peers * (distance / ppn) / leaf) : 1;
+    cost.terms[CT_SWITCH_BYTES] = crossing * far * round.bytes * sharing * cost.terms[CT_SWITCH_LEVELS];
     cost.terms[CT_LOCAL_BYTES] = near * round.bytes;
     cost.terms[CT_REDUCED_BYTES] = round.combines ? peers * round.bytes : 0;
     double mean_bytes = round.total_bytes > 0 ? round.total_bytes / round.messages : round.bytes;

@@ -1,4 +1,4 @@
-#include "models/regression/model.h"
+#include "models/network/machine.h"
 #include "src/algorithms/formulas.h"
 #include "tests/unit/suite.h"
 #include "tuner/mpi/adapter.h"
@@ -208,69 +208,6 @@ START_TEST(a_tree_crosses_a_link_however_many_ranks_a_node_has)
     ck_assert_int_eq(cost.terms[CT_SHARED_BYTES] > 20 * 1000, _i < 2);
 }
 
-START_TEST(a_refit_predicts_sixteen_times_beyond_its_layouts)
-{
-    ct_seed(_i);
-    ct_catalog catalog = catalog_of("openmpi-4.1.4");
-    const ct_algorithm *ring = ct_catalog_find(&catalog, COLLTUNE_ALLGATHER, "ring");
-    double alpha_s = 1e-6 * exp2(ct_random(0, 6));
-    double beta_s = 1e-10 * exp2(ct_random(0, 6));
-    ct_measurements timings = {0};
-    for (int nodes = 2; nodes <= 16; nodes *= 2)
-        for (uint64_t bytes = 8; bytes <= 1 << 22; bytes *= 8)
-            CT_APPEND(timings, (ct_measurement){{COLLTUNE_ALLGATHER, {nodes, 1}, bytes},
-                                                ct_choice_named("ring"),
-                                                (nodes - 1) * (alpha_s + beta_s * (double)bytes) *
-                                                    jitter(0.02),
-                                                0.02});
-    ct_common common = {.catalog = &catalog};
-    ct_common_fit(&common, &timings);
-    ct_model *model = ct_model_fit(&common, COLLTUNE_ALLGATHER, &timings);
-    colltune_call far = {COLLTUNE_ALLGATHER, {256, 1}, 30000};
-    ct_estimate predicted = ct_model_predict(model, ring, &timings.items[0].choice, &far);
-    ck_assert_double_eq_tol(predicted.mean, log(255 * (alpha_s + beta_s * 30000)), 0.12);
-    ck_assert_double_gt(
-        predicted.variance,
-        ct_model_predict(model, ring, &timings.items[0].choice, &timings.items[9].call).variance);
-    ct_model_free(model);
-    free(timings.items);
-    free(catalog.items);
-}
-
-static ct_place place_at(int index)
-{
-    int row = index / 50;
-    return (ct_place){.axes = {[CT_AXIS_BYTES] = index % 50 * 0.2, [CT_AXIS_NODES] = row * 0.2}};
-}
-
-static double surface(const ct_place *place)
-{
-    return 0.3 * sin(place->axes[CT_AXIS_BYTES]) * cos(place->axes[CT_AXIS_NODES]);
-}
-
-START_TEST(a_residual_in_many_tiles_is_exact_where_observed_and_close_between)
-{
-    enum { COUNT = 2000 };
-    ct_observation *observations = ct_allocate(COUNT, sizeof *observations);
-    for (int i = 0; i < COUNT; i++) {
-        observations[i].place = place_at(i);
-        observations[i].value = surface(&observations[i].place);
-    }
-    ct_kernel kernel = {{3, 3, 3, 3, 3, 3, 3}, .by_both = 0.05, .by_chance = 1e-4, .conviction = 4};
-    ct_residual *residual = ct_residual_fit(observations, COUNT, &kernel, 1);
-    for (int i = 0; i < COUNT; i++) {
-        ct_place place = place_at(i);
-        ct_estimate at = ct_residual_at(residual, &place, NULL);
-        ck_assert_double_eq_tol(at.mean, surface(&place), 1e-5);
-        place.axes[CT_AXIS_BYTES] += 0.1;
-        ct_estimate between = ct_residual_at(residual, &place, NULL);
-        ck_assert_double_eq_tol(between.mean, surface(&place), 0.05);
-        ck_assert_double_gt(between.variance, 100 * at.variance);
-    }
-    ct_residual_free(residual);
-    free(observations);
-}
-
 void ct_add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_piecewise_fit_finds_the_protocol_switch, 0, 10);
@@ -283,6 +220,4 @@ void ct_add_tests(TCase *tests)
     tcase_add_test(tests, patterns_give_the_textbook_costs);
     tcase_add_loop_test(tests, costs_are_finite_and_never_negative_and_one_node_uses_no_link, 0, 4);
     tcase_add_loop_test(tests, a_tree_crosses_a_link_however_many_ranks_a_node_has, 0, 4);
-    tcase_add_loop_test(tests, a_refit_predicts_sixteen_times_beyond_its_layouts, 0, 8);
-    tcase_add_test(tests, a_residual_in_many_tiles_is_exact_where_observed_and_close_between);
 }

@@ -96,6 +96,8 @@ static void add_candidate(const ct_candidates *candidates, const entry *e,
                        1e6 * ct_model_formula_s(candidates->model, algorithm, choice, call));
     ct_json_add_figure(row, "predicted_us", 1e6 * exp(e->time.mean));
     ct_json_add_figure(row, "doubt", sqrt(e->time.variance));
+    ct_json_add_figure(row, "low_us", 1e6 * exp(e->time.mean - ct_half_interval(e->time)));
+    ct_json_add_figure(row, "high_us", 1e6 * exp(e->time.mean + ct_half_interval(e->time)));
     ct_json_add_figure(row, "measured_us", 1e6 * measured_s(candidates, choice, call));
 }
 
@@ -165,7 +167,8 @@ void ct_print_call(const cJSON *document, const colltune_call *call)
         {"loggp_us", "LogGP", CT_AS_MICROSECONDS},
         {"refitted_us", "refitted", CT_AS_MICROSECONDS},
         {"predicted_us", "predicted", CT_AS_MICROSECONDS},
-        {"doubt", "+-", CT_AS_PERCENT},
+        {"low_us", "90% from", CT_AS_MICROSECONDS},
+        {"high_us", "to", CT_AS_MICROSECONDS},
         {"measured_us", "measured", CT_AS_MICROSECONDS},
         {"remark", "", CT_AS_TEXT},
         {0},
@@ -178,6 +181,7 @@ void ct_print_call(const cJSON *document, const colltune_call *call)
         {"messages", "messages", CT_AS_NUMBER},
         {"link_bytes", "link", CT_AS_BYTES},
         {"shared_bytes", "shared", CT_AS_BYTES},
+        {"switch_bytes", "switched", CT_AS_BYTES},
         {"local_bytes", "local", CT_AS_BYTES},
         {"reduced_bytes", "reduced", CT_AS_BYTES},
         {"copied_bytes", "copied", CT_AS_BYTES},

@@ -17,7 +17,6 @@ static colltune_status write_outputs(ct_site *site, unsigned assumptions, int ma
     if (site->detached)
         return COLLTUNE_OK;
     CT_TRY(ct_tuning_write(tuning, site->directory, error));
-    if (getenv("CT_QUICK")) return COLLTUNE_OK;
     return ct_publish(&summary, error);
 }
 

@@ -195,6 +195,9 @@ void ct_candidates_forecast(const ct_candidates *candidates, const colltune_call
 {
     predict_followed(candidates, call, forecast);
     ct_default_at(candidates->untuned, call, forecast->followed, &forecast->untuned);
+    /* No choice is the default's own model, however alike their predictions are. */
+    for (size_t i = 0; isfinite(forecast->followed[0].mean) && i < forecast->untuned.count; i++)
+        forecast->untuned.parts[i].algorithm.mean = NAN;
 }
 
 void ct_forecast_free(ct_forecast *forecast)

@@ -1,5 +1,7 @@
 #include "tuner/decide/harm.h"
 
+#include "tuner/measure/grid.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -8,6 +10,29 @@ enum { SMALLEST_ELEMENT_BYTES = 1, LARGEST_ELEMENT_BYTES = 16 };
 /* Sizes beyond those covered are judged this far apart, up to what an int can count. */
 enum { SIZE_STEP = 16 };
 static const uint64_t LARGEST_BYTES = UINT64_C(1) << 31;
+
+static bool is_alike(int a, int b)
+{
+    return a < 2 * b && b < 2 * a;
+}
+
+bool ct_is_familiar(const ct_candidates *candidates, const colltune_call *call)
+{
+    const ct_measurements *all = &candidates->measurements;
+    int ranks = ct_layout_ranks(call->layout);
+    ct_measurement least = {.call = {call->collective, {1, ranks / 4}, 0}};
+    for (size_t i = CT_LOWER_BOUND(*all, &least, ct_order_measurements);
+         i < all->count && ct_layout_ranks(all->items[i].call.layout) / 4 <= ranks; i++) {
+        const colltune_call *timed = &all->items[i].call;
+        if (is_alike(timed->layout.nodes, call->layout.nodes) &&
+            is_alike(timed->layout.ppn, call->layout.ppn) &&
+            ct_choice_is_default(&all->items[i].choice) &&
+            fabs(ct_size_axis((double)timed->bytes) - ct_size_axis((double)call->bytes)) <=
+                log2(CT_GRID_STEP))
+            return true;
+    }
+    return false;
+}
 
 /* Where an algorithm would itself fall back with the probe's elements, its time at the next size
  * that the probe can give it is an upper bound. */
@@ -44,19 +69,25 @@ bool ct_harms_other_elements(const ct_candidates *candidates, const ct_forecast 
            (with_many != timed && might_harm(candidates, forecast, with_many, choice, *call));
 }
 
-/* Where the default switches with the size, it may have turned to any algorithm that is timed. */
+static double chance_of_trailing(ct_estimate own, ct_estimate rival)
+{
+    return ct_chance_above((ct_estimate){own.mean - rival.mean, own.variance + rival.variance},
+                           CT_HARM);
+}
+
+/* The default may go on along its own curve. One that switches with the size may also have turned
+ * to any of the algorithms. */
 static bool is_likely_to_harm(const ct_candidates *candidates, const ct_forecast *forecast,
                               size_t candidate)
 {
+    const ct_candidate *untuned = candidates->list.items;
     ct_estimate own = ct_forecast_time(forecast, candidate);
-    double chance = ct_contrast_with(&forecast->untuned, own).chance_of_harm;
-    for (size_t c = 1; c < candidates->list.count; c++) {
-        ct_estimate rival = forecast->followed[c];
-        if (candidates->sizings[COLLTUNE_TARGET_LIBRARY].default_switches && isfinite(rival.mean))
-            chance = fmax(chance, ct_chance_above((ct_estimate){own.mean - rival.mean,
-                                                                own.variance + rival.variance},
-                                                  CT_HARM));
-    }
+    double chance = chance_of_trailing(
+        own, ct_model_predict(candidates->model, untuned->algorithm, &untuned->choice, &forecast->call));
+    for (size_t c = 1; c < candidates->list.count; c++)
+        if (candidates->sizings[COLLTUNE_TARGET_LIBRARY].default_switches &&
+            isfinite(forecast->followed[c].mean))
+            chance = fmax(chance, chance_of_trailing(own, forecast->followed[c]));
     return chance >= CT_LIKELY;
 }
 

@@ -7,6 +7,10 @@
 /* A chance of harm: more likely than not. */
 #define CT_LIKELY 0.5
 
+/* Whether the default was timed for a call like this one: within a step of the search's grid in
+ * size, and less than a factor of two away in nodes and in ranks per node. */
+bool ct_is_familiar(const ct_candidates *candidates, const colltune_call *call);
+
 /* Some algorithms fall back to another when there are too few elements. Whether the one that runs
  * with elements of 1 to 16 bytes might harm a call from this size up to `last_bytes`. */
 bool ct_harms_other_elements(const ct_candidates *candidates, const ct_forecast *forecast,

@@ -69,7 +69,7 @@ static void add_loss(const sample *s, size_t c, double loss, ct_loss_table *tabl
 }
 
 /* On part of a node, which the search and the proofs spend little on, harm must be
- * unlikely. The default may switch anywhere between two sizes, so both must be safe. */
+ * unlikely, and no formula alone may vouch for that. The default may switch anywhere between two sizes, so both must be safe. */
 static void add_risk(const ct_problem *p, const sample *s, size_t c, double chance,
                      ct_span_losses *losses)
 {
@@ -78,9 +78,9 @@ static void add_risk(const ct_problem *p, const sample *s, size_t c, double chan
                               &candidate->choice, &s->call) ||
         ct_candidate_yields_to_default(candidate, &s->call))
         return;
-    ct_risk risk = {s->call, c, .chance = chance};
-    if (risk.chance <= ct_constants.tolerated_risk)
+    if (chance <= ct_constants.tolerated_risk && ct_is_familiar(p->candidates, &s->call))
         return;
+    ct_risk risk = {s->call, c, .chance = fmax(chance, ct_constants.tolerated_risk)};
     bool is_known = is_timed(p->candidates, c, &s->call);
     for (size_t row = s->previous_row; row < s->end_row; row++) {
         size_t cell = row * losses->table.candidates + c;

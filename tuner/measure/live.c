@@ -11,20 +11,6 @@
 
 enum { USUAL_MAX_BYTES = 1 << 20, MOST_SEGMENTS = 4096 };
 
-/* Jobs mostly fill their nodes, and the whole allocation is the nearest thing to a large job. */
-static const double WHOLE_ALLOCATION_WEIGHT = 12;
-static const double FULL_NODES_WEIGHT = 1;
-static const double OTHER_WEIGHT = 0.5;
-
-/* What an application's calls count for between them, and what any other call does. */
-static const double APPLICATION_WEIGHT = 200;
-static const double BACKGROUND_WEIGHT = 0.1;
-
-/* A long call of an application gets stand-ins, each this many times smaller than the last, on
- * which algorithms can be tried cheaply. Each counts for this part of it. */
-enum { STAND_IN_STEP = 4 };
-static const double STAND_IN_SHARE = 0.25;
-
 /* The part of the time after the search that a step which is under way may take. */
 static const double OVERRUN = 0.5;
 
@@ -59,12 +45,13 @@ static double weight(const ct_source *source, const colltune_call *call)
         for (size_t i = CT_LOWER_BOUND(l->demands, call, ct_order_calls);
              i < l->demands.count && !ct_call_compare(&l->demands.items[i].call, call); i++)
             share += l->demands.items[i].share;
-        return BACKGROUND_WEIGHT + APPLICATION_WEIGHT * share;
+        return ct_constants.background_weight + ct_constants.application_weight * share;
     }
+    /* Jobs mostly fill their nodes, and the whole allocation is the nearest thing to a large job. */
     colltune_layout all = l->cluster->layout;
     if (call->layout.ppn < all.ppn)
-        return OTHER_WEIGHT;
-    return call->layout.nodes == all.nodes ? WHOLE_ALLOCATION_WEIGHT : FULL_NODES_WEIGHT;
+        return ct_constants.partial_weight;
+    return call->layout.nodes == all.nodes ? ct_constants.whole_weight : 1;
 }
 
 /* A choice whose parameters make it the same as another is not offered. */
@@ -323,6 +310,7 @@ static void fill_scope(const ct_cluster *cluster, ct_source *source)
     free(layouts.items);
 }
 
+/* A long call gets smaller stand-ins, on which algorithms can be tried cheaply. */
 static void add_demand(live *l, ct_demand demand)
 {
     const ct_cluster *cluster = l->cluster;
@@ -332,14 +320,14 @@ static void add_demand(live *l, ct_demand demand)
             CT_APPEND(l->demands, demand);
             CT_APPEND(l->source.scope, demand.call);
         }
-        if (demand.time_s < CT_LONG_CALL_S || demand.call.bytes < STAND_IN_STEP * ct_size_after(0))
+        if (demand.time_s < CT_LONG_CALL_S || demand.call.bytes < CT_GRID_STEP * ct_size_after(0))
             return;
         colltune_call smaller = ct_call_snapped(demand.call.collective, demand.call.layout,
-                                                demand.call.bytes / STAND_IN_STEP);
+                                                demand.call.bytes / CT_GRID_STEP);
         if (smaller.bytes >= demand.call.bytes)
             return;
-        demand = (ct_demand){smaller, demand.share * (is_stand_in ? 1 : STAND_IN_SHARE),
-                             .time_s = demand.time_s / STAND_IN_STEP};
+        demand = (ct_demand){smaller, demand.share / (is_stand_in ? 1 : CT_GRID_STEP),
+                             .time_s = demand.time_s / CT_GRID_STEP};
     }
 }
 

@@ -92,6 +92,9 @@ void ct_assess(const ct_candidates *candidates, const ct_source *source, const c
     }
     for (colltune_target target = 0; target < COLLTUNE_TARGET_COUNT; target++)
         add_regrets(candidates, target, a);
+    /* Until the default has been timed somewhere, nothing can be set against it. */
+    if (candidates->list.items[0].timings == 0)
+        a->prospects[0].regret = sqrt(a->prospects[0].time.variance);
 }
 
 void ct_assessment_free(ct_assessment *assessment)
