@@ -17,7 +17,7 @@
     X(default_like, 0.4)       /* how far it is from an algorithm that it only resembles */        \
     /* The loss. */                                                                                \
     X(margin, 0.01)            /* what leaving the default, and each threshold, must gain */       \
-    X(price_of_harm, 0.4)      /* added for a call that is harmed */                               \
+    X(loss_aversion, 1)        /* how much more a slowdown counts than a gain */                   \
     X(tolerated_risk, 0.05)    /* the chance of harm, for calls that no proof will cover */        \
     X(proof_price, 0.1)        /* what a rule must gain besides, if it has to be proved */         \
     X(between_weight, 0.2)     /* of a size between those of the records */                        \
@@ -29,10 +29,9 @@
     X(least_gain, 3e-4)        /* that a timing must promise */                                    \
     X(spillover, 0.6)          /* the part of its promise for other calls that comes true */       \
     X(default_learning, 0.3)   /* the same for all that a timing of the default promises */        \
-    X(least_batch, 12)         /* timings between two fits */                                      \
+    X(least_batch, 6)          /* timings between two fits */                                      \
     X(batch_growth, 0.06)      /* the same, as a share of the timings so far */                    \
     X(batch_budget, 0.1)       \
-    X(x_n, 0.5) \
     X(planning_share, 0.05)    /* of a live budget, for fitting and deciding */                    \
     X(round_share, 0.4)        /* of the time left, for each of the first rounds */                \
     X(search_share, 0.6)       /* of a round, at most; proofs get the rest */                      \

@@ -69,5 +69,5 @@ ct_contrast ct_contrast_with(const ct_default_forecast *untuned, ct_estimate cho
 double ct_loss(const ct_contrast *contrast)
 {
     return contrast->change.mean + ct_constants.margin +
-           ct_constants.price_of_harm * contrast->chance_of_harm;
+           ct_constants.loss_aversion * contrast->mean_loss;
 }

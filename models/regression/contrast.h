@@ -37,7 +37,7 @@ ct_estimate ct_default_time(const ct_default_forecast *untuned);
 ct_contrast ct_contrast_with(const ct_default_forecast *untuned, ct_estimate choice);
 
 /* The loss, which the search, the thresholds and the choice to leave the default all minimise: the
- * expected change in log time, with harm counted heavier. The default's is 0. */
+ * expected change in log time, with slowdowns counted heavier. The default's is 0. */
 double ct_loss(const ct_contrast *contrast);
 
 #endif

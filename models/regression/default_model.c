@@ -51,21 +51,15 @@ void ct_default_free(ct_default_model *model)
     free(model);
 }
 
-static double fastest(const ct_default_model *model, const suspect *suspects)
-{
-    double best = INFINITY;
-    for (size_t k = 0; k < model->algorithms; k++)
-        best = suspects[k].time.mean < best ? suspects[k].time.mean : best;
-    return best;
-}
-
 /* An MPI's makers prefer faster algorithms. The caller frees the result. */
 static suspect *suspects_of(const ct_default_model *model, const ct_estimate *times)
 {
     suspect *suspects = ct_allocate(model->algorithms, sizeof *suspects);
-    for (size_t k = 0; k < model->algorithms; k++)
+    double best = INFINITY;
+    for (size_t k = 0; k < model->algorithms; k++) {
         suspects[k].time = times[k];
-    double best = fastest(model, suspects);
+        best = times[k].mean < best ? times[k].mean : best;
+    }
     double total = 0;
     for (size_t k = 0; k < model->algorithms; k++)
         if (isfinite(times[k].mean))
@@ -207,19 +201,12 @@ void ct_default_at(const ct_default_model *model, const colltune_call *call,
 {
     ct_neighbours around = ct_neighbours_of(&model->calls, call);
     suspect *suspects = suspects_of(model, times);
-    double best = fastest(model, suspects);
     forecast->count = 0;
     for (size_t k = 0; k < model->algorithms; k++) {
         for (int likeness = 0; suspects[k].preference > 0 && likeness < LIKENESSES; likeness++) {
-            ct_default_part *part = &forecast->parts[forecast->count++];
-            if (around.is_timed) {
-                *part = given(model, &model->seen.items[around.own], k, likeness, times[k], 1);
-                continue;
-            }
-            *part = from_neighbours(model, &around, suspects, k, likeness);
-            /* That the default picks an algorithm of uncertain time is a sign that it is fast. */
-            part->time.mean -= fmax(0, fmin(part->time.mean - best, ct_constants.x_n * part->time.variance /
-                                                                        ct_constants.default_care));
+            forecast->parts[forecast->count++] =
+                around.is_timed ? given(model, &model->seen.items[around.own], k, likeness, times[k], 1)
+                                : from_neighbours(model, &around, suspects, k, likeness);
         }
     }
     free(suspects);

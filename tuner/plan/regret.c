@@ -36,8 +36,7 @@ static ranking rank(const ct_candidates *candidates, const ct_assessment *a, col
 /* What goes wrong on average by leaving the default, or by keeping it. */
 static double regret_with_default(const ct_contrast *contrast, bool leaves)
 {
-    return leaves ? contrast->mean_loss + ct_constants.price_of_harm * contrast->chance_of_harm
-                  : contrast->mean_gain;
+    return leaves ? (1 + ct_constants.loss_aversion) * contrast->mean_loss : contrast->mean_gain;
 }
 
 /* A side's share of a comparison's regret is its share of the variance. */
