@@ -14,7 +14,7 @@
     X(scale_spread, 0.5)       /* how far a machine may differ in the scales above, in log */      \
     X(default_reach, 12)       /* the distance between the default's thresholds */                 \
     X(default_care, 1)         /* the lag that makes it e times less likely to pick an algorithm */\
-    X(default_like, 0.4)       /* how far it is from an algorithm that it only resembles */        \
+    X(default_like, 0.5)       /* how far it is from an algorithm that it only resembles */        \
     /* The loss. */                                                                                \
     X(margin, 0.01)            /* what leaving the default, and each threshold, must gain */       \
     X(loss_aversion, 1)        /* how much more a slowdown counts than a gain */                   \
@@ -27,11 +27,10 @@
     X(background_weight, 0.1)  /* of any other call, beside a workload */                          \
     /* The search. */                                                                              \
     X(least_gain, 3e-4)        /* that a timing must promise */                                    \
-    X(spillover, 0.6)          /* the part of its promise for other calls that comes true */       \
-    X(default_learning, 0.3)   /* the same for all that a timing of the default promises */        \
+    X(default_spillover, 0.15) /* what comes true of a default timing's promise elsewhere */       \
     X(least_batch, 6)          /* timings between two fits */                                      \
     X(batch_growth, 0.06)      /* the same, as a share of the timings so far */                    \
-    X(batch_budget, 0.1)       \
+    X(batch_budget, 0.1)       /* of the time left, at most, between two fits */                   \
     X(planning_share, 0.05)    /* of a live budget, for fitting and deciding */                    \
     X(round_share, 0.4)        /* of the time left, for each of the first rounds */                \
     X(search_share, 0.6)       /* of a round, at most; proofs get the rest */                      \

@@ -11,6 +11,7 @@ typedef struct {
 
 typedef struct {
     int count;
+    double spillover; /* the part of what a timing promises for other calls that comes true */
     entry entries[MOST_LISTED];
     double covariances[MOST_LISTED][MOST_LISTED]; /* given the picks so far */
 } shortlist;
@@ -92,7 +93,7 @@ static double gain_of(const shortlist *list, int i)
         else
             spilled += share * (e->proposal.regret + e->represented);
     }
-    return (own + ct_constants.spillover * spilled) / variance_of_timing(list, i);
+    return (own + list->spillover * spilled) / variance_of_timing(list, i);
 }
 
 static void condition_on(shortlist *list, int i)
@@ -110,6 +111,8 @@ static void condition_on(shortlist *list, int i)
 void ct_design(const ct_candidates *candidates, const ct_proposals *all, ct_proposals *picked)
 {
     shortlist list;
+    /* The default has steps that its own smooth model cannot know of. */
+    list.spillover = all->items[0].candidate == candidates->list.items ? ct_constants.default_spillover : 1;
     sample(all, &list);
     fill_covariances(candidates, &list);
     for (int picks = 0; picks < SAMPLED; picks++) {

@@ -20,7 +20,6 @@ class Colltune(CMakePackage):
     depends_on("pkgconfig", type="build")
     depends_on("mpi", type=("build", "link", "run"))
     depends_on("cjson")
-    depends_on("cminpack+shared")
     depends_on("curl@7.66:")
     depends_on("hwloc@2.1:")
     depends_on("libinih")
