@@ -12,6 +12,7 @@
     X(unknown_miss, 2.5)       /* how much further off an algorithm with no formula is */          \
     X(usual_reach, 8)          /* the distance over which errors stay alike */                     \
     X(scale_spread, 0.5)       /* how far a machine may differ in the scales above, in log */      \
+    X(outlier_limit, 10)       /* how many times its stated noise a disturbed timing may have */   \
     X(default_reach, 12)       /* the distance between the default's thresholds */                 \
     X(default_care, 1)         /* the lag that makes it e times less likely to pick an algorithm */\
     X(default_like, 0.5)       /* how far it is from an algorithm that it only resembles */        \

@@ -46,7 +46,7 @@ static void solve_with(ct_gp *p, const double *covariances)
         size_t diagonal = entry;
         for (int row = column; row < p->count; row++, entry++)
             p->factor[entry] = p->amplitude * covariances[entry];
-        p->factor[diagonal] += seen->stray * (chance_variance(p) + seen->noise_variance);
+        p->factor[diagonal] += chance_variance(p) + seen->stray * seen->noise_variance;
         p->whitened[column] = seen->value;
     }
     if (LAPACKE_dpptrf_work(LAPACK_COL_MAJOR, 'L', p->count, p->factor) != 0)
@@ -79,7 +79,8 @@ void ct_gp_invert(const ct_gp *process, double *precision)
             precision[column * n + row] = precision[row * n + column];
 }
 
-/* Expectation maximisation, against what the other observations predict. */
+/* Expectation maximisation, against what the other observations predict. Without a limit, a precise
+ * timing of a real surprise would pass for a disturbed one. */
 static double likeliest_stray(ct_estimate miss, double usual_variance)
 {
     double stray = 1 + miss.mean * miss.mean / (usual_variance + miss.variance);
@@ -88,7 +89,7 @@ static double likeliest_stray(ct_estimate miss, double usual_variance)
         stray = ct_outlier_factor((own * own * miss.mean * miss.mean + own * miss.variance) /
                                   usual_variance);
     }
-    return stray;
+    return fmin(stray, ct_constants.outlier_limit * ct_constants.outlier_limit);
 }
 
 void ct_gp_reweigh(ct_gp *p, const double *precision, const double *weights)
@@ -99,12 +100,11 @@ void ct_gp_reweigh(ct_gp *p, const double *precision, const double *weights)
         ct_observation *seen = &p->seen[i];
         double own = fmax(CT_LEAST_VARIANCE, precision[i * p->count + i]);
         double noise = seen->stray * seen->noise_variance;
-        double usual = chance_variance(p) + seen->noise_variance;
         squares += p->whitened[i] * p->whitened[i] - noise * weights[i] * weights[i];
         freedom += 1 - noise * own;
         if (seen->noise_variance > 0)
         seen->stray = likeliest_stray(
-            (ct_estimate){weights[i] / own, fmax(0, 1 / own - seen->stray * usual)}, usual);
+            (ct_estimate){weights[i] / own, fmax(0, 1 / own - noise)}, seen->noise_variance);
     }
     p->amplitude = (CT_FREEDOM + p->amplitude * fmax(0, squares)) / (CT_FREEDOM + freedom);
 }
@@ -129,14 +129,10 @@ ct_estimate ct_gp_at(const ct_gp *p, const ct_place *place, ct_query *query)
 {
     query->process = p;
     query->place = *place;
-    query->chance_variance = chance_variance(p);
     for (int i = 0; i < p->count; i++) {
         const ct_observation *seen = &p->seen[i];
         query->whitened[i] = p->amplitude * ct_covariance(p->kernel, place, &seen->place);
-        if (ct_place_compare(place, &seen->place) == 0) {
-            query->chance_variance *= seen->stray;
-            query->whitened[i] += query->chance_variance;
-        }
+        query->whitened[i] += ct_place_compare(place, &seen->place) == 0 ? chance_variance(p) : 0;
     }
     ct_gp_whiten(p, query->whitened, 1, false);
     ct_estimate residual = {.variance = fmax(0, ct_query_covariance(query, query))};
@@ -151,7 +147,7 @@ double ct_query_covariance(const ct_query *a, const ct_query *b)
     if (p != b->process)
         return 0;
     double covariance = p->amplitude * ct_covariance(p->kernel, &a->place, &b->place) +
-                        (ct_place_compare(&a->place, &b->place) == 0 ? a->chance_variance : 0);
+                        (ct_place_compare(&a->place, &b->place) == 0 ? chance_variance(p) : 0);
     for (int i = 0; i < p->count; i++)
         covariance -= a->whitened[i] * b->whitened[i];
     return covariance;

@@ -1,5 +1,5 @@
 /* A Gaussian process on a few observations, with Student's t for its amplitude and for each
- * observation's own error. */
+ * observation's noise. */
 #ifndef CT_GAUSSIAN_PROCESS_H
 #define CT_GAUSSIAN_PROCESS_H
 
@@ -12,7 +12,7 @@ typedef struct {
     ct_place place;
     double value;
     double noise_variance;
-    double stray; /* what its own error's variance is multiplied by; 1 to begin with */
+    double stray; /* what that is multiplied by; 1 to begin with */
 } ct_observation;
 
 typedef struct {
@@ -28,7 +28,6 @@ typedef struct {
 typedef struct {
     const ct_gp *process;
     ct_place place;
-    double chance_variance;
     double whitened[CT_MOST_OBSERVED]; /* L^-1 times its covariance with each */
 } ct_query;
 

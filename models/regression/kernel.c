@@ -40,12 +40,12 @@ ct_kernel ct_prior_kernel(bool has_formula)
     ct_kernel kernel = {0};
     for (ct_scale scale = 0; scale < CT_SCALE_COUNT; scale++)
         kernel.scales[scale] =
-            scale < CT_REACHES ? pow(factor * ct_constants.usual_miss, 2) : ct_constants.usual_reach;
+            scale < CT_DECAYS ? pow(factor * ct_constants.usual_miss, 2) : 1 / ct_constants.usual_reach;
     for (int term = 0; term < CT_TERM_COUNT; term++)
         kernel.scales[CT_BY_RATE + term] = pow(factor * ct_constants.rate_spread, 2);
     kernel.scales[CT_BY_CHANCE] = pow(factor * ct_constants.least_error, 2);
     /* A fallback is another algorithm. */
-    kernel.scales[CT_REACHES + CT_AXIS_FALLS_BACK] = 1;
+    kernel.scales[CT_DECAYS + CT_AXIS_FALLS_BACK] = 1;
     return kernel;
 }
 
@@ -55,9 +55,9 @@ static inline void split(const ct_kernel *kernel, const ct_place *a, const ct_pl
 {
     double apart[2] = {0};
     for (int axis = 0; axis < CT_AXIS_COUNT; axis++) {
-        parts[CT_REACHES + axis] =
-            fabs(a->axes[axis] - b->axes[axis]) / kernel->scales[CT_REACHES + axis];
-        apart[axis >= CT_AXIS_NODES] += parts[CT_REACHES + axis];
+        parts[CT_DECAYS + axis] =
+            fabs(a->axes[axis] - b->axes[axis]) * kernel->scales[CT_DECAYS + axis];
+        apart[axis >= CT_AXIS_NODES] += parts[CT_DECAYS + axis];
     }
     double size = expf((float)-apart[0]);
     double layout = expf((float)-apart[1]);
@@ -94,5 +94,5 @@ void ct_covariance_slopes(const ct_kernel *kernel, const ct_place *a, const ct_p
     double by_size = slopes[CT_BY_SIZE] + slopes[CT_BY_BOTH];
     double by_layout = slopes[CT_BY_LAYOUT_RATES] + slopes[CT_BY_LAYOUT] + slopes[CT_BY_BOTH];
     for (int axis = 0; axis < CT_AXIS_COUNT; axis++)
-        slopes[CT_REACHES + axis] *= axis < CT_AXIS_NODES ? by_size : by_layout;
+        slopes[CT_DECAYS + axis] *= -(axis < CT_AXIS_NODES ? by_size : by_layout);
 }

@@ -21,7 +21,7 @@ typedef struct {
     double shares[CT_TERM_COUNT]; /* of the formula's time: how an error in each rate tells here */
 } ct_place;
 
-/* The kinds of error, each with a variance, and then each axis's reach. */
+/* The kinds of error, each with a variance, and then each axis's decay. */
 typedef enum {
     CT_BY_RATE, /* the algorithm has rates of its own; one of these for each term */
     CT_BY_LAYOUT_RATES = CT_BY_RATE + CT_TERM_COUNT, /* which change with the layout */
@@ -30,8 +30,8 @@ typedef enum {
     CT_BY_LAYOUT,       /* alike at every size */
     CT_BY_BOTH,
     CT_BY_CHANCE, /* what no other call shares */
-    CT_REACHES,   /* the distance over which a correlation falls to 1/e */
-    CT_SCALE_COUNT = CT_REACHES + CT_AXIS_COUNT
+    CT_DECAYS, /* of the correlation's logarithm, with each unit of distance */
+    CT_SCALE_COUNT = CT_DECAYS + CT_AXIS_COUNT
 } ct_scale;
 
 typedef struct {

@@ -50,14 +50,14 @@ static double distance_to_box(const ct_kernel *kernel, const box *around, const 
     double distance = 0;
     for (int axis = 0; axis < CT_AXIS_COUNT; axis++)
         distance += fmax(0, fmax(around->low.axes[axis] - place->axes[axis],
-                                 place->axes[axis] - around->high.axes[axis])) /
-                    kernel->scales[CT_REACHES + axis];
+                                 place->axes[axis] - around->high.axes[axis])) *
+                    kernel->scales[CT_DECAYS + axis];
     return distance;
 }
 
 static double width_of(const ct_kernel *kernel, const box *around, ct_axis axis)
 {
-    return (around->high.axes[axis] - around->low.axes[axis]) / kernel->scales[CT_REACHES + axis];
+    return (around->high.axes[axis] - around->low.axes[axis]) * kernel->scales[CT_DECAYS + axis];
 }
 
 /* Sorts the members along their widest axis, and returns where to cut so that equals stay

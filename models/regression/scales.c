@@ -12,7 +12,7 @@ void ct_likelihood_add(ct_likelihood *likelihood, const ct_gp *p, const double *
         for (int k = 0; k <= i; k++) {
             double slopes[CT_SCALE_COUNT];
             ct_covariance_slopes(p->kernel, &p->seen[i].place, &p->seen[k].place, slopes);
-            slopes[CT_BY_CHANCE] = i == k ? p->seen[i].stray * p->kernel->scales[CT_BY_CHANCE] : 0;
+            slopes[CT_BY_CHANCE] = i == k ? p->kernel->scales[CT_BY_CHANCE] : 0;
             double excess = weights[i] * weights[k] - precision[i * p->count + k];
             double share = i == k ? p->amplitude / 2 : p->amplitude;
             for (int scale = 0; scale < CT_SCALE_COUNT; scale++) {
@@ -38,7 +38,7 @@ void ct_scales_step(ct_kernel *kernel, const ct_kernel *prior, ct_likelihood *li
     double *step = likelihood->gradient;
     for (int scale = 0; scale < CT_SCALE_COUNT; scale++) {
         /* A variance is the square of a scale. */
-        double pull = pow(ct_constants.scale_spread * (scale < CT_REACHES ? 2 : 1), -2);
+        double pull = pow(ct_constants.scale_spread * (scale < CT_DECAYS ? 2 : 1), -2);
         /* A scale that falls does so more surely than the average information tells. */
         likelihood->information[scale][scale] += pull + fabs(step[scale]) / 2;
         step[scale] += pull * log(prior->scales[scale] / kernel->scales[scale]);

@@ -11,27 +11,33 @@ enum { SMALLEST_ELEMENT_BYTES = 1, LARGEST_ELEMENT_BYTES = 16 };
 enum { SIZE_STEP = 16 };
 static const uint64_t LARGEST_BYTES = UINT64_C(1) << 31;
 
-static bool is_alike(int a, int b)
+static bool is_alike(const colltune_call *a, const colltune_call *b)
 {
-    return a < 2 * b && b < 2 * a;
+    return a->layout.nodes < 2 * b->layout.nodes && b->layout.nodes < 2 * a->layout.nodes &&
+           a->layout.ppn < 2 * b->layout.ppn && b->layout.ppn < 2 * a->layout.ppn &&
+           fabs(ct_size_axis((double)a->bytes) - ct_size_axis((double)b->bytes)) <=
+               log2(CT_GRID_STEP);
 }
 
-bool ct_is_familiar(const ct_candidates *candidates, const colltune_call *call)
+bool ct_is_vouched_for(const ct_candidates *candidates, const colltune_choice *choice,
+                       const colltune_call *call)
 {
     const ct_measurements *all = &candidates->measurements;
     int ranks = ct_layout_ranks(call->layout);
     ct_measurement least = {.call = {call->collective, {1, ranks / 4}, 0}};
+    bool is_familiar = false;
     for (size_t i = CT_LOWER_BOUND(*all, &least, ct_order_measurements);
          i < all->count && ct_layout_ranks(all->items[i].call.layout) / 4 <= ranks; i++) {
-        const colltune_call *timed = &all->items[i].call;
-        if (is_alike(timed->layout.nodes, call->layout.nodes) &&
-            is_alike(timed->layout.ppn, call->layout.ppn) &&
-            ct_choice_is_default(&all->items[i].choice) &&
-            fabs(ct_size_axis((double)timed->bytes) - ct_size_axis((double)call->bytes)) <=
-                log2(CT_GRID_STEP))
-            return true;
+        const ct_measurement *untuned = &all->items[i];
+        if (!is_alike(&untuned->call, call) || !ct_choice_is_default(&untuned->choice))
+            continue;
+        const ct_measurement *tuned = NULL;
+        if (ct_candidates_timings(candidates, choice, &untuned->call, &tuned) > 0 &&
+            log(tuned->time_s / untuned->time_s) > CT_HARM)
+            return false;
+        is_familiar = true;
     }
-    return false;
+    return is_familiar;
 }
 
 /* Where an algorithm would itself fall back with the probe's elements, its time at the next size

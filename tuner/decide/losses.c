@@ -38,7 +38,6 @@ static bool is_timed(const ct_candidates *candidates, size_t candidate, const co
                                  NULL) > 0;
 }
 
-/* No gain elsewhere makes up for a call that is likely to be harmed. */
 static double loss_of(const ct_problem *p, const ct_forecast *forecast, size_t c, const sample *s,
                       const ct_contrast *contrast)
 {
@@ -52,9 +51,9 @@ static double loss_of(const ct_problem *p, const ct_forecast *forecast, size_t c
     /* Between equals, a rule should name the algorithm that really runs. */
     if (ct_candidate_yields_to_default(candidate, call))
         return ct_constants.margin;
-    double loss = ct_loss(contrast);
-    bool harms = loss > 0 && contrast->chance_of_harm >= CT_LIKELY;
-    return harms || !ct_candidates_can_run(candidates, candidate, call) ? INFINITY : loss;
+    return ct_is_likely_harm(contrast) || !ct_candidates_can_run(candidates, candidate, call)
+               ? INFINITY
+               : ct_loss(contrast);
 }
 
 static void add_loss(const sample *s, size_t c, double loss, ct_loss_table *table)
@@ -70,7 +69,7 @@ static void add_loss(const sample *s, size_t c, double loss, ct_loss_table *tabl
 
 /* On part of a node, which the search and the proofs spend little on, harm must be
  * unlikely, and no formula alone may vouch for that. The default may switch anywhere between two sizes, so both must be safe. */
-static void add_risk(const ct_problem *p, const sample *s, size_t c, double chance,
+static void add_risk(const ct_problem *p, const sample *s, size_t c, double time, const ct_contrast *contrast,
                      ct_span_losses *losses)
 {
     const ct_candidate *candidate = &p->candidates->list.items[c];
@@ -78,10 +77,12 @@ static void add_risk(const ct_problem *p, const sample *s, size_t c, double chan
                               &candidate->choice, &s->call) ||
         ct_candidate_yields_to_default(candidate, &s->call))
         return;
-    if (chance <= ct_constants.tolerated_risk && ct_is_familiar(p->candidates, &s->call))
-        return;
-    ct_risk risk = {s->call, c, .chance = fmax(chance, ct_constants.tolerated_risk)};
+    double chance = contrast->chance_of_harm;
     bool is_known = is_timed(p->candidates, c, &s->call);
+    if (chance <= ct_constants.tolerated_risk &&
+        (is_known || ct_is_vouched_for(p->candidates, &candidate->choice, &s->call)))
+        return;
+    ct_risk risk = {s->call, c, time, contrast->change.mean, .chance = fmax(chance, ct_constants.tolerated_risk)};
     for (size_t row = s->previous_row; row < s->end_row; row++) {
         size_t cell = row * losses->table.candidates + c;
         if (is_known)
@@ -102,10 +103,11 @@ static bool is_open(const ct_loss_table *table, const sample *s, size_t candidat
 static void weigh(const ct_problem *p, const sample *s, const ct_forecast *forecast, size_t c,
                   ct_span_losses *losses)
 {
-    ct_contrast contrast = ct_contrast_with(&forecast->untuned, ct_forecast_time(forecast, c));
+    ct_estimate time = ct_forecast_time(forecast, c);
+    ct_contrast contrast = ct_contrast_with(&forecast->untuned, time);
     add_loss(s, c, loss_of(p, forecast, c, s, &contrast), &losses->table);
     if (ct_coverage_is_partial(&p->coverage, s->call.layout))
-        add_risk(p, s, c, contrast.chance_of_harm, losses);
+        add_risk(p, s, c, time.mean, &contrast, losses);
 }
 
 static void add_sample(const ct_problem *p, const sample *s, ct_forecast *forecast,

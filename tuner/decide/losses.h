@@ -23,6 +23,7 @@ static inline bool ct_problem_needs_proof(const ct_problem *problem)
 typedef struct {
     colltune_call call;
     size_t candidate;
+    double time, change; /* as expected, in log seconds, and against the default */
     double chance; /* of harm; 0 for no risk */
     double stake;  /* what the rule gains at that size, in log time */
 } ct_risk;

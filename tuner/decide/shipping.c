@@ -1,6 +1,7 @@
 #include "tuner/decide/shipping.h"
 
 #include "tuner/decide/admission.h"
+#include "tuner/decide/more_nodes.h"
 
 #include <math.h>
 
@@ -182,6 +183,8 @@ ct_ruleset ct_shipped_rules(const ct_candidates *candidates, colltune_target tar
 {
     int radix = 0;
     ct_patches proved = proved_patches(candidates, target, true, &radix);
+    if (target == COLLTUNE_TARGET_LIBRARY)
+        ct_spare_more_nodes(candidates, &proved);
     ct_patches patches = extrapolating || !ct_is_calibrated(candidates, target)
                              ? ct_patches_of(proposed)
                              : (ct_patches){0};

@@ -20,12 +20,6 @@ double ct_confirming_share(colltune_layout allocation)
     return allocation.ppn > 1 ? ct_constants.confirming_share : ct_constants.planning_share;
 }
 
-static void join(ct_step *step, const ct_candidates *candidates, const ct_candidate *candidate)
-{
-    ct_step_add(step, &candidate->choice,
-                exp(ct_candidates_predict(candidates, candidate, &step->call).mean));
-}
-
 static double price_of(const ct_source *source, const ct_step *step)
 {
     double price_s = 0;
@@ -48,7 +42,7 @@ static void add_winners(const ct_candidates *candidates, const ct_ruleset *rules
             !source->offers(source, call, candidate->algorithm, &candidate->choice))
             continue;
         ct_step step = {.call = *call};
-        join(&step, candidates, candidate);
+        ct_step_add(&step, choice, exp(ct_candidates_predict(candidates, candidate, call).mean));
         CT_APPEND(*wanted, (check){step, false, 1 / step.expected_s[0]});
     }
 }
@@ -69,7 +63,7 @@ static void add_risk(const ct_candidates *candidates, const ct_risk *risk, const
         bool timed = ct_candidates_timings(candidates, &sides[i]->choice, &step.call, NULL) > 0;
         is_new |= !timed;
         if (!timed || !source->exact)
-            join(&step, candidates, sides[i]);
+            ct_step_add(&step, &sides[i]->choice, exp(risk->time - (i ? risk->change : 0)));
     }
     if (is_new)
         CT_APPEND(*wanted, (check){step, true,

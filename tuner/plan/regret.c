@@ -48,6 +48,13 @@ static double regret_between(const ct_prospect *own, const ct_prospect *other, b
            variance;
 }
 
+/* An algorithm that no rule may name can still be what the default runs. */
+static bool is_only_followed(const ct_candidate *candidate, colltune_target target)
+{
+    return target == COLLTUNE_TARGET_LIBRARY && candidate->algorithm->target == target &&
+           !candidate->admitted && !candidate->faulty && candidate->choice.segment_bytes == 0;
+}
+
 /* The leader can be overtaken by either rival; another algorithm has to overtake both. */
 static void add_regrets(const ct_candidates *candidates, colltune_target target, ct_assessment *a)
 {
@@ -57,6 +64,10 @@ static void add_regrets(const ct_candidates *candidates, colltune_target target,
     const ct_prospect *leader = &a->prospects[r.leader];
     for (size_t i = 1; i < candidates->list.count; i++) {
         ct_prospect *p = &a->prospects[i];
+        if (is_only_followed(&candidates->list.items[i], target) && p->offered)
+            p->regret = regret_between(p, a->prospects,
+                                       candidates->list.items[i].timings > 0 &&
+                                           p->time.mean < a->prospects[0].time.mean);
         if (!competes(candidates, a, i, target))
             continue;
         double with_default = regret_with_default(&p->contrast, p == leader && wins);
