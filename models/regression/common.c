@@ -68,7 +68,8 @@ static ct_timings timings_of(const ct_common *common, const ct_algorithm *algori
     size_t count = own->count < most ? own->count : most;
     ct_timings timings = {ct_allocate(count, sizeof(ct_timing)), count};
     for (size_t i = 0; i < count; i++) {
-        const ct_measurement *m = own->items[ct_evenly(i, most, own->count, (size_t)(algorithm - common->catalog->items))];
+        const ct_measurement *m = own->items[ct_evenly(
+            i, most, own->count, (size_t)(algorithm - common->catalog->items))];
         timings.items[i] =
             (ct_timing){ct_terms_of(common, algorithm, &m->choice, &m->call),
                         {log(m->time_s), ct_noise_variance(&common->drift, m->time_s, m->spread)}};

@@ -1,5 +1,5 @@
-/* Every tunable number of the models, the search and the decisions. docs/constants.md has each one's
- * measured effect. Gains and errors are in log time, where 0.1 is about 10%. */
+/* Every tunable number of the models, the search and the decisions. docs/constants.md has each
+ * one's measured effect. Gains and errors are in log time, where 0.1 is about 10%. */
 #ifndef CT_CONSTANTS_H
 #define CT_CONSTANTS_H
 

@@ -57,8 +57,9 @@ ct_contrast ct_contrast_with(const ct_default_forecast *untuned, ct_estimate cho
                                              : choice.variance);
         contrast.chance_of_harm += p->chance * ct_chance_above(change, CT_HARM);
         contrast.mean_loss += p->chance * ct_excess_over(change, ct_constants.margin);
-        contrast.mean_gain += p->chance * ct_excess_over((ct_estimate){-change.mean, change.variance},
-                                                         ct_constants.margin);
+        contrast.mean_gain +=
+            p->chance *
+            ct_excess_over((ct_estimate){-change.mean, change.variance}, ct_constants.margin);
     }
     contrast.change = ct_mixture_moments(changes);
     contrast.share_of_default =

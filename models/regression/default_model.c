@@ -63,7 +63,8 @@ static suspect *suspects_of(const ct_default_model *model, const ct_estimate *ti
     double total = 0;
     for (size_t k = 0; k < model->algorithms; k++)
         if (isfinite(times[k].mean))
-            total += suspects[k].preference = exp((best - times[k].mean) / ct_constants.default_care);
+            total += suspects[k].preference =
+                exp((best - times[k].mean) / ct_constants.default_care);
     for (size_t k = 0; k < model->algorithms; k++)
         suspects[k].preference /= total;
     return suspects;
@@ -96,7 +97,8 @@ static ct_default_part given(const ct_default_model *model, const observation *s
     double shared = excess.variance + correlation * sqrt(here.variance * there.variance);
     return (ct_default_part){
         seen->suspects[k].chances[likeness], here,
-        sum_of(sum_of(here, excess), (ct_estimate){shared / total * miss, -shared * shared / total}),
+        sum_of(sum_of(here, excess),
+               (ct_estimate){shared / total * miss, -shared * shared / total}),
         sum_of(excess, (ct_estimate){excess.variance / total * miss,
                                      -excess.variance * excess.variance / total})};
 }
@@ -158,7 +160,8 @@ static void learn_likeness(ct_default_model *model)
                                given(model, seen, k, LIKE, seen->suspects[k].time, 1).excess);
     }
     model->excesses[LIKE] = ct_mixture_moments(like);
-    model->shares[LIKE] = (like.weight - CT_FREEDOM / 2.0) / (CT_FREEDOM + (double)model->seen.count);
+    model->shares[LIKE] =
+        (like.weight - CT_FREEDOM / 2.0) / (CT_FREEDOM + (double)model->seen.count);
     model->shares[SAME] = 1 - model->shares[LIKE];
 }
 
@@ -186,7 +189,8 @@ static void tidy(ct_default_forecast *forecast)
     size_t kept = 0;
     double kept_total = 0;
     for (size_t i = 0; i < forecast->count; i++) {
-        if (forecast->parts[i].chance * (double)forecast->count >= NEGLIGIBLE * LIKENESSES * total) {
+        if (forecast->parts[i].chance * (double)forecast->count >=
+            NEGLIGIBLE * LIKENESSES * total) {
             kept_total += forecast->parts[i].chance;
             forecast->parts[kept++] = forecast->parts[i];
         }
@@ -205,8 +209,9 @@ void ct_default_at(const ct_default_model *model, const colltune_call *call,
     for (size_t k = 0; k < model->algorithms; k++) {
         for (int likeness = 0; suspects[k].preference > 0 && likeness < LIKENESSES; likeness++) {
             forecast->parts[forecast->count++] =
-                around.is_timed ? given(model, &model->seen.items[around.own], k, likeness, times[k], 1)
-                                : from_neighbours(model, &around, suspects, k, likeness);
+                around.is_timed
+                    ? given(model, &model->seen.items[around.own], k, likeness, times[k], 1)
+                    : from_neighbours(model, &around, suspects, k, likeness);
         }
     }
     free(suspects);

@@ -11,11 +11,11 @@ ct_gp ct_gp_make(const ct_kernel *kernel, int count)
 {
     size_t n = (size_t)count;
     return (ct_gp){kernel,
-                        count,
-                        ct_allocate(n, sizeof(ct_observation)),
-                        1,
-                        ct_allocate(n * (n + 1) / 2, sizeof(double)),
-                        ct_allocate(n, sizeof(double))};
+                   count,
+                   ct_allocate(n, sizeof(ct_observation)),
+                   1,
+                   ct_allocate(n * (n + 1) / 2, sizeof(double)),
+                   ct_allocate(n, sizeof(double))};
 }
 
 void ct_gp_free(ct_gp *process)
@@ -103,8 +103,8 @@ void ct_gp_reweigh(ct_gp *p, const double *precision, const double *weights)
         squares += p->whitened[i] * p->whitened[i] - noise * weights[i] * weights[i];
         freedom += 1 - noise * own;
         if (seen->noise_variance > 0)
-        seen->stray = likeliest_stray(
-            (ct_estimate){weights[i] / own, fmax(0, 1 / own - noise)}, seen->noise_variance);
+            seen->stray = likeliest_stray((ct_estimate){weights[i] / own, fmax(0, 1 / own - noise)},
+                                          seen->noise_variance);
     }
     p->amplitude = (CT_FREEDOM + p->amplitude * fmax(0, squares)) / (CT_FREEDOM + freedom);
 }

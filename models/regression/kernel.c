@@ -16,14 +16,15 @@ ct_place ct_place_of(const colltune_call *call)
 {
     double bytes = call->collective == COLLTUNE_BARRIER ? 0 : (double)call->bytes;
     int ranks = ct_layout_ranks(call->layout);
-    return (ct_place){.axes = {
-                          [CT_AXIS_BUFFER_BYTES] = ct_size_axis(
-                              ct_collectives[call->collective].sized_by_block ? bytes * ranks : bytes),
-                          [CT_AXIS_MESSAGE_BYTES] = ct_size_axis(bytes),
-                          [CT_AXIS_NODES] = log2(call->layout.nodes),
-                          [CT_AXIS_PPN] = log2(call->layout.ppn),
-                          [CT_AXIS_UNEVEN] = !ct_is_power_of_two(ranks),
-                      }};
+    return (ct_place){
+        .axes = {
+            [CT_AXIS_BUFFER_BYTES] = ct_size_axis(
+                ct_collectives[call->collective].sized_by_block ? bytes * ranks : bytes),
+            [CT_AXIS_MESSAGE_BYTES] = ct_size_axis(bytes),
+            [CT_AXIS_NODES] = log2(call->layout.nodes),
+            [CT_AXIS_PPN] = log2(call->layout.ppn),
+            [CT_AXIS_UNEVEN] = !ct_is_power_of_two(ranks),
+        }};
 }
 
 int ct_place_compare(const ct_place *a, const ct_place *b)
@@ -39,8 +40,8 @@ ct_kernel ct_prior_kernel(bool has_formula)
     double factor = has_formula ? 1 : ct_constants.unknown_miss;
     ct_kernel kernel = {0};
     for (ct_scale scale = 0; scale < CT_SCALE_COUNT; scale++)
-        kernel.scales[scale] =
-            scale < CT_DECAYS ? pow(factor * ct_constants.usual_miss, 2) : 1 / ct_constants.usual_reach;
+        kernel.scales[scale] = scale < CT_DECAYS ? pow(factor * ct_constants.usual_miss, 2)
+                                                 : 1 / ct_constants.usual_reach;
     for (int term = 0; term < CT_TERM_COUNT; term++)
         kernel.scales[CT_BY_RATE + term] = pow(factor * ct_constants.rate_spread, 2);
     kernel.scales[CT_BY_CHANCE] = pow(factor * ct_constants.least_error, 2);

@@ -25,12 +25,12 @@ typedef struct {
 typedef enum {
     CT_BY_RATE, /* the algorithm has rates of its own; one of these for each term */
     CT_BY_LAYOUT_RATES = CT_BY_RATE + CT_TERM_COUNT, /* which change with the layout */
-    CT_BY_GROWTH,       /* and with a power of the nodes and of the ranks on each */
-    CT_BY_SIZE,         /* protocol switches, alike on every layout */
-    CT_BY_LAYOUT,       /* alike at every size */
+    CT_BY_GROWTH, /* and with a power of the nodes and of the ranks on each */
+    CT_BY_SIZE,   /* protocol switches, alike on every layout */
+    CT_BY_LAYOUT, /* alike at every size */
     CT_BY_BOTH,
     CT_BY_CHANCE, /* what no other call shares */
-    CT_DECAYS, /* of the correlation's logarithm, with each unit of distance */
+    CT_DECAYS,    /* of the correlation's logarithm, with each unit of distance */
     CT_SCALE_COUNT = CT_DECAYS + CT_AXIS_COUNT
 } ct_scale;
 

@@ -76,8 +76,7 @@ ct_estimate ct_model_predict(const ct_model *model, const ct_algorithm *algorith
         fit->last_residual =
             ct_gp_at(ct_residual_tile(fit->residual, &terms.place), &terms.place, &query);
     }
-    return (ct_estimate){baseline + fit->last_residual.mean,
-                         fit->last_residual.variance};
+    return (ct_estimate){baseline + fit->last_residual.mean, fit->last_residual.variance};
 }
 
 void ct_model_query(const ct_model *model, const ct_algorithm *algorithm,
@@ -93,7 +92,8 @@ double ct_model_formula_s(const ct_model *model, const ct_algorithm *algorithm,
                           const colltune_choice *choice, const colltune_call *call)
 {
     ct_terms terms = ct_terms_of(model->common, algorithm, choice, call);
-    return exp(ct_rates_apply(&model->common->rates, fit_of(model, algorithm)->log_factors, &terms));
+    return exp(
+        ct_rates_apply(&model->common->rates, fit_of(model, algorithm)->log_factors, &terms));
 }
 
 void ct_model_free(ct_model *model)

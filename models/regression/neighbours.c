@@ -11,10 +11,9 @@ typedef struct {
 ct_timed_call ct_timed_call_of(const colltune_call *call)
 {
     ct_place place = ct_place_of(call);
-    return (ct_timed_call){*call, place.axes[CT_AXIS_MESSAGE_BYTES],
-                           place.axes[CT_AXIS_BUFFER_BYTES],
-                           place.axes[CT_AXIS_NODES] + place.axes[CT_AXIS_PPN],
-                           place.axes[CT_AXIS_PPN]};
+    return (ct_timed_call){
+        *call, place.axes[CT_AXIS_MESSAGE_BYTES], place.axes[CT_AXIS_BUFFER_BYTES],
+        place.axes[CT_AXIS_NODES] + place.axes[CT_AXIS_PPN], place.axes[CT_AXIS_PPN]};
 }
 
 static double distance(const ct_timed_call *a, const ct_timed_call *b)

@@ -148,7 +148,8 @@ static ct_ints choose_members(const ct_catalog *catalog, const ct_timings *lists
     size_t timings = 0;
     for (int pass = 0; pass < 2 && timed.count == 0; pass++)
         for (size_t i = 0; i < catalog->count; i++)
-            if (lists[i].count > 0 && (pass > 0 || strcmp(catalog->items[i].name, CT_DEFAULT) != 0)) {
+            if (lists[i].count > 0 &&
+                (pass > 0 || strcmp(catalog->items[i].name, CT_DEFAULT) != 0)) {
                 CT_APPEND(timed, (int)i);
                 timings += lists[i].count;
             }

@@ -20,7 +20,8 @@ double ct_refit_baseline(const ct_common *common, const double log_factors[CT_TE
 
 const ct_timing *ct_refit_timing(const ct_refit *refit, int index)
 {
-    return &refit->timings->items[ct_evenly((size_t)index, CT_MOST_REFITTED, refit->timings->count, 0)];
+    return &refit->timings
+                ->items[ct_evenly((size_t)index, CT_MOST_REFITTED, refit->timings->count, 0)];
 }
 
 void ct_refit_linearise(const ct_common *common, ct_refit *refit)

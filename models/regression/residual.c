@@ -62,7 +62,8 @@ static double width_of(const ct_kernel *kernel, const box *around, ct_axis axis)
 
 /* Sorts the members along their widest axis, and returns where to cut so that equals stay
  * together. Places are distinct, so there always is such a cut. */
-static size_t choose_split(const ct_kernel *kernel, ct_residual *node, member *members, size_t count)
+static size_t choose_split(const ct_kernel *kernel, ct_residual *node, member *members,
+                           size_t count)
 {
     box around = box_around(members, count);
     for (ct_axis axis = 1; axis < CT_AXIS_COUNT; axis++)

@@ -12,8 +12,8 @@ typedef struct {
 } ct_likelihood;
 
 /* Adds one process's part. `weights` is the precision times the values. */
-void ct_likelihood_add(ct_likelihood *likelihood, const ct_gp *process,
-                       const double *precision, const double *weights);
+void ct_likelihood_add(ct_likelihood *likelihood, const ct_gp *process, const double *precision,
+                       const double *weights);
 
 /* Uses the likelihood up. */
 void ct_scales_step(ct_kernel *kernel, const ct_kernel *prior, ct_likelihood *likelihood);

@@ -3,8 +3,8 @@
 #include <math.h>
 
 const char *const ct_term_names[] = {
-    "calls",      "hops",         "switch_levels", "local_hops",    "messages",
-    "link_bytes", "shared_bytes", "switch_bytes", "local_bytes",   "reduced_bytes", "copied_bytes",
+    "calls",        "hops",         "switch_levels", "local_hops",    "messages",     "link_bytes",
+    "shared_bytes", "switch_bytes", "local_bytes",   "reduced_bytes", "copied_bytes",
 };
 
 /* The step out of a leaf counts as much as a doubling of the leaves beyond it. */
@@ -57,7 +57,8 @@ ct_cost ct_cost_round(const ct_shape *shape, ct_round round)
     cost.terms[CT_SHARED_BYTES] = far * round.bytes * (sharing - 1);
     /* Of a short shift, only the messages at the leaf's edge cross it. */
     double crossing = round.shifts ? fmin(1, peers * (distance / ppn) / leaf) : 1;
-    cost.terms[CT_SWITCH_BYTES] = crossing * far * round.bytes * sharing * cost.terms[CT_SWITCH_LEVELS];
+    cost.terms[CT_SWITCH_BYTES] =
+        crossing * far * round.bytes * sharing * cost.terms[CT_SWITCH_LEVELS];
     cost.terms[CT_LOCAL_BYTES] = near * round.bytes;
     cost.terms[CT_REDUCED_BYTES] = round.combines ? peers * round.bytes : 0;
     double mean_bytes = round.total_bytes > 0 ? round.total_bytes / round.messages : round.bytes;

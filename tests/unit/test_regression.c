@@ -40,13 +40,15 @@ static void make_machine(int seed)
 
 static ct_estimate predict_ring(colltune_layout layout, uint64_t bytes)
 {
-    catalog = ct_catalog_of(ct_adapter_for_mpi("openmpi-4.1.4"), &(ct_records){.mpi = "openmpi-4.1.4"});
+    catalog =
+        ct_catalog_of(ct_adapter_for_mpi("openmpi-4.1.4"), &(ct_records){.mpi = "openmpi-4.1.4"});
     common = (ct_common){.catalog = &catalog};
     ct_common_fit(&common, &timings);
     ct_model *model = ct_model_fit(&common, COLLTUNE_ALLGATHER, &timings);
     colltune_choice ring = ct_choice_named("ring");
-    ct_estimate time = ct_model_predict(model, ct_catalog_find(&catalog, COLLTUNE_ALLGATHER, "ring"),
-                                        &ring, &(colltune_call){COLLTUNE_ALLGATHER, layout, bytes});
+    ct_estimate time =
+        ct_model_predict(model, ct_catalog_find(&catalog, COLLTUNE_ALLGATHER, "ring"), &ring,
+                         &(colltune_call){COLLTUNE_ALLGATHER, layout, bytes});
     ct_model_free(model);
     free(catalog.items);
     return time;
@@ -128,7 +130,8 @@ START_TEST(a_layout_that_is_slow_for_others_is_slow_for_an_algorithm_never_timed
         for (int nodes = 4; nodes <= 16; nodes += 4)
             for (uint64_t bytes = 128; bytes <= 256; bytes *= 2)
                 time_ring(OTHERS[i], nodes, bytes, nodes == 12 ? 1.5 : 1, 0);
-    ck_assert_double_gt(predict_ring((colltune_layout){12, 1}, 128).mean, log(1.3 * ring_s(12, 128)));
+    ck_assert_double_gt(predict_ring((colltune_layout){12, 1}, 128).mean,
+                        log(1.3 * ring_s(12, 128)));
 }
 
 START_TEST(the_scales_are_learnt_from_how_rough_the_timings_are)
@@ -213,7 +216,8 @@ START_TEST(the_default_is_found_to_follow_one_algorithm_and_then_another)
     uint64_t bytes = SIZES[_i];
     two_algorithms(bytes, times);
     ct_default_at(model, &(colltune_call){COLLTUNE_BCAST, {8, 1}, bytes}, times, &untuned);
-    ck_assert_double_eq_tol(ct_default_time(&untuned).mean, times[bytes >= SWITCH_BYTES].mean, 0.02);
+    ck_assert_double_eq_tol(ct_default_time(&untuned).mean, times[bytes >= SWITCH_BYTES].mean,
+                            0.02);
     ct_contrast streaming = ct_contrast_with(&untuned, times[STREAMING]);
     ck_assert_int_eq(streaming.change.mean < -0.5, bytes == 8000);
     ck_assert_int_eq(streaming.chance_of_harm > 0.5, bytes < 1000);
@@ -224,10 +228,12 @@ void ct_add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, the_closed_forms_match_the_density, 0, 4);
     tcase_add_loop_test(tests, a_refit_predicts_sixteen_times_beyond_its_layouts, 0, 8);
-    tcase_add_loop_test(tests, uncertainty_grows_with_the_distance_in_nodes_and_in_ranks_per_node, 0, 2);
+    tcase_add_loop_test(tests, uncertainty_grows_with_the_distance_in_nodes_and_in_ranks_per_node,
+                        0, 2);
     tcase_add_loop_test(tests, a_disturbed_timing_hardly_moves_its_neighbours, 0, 4);
     tcase_add_test(tests, a_disturbed_repeat_hardly_counts);
-    tcase_add_loop_test(tests, a_layout_that_is_slow_for_others_is_slow_for_an_algorithm_never_timed_there, 0, 2);
+    tcase_add_loop_test(
+        tests, a_layout_that_is_slow_for_others_is_slow_for_an_algorithm_never_timed_there, 0, 2);
     tcase_add_loop_test(tests, the_scales_are_learnt_from_how_rough_the_timings_are, 0, 2);
     tcase_add_test(tests, a_residual_in_many_tiles_is_exact_where_observed_and_close_between);
     tcase_add_loop_test(tests, the_default_is_found_to_follow_one_algorithm_and_then_another, 0, 4);

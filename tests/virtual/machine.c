@@ -7,9 +7,11 @@
 #include <string.h>
 
 static const double USUAL_RATES[CT_TERM_COUNT] = {
-    [CT_CALLS] = 1e-7,         [CT_HOPS] = 1.5e-6,         [CT_SWITCH_LEVELS] = 2e-7,
-    [CT_LOCAL_HOPS] = 4e-7,    [CT_MESSAGES] = 2.5e-7,     [CT_LINK_BYTES] = 8e-11,
-    [CT_SHARED_BYTES] = 8e-11, [CT_SWITCH_BYTES] = 8e-12, [CT_LOCAL_BYTES] = 1.2e-10, [CT_REDUCED_BYTES] = 1.5e-10,
+    [CT_CALLS] = 1e-7,          [CT_HOPS] = 1.5e-6,
+    [CT_SWITCH_LEVELS] = 2e-7,  [CT_LOCAL_HOPS] = 4e-7,
+    [CT_MESSAGES] = 2.5e-7,     [CT_LINK_BYTES] = 8e-11,
+    [CT_SHARED_BYTES] = 8e-11,  [CT_SWITCH_BYTES] = 8e-12,
+    [CT_LOCAL_BYTES] = 1.2e-10, [CT_REDUCED_BYTES] = 1.5e-10,
     [CT_COPIED_BYTES] = 8e-11};
 
 /* In log time: how machines differ in a rate, and how one algorithm strays from its formula in a

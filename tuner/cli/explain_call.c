@@ -174,18 +174,12 @@ void ct_print_call(const cJSON *document, const colltune_call *call)
         {0},
     };
     static const ct_column terms[] = {
-        {"algorithm", "candidate", CT_AS_CHOICE},
-        {"hops", "hops", CT_AS_NUMBER},
-        {"switch_levels", "levels", CT_AS_NUMBER},
-        {"local_hops", "local hops", CT_AS_NUMBER},
-        {"messages", "messages", CT_AS_NUMBER},
-        {"link_bytes", "link", CT_AS_BYTES},
-        {"shared_bytes", "shared", CT_AS_BYTES},
-        {"switch_bytes", "switched", CT_AS_BYTES},
-        {"local_bytes", "local", CT_AS_BYTES},
-        {"reduced_bytes", "reduced", CT_AS_BYTES},
-        {"copied_bytes", "copied", CT_AS_BYTES},
-        {0},
+        {"algorithm", "candidate", CT_AS_CHOICE},  {"hops", "hops", CT_AS_NUMBER},
+        {"switch_levels", "levels", CT_AS_NUMBER}, {"local_hops", "local hops", CT_AS_NUMBER},
+        {"messages", "messages", CT_AS_NUMBER},    {"link_bytes", "link", CT_AS_BYTES},
+        {"shared_bytes", "shared", CT_AS_BYTES},   {"switch_bytes", "switched", CT_AS_BYTES},
+        {"local_bytes", "local", CT_AS_BYTES},     {"reduced_bytes", "reduced", CT_AS_BYTES},
+        {"copied_bytes", "copied", CT_AS_BYTES},   {0},
     };
     const char *basis = cJSON_GetStringValue(cJSON_GetObjectItem(document, "basis"));
     printf("%s gets %s%s%s%s:\n%s.\n", ct_say_call(call).text,

@@ -54,8 +54,8 @@ static ct_estimate algorithm_time(const ct_forecast *forecast, size_t candidate)
 {
     const ct_candidate *c = &forecast->candidates->list.items[candidate];
     if (isnan(forecast->times[candidate].mean))
-        forecast->times[candidate] =
-            ct_model_predict(forecast->candidates->model, c->algorithm, &c->choice, &forecast->call);
+        forecast->times[candidate] = ct_model_predict(forecast->candidates->model, c->algorithm,
+                                                      &c->choice, &forecast->call);
     return forecast->times[candidate];
 }
 
@@ -73,9 +73,11 @@ static void predict_followed(const ct_candidates *candidates, const colltune_cal
     bool any = false;
     for (size_t i = count; i-- > 0;) {
         const ct_candidate *c = &candidates->list.items[i];
-        bool is_followed = i == 0 ? !any : c->may_be_default && ct_candidates_can_run(candidates, c, call);
+        bool is_followed =
+            i == 0 ? !any : c->may_be_default && ct_candidates_can_run(candidates, c, call);
         forecast->times[i].mean = NAN;
-        forecast->followed[i] = is_followed ? algorithm_time(forecast, i) : (ct_estimate){INFINITY, 0};
+        forecast->followed[i] =
+            is_followed ? algorithm_time(forecast, i) : (ct_estimate){INFINITY, 0};
         any |= is_followed;
     }
 }
@@ -101,8 +103,9 @@ static ct_default_model *fit_default(const ct_candidates *candidates)
         const ct_measurement *m = &candidates->measurements.items[i];
         if (!ct_choice_is_default(&m->choice))
             continue;
-        repeats[count++] = (ct_estimate){
-            log(m->time_s), ct_noise_variance(&candidates->site->common.drift, m->time_s, m->spread)};
+        repeats[count++] =
+            (ct_estimate){log(m->time_s),
+                          ct_noise_variance(&candidates->site->common.drift, m->time_s, m->spread)};
         if (m + 1 < end && ct_order_measurements(m, m + 1) == 0)
             continue;
         predict_followed(candidates, &m->call, &forecast);

@@ -9,11 +9,11 @@
 typedef struct {
     colltune_choice choice;
     const ct_algorithm *algorithm;
-    size_t timings;            /* of this very choice */
-    bool timed_falling_back;   /* where the MPI ran another algorithm in its place */
+    size_t timings;          /* of this very choice */
+    bool timed_falling_back; /* where the MPI ran another algorithm in its place */
     bool may_be_default;
-    bool faulty;               /* its algorithm crashed, hung or returned wrong data */
-    bool admitted;             /* sound, safe under the assumptions, and fit for the tuning file */
+    bool faulty;   /* its algorithm crashed, hung or returned wrong data */
+    bool admitted; /* sound, safe under the assumptions, and fit for the tuning file */
 } ct_candidate;
 
 static inline int ct_candidate_radix(const ct_candidate *candidate)

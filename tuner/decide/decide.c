@@ -53,7 +53,8 @@ static void add_risks_taken(const ct_span_losses *all, const ct_picks *picks, ct
 static ct_picks pick_for(const judge *j, const ct_loss_table *table, const ct_picks *larger,
                          double *loss)
 {
-    double rule_price = ct_constants.margin + (ct_problem_needs_proof(&j->problem) ? ct_constants.proof_price : 0);
+    double rule_price =
+        ct_constants.margin + (ct_problem_needs_proof(&j->problem) ? ct_constants.proof_price : 0);
     ct_picks own = ct_best_picks(table, j->problem.sizing.one_rule ? INFINITY : rule_price);
     double own_loss = ct_picks_loss(&own, table);
     double shared_loss = larger ? ct_picks_loss(larger, table) : INFINITY;

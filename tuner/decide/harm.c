@@ -88,8 +88,8 @@ static bool is_likely_to_harm(const ct_candidates *candidates, const ct_forecast
 {
     const ct_candidate *untuned = candidates->list.items;
     ct_estimate own = ct_forecast_time(forecast, candidate);
-    double chance = chance_of_trailing(
-        own, ct_model_predict(candidates->model, untuned->algorithm, &untuned->choice, &forecast->call));
+    double chance = chance_of_trailing(own, ct_model_predict(candidates->model, untuned->algorithm,
+                                                             &untuned->choice, &forecast->call));
     for (size_t c = 1; c < candidates->list.count; c++)
         if (candidates->sizings[COLLTUNE_TARGET_LIBRARY].default_switches &&
             isfinite(forecast->followed[c].mean))

@@ -68,9 +68,10 @@ static void add_loss(const sample *s, size_t c, double loss, ct_loss_table *tabl
 }
 
 /* On part of a node, which the search and the proofs spend little on, harm must be
- * unlikely, and no formula alone may vouch for that. The default may switch anywhere between two sizes, so both must be safe. */
-static void add_risk(const ct_problem *p, const sample *s, size_t c, double time, const ct_contrast *contrast,
-                     ct_span_losses *losses)
+ * unlikely, and no formula alone may vouch for that. The default may switch anywhere between two
+ * sizes, so both must be safe. */
+static void add_risk(const ct_problem *p, const sample *s, size_t c, double time,
+                     const ct_contrast *contrast, ct_span_losses *losses)
 {
     const ct_candidate *candidate = &p->candidates->list.items[c];
     if (!ct_algorithm_resolve(&p->candidates->site->catalog, candidate->algorithm,
@@ -82,7 +83,8 @@ static void add_risk(const ct_problem *p, const sample *s, size_t c, double time
     if (chance <= ct_constants.tolerated_risk &&
         (is_known || ct_is_vouched_for(p->candidates, &candidate->choice, &s->call)))
         return;
-    ct_risk risk = {s->call, c, time, contrast->change.mean, .chance = fmax(chance, ct_constants.tolerated_risk)};
+    ct_risk risk = {s->call, c, time, contrast->change.mean,
+                    .chance = fmax(chance, ct_constants.tolerated_risk)};
     for (size_t row = s->previous_row; row < s->end_row; row++) {
         size_t cell = row * losses->table.candidates + c;
         if (is_known)
@@ -129,7 +131,8 @@ static double weight_of(const ct_problem *p, const colltune_call *call)
     const ct_application *application = &p->candidates->site->application;
     double usual = ct_coverage_has(&p->coverage, call) ? 1 : ct_constants.between_weight;
     return ct_application_has(application, call->collective)
-               ? ct_constants.background_weight * usual + ct_constants.application_weight * ct_application_share(application, call)
+               ? ct_constants.background_weight * usual +
+                     ct_constants.application_weight * ct_application_share(application, call)
                : usual;
 }
 
@@ -144,8 +147,8 @@ static void bar_at_all_sizes(ct_loss_table *table, size_t candidate)
         table->losses[row * table->candidates + candidate] = INFINITY;
 }
 
-/* Rules that need proof are coarse on all but the whole allocation, so other layouts are judged only
- * as finely as the search's grid. */
+/* Rules that need proof are coarse on all but the whole allocation, so other layouts are judged
+ * only as finely as the search's grid. */
 static int step_of(const ct_problem *p, colltune_layout layout, bool is_other)
 {
     if (ct_problem_needs_proof(p))

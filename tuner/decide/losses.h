@@ -24,8 +24,8 @@ typedef struct {
     colltune_call call;
     size_t candidate;
     double time, change; /* as expected, in log seconds, and against the default */
-    double chance; /* of harm; 0 for no risk */
-    double stake;  /* what the rule gains at that size, in log time */
+    double chance;       /* of harm; 0 for no risk */
+    double stake;        /* what the rule gains at that size, in log time */
 } ct_risk;
 
 typedef CT_LIST(ct_risk) ct_risks;

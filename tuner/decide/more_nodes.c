@@ -37,8 +37,8 @@ static void add_harmless(review *r, ct_patch patch, ct_patches *kept)
     ct_span span = {whole.from_ppn, whole.to_ppn, whole.from_ranks, .to_ranks = whole.to_ranks};
     ct_layouts layouts = ct_placements(&r->coverage, &span, 0);
     const ct_candidate *candidate = ct_candidates_find(r->candidates, &patch.decision.choice);
-    uint64_t last_key = ct_coverage_largest(&r->coverage) *
-                        (r->sizing.times_ranks ? (uint64_t)whole.to_ranks : 1);
+    uint64_t last_key =
+        ct_coverage_largest(&r->coverage) * (r->sizing.times_ranks ? (uint64_t)whole.to_ranks : 1);
     for (uint64_t key = whole.from_key; key <= whole.to_key && key <= last_key;) {
         uint64_t end = ct_size_after(ct_size_after(key));
         if (harms_any(r, &layouts, candidate, (double)ct_size_after(key))) {

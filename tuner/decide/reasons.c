@@ -49,13 +49,13 @@ static favourite favourite_of(const ct_candidates *candidates, colltune_target t
     favourite best = {.gain = -INFINITY};
     for (size_t i = 1; i < candidates->list.count; i++) {
         const ct_candidate *c = &candidates->list.items[i];
-        ct_estimate change = ct_contrast_with(&forecast->untuned, ct_forecast_time(forecast, i)).change;
+        ct_estimate change =
+            ct_contrast_with(&forecast->untuned, ct_forecast_time(forecast, i)).change;
         double gain = -change.mean;
         if (c->algorithm->target == target && c->admitted == admitted && gain > best.gain &&
             ct_algorithm_applies(c->algorithm, &c->choice, call) &&
             !ct_candidates_refute(candidates, c, call, call->bytes))
-            best = (favourite){c, gain,
-                               sqrt(change.variance)};
+            best = (favourite){c, gain, sqrt(change.variance)};
     }
     return best;
 }

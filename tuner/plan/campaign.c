@@ -83,7 +83,9 @@ static colltune_status search(progress *p, bool focused, double length_s, colltu
     CT_TRY(ct_search_run(p->search, focused, &p->searched_out, error));
     p->searched_out &= !focused;
     ct_live_allow(c->source, end_s);
-    return focused ? COLLTUNE_OK : ct_confirm(c->site, c->source, c->assumptions, ct_constants.planning_share * length_s, error);
+    return focused ? COLLTUNE_OK
+                   : ct_confirm(c->site, c->source, c->assumptions,
+                                ct_constants.planning_share * length_s, error);
 }
 
 static void decide(progress *p, bool focused)
@@ -135,7 +137,8 @@ static colltune_status run_rounds(progress *p, colltune_error *error)
         size_t before = results_in(&c->site->records);
         if (p->search)
             CT_TRY(search(p, focused,
-                          ct_constants.search_share * fmax(length_s / 2, length_s - p->prover.backlog_s),
+                          ct_constants.search_share *
+                              fmax(length_s / 2, length_s - p->prover.backlog_s),
                           error));
         decide(p, focused);
         CT_TRY(prove(p, fmin(end_s, ct_clock_s() + left_s(p)), false, error));

@@ -8,8 +8,8 @@
 
 /* Covers the calls that count for more than usual, then the risks, as long as the source has time.
  * It decides again and goes on for as long as that fits into `planning_s`. */
-colltune_status ct_confirm(ct_site *site, ct_source *source, unsigned assumptions, double planning_s,
-                           colltune_error *error);
+colltune_status ct_confirm(ct_site *site, ct_source *source, unsigned assumptions,
+                           double planning_s, colltune_error *error);
 
 /* The part of the budget that the search should leave for this. */
 double ct_confirming_share(colltune_layout allocation);

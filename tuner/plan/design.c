@@ -41,7 +41,8 @@ static void sample(const ct_proposals *all, shortlist *list)
     sampler by_regret = {regret / SAMPLED, regret / SAMPLED / 2};
     sampler by_bargain = {bargains / SAMPLED, bargains / SAMPLED / 2};
     list->count = 0;
-    for (size_t i = 0; regret >= ct_constants.least_gain && i < all->count && list->count < MOST_LISTED; i++) {
+    for (size_t i = 0;
+         regret >= ct_constants.least_gain && i < all->count && list->count < MOST_LISTED; i++) {
         const ct_proposal *p = &all->items[i];
         bool represents = draws(&by_regret, p->regret);
         if (draws(&by_bargain, p->regret / p->price_s) || represents)
@@ -112,7 +113,8 @@ void ct_design(const ct_candidates *candidates, const ct_proposals *all, ct_prop
 {
     shortlist list;
     /* The default has steps that its own smooth model cannot know of. */
-    list.spillover = all->items[0].candidate == candidates->list.items ? ct_constants.default_spillover : 1;
+    list.spillover =
+        all->items[0].candidate == candidates->list.items ? ct_constants.default_spillover : 1;
     sample(all, &list);
     fill_covariances(candidates, &list);
     for (int picks = 0; picks < SAMPLED; picks++) {

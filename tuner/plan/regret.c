@@ -74,9 +74,11 @@ static void add_regrets(const ct_candidates *candidates, colltune_target target,
         double own = with_default * (1 - p->contrast.share_of_default);
         if (p == leader) {
             a->prospects[0].regret += with_default - own;
-            p->regret = own + (wins && r.second ? regret_between(p, &a->prospects[r.second], true) : 0);
+            p->regret =
+                own + (wins && r.second ? regret_between(p, &a->prospects[r.second], true) : 0);
         } else {
-            p->regret = fmin(wins ? INFINITY : own, r.leader ? regret_between(p, leader, false) : INFINITY);
+            p->regret =
+                fmin(wins ? INFINITY : own, r.leader ? regret_between(p, leader, false) : INFINITY);
         }
     }
 }

@@ -45,7 +45,8 @@ static ct_proposals choose_batch(const ct_search *s, ct_proposals *proposals, do
 {
     const ct_source *source = s->source;
     double left_s = source->left_s(source);
-    double wanted = fmax(ct_constants.least_batch, ct_constants.batch_growth * (double)s->site->records.measurements.count);
+    double wanted = fmax(ct_constants.least_batch,
+                         ct_constants.batch_growth * (double)s->site->records.measurements.count);
     double least_s = source->wall_clock ? thinking_s / ct_constants.planning_share : 0;
     double planned_s = 0;
     ct_proposals batch = {0};

@@ -125,7 +125,8 @@ static void add_predicted(const evidence *e, colltune_layout layout, cJSON *curv
             const ct_candidate *candidate = &candidates->list.items[c];
             bool runs =
                 candidate->timings > 0 && ct_candidates_can_run(candidates, candidate, &call);
-            cJSON_AddItemToArray(curve, ct_json_time_us(runs ? exp(ct_forecast_time(&forecast, c).mean) : NAN));
+            cJSON_AddItemToArray(
+                curve, ct_json_time_us(runs ? exp(ct_forecast_time(&forecast, c).mean) : NAN));
         }
     }
     ct_forecast_free(&forecast);

@@ -27,7 +27,7 @@ typedef struct {
     const ct_adapter *adapter;
     ct_catalog catalog;
     ct_common common;
-    bool provisional; /* it comes from ct_site_update */
+    bool provisional;           /* it comes from ct_site_update */
     ct_application application; /* of this command, and not stored */
 } ct_site;
 
