@@ -1,7 +1,7 @@
 # virtual-colltune is colltune with a virtual cluster in place of its launcher and its clock.
 add_library(virtual_machine STATIC machine.c)
 target_link_libraries(virtual_machine PUBLIC ct_install)
-add_executable(virtual-colltune launcher.c ../benchmarks/varied.c $<TARGET_OBJECTS:ct_cli>)
+add_executable(virtual-colltune launcher.c $<TARGET_OBJECTS:varied> $<TARGET_OBJECTS:ct_cli>)
 target_link_libraries(virtual-colltune PRIVATE virtual_machine)
 foreach(name clock_s model_predict process_start process_say process_listen process_complaints process_stop)
   target_link_options(virtual-colltune PRIVATE -Wl,--wrap=ct_${name})
