@@ -18,6 +18,7 @@
  *   algorithm COLLECTIVE NAME ID
  *   sample INDEX SECONDS SPREAD REPEATS right|wrong
  *   interval INDEX LOW_SECONDS HIGH_SECONDS   (after its sample, if a style asks for one)
+ *   first INDEX SECONDS   (after its sample: the first call on its new communicator)
  *   round INDEX ROUND SECONDS   (for a pair command)
  *   pulse SECONDS   (a round trip through the layout's ranks; also after time and pair)
  *   trial INDEX right|wrong   (as each ends, in ascending order)

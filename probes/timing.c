@@ -149,6 +149,7 @@ static double check(timer *a, int choice, ct_timing *timing)
     double outcome[OUTCOME_SIZE] = {0};
     command(a, CHECK, choice, a->team->lead_s, outcome);
     timing->right = outcome[WRONG] == 0;
+    timing->first_s = outcome[LATE] > 0 || a->operation->rehearse ? 0 : outcome[TIME_S];
     return fmax(LEAST_TIME_S, outcome[TIME_S]);
 }
 

@@ -26,6 +26,7 @@ typedef struct {
 typedef struct {
     double time_s;
     double spread;
+    double first_s;       /* of the first call, or 0 if that started late */
     double low_s, high_s; /* the interval at the style's confidence, or 0 */
     int repeats;
     bool right;

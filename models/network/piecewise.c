@@ -26,6 +26,13 @@ static moments add(moments a, moments b)
     return (moments){a.n + b.n, a.u + b.u, a.v + b.v, a.uu + b.uu, a.uv + b.uv, a.vv + b.vv};
 }
 
+static moments moments_of(ct_timed_size point)
+{
+    double u = 1 / point.time_s;
+    double v = point.bytes * u;
+    return (moments){1, u, v, u * u, u * v, v * v};
+}
+
 static double squared_error(moments m, ct_line line)
 {
     double a = line.start_s;
@@ -46,6 +53,14 @@ static ct_line best_line(moments m)
     if (free_line.s_per_byte < 0)
         return flat;
     return free_line.start_s < 0 ? (ct_line){.s_per_byte = m.v / m.vv} : free_line;
+}
+
+ct_line ct_line_fit(const ct_timed_size *points, size_t count)
+{
+    moments sums = {0};
+    for (size_t i = 0; i < count; i++)
+        sums = add(sums, moments_of(points[i]));
+    return best_line(sums);
 }
 
 static double absorb(moments sums[CT_MAX_SERIES], const bin *next)
@@ -73,10 +88,8 @@ static int fill_bins(const ct_timed_size *points, size_t count, bin *bins)
             bins[used++].from_bytes = points[i].bytes;
             held = 0;
         }
-        double u = 1 / points[i].time_s;
-        double v = points[i].bytes * u;
         moments *sums = &bins[used - 1].series[points[i].series];
-        *sums = add(*sums, (moments){1, u, v, u * u, u * v, v * v});
+        *sums = add(*sums, moments_of(points[i]));
     }
     return used;
 }

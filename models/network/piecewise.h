@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-enum { CT_MAX_PIECES = 6, CT_MAX_SERIES = 4 };
+enum { CT_MAX_PIECES = 12, CT_MAX_SERIES = 4 };
 
 /* No timing repeats more closely than this, so a closer fit earns no further piece. */
 #define CT_LEAST_ERROR 0.02
@@ -35,6 +35,9 @@ typedef struct {
 /* Fits by relative error, with as many pieces as the Bayesian information criterion allows.
  * Sorts the points. */
 ct_piecewise ct_piecewise_fit(ct_timed_size *points, size_t count);
+
+/* One line through all the points, by relative error. */
+ct_line ct_line_fit(const ct_timed_size *points, size_t count);
 
 const ct_piece *ct_piecewise_at(const ct_piecewise *fit, double bytes);
 double ct_line_time_s(ct_line line, double bytes);

@@ -78,7 +78,18 @@ static void complete_requests(ct_replay *replay, const ct_meeting *m, const ct_a
     }
 }
 
-static colltune_status hold(ct_replay *replay, const ct_meeting *m, colltune_error *error)
+/* The collectives of a communicator share one set-up, in which all ranks take part. */
+static void pay_set_up(ct_replay *replay, ct_meeting *m, double set_up_s)
+{
+    if (set_up_s <= replay->set_up_s)
+        return;
+    m->last_s += set_up_s - replay->set_up_s;
+    replay->set_up_s = set_up_s;
+    for (int rank = 0; rank < replay->ranks; rank++)
+        m->arrivals[rank].clock_s = m->last_s;
+}
+
+static colltune_status hold(ct_replay *replay, ct_meeting *m, colltune_error *error)
 {
     const ct_replay_setup *setup = replay->setup;
     ct_playback *playback = replay->playback;
@@ -98,6 +109,7 @@ static colltune_status hold(ct_replay *replay, const ct_meeting *m, colltune_err
         complete_requests(replay, m, &call, predicted.time_s);
         return COLLTUNE_OK;
     }
+    pay_set_up(replay, m, predicted.set_up_s);
     for (ct_player *who = replay->players; who < replay->players + replay->ranks; who++) {
         ct_player_advance(who, leaving_s(replay, m, &call, who->rank, predicted.time_s), account);
         ct_player_work(replay, who);

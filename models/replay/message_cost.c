@@ -35,10 +35,8 @@ ct_message_cost ct_message_cost_of(const ct_common *common, int from_node, int t
     int levels = ct_switch_levels(common->machine.switches.leaf_nodes, from_node, to_node);
     if (levels == 0 || cost.whole_s == 0)
         return cost;
-    /* What a level of switches adds is corrected by the fit of all collectives. */
-    double levels_s = levels *
-                      ct_machine_starting_rates(&common->machine, bytes).per[CT_SWITCH_LEVELS] *
-                      exp(common->rates.parameters[CT_SWITCH_LEVELS] + common->rates.parameters[CT_FIRST_KIND]);
+    double levels_s =
+        levels * ct_machine_starting_rates(&common->machine, bytes).per[CT_SWITCH_LEVELS];
     cost.receive_s += levels_s * cost.receive_s / cost.whole_s;
     cost.whole_s += levels_s;
     return cost;

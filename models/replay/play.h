@@ -9,6 +9,7 @@ typedef struct {
     double time_s;
     double uncertainty; /* its standard deviation in log time */
     bool tuned;         /* the table leaves the default for this call */
+    double set_up_s;    /* that it adds if it is the first call of its communicator */
 } ct_call_time;
 
 /* A collective's time from a common start, with or without the table. `actions` has every rank's.

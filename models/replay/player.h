@@ -45,6 +45,7 @@ typedef struct {
     ct_matching *matching;
     CT_LIST(ct_meeting *) meetings; /* the collectives that only some ranks have joined */
     size_t collectives_held;
+    double set_up_s;           /* paid so far */
     double overlapped_until_s; /* the end of the last non-blocking collective */
 } ct_replay;
 

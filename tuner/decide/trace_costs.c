@@ -1,5 +1,7 @@
 #include "tuner/decide/trace_costs.h"
 
+#include "tuner/measure/set_up.h"
+
 #include <math.h>
 
 /* A prediction is slow, so one serves all sizes with the same leading bits, to within 1%.
@@ -10,6 +12,7 @@ typedef struct {
     const ct_candidate *candidate; /* NULL until it is predicted */
     uint64_t bytes;
     ct_estimate time;
+    double set_up_s; /* the default's, so that the tuning is not credited with saving it */
 } remembered;
 
 typedef struct {
@@ -58,7 +61,8 @@ bool ct_cost_model_has_timings(ct_cost_model *model, colltune_collective collect
     return list_of(model, collective)->candidates.measurements.count > 0;
 }
 
-static ct_estimate predict(predictions *list, const ct_candidate *candidate, colltune_call call)
+static const remembered *predict(const ct_site *site, predictions *list,
+                                 const ct_candidate *candidate, colltune_call call)
 {
     int dropped = 0;
     while (call.bytes >> dropped >= 1U << SIZE_BITS)
@@ -69,8 +73,9 @@ static ct_estimate predict(predictions *list, const ct_candidate *candidate, col
         call.bytes = call.bytes >> dropped << dropped;
     if (known->candidate != candidate || known->bytes != call.bytes)
         *known = (remembered){candidate, call.bytes,
-                              ct_candidates_predict(&list->candidates, candidate, &call)};
-    return known->time;
+                              ct_candidates_predict(&list->candidates, candidate, &call),
+                              ct_set_up_s(&site->records, &call)};
+    return known;
 }
 
 static ct_call_time by_model(ct_cost_model *model, colltune_collective collective, double bytes,
@@ -84,8 +89,10 @@ static ct_call_time by_model(ct_cost_model *model, colltune_collective collectiv
     const ct_candidate *chosen = choice && !ct_choice_is_default(choice)
                                      ? ct_candidates_find(&list->candidates, choice)
                                      : NULL;
-    ct_estimate time = predict(list, with_table && chosen ? chosen : untuned, call);
-    return (ct_call_time){exp(time.mean), sqrt(time.variance), chosen != NULL};
+    const remembered *known =
+        predict(model->site, list, with_table && chosen ? chosen : untuned, call);
+    return (ct_call_time){exp(known->time.mean), sqrt(known->time.variance), chosen != NULL,
+                          known->set_up_s};
 }
 
 /* The root handles one message for each rank. They follow each other through its link, and the

@@ -1,6 +1,7 @@
 #include "tuner/measure/links.h"
 
 #include "src/core/units.h"
+#include "tuner/measure/steps.h"
 #include "tuner/measure/switches.h"
 #include "tuner/system/progress.h"
 
@@ -17,6 +18,8 @@ enum { MOST_TRIES = 3 };
 /* Load and placement change a link's speed by less than this. */
 static const double OTHER_NETWORK = 4;
 
+static const colltune_layout PAIRS[] = {{2, 1}, {1, 2}};
+
 typedef struct {
     ct_quantity quantity;
     colltune_layout layout;
@@ -27,23 +30,23 @@ typedef CT_LIST(series) series_list;
 static series_list series_for(const ct_cluster *cluster)
 {
     colltune_layout all = cluster->layout;
-    colltune_layout pairs[] = {{2, 1}, {1, 2}};
     series_list list = {0};
-    for (size_t i = 0; i < CT_LENGTH(pairs); i++)
+    for (size_t i = 0; i < CT_LENGTH(PAIRS); i++)
         for (ct_quantity quantity = CT_HALF_ROUND_TRIP; quantity <= CT_GAP; quantity++)
-            if (pairs[i].nodes <= all.nodes && pairs[i].ppn <= all.ppn)
-                CT_APPEND(list, (series){quantity, pairs[i]});
+            if (PAIRS[i].nodes <= all.nodes && PAIRS[i].ppn <= all.ppn)
+                CT_APPEND(list, (series){quantity, PAIRS[i]});
     if (all.nodes > 1 && all.ppn > 1)
         CT_APPEND(list, (series){CT_SHARED_GAP, {2, all.ppn}});
     for (ct_quantity quantity = CT_REDUCTION; quantity <= CT_COPY; quantity++)
         if (!cluster->launch.adapter->simulates)
-            CT_APPEND(list, (series){quantity, pairs[all.ppn > 1]});
+            CT_APPEND(list, (series){quantity, PAIRS[all.ppn > 1]});
     return list;
 }
 
 /* A timing, with the pulse that was felt right after it. */
 typedef struct {
     ct_link_sample sample;
+    double spread;
     double pulse_s;
 } reading;
 
@@ -74,6 +77,7 @@ static colltune_status take(ct_cluster *cluster, ct_probe *probe, reading *r, co
                        response == CT_ANSWERED ? "arrive corrupted" : "end the probe:\n",
                        probe->failure);
     s->time_s = sample.time_s;
+    r->spread = sample.spread;
     r->pulse_s = probe->pulse_s;
     return COLLTUNE_OK;
 }
@@ -105,9 +109,8 @@ static bool is_stored(const ct_link_samples *links, const series *s, uint64_t by
 typedef CT_LIST(reading) readings;
 
 static colltune_status sweep(ct_cluster *cluster, ct_probe *probe, const ct_site *site,
-                             uint64_t max_bytes, readings *all, colltune_error *error)
+                             uint64_t max_bytes, double end_s, readings *all, colltune_error *error)
 {
-    double end_s = ct_clock_s() + BUDGET_SHARE * cluster->options->budget_s;
     series_list list = series_for(cluster);
     colltune_status status = COLLTUNE_OK;
     double last_s = 0;
@@ -130,6 +133,33 @@ static colltune_status sweep(ct_cluster *cluster, ct_probe *probe, const ct_site
     return status;
 }
 
+static uint64_t size_to_bisect(const readings *all, colltune_layout pair)
+{
+    ct_sweep_points points = {0};
+    for (const reading *r = all->items; r < all->items + all->count; r++)
+        if (r->sample.quantity == CT_HALF_ROUND_TRIP &&
+            ct_layout_compare(r->sample.layout, pair) == 0)
+            CT_APPEND(points,
+                      (ct_sweep_point){(double)r->sample.bytes, r->sample.time_s, r->spread});
+    uint64_t bytes = ct_size_to_bisect(&points);
+    free(points.items);
+    return bytes;
+}
+
+/* All four quantities are timed at each size, since they share the pieces of one fit. */
+static colltune_status locate_protocol_switches(ct_cluster *cluster, ct_probe *probe,
+                                                colltune_layout pair, double end_s, readings *all,
+                                                colltune_error *error)
+{
+    for (uint64_t bytes; ct_clock_s() < end_s && (bytes = size_to_bisect(all, pair)) > 0;) {
+        for (ct_quantity quantity = CT_HALF_ROUND_TRIP; quantity <= CT_GAP; quantity++) {
+            CT_APPEND(*all, (reading){.sample = {quantity, pair, bytes, 0}});
+            CT_TRY(take_in_quiet(cluster, probe, &all->items[all->count - 1], error));
+        }
+    }
+    return COLLTUNE_OK;
+}
+
 /* Only at the end is it known how quiet the machine can be. */
 colltune_status ct_measure_links(ct_cluster *cluster, ct_probe *probe, ct_site *site,
                                  uint64_t max_bytes, colltune_error *error)
@@ -138,7 +168,10 @@ colltune_status ct_measure_links(ct_cluster *cluster, ct_probe *probe, ct_site *
         CT_TRY(ct_check_network(cluster, probe, site, error));
     readings all = {0};
     ct_records results = {0};
-    colltune_status status = sweep(cluster, probe, site, max_bytes, &all, error);
+    double end_s = ct_clock_s() + BUDGET_SHARE * cluster->options->budget_s;
+    colltune_status status = sweep(cluster, probe, site, max_bytes, end_s, &all, error);
+    for (size_t i = 0; i < CT_LENGTH(PAIRS) && status == COLLTUNE_OK; i++)
+        status = locate_protocol_switches(cluster, probe, PAIRS[i], end_s, &all, error);
     for (reading *r = all.items; r < all.items + all.count && status == COLLTUNE_OK; r++) {
         if (was_disturbed(cluster, r))
             status = take_in_quiet(cluster, probe, r, error);

@@ -3,6 +3,8 @@
 #include "src/core/units.h"
 #include "tuner/measure/blame.h"
 #include "tuner/measure/grid.h"
+#include "tuner/measure/set_up.h"
+#include "tuner/measure/simulation_price.h"
 #include "tuner/system/progress.h"
 
 #include <math.h>
@@ -40,6 +42,7 @@ typedef struct {
     CT_LIST(ct_demand) demands; /* of the application, as they are timed here; sorted */
     double end_s;
     CT_LIST(instance) instances; /* for an MPI that takes its choice at launch */
+    ct_simulation_price simulation_prices[COLLTUNE_COLLECTIVE_COUNT];
     /* What this search must not try again. Only a fault is also stored. */
     ct_faults failed_algorithms; /* at fault, suspect or unavailable */
     ct_calls failed_calls;       /* with the default too */
@@ -85,7 +88,12 @@ static bool offers(const ct_source *source, const colltune_call *call,
 
 static double price_s(const ct_source *source, const colltune_call *call, double time_s)
 {
-    return ct_cluster_price_s(((const live *)source)->cluster, call->layout, time_s);
+    const live *l = (const live *)source;
+    const ct_cluster *cluster = l->cluster;
+    if (!source->exact)
+        return ct_cluster_price_s(cluster, call->layout, time_s);
+    return ct_simulation_price_s(&l->simulation_prices[call->collective], call,
+                                 cluster->launch_s / ct_layout_ranks(cluster->layout));
 }
 
 static double left_s(const ct_source *source)
@@ -136,6 +144,9 @@ static void add_results(const live *l, const ct_step *step, const ct_sample *sam
     if (step->rounds == 0)
         CT_APPEND(results->measurements, (ct_measurement){step->call, step->choices[i],
                                                           samples[i].time_s, samples[i].spread});
+    /* On a real machine, one call cannot tell a set-up from a disturbance. */
+    if (l->source.exact && ct_choice_is_default(&step->choices[i]))
+        ct_set_up_note(&results->facts, &step->call, samples[i].first_s, samples[i].time_s);
     for (int round = 0; i > 0 && samples[0].right && round < step->rounds; round++) {
         ct_pair pair = {step->call,
                         step->choices[i],
@@ -169,10 +180,14 @@ static colltune_status attempt(live *l, const ct_step *step, double end_s, ct_re
         ct_probe_start(&own->launch, cluster->end_s, probe, error);
     }
     ct_sample samples[CT_MAX_CHOICES] = {0};
+    double began_s = ct_clock_s();
     ct_response response = probe->process
                                ? ct_cluster_time(cluster, probe, step, end_s, deadline_s, samples)
                                : CT_ENDED;
     CT_TRY(ct_check_interrupt(error));
+    if (l->source.exact && response == CT_ANSWERED && step->rounds == 0)
+        ct_simulation_price_learn(&l->simulation_prices[step->call.collective], &step->call,
+                                  ct_clock_s() - began_s);
     for (int i = 0; i < step->count; i++) {
         outcomes[i] = ct_outcome_of(response, &samples[i], deadline_s);
         if (results && outcomes[i] == CT_RUN_PASSED && samples[i].repeats > 0)
@@ -247,6 +262,8 @@ static void close_live(ct_source *source)
     live *l = (live *)source;
     for (size_t i = 0; i < l->instances.count; i++)
         ct_probe_close(&l->instances.items[i].probe);
+    for (int each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++)
+        ct_simulation_price_free(&l->simulation_prices[each]);
     free(l->instances.items);
     free(l->demands.items);
     free(l->failed_algorithms.items);

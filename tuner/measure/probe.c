@@ -114,6 +114,14 @@ static void read_interval(char *text, ct_sample *samples, int count)
     }
 }
 
+static void read_first(char *text, ct_sample *samples, int count)
+{
+    long index = strtol(text, &text, 10);
+    double time_s = strtod(text, &text);
+    if (index >= 0 && index < count && time_s > 0 && time_s < INFINITY)
+        samples[index].first_s = time_s;
+}
+
 static ct_response give_up(ct_probe *probe, ct_response response, const char *why)
 {
     const char *complaints = why ? why : ct_process_complaints(probe->process);
@@ -156,6 +164,8 @@ static ct_response hear_out(ct_probe *probe, double deadline_s, ct_sample *sampl
             read_verdict(reply, samples, count);
         else if (strcmp(kind, "interval") == 0)
             read_interval(reply, samples, count);
+        else if (strcmp(kind, "first") == 0)
+            read_first(reply, samples, count);
     }
 }
 

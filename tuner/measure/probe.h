@@ -39,6 +39,7 @@ typedef struct {
     double spread;
     int repeats;
     bool right;
+    double first_s;                 /* of the first call on a new communicator, or 0 */
     double low_s, high_s;           /* an interval for the median, or 0 */
     double rounds_s[CT_MAX_ROUNDS]; /* of a paired step */
 } ct_sample;
