@@ -23,6 +23,7 @@ typedef struct {
     MPI_Comm comm; /* the caller frees it */
     int setting_count;
     ct_cvar_setting settings[CT_MOST_SETTINGS];
+    double set_up_s; /* of the collective, where making `comm` has already paid it */
 } ct_steering;
 
 /* Before MPI_Init: shuts out the site's tuning and switches the mode's on. */

@@ -122,7 +122,7 @@ static void report_samples(ct_team *team, ct_steering *steerings, int count,
         if (timings[i].low_s > 0)
             ct_reply("interval %d %.6e %.6e", i, timings[i].low_s, timings[i].high_s);
         if (timings[i].first_s > 0)
-            ct_reply("first %d %.6e", i, timings[i].first_s);
+            ct_reply("first %d %.6e", i, timings[i].first_s + steerings[i].set_up_s);
         MPI_Comm_free(&steerings[i].comm);
     }
 }

@@ -42,11 +42,25 @@ void ct_control_finish(void)
 {
 }
 
+/* SimGrid makes a communicator with a bcast on it, which hides the set-up that a
+ * program's first bcast on MPI_COMM_WORLD pays. Repeating that bcast tells the two apart. */
+static ct_steering dup_and_time_set_up(MPI_Comm parent)
+{
+    ct_steering steering = {0};
+    MPI_Barrier(parent);
+    double start_s = ct_now_s();
+    MPI_Comm_dup(parent, &steering.comm);
+    double made_s = ct_now_s();
+    MPI_Bcast(&(int){0}, 1, MPI_INT, 0, steering.comm);
+    steering.set_up_s = (made_s - start_s) - (ct_now_s() - made_s);
+    return steering;
+}
+
 ct_steering ct_control_steer(MPI_Comm parent, colltune_collective collective,
                              const colltune_choice *choice)
 {
-    (void)collective;
-    (void)choice;
+    if (collective == COLLTUNE_BCAST && ct_choice_is_default(choice))
+        return dup_and_time_set_up(parent);
     ct_steering steering = {0};
     MPI_Comm_dup(parent, &steering.comm);
     return steering;
