@@ -17,8 +17,10 @@ static const ct_rates TYPICAL = {{
     [CT_COPIED_BYTES] = 4e-11,
 }};
 
-/* A quantity's timings speak for sizes up to this many times their largest. */
-static const double REACH = 2;
+static double typical_ratio(ct_term term, ct_term to)
+{
+    return TYPICAL.per[term] / TYPICAL.per[to];
+}
 
 static ct_path path_of(const ct_link_sample *sample)
 {
@@ -45,7 +47,7 @@ static ct_piecewise fit_quantities(const ct_link_samples *samples, unsigned path
     }
     double reach = INFINITY;
     for (ct_quantity each = first; each <= last; each++)
-        reach = fmin(reach, REACH * largest[each - first]);
+        reach = fmin(reach, largest[each - first]);
     size_t kept = 0;
     for (size_t i = 0; i < points.count; i++)
         if (points.items[i].bytes <= reach)
@@ -77,7 +79,7 @@ static double shared_slope(const ct_link_samples *samples, const ct_link *link)
     double alone = long_run_slope(&link->loggp, CT_GAP);
     if (sharers < 2 || alone == 0)
         return 0;
-    return fmax(0.01 * alone, (slope_of(samples, CT_SHARED_GAP) - alone) / (sharers - 1));
+    return fmax(CT_LEAST_ERROR * alone, (slope_of(samples, CT_SHARED_GAP) - alone) / (sharers - 1));
 }
 
 static bool has_two_sizes(const ct_link_samples *samples, ct_path path, ct_quantity quantity)
@@ -240,7 +242,8 @@ static path_rates steady_rates(const ct_machine *machine, ct_path path, double b
     const ct_piecewise *loggp = fit_for(machine, CT_LOGGP, path);
     double byte_s = long_run_slope(hockney, 0);
     double hop_s = time_beyond_bytes(hockney, 0, bytes, byte_s);
-    double message_s = loggp->count ? time_beyond_bytes(loggp, CT_GAP, bytes, byte_s) : hop_s / 4;
+    double message_s = loggp->count ? time_beyond_bytes(loggp, CT_GAP, bytes, byte_s)
+                                    : hop_s * typical_ratio(CT_MESSAGES, CT_HOPS);
     return (path_rates){hop_s, message_s, byte_s};
 }
 
@@ -248,7 +251,7 @@ static path_rates steady_rates(const ct_machine *machine, ct_path path, double b
 static double level_share(const ct_switches *switches)
 {
     return switches->level_s > 0 ? switches->level_s / switches->hop_s
-                                 : TYPICAL.per[CT_SWITCH_LEVELS] / TYPICAL.per[CT_HOPS];
+                                 : typical_ratio(CT_SWITCH_LEVELS, CT_HOPS);
 }
 
 ct_rates ct_machine_starting_rates(const ct_machine *machine, double message_bytes)
@@ -260,8 +263,9 @@ ct_rates ct_machine_starting_rates(const ct_machine *machine, double message_byt
         rates_from(machine, steady_rates(machine, CT_BETWEEN_NODES, message_bytes), near);
     rates.per[CT_SWITCH_LEVELS] = rates.per[CT_HOPS] * level_share(&machine->switches);
     rates.per[CT_SWITCH_BYTES] =
-        rates.per[CT_LINK_BYTES] * TYPICAL.per[CT_SWITCH_BYTES] / TYPICAL.per[CT_LINK_BYTES];
-    rates.per[CT_CALLS] = steady_rates(machine, CT_WITHIN_NODE, 0).hop_s / 4;
+        rates.per[CT_LINK_BYTES] * typical_ratio(CT_SWITCH_BYTES, CT_LINK_BYTES);
+    rates.per[CT_CALLS] =
+        steady_rates(machine, CT_WITHIN_NODE, 0).hop_s * typical_ratio(CT_CALLS, CT_HOPS);
     for (int term = 0; term < CT_TERM_COUNT; term++)
         rates.per[term] = known_or(rates.per[term], TYPICAL.per[term]);
     return rates;

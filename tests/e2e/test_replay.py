@@ -277,3 +277,11 @@ class SimGrid(Replaying):
             log = run(*self.smpirun, "-replay", program, cwd=self.scratch).stderr
             self.assertAlmostEqual(predicted_us / 1e6 / float(re.search(r"Simulation time (\S+)", log)[1]), 1,
                                    delta=0.15, msg=program)
+
+    def test_only_the_first_bcast_pays_the_set_up(self):
+        self.smpirun[-1] = "--cfg=smpi/coll-selector:mpich"
+        traces = [self.write(f"bcast-{calls}", on_all("init", *["bcast 100 0 1"] * calls, "finalize", ranks=9))
+                  for calls in (1, 2)]
+        self.site.run("calibrate", "--budget", "10s", "--workload", traces[0], "--", *self.smpirun, cwd=self.scratch)
+        once_us, twice_us = (self.site.json("replay", trace)["default_us"] for trace in traces)
+        self.assertLess(twice_us, 1.3 * once_us)

@@ -50,7 +50,8 @@ static double weight(const ct_source *source, const colltune_call *call)
             share += l->demands.items[i].share;
         return ct_constants.background_weight + ct_constants.application_weight * share;
     }
-    /* Jobs mostly fill their nodes, and the whole allocation is the nearest thing to a large job. */
+    /* Jobs mostly fill their nodes, and the whole allocation is the nearest thing to a large job.
+     */
     colltune_layout all = l->cluster->layout;
     if (call->layout.ppn < all.ppn)
         return ct_constants.partial_weight;
