@@ -112,7 +112,7 @@ static void obey(timer *a, order *next, double outcome[OUTCOME_SIZE])
 
 static void command(timer *a, action what, int choice, double lead_s, double outcome[OUTCOME_SIZE])
 {
-    if (what != FINISH && ct_now_s() >= a->team->stale_at_s)
+    if (what != FINISH && !ct_simulated && ct_now_s() >= a->team->stale_at_s)
         obey(a, &(order){.what = SET_CLOCKS}, outcome);
     order next = {what, choice, ct_now_s() + lead_s, a->root, a->element_bytes};
     obey(a, &next, outcome);
@@ -147,7 +147,8 @@ static void add_sample(timer *a, int choice, record *r)
 static double check(timer *a, int choice, ct_timing *timing)
 {
     double outcome[OUTCOME_SIZE] = {0};
-    command(a, CHECK, choice, a->team->lead_s, outcome);
+    /* Simulated time is free, and a late start would hide the first call's set-up. */
+    command(a, CHECK, choice, ct_simulated ? MOST_LEAD_S : a->team->lead_s, outcome);
     timing->right = outcome[WRONG] == 0;
     timing->first_s = outcome[LATE] > 0 || a->operation->rehearse ? 0 : outcome[TIME_S];
     return fmax(LEAST_TIME_S, outcome[TIME_S]);
