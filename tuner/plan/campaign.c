@@ -186,8 +186,7 @@ colltune_status ct_campaign_run(ct_campaign *c, colltune_error *error)
 colltune_status ct_campaign_simulate(ct_campaign *c, colltune_error *error)
 {
     double end_s = ct_clock_s() + ct_campaign_measuring_s(c->cluster, c->site);
-    ct_live_allow(c->source,
-                  end_s - ct_confirming_share(c->cluster->layout) * c->cluster->options->budget_s);
+    ct_live_allow(c->source, end_s - ct_constants.confirming_share * c->cluster->options->budget_s);
     ct_search *search = ct_search_open(c->site, c->source, c->assumptions);
     colltune_status status = ct_search_run(search, false, &c->settled, error);
     ct_search_close(search);

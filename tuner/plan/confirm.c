@@ -28,6 +28,7 @@ static double price_of(const ct_source *source, const ct_step *step)
     return price_s;
 }
 
+/* With the default, against which every gain is stated. */
 static void add_winners(const ct_candidates *candidates, const ct_ruleset *rules,
                         const ct_source *source, checks *wanted)
 {
@@ -35,15 +36,17 @@ static void add_winners(const ct_candidates *candidates, const ct_ruleset *rules
         const colltune_call *call = &source->scope.items[i];
         if (call->collective != candidates->collective || source->weight(source, call) <= 1)
             continue;
-        const colltune_choice *choice = &ct_ruleset_lookup(rules, call)->choice;
-        const ct_candidate *candidate = ct_candidates_find(candidates, choice);
-        if (ct_choice_is_default(choice) ||
-            ct_candidates_timings(candidates, choice, call, NULL) > 0 ||
-            !source->offers(source, call, candidate->algorithm, &candidate->choice))
-            continue;
+        const ct_candidate *sides[] = {
+            ct_candidates_find(candidates, &ct_ruleset_lookup(rules, call)->choice),
+            candidates->list.items};
         ct_step step = {.call = *call};
-        ct_step_add(&step, choice, exp(ct_candidates_predict(candidates, candidate, call).mean));
-        CT_APPEND(*wanted, (check){step, false, 1 / step.expected_s[0]});
+        for (size_t k = sides[0] == sides[1]; k < CT_LENGTH(sides); k++)
+            if (ct_candidates_timings(candidates, &sides[k]->choice, call, NULL) == 0 &&
+                source->offers(source, call, sides[k]->algorithm, &sides[k]->choice))
+                ct_step_add(&step, &sides[k]->choice,
+                            exp(ct_candidates_predict(candidates, sides[k], call).mean));
+        if (step.count > 0)
+            CT_APPEND(*wanted, (check){step, false, 1 / price_of(source, &step)});
     }
 }
 
@@ -98,9 +101,10 @@ static bool overlaps(const check *earlier, const check *next)
 {
     const colltune_call *a = &earlier->step.call;
     const colltune_call *b = &next->step.call;
-    return earlier->is_risk && a->collective == b->collective &&
+    return a->collective == b->collective &&
            ct_choice_compare(earlier->step.choices, next->step.choices) == 0 &&
-           ct_doublings_apart(a, b) < log2(CT_GRID_STEP);
+           (earlier->is_risk ? ct_doublings_apart(a, b) < log2(CT_GRID_STEP)
+                             : ct_call_compare(a, b) == 0);
 }
 
 static void thin_out(checks *wanted)

@@ -1,6 +1,6 @@
 /* The search's last word: times the choices that the rules name but that only a model vouches for.
  * On part of each node, a risky one gets no rule until it has been timed. With exact timings, which
- * no proof follows, the winners on the whole allocation are timed too. */
+ * no proof follows, the winners and the default on the whole allocation are timed too. */
 #ifndef CT_CONFIRM_H
 #define CT_CONFIRM_H
 
