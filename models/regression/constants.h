@@ -13,6 +13,7 @@
     X(usual_reach, 8)          /* the distance over which errors stay alike */                     \
     X(scale_spread, 0.5)       /* how far a machine may differ in the scales above, in log */      \
     X(outlier_limit, 10)       /* how many times its stated noise a disturbed timing may have */   \
+    X(most_amplitude, 20)      /* of one algorithm's variances, over the usual ones */            \
     X(default_reach, 12)       /* the distance between the default's thresholds */                 \
     X(default_care, 1)         /* the lag that makes it e times less likely to pick an algorithm */\
     X(default_like, 0.5)       /* how far it is from an algorithm that it only resembles */        \
@@ -20,7 +21,7 @@
     X(margin, 0.01)            /* what leaving the default, and each threshold, must gain */       \
     X(loss_aversion, 1)        /* how much more a slowdown counts than a gain */                   \
     X(tolerated_risk, 0.05)    /* the chance of harm, for calls that no proof will cover */        \
-    X(proof_price, 0.1)        /* what a rule must gain besides, if it has to be proved */         \
+    X(proof_price, 0.15)       /* what a rule must gain besides, if it has to be proved */         \
     X(between_weight, 0.2)     /* of a size between those of the records */                        \
     X(whole_weight, 12)        /* of a call on the whole allocation */                             \
     X(partial_weight, 0.5)     /* of a call on part of each node */                                \
@@ -32,10 +33,11 @@
     X(least_batch, 6)          /* timings between two fits */                                      \
     X(batch_growth, 0.06)      /* the same, as a share of the timings so far */                    \
     X(batch_budget, 0.1)       /* of the time left, at most, between two fits */                   \
+    X(steady_spread, 0.25)     /* up to which an earlier timing is not taken again */              \
     X(planning_share, 0.05)    /* of a live budget, for fitting and deciding */                    \
     X(round_share, 0.4)        /* of the time left, for each of the first rounds */                \
     X(search_share, 0.6)       /* of a round, at most; proofs get the rest */                      \
-    X(confirming_share, 0.3)   /* of a search, for the risks on part of each node */
+    X(confirming_share, 0.3)   /* of a search, for timing what its rules put at risk */
 /* clang-format on */
 
 typedef struct {

@@ -106,7 +106,9 @@ void ct_gp_reweigh(ct_gp *p, const double *precision, const double *weights)
             seen->stray = likeliest_stray((ct_estimate){weights[i] / own, fmax(0, 1 / own - noise)},
                                           seen->noise_variance);
     }
-    p->amplitude = (CT_FREEDOM + p->amplitude * fmax(0, squares)) / (CT_FREEDOM + freedom);
+    /* One cliff says little about all else that the amplitude scales, hence the limit. */
+    p->amplitude = fmin(ct_constants.most_amplitude,
+                        (CT_FREEDOM + p->amplitude * fmax(0, squares)) / (CT_FREEDOM + freedom));
 }
 
 void ct_gp_fit(ct_gp *process)

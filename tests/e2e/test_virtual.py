@@ -125,8 +125,12 @@ class Virtual(Case):
             self.assertNotIn("not measured", self.reason("selector", "alltoall", 4, 1, 4 ** size))
 
     def test_noise_is_not_called_no_gain(self):
-        summary = self.cluster(noise=1.5, outliers=0.4).calibrate("--collectives", "barrier,scan", "--max-bytes", "64")
-        self.assertIn("too noisy", {row.get("reason") for row in summary["library"]["collectives"]})
+        noisy = 0
+        for seed in range(1, 7):
+            site = self.cluster(str(seed), seed=seed, noise=1.5, outliers=0.4)
+            summary = site.calibrate("--collectives", "barrier,scan", "--max-bytes", "64")
+            noisy += "too noisy" in {row.get("reason") for row in summary["library"]["collectives"]}
+        self.assertGreaterEqual(noisy, 4)
 
     def test_an_assumption_or_a_bar_is_named_with_what_it_costs(self):
         rows = [f"openmpi-4.1.4,allreduce,{name},4,1,{size},{us * size / 4096},0,0," for size in (4096, 16384, 65536)

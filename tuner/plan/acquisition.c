@@ -18,21 +18,37 @@ static double price_of(const ct_candidates *candidates, const ct_source *source,
     return source->price_s(source, &p->call, exp(p->time.mean + p->time.variance / 2));
 }
 
+static bool is_among(const ct_measurements *timings, const ct_proposal *p)
+{
+    ct_measurement key = {.call = p->call, .choice = p->candidate->choice};
+    size_t at = CT_LOWER_BOUND(*timings, &key, ct_order_measurements);
+    return at < timings->count && ct_order_measurements(&timings->items[at], &key) == 0;
+}
+
+/* However poor its formula looks, an algorithm is worth one timing when there is time to spare. */
+static double least_regret(const ct_candidates *candidates, const ct_candidate *candidate)
+{
+    bool is_new = candidate->timings == 0 && !candidate->faulty &&
+                  ct_candidates_algorithm_timings(candidates, candidate->algorithm) == 0;
+    return is_new ? 2 * ct_constants.least_gain : 0;
+}
+
 static void add_call(const ct_candidates *candidates, const ct_source *source,
-                     const ct_assessment *a, ct_proposals *by_algorithm)
+                     const ct_assessment *a, const ct_measurements *earlier,
+                     ct_proposals *by_algorithm)
 {
     double weight = source->weight(source, &a->call);
     for (size_t i = 0; i < candidates->list.count; i++) {
         const ct_prospect *prospect = &a->prospects[i];
-        if (!prospect->offered || prospect->regret <= 0)
+        ct_proposal p = {a->call, &candidates->list.items[i], .time = prospect->time};
+        p.regret = fmax(weight * prospect->regret, least_regret(candidates, p.candidate));
+        if (!prospect->offered || p.regret <= 0)
             continue;
-        ct_proposal p = {a->call, &candidates->list.items[i], prospect->time,
-                         .regret = weight * prospect->regret};
         p.noise_variance = source->exact
                                ? candidates->noise * candidates->noise
                                : ct_noise_variance(&candidates->site->common.drift,
                                                    exp(p.time.mean), ct_constants.least_error);
-        p.price_s = price_of(candidates, source, &p);
+        p.price_s = is_among(earlier, &p) ? INFINITY : price_of(candidates, source, &p);
         CT_APPEND(by_algorithm[p.candidate->algorithm - candidates->site->catalog.items], p);
     }
 }
@@ -70,7 +86,7 @@ static void refine(const ct_candidates *candidates, const ct_assessment *low,
 }
 
 void ct_propose(const ct_candidates *candidates, const ct_source *source, const ct_calls *calls,
-                ct_proposals *proposals, ct_calls *finer)
+                const ct_measurements *earlier, ct_proposals *proposals, ct_calls *finer)
 {
     size_t algorithms = candidates->site->catalog.count;
     ct_proposals *by_algorithm = ct_allocate(algorithms, sizeof *by_algorithm);
@@ -78,7 +94,7 @@ void ct_propose(const ct_candidates *candidates, const ct_source *source, const 
     for (size_t i = 0; i < calls->count; i++) {
         ct_assessment *now = &pair[i % 2];
         ct_assess(candidates, source, &calls->items[i], now);
-        add_call(candidates, source, now, by_algorithm);
+        add_call(candidates, source, now, earlier, by_algorithm);
         if (i > 0 && source->any_size)
             refine(candidates, &pair[1 - i % 2], now, finer);
     }

@@ -78,8 +78,8 @@ static colltune_status search(progress *p, bool focused, double length_s, colltu
 {
     const ct_campaign *c = p->campaign;
     double end_s = ct_clock_s() + length_s;
-    ct_live_allow(c->source,
-                  end_s - (focused ? 0 : ct_confirming_share(c->cluster->layout) * length_s));
+    bool has_risks = !focused && c->cluster->layout.ppn > 1;
+    ct_live_allow(c->source, end_s - (has_risks ? ct_constants.confirming_share * length_s : 0));
     CT_TRY(ct_search_run(p->search, focused, &p->searched_out, error));
     p->searched_out &= !focused;
     ct_live_allow(c->source, end_s);

@@ -15,11 +15,6 @@ typedef struct {
 
 typedef CT_LIST(check) checks;
 
-double ct_confirming_share(colltune_layout allocation)
-{
-    return allocation.ppn > 1 ? ct_constants.confirming_share : ct_constants.planning_share;
-}
-
 static double price_of(const ct_source *source, const ct_step *step)
 {
     double price_s = 0;

@@ -11,7 +11,4 @@
 colltune_status ct_confirm(ct_site *site, ct_source *source, unsigned assumptions,
                            double planning_s, colltune_error *error);
 
-/* The part of the budget that the search should leave for this. */
-double ct_confirming_share(colltune_layout allocation);
-
 #endif

@@ -11,6 +11,7 @@ struct ct_search {
     ct_site *site;
     ct_source *source;
     unsigned assumptions;
+    ct_measurements earlier; /* the steady ones from before this search; sorted */
     ct_calls calls[COLLTUNE_COLLECTIVE_COUNT];
     ct_candidates candidates[COLLTUNE_COLLECTIVE_COUNT];
 };
@@ -124,7 +125,7 @@ static ct_proposals think(ct_search *s, bool focused, bool *refined)
         s->candidates[each] =
             ct_candidates_make(s->site, each, s->assumptions, &s->source->choices[each]);
         ct_calls finer = {0};
-        ct_propose(&s->candidates[each], s->source, &in_view, &proposals, &finer);
+        ct_propose(&s->candidates[each], s->source, &in_view, &s->earlier, &proposals, &finer);
         free(in_view.items);
         for (size_t i = 0; i < finer.count; i++)
             CT_APPEND(*calls, finer.items[i]);
@@ -141,6 +142,11 @@ ct_search *ct_search_open(ct_site *site, ct_source *source, unsigned assumptions
     *s = (ct_search){.site = site, .source = source, .assumptions = assumptions};
     for (size_t i = 0; i < source->scope.count; i++)
         CT_APPEND(s->calls[source->scope.items[i].collective], source->scope.items[i]);
+    /* A search that resumes spends its time on what is new, or was very noisy. */
+    for (size_t i = 0; i < site->records.measurements.count; i++)
+        if (site->records.measurements.items[i].spread <= ct_constants.steady_spread)
+            CT_APPEND(s->earlier, site->records.measurements.items[i]);
+    CT_SORT(s->earlier, ct_order_measurements);
     return s;
 }
 
@@ -170,5 +176,7 @@ void ct_search_close(ct_search *s)
 {
     for (int each = 0; s && each < COLLTUNE_COLLECTIVE_COUNT; each++)
         free(s->calls[each].items);
+    if (s)
+        free(s->earlier.items);
     free(s);
 }
