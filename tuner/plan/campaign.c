@@ -106,9 +106,10 @@ static double left_s(const progress *p)
     return ct_campaign_measuring_s(p->campaign->cluster, p->campaign->site) - 2 * p->deciding_s;
 }
 
+/* A round decides twice: to find the risks, and to find what to prove. */
 static bool is_worth_a_round(const progress *p, double length_s)
 {
-    return length_s > fmax(p->deciding_s / ct_constants.planning_share,
+    return length_s > fmax(2 * p->deciding_s / ct_constants.planning_share,
                            ct_constants.planning_share * p->campaign->cluster->options->budget_s);
 }
 
