@@ -113,9 +113,13 @@ static bool find_in_claims(const ct_candidates *candidates, colltune_target targ
                                                 (state == CT_CLAIM_PASSED && c->gain > CT_HARM));
             f.gain = here->pairs ? f.gain : fmax(f.gain, c->gain);
         }
+        const ct_file_check *check =
+            ct_file_check_of(&site->records, call->collective, &claim->rows->choice);
+        bool is_cut = state == CT_CLAIM_PROVED && !candidates->sizings[target].sees_layout &&
+                      (!check || check->passed);
         found = state == CT_CLAIM_FAILED ? here->faster && here->gain > CT_HARM
                                          : state == CT_CLAIM_PROVED || noisy || f.gain > CT_HARM;
-        *reason = state == CT_CLAIM_FAILED ? restraint_of(candidates, target, f)
+        *reason = state == CT_CLAIM_FAILED || is_cut ? restraint_of(candidates, target, f)
                   : state == CT_CLAIM_PROVED
                       ? reason_with(CT_BARRED, f)
                       : reason_with(noisy ? CT_TOO_NOISY : CT_NOT_MEASURED, f);
