@@ -15,14 +15,14 @@
     X(outlier_limit, 10)       /* how many times its stated noise a disturbed timing may have */   \
     X(most_amplitude, 20)      /* of one algorithm's variances, over the usual ones */            \
     X(default_reach, 12)       /* the distance between the default's thresholds */                 \
-    X(default_care, 1)         /* the lag that makes it e times less likely to pick an algorithm */\
-    X(default_like, 0.5)       /* how far it is from an algorithm that it only resembles */        \
+    X(default_care, 1.2)       /* the lag that makes it e times less likely to pick an algorithm */\
+    X(default_like, 0.6)       /* how far it is from an algorithm that it only resembles */        \
+    X(widening, 1.6)           /* of a stated variance, for the shared part being estimated too */ \
     /* The loss. */                                                                                \
     X(margin, 0.01)            /* what leaving the default, and each threshold, must gain */       \
     X(loss_aversion, 1)        /* how much more a slowdown counts than a gain */                   \
     X(tolerated_risk, 0.05)    /* the chance of harm, for calls that no proof will cover */        \
     X(proof_price, 0.15)       /* what a rule must gain besides, if it has to be proved */         \
-    X(between_weight, 0.2)     /* of a size between those of the records */                        \
     X(whole_weight, 12)        /* of a call on the whole allocation */                             \
     X(partial_weight, 0.5)     /* of a call on part of each node */                                \
     X(application_weight, 200) /* of a workload's calls together */                                \

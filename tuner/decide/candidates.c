@@ -189,7 +189,8 @@ ct_estimate ct_candidates_predict(const ct_candidates *candidates, const ct_cand
         time = ct_forecast_time(&forecast, 0);
         ct_forecast_free(&forecast);
     }
-    time.variance += ct_rates_layout_variance(&candidates->site->common.rates, call->layout);
+    time.variance = ct_constants.widening * time.variance +
+                    ct_rates_layout_variance(&candidates->site->common.rates, call->layout);
     return time;
 }
 

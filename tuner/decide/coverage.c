@@ -180,12 +180,6 @@ ct_sizes ct_coverage_sizes_apart(const ct_coverage *coverage, colltune_layout la
     return sizes;
 }
 
-bool ct_coverage_has(const ct_coverage *coverage, const colltune_call *call)
-{
-    size_t i = CT_LOWER_BOUND(coverage->calls, call, ct_order_calls);
-    return i < coverage->calls.count && ct_call_compare(&coverage->calls.items[i], call) == 0;
-}
-
 bool ct_coverage_has_layout(const ct_coverage *coverage, colltune_layout layout)
 {
     const ct_calls *calls = &coverage->calls;

@@ -45,8 +45,6 @@ static inline uint64_t ct_coverage_largest(const ct_coverage *coverage)
 /* Whether it is one of the layouts or of the spot checks. */
 bool ct_coverage_has_layout(const ct_coverage *coverage, colltune_layout layout);
 
-bool ct_coverage_has(const ct_coverage *coverage, const colltune_call *call);
-
 /* Whether the layout is larger or smaller than all measured ones like it. */
 bool ct_coverage_extrapolates(const ct_coverage *coverage, colltune_layout layout);
 

@@ -129,11 +129,10 @@ static void add_sample(const ct_problem *p, const sample *s, ct_forecast *foreca
 static double weight_of(const ct_problem *p, const colltune_call *call)
 {
     const ct_application *application = &p->candidates->site->application;
-    double usual = ct_coverage_has(&p->coverage, call) ? 1 : ct_constants.between_weight;
     return ct_application_has(application, call->collective)
-               ? ct_constants.background_weight * usual +
+               ? ct_constants.background_weight +
                      ct_constants.application_weight * ct_application_share(application, call)
-               : usual;
+               : 1;
 }
 
 static size_t first_row_from(const ct_loss_table *table, uint64_t key)
