@@ -53,7 +53,8 @@ def sweep(colltune: str, platform: str, nodes: int, ppn: int, options: Sequence[
         for collective, names in algorithms.items():
             if collective == "alltoall" and nodes * ppn > MOST_ALLTOALL_RANKS:
                 continue
-            fitting = [size for size in sizes if size <= MOST_BLOCK_BYTES or collective not in ("allgather", "alltoall")]
+            fitting = [size for size in sizes
+                       if size <= MOST_BLOCK_BYTES or collective not in ("allgather", "alltoall")]
             for name in ["default", *names.split()]:
                 forced = [] if name == "default" else [f"--cfg=smpi/{collective}:{name}"]
                 for mpi, size, us in time_sizes([*launcher, *forced, probe], nodes, ppn, collective, fitting):

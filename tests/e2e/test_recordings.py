@@ -28,6 +28,11 @@ class Recordings(Case):
                   "--at-most", 1.02).stdout
         self.assertLessEqual(float(re.search(r"([\d.]+)% of \d+ cases harmed", out)[1]), 1)
 
+    def test_three_percent_and_noisy_timings_come_close_too(self):
+        for options, most in [(["--share", 0.03], 1.03), (["--share", 0.1, "--noise", 0.1], 1.035)]:
+            run(SOURCE / "tests/benchmarks/score", COLLTUNE, FAT_TREE, *options, "--at-most", most,
+                "--harmed-at-most", 0.025)
+
     def test_sixteen_nodes_choose_well_for_128(self):
         run(SOURCE / "tests/benchmarks/score", COLLTUNE, FAT_TREE, "--up-to-nodes", 16,
             "--at-most", 1.05)
@@ -122,7 +127,8 @@ class Imports(Case):
         self.assertEqual((explained["algorithm"], explained["basis"]), ("rdb", "measured"))
         best = explained["candidates"][0]
         self.assertEqual((best["remark"], best["hops"], best["local_hops"]), ("chosen", 5, 2))
-        self.assertAlmostEqual(best["predicted_us"], best["measured_us"], places=2)
+        for figure in "predicted_us", "low_us", "high_us":
+            self.assertAlmostEqual(best[figure], best["measured_us"], places=2)
         errors, = explained["errors"]
         self.assertLess(errors["with_residual"], errors["refitted"])
         self.assertIn("falls back to redbcast", self.site.run("explain", *call).stdout)
