@@ -13,7 +13,7 @@
     X(usual_reach, 8)          /* the distance over which errors stay alike */                     \
     X(scale_spread, 0.5)       /* how far a machine may differ in the scales above, in log */      \
     X(outlier_limit, 10)       /* how many times its stated noise a disturbed timing may have */   \
-    X(most_amplitude, 20)      /* of one algorithm's variances, over the usual ones */            \
+    X(most_amplitude, 20)      /* of one algorithm's variances, over the usual ones */             \
     X(default_reach, 12)       /* the distance between the default's thresholds */                 \
     X(default_care, 1.2)       /* the lag that makes it e times less likely to pick an algorithm */\
     X(default_like, 0.6)       /* how far it is from an algorithm that it only resembles */        \

@@ -135,11 +135,10 @@ static void weigh(const ct_default_model *model, const ct_neighbours *around, ob
     for (size_t k = 0; k < model->algorithms; k++) {
         suspect *s = &seen->suspects[k];
         for (int likeness = 0; s->preference > 0 && likeness < LIKENESSES; likeness++) {
-            ct_estimate expected = sum_of(s->time, model->excesses[likeness]);
-            expected.variance += seen->measured.variance;
+            ct_default_part expected = from_neighbours(model, around, seen->suspects, k, likeness);
+            expected.time.variance += seen->measured.variance;
             total += s->chances[likeness] =
-                from_neighbours(model, around, seen->suspects, k, likeness).chance *
-                ct_density_at(expected, seen->measured.mean);
+                expected.chance * ct_density_at(expected.time, seen->measured.mean);
         }
     }
     for (size_t k = 0; k < model->algorithms; k++)

@@ -9,12 +9,14 @@ static const ct_axis CURVE_AXES[CT_CURVES] = {CT_AXIS_MESSAGE_BYTES, CT_AXIS_NOD
 
 static int kind_of(int term)
 {
-    return (term >= CT_LINK_BYTES) + (term >= CT_REDUCED_BYTES);
+    return term < CT_LINK_BYTES      ? CT_WAITS
+           : term < CT_REDUCED_BYTES ? CT_TRANSFERS
+                                     : CT_MEMORY_WORK;
 }
 
 static int first_step(int curve, int kind)
 {
-    return CT_FIRST_STEP + (curve * CT_RATE_KINDS + kind) * CT_STEPS;
+    return CT_FIRST_STEP + (curve * CT_CURVED_KINDS + kind) * CT_STEPS;
 }
 
 static double position_on(int curve, const ct_terms *terms)
@@ -58,7 +60,7 @@ int ct_parameter_family(int parameter)
 {
     if (parameter < CT_FIRST_STEP)
         return CT_FAMILY_OF_TERMS;
-    return parameter < CT_FIRST_SHIFT ? (parameter - CT_FIRST_STEP) / (CT_RATE_KINDS * CT_STEPS)
+    return parameter < CT_FIRST_SHIFT ? (parameter - CT_FIRST_STEP) / (CT_CURVED_KINDS * CT_STEPS)
                                       : CT_FAMILY_OF_SHIFTS;
 }
 
@@ -68,7 +70,7 @@ int ct_rates_in_play(const ct_shared_rates *rates, int parameters[CT_PARAMETER_C
     for (int parameter = 0; parameter < CT_FIRST_STEP; parameter++)
         parameters[count++] = parameter;
     for (int curve = 0; curve < CT_CURVES; curve++)
-        for (int kind = 0; kind < 2; kind++)
+        for (int kind = 0; kind < CT_CURVED_KINDS; kind++)
             for (int step = (int)rates->from[curve]; step < rates->to[curve]; step++)
                 parameters[count++] = first_step(curve, kind) + step;
     for (int shift = 0; shift < rates->shifted_count; shift++)
@@ -79,7 +81,7 @@ int ct_rates_in_play(const ct_shared_rates *rates, int parameters[CT_PARAMETER_C
 static double curves_at(const ct_shared_rates *rates, int kind, const ct_terms *terms)
 {
     double sum = rates->parameters[CT_FIRST_KIND + kind];
-    for (int curve = 0; curve < CT_CURVES; curve++) {
+    for (int curve = 0; kind < CT_CURVED_KINDS && curve < CT_CURVES; curve++) {
         const double *steps = rates->parameters + first_step(curve, kind);
         double position = position_on(curve, terms);
         int step = (int)rates->from[curve];
@@ -120,7 +122,7 @@ void ct_rates_slopes(const ct_shared_rates *rates, const ct_terms *terms,
     }
     for (int curve = 0; curve < CT_CURVES; curve++) {
         double position = position_on(curve, terms);
-        for (int kind = 0; kind < CT_RATE_KINDS; kind++)
+        for (int kind = 0; kind < CT_CURVED_KINDS; kind++)
             for (int step = (int)rates->from[curve]; step < position; step++)
                 slopes[first_step(curve, kind) + step] =
                     slopes[CT_FIRST_KIND + kind] * fmin(1, position - step);
@@ -138,5 +140,6 @@ static double walk_variance(const ct_shared_rates *rates, int curve, double posi
 
 double ct_rates_layout_variance(const ct_shared_rates *rates, colltune_layout layout)
 {
-    return walk_variance(rates, 1, log2(layout.nodes)) + walk_variance(rates, 2, log2(layout.ppn));
+    return walk_variance(rates, CT_BY_NODES, log2(layout.nodes)) +
+           walk_variance(rates, CT_BY_PPN, log2(layout.ppn));
 }

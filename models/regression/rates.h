@@ -5,15 +5,21 @@
 
 #include "models/regression/kernel.h"
 
-/* Waits and bytes each have a curve over message size, nodes and ranks per node: a random walk with
- * a step for each doubling. The first layouts that are timed also get a shift each. */
-enum { CT_RATE_KINDS = 3, CT_CURVES = 3, CT_STEPS = 32, CT_MOST_SHIFTED = 24 };
+/* The terms of one kind share a factor. */
+enum { CT_WAITS, CT_TRANSFERS, CT_MEMORY_WORK, CT_RATE_KINDS };
+
+/* For waits and transfers it also follows a curve over each of these: a random walk with a step for
+ * each doubling. */
+enum { CT_BY_MESSAGE, CT_BY_NODES, CT_BY_PPN, CT_CURVES };
+
+/* The first layouts that are timed get a shift each. */
+enum { CT_CURVED_KINDS = CT_MEMORY_WORK, CT_STEPS = 32, CT_MOST_SHIFTED = 24 };
 
 /* Where each group of parameters starts. Those for the terms come first. */
 enum {
     CT_FIRST_KIND = CT_TERM_COUNT,
     CT_FIRST_STEP = CT_FIRST_KIND + CT_RATE_KINDS,
-    CT_FIRST_SHIFT = CT_FIRST_STEP + CT_CURVES * CT_RATE_KINDS * CT_STEPS,
+    CT_FIRST_SHIFT = CT_FIRST_STEP + CT_CURVES * CT_CURVED_KINDS * CT_STEPS,
     CT_PARAMETER_COUNT = CT_FIRST_SHIFT + CT_MOST_SHIFTED
 };
 

@@ -1,6 +1,7 @@
 /* Rules meet layouts, elements and sizes that they were not timed on. */
 #include "tests/unit/suite.h"
 #include "tuner/decide/decide.h"
+#include "tuner/decide/more_nodes.h"
 #include "tuner/decide/tuning.h"
 #include "tuner/plan/confirm.h"
 #include "tuner/plan/nominate.h"
@@ -207,6 +208,37 @@ START_TEST(a_rule_between_the_layouts_of_the_grid_is_tested_on_several_nodes)
     free(rows.items);
 }
 
+static double late_loser_s(const colltune_call *call, const char *algorithm)
+{
+    double factor = is(algorithm, CT_DEFAULT) ? 1 : call->bytes < 1024 ? 0.5 : 3;
+    return factor * (1e-5 + 1e-9 * (double)call->bytes) * log2(ct_layout_ranks(call->layout));
+}
+
+START_TEST(a_proved_rule_loses_the_sizes_that_would_harm_jobs_on_more_nodes)
+{
+    colltune_layout allocation = {4, 4};
+    collective = COLLTUNE_BCAST;
+    true_time_s = late_loser_s;
+    open_site(OPEN_MPI);
+    for (int ppn = 1; ppn <= allocation.ppn; ppn *= 2) {
+        time_sizes((colltune_layout){allocation.nodes, ppn}, CT_DEFAULT);
+        time_sizes((colltune_layout){allocation.nodes, ppn}, "binomial");
+    }
+    colltune_call call = {collective, allocation, LARGEST};
+    colltune_error error;
+    ASSERT_OK(ct_store_coverage(&site, &(ct_calls){&call, 1}, allocation, &error), error);
+    decide(0);
+    ct_patches patches = {0};
+    CT_APPEND(patches, (ct_patch){{1, CT_MAX_RANKS, 16, 16, 0, 2 * (uint64_t)LARGEST},
+                                  {.choice = ct_choice_named("binomial")}});
+    ct_spare_more_nodes(&tuning.candidates[collective], &patches);
+    ck_assert_uint_eq(patches.count, 1);
+    ck_assert_uint_eq(patches.items[0].region.from_key, 0);
+    ck_assert_uint_ge(patches.items[0].region.to_key, 511);
+    ck_assert_uint_lt(patches.items[0].region.to_key, 2048);
+    free(patches.items);
+}
+
 static const char *slow_algorithm;
 
 /* Whatever really runs with the probe's elements sets the time. */
@@ -303,6 +335,7 @@ void ct_add_tests(TCase *tests)
     tcase_add_loop_test(tests, harm_that_no_formula_foresees_is_found_by_a_timing, 0, 4);
     tcase_add_loop_test(tests, part_of_a_node_gets_no_rule_until_a_layout_like_it_was_timed, 0, 2);
     tcase_add_test(tests, a_rule_between_the_layouts_of_the_grid_is_tested_on_several_nodes);
+    tcase_add_test(tests, a_proved_rule_loses_the_sizes_that_would_harm_jobs_on_more_nodes);
     tcase_add_loop_test(tests, no_element_size_leads_to_a_slow_algorithm, 0, 16);
     tcase_add_loop_test(tests, one_rule_for_all_sizes_must_not_lose_beyond_those_timed, 0, 2);
     tcase_add_test(tests, one_rule_for_all_sizes_must_keep_up_with_the_best_beyond_those_timed);

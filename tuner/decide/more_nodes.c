@@ -14,10 +14,10 @@ static bool harms_any(review *r, const ct_layouts *layouts, const ct_candidate *
                       double key)
 {
     for (const colltune_layout *l = layouts->items; l < layouts->items + layouts->count; l++) {
+        double bytes = key / (r->sizing.times_ranks ? ct_layout_ranks(*l) : 1);
         colltune_call call = {r->candidates->collective, *l,
-                              (uint64_t)(key / (r->sizing.times_ranks ? ct_layout_ranks(*l) : 1))};
+                              (uint64_t)fmin(bytes, (double)ct_coverage_largest(&r->coverage))};
         if (l->nodes <= r->coverage.allocation.nodes ||
-            call.bytes > ct_coverage_largest(&r->coverage) ||
             ct_candidate_yields_to_default(candidate, &call))
             continue;
         ct_candidates_forecast(r->candidates, &call, &r->forecast);
@@ -30,7 +30,8 @@ static bool harms_any(review *r, const ct_layouts *layouts, const ct_candidate *
     return false;
 }
 
-/* Judges each doubling of the size by its middle. */
+/* Judges each doubling of the size by its middle. The largest that was covered speaks for the rest.
+ */
 static void add_harmless(review *r, ct_patch patch, ct_patches *kept)
 {
     ct_region whole = patch.region;
@@ -41,6 +42,7 @@ static void add_harmless(review *r, ct_patch patch, ct_patches *kept)
         ct_coverage_largest(&r->coverage) * (r->sizing.times_ranks ? (uint64_t)whole.to_ranks : 1);
     for (uint64_t key = whole.from_key; key <= whole.to_key && key <= last_key;) {
         uint64_t end = ct_size_after(ct_size_after(key));
+        end = end > last_key ? UINT64_MAX : end;
         if (harms_any(r, &layouts, candidate, (double)ct_size_after(key))) {
             if (r->sizing.one_rule) {
                 patch.region.from_key = UINT64_MAX;

@@ -12,7 +12,7 @@ typedef struct {
     double with_residual;
 } ct_model_errors;
 
-/* Five-fold cross-validation. */
+/* Five-fold cross-validation. What all algorithms on the machine share is not fitted anew. */
 ct_model_errors ct_cross_validate(const ct_candidates *candidates);
 
 #endif
