@@ -27,7 +27,8 @@ ON_RECORDINGS = {"outlier_limit": [NOISY], "least_gain": [SPARSE], "default_spil
                  "least_batch": [SPARSE], "batch_growth": [SPARSE], "batch_budget": [SPARSE]}
 ONLY_LIVE = {"tolerated_risk", "proof_price", "whole_weight", "partial_weight", "planning_share", "round_share",
              "search_share", "confirming_share"}
-ONLY_WITH_A_WORKLOAD = {"application_weight", "background_weight"}
+# These act only with a workload, in a second calibration, or on stated intervals.
+LEFT_OUT = {"application_weight", "background_weight", "steady_spread", "widening"}
 
 
 def on_recordings(name: str, constants: Mapping[str, float], known: dict[str, tuple[float, float]]) -> str:
@@ -67,7 +68,7 @@ def main() -> None:
     known: dict[str, tuple[float, float]] = {}
     print("virtual clusters, as it is:", on_virtual_clusters({}), flush=True)
     for name, text in re.findall(r"X\((\w+), ([\d.e-]+)\)", (SOURCE / "models/regression/constants.h").read_text()):
-        if name in ONLY_WITH_A_WORKLOAD:
+        if name in LEFT_OUT:
             continue
         value = float(text)
         larger = min(value * FACTOR, (1 + value) / 2) if name.endswith("_share") else value * FACTOR

@@ -83,7 +83,7 @@ class Virtual(Case):
             self.assertGreaterEqual(sum(kept), 0.95 * len(kept))
 
     def test_a_run_that_is_stopped_leaves_what_it_has_proved(self):
-        said = self.cluster().launch("calibrate", *FEW, stop_s=9, status=1).stderr
+        said = self.cluster().launch("calibrate", *FEW, stop_s=6, status=1).stderr
         self.assertIn("all that was proved so far", said)
         self.assertGreater(self.shipped_share(), 0.7)
 
