@@ -72,10 +72,10 @@ class Recordings(Case):
 
     def test_calibrating_one_collective_leaves_the_others_as_tune_has_them(self):
         self.replay(self.site, FAT_TREE, "1s")
-        self.site.run("calibrate", "--recording", FAT_TREE, "--budget", "0.2s", "--collectives", "bcast")
+        self.site.run("calibrate", *ASSUME_ALL, "--recording", FAT_TREE, "--budget", "0.2s", "--collectives", "bcast")
         before = self.site.blocks("reduce")
         self.assertTrue(before)
-        self.site.run("tune")
+        self.site.run("tune", *ASSUME_ALL)
         self.assertEqual(self.site.blocks("reduce"), before)
 
     def test_a_config_is_read_as_people_type_it_and_flags_win(self):

@@ -75,41 +75,45 @@ bool ct_harms_other_elements(const ct_candidates *candidates, const ct_forecast 
            (with_many != timed && might_harm(candidates, forecast, with_many, choice, *call));
 }
 
-static double chance_of_trailing(ct_estimate own, ct_estimate rival)
+/* A default that switches with the size may have turned to any of the algorithms. */
+static bool trails_a_rival(const ct_forecast *forecast, size_t candidate)
 {
-    return ct_chance_above((ct_estimate){own.mean - rival.mean, own.variance + rival.variance},
-                           CT_HARM);
+    ct_estimate own = ct_forecast_time(forecast, candidate);
+    for (size_t c = 1; c < forecast->candidates->list.count; c++)
+        if (own.mean - forecast->followed[c].mean > CT_HARM)
+            return true;
+    return false;
 }
 
-/* The default may go on along its own curve. One that switches with the size may also have turned
- * to any of the algorithms. */
-static bool is_likely_to_harm(const ct_candidates *candidates, const ct_forecast *forecast,
-                              size_t candidate)
+/* The time of the largest call there can be, on the line through the last step of the grid. */
+static double extended_s(const ct_candidates *candidates, size_t candidate, colltune_call edge)
 {
-    const ct_candidate *untuned = candidates->list.items;
-    ct_estimate own = ct_forecast_time(forecast, candidate);
-    double chance = chance_of_trailing(own, ct_model_predict(candidates->model, untuned->algorithm,
-                                                             &untuned->choice, &forecast->call));
-    for (size_t c = 1; c < candidates->list.count; c++)
-        if (candidates->sizings[COLLTUNE_TARGET_LIBRARY].default_switches &&
-            isfinite(forecast->followed[c].mean))
-            chance = fmax(chance, chance_of_trailing(own, forecast->followed[c]));
-    return chance >= CT_LIKELY;
+    const ct_candidate *c = &candidates->list.items[candidate];
+    colltune_call base = {edge.collective, edge.layout, edge.bytes / CT_GRID_STEP};
+    double edge_s = exp(ct_candidates_predict(candidates, c, &edge).mean);
+    double base_s = exp(ct_candidates_predict(candidates, c, &base).mean);
+    return edge_s + fmax(0, edge_s - base_s) * fmax(0, (double)LARGEST_BYTES - (double)edge.bytes) /
+                        (double)(edge.bytes - base.bytes);
 }
 
 bool ct_harms_other_sizes(const ct_candidates *candidates, const ct_coverage *coverage,
                           colltune_layout layout, size_t candidate)
 {
     uint64_t largest = ct_coverage_largest(coverage);
-    colltune_call call = {candidates->collective, layout, ct_size_after(0)};
+    colltune_call call = {candidates->collective, layout, largest};
+    if (largest == 0)
+        return false;
+    bool harms =
+        log(extended_s(candidates, candidate, call) / extended_s(candidates, 0, call)) > CT_HARM;
+    bool switches = candidates->sizings[COLLTUNE_TARGET_LIBRARY].default_switches;
     ct_forecast forecast = {0};
-    bool harms = false;
-    for (; largest > 0 && !harms && call.bytes <= LARGEST_BYTES; call.bytes *= SIZE_STEP) {
+    for (call.bytes = ct_size_after(0); switches && !harms && call.bytes <= LARGEST_BYTES;
+         call.bytes *= SIZE_STEP) {
         if ((call.bytes >= coverage->lattice.items[0] && call.bytes <= largest) ||
             ct_candidate_yields_to_default(&candidates->list.items[candidate], &call))
             continue;
         ct_candidates_forecast(candidates, &call, &forecast);
-        harms = is_likely_to_harm(candidates, &forecast, candidate);
+        harms = trails_a_rival(&forecast, candidate);
     }
     ct_forecast_free(&forecast);
     return harms;

@@ -90,6 +90,11 @@ static ct_reason restraint_of(const ct_candidates *candidates, colltune_target t
     return reason;
 }
 
+static bool may_hide_a_gain(const ct_comparison *c)
+{
+    return c->gain + 2 * c->error > CT_HARM;
+}
+
 /* By the latest claim that covers the call and has not failed there. Returns whether there is one.
  */
 static bool find_in_claims(const ct_candidates *candidates, colltune_target target,
@@ -109,8 +114,9 @@ static bool find_in_claims(const ct_candidates *candidates, colltune_target targ
         bool noisy = false;
         for (const ct_checkpoint *row = claim->rows; row < claim->rows + claim->count; row++) {
             const ct_comparison *c = ct_proofs_find(&site->proofs, &row->call, &row->choice);
-            noisy |= c->pairs >= MANY_PAIRS && (!ct_comparison_is_decided(c) ||
-                                                (state == CT_CLAIM_PASSED && c->gain > CT_HARM));
+            noisy |= c->pairs >= MANY_PAIRS &&
+                     (ct_comparison_is_decided(c) ? state == CT_CLAIM_PASSED && c->gain > CT_HARM
+                                                  : may_hide_a_gain(c));
             f.gain = here->pairs ? f.gain : fmax(f.gain, c->gain);
         }
         const ct_file_check *check =
@@ -135,8 +141,8 @@ static bool was_drowned(const ct_candidates *candidates, colltune_target target,
     for (size_t i = 0; i < candidates->refuted.count; i++) {
         const ct_comparison *c = &candidates->refuted.items[i];
         const ct_candidate *candidate = ct_candidates_find(candidates, &c->choice);
-        if (candidate && candidate->algorithm->target == target &&
-            c->gain + 2 * c->error > CT_HARM && !ct_layout_compare(c->call.layout, call->layout) &&
+        if (candidate && candidate->algorithm->target == target && may_hide_a_gain(c) &&
+            !ct_layout_compare(c->call.layout, call->layout) &&
             (candidates->sizings[target].one_rule || ct_doublings_apart(&c->call, call) <= NEARBY))
             return true;
     }

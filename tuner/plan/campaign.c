@@ -19,8 +19,12 @@ static const double SIMULATED_WRITING_SHARE = 0.05;
 static const double MOST_LAUNCH_SHARE = 0.35;
 
 /* The first rounds keep to the calls that count most, so that those are the first to be proved.
- * They and the next each take a share of the time that is left, and any later round all of it. */
-enum { FOCUSED_ROUNDS = 2, SHORT_ROUNDS = FOCUSED_ROUNDS + 1 };
+ * Each takes a share of the time that is left, and any later round all of it. Deciding for all
+ * layouts is the dearest part of planning, so that is done again only if time is left over. */
+enum { FOCUSED_ROUNDS = 2 };
+
+/* A round is worth starting if it is this many times as long as deciding takes. */
+enum { LEAST_ROUND_PER_DECIDING = 5 };
 
 typedef struct {
     ct_campaign *campaign;
@@ -106,10 +110,9 @@ static double left_s(const progress *p)
     return ct_campaign_measuring_s(p->campaign->cluster, p->campaign->site) - 2 * p->deciding_s;
 }
 
-/* A round decides twice: to find the risks, and to find what to prove. */
 static bool is_worth_a_round(const progress *p, double length_s)
 {
-    return length_s > fmax(2 * p->deciding_s / ct_constants.planning_share,
+    return length_s > fmax(LEAST_ROUND_PER_DECIDING * p->deciding_s,
                            ct_constants.planning_share * p->campaign->cluster->options->budget_s);
 }
 
@@ -128,10 +131,10 @@ static colltune_status prove(progress *p, double end_s, bool polishing, colltune
 static colltune_status run_rounds(progress *p, colltune_error *error)
 {
     ct_campaign *c = p->campaign;
-    for (size_t round = p->search ? 0 : SHORT_ROUNDS, first = round;
+    for (size_t round = p->search ? 0 : FOCUSED_ROUNDS, first = round;
          round == first || is_worth_a_round(p, left_s(p)); round++) {
         bool focused = round < FOCUSED_ROUNDS;
-        bool is_last = round >= SHORT_ROUNDS ||
+        bool is_last = round >= FOCUSED_ROUNDS ||
                        !is_worth_a_round(p, (1 - ct_constants.round_share) * left_s(p));
         double length_s = (is_last ? 1 : ct_constants.round_share) * left_s(p);
         double end_s = ct_clock_s() + length_s;
