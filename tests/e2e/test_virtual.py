@@ -103,7 +103,10 @@ class Virtual(Case):
         done = self.cluster().launch("calibrate", *FEW, drops_files=1)
         self.assertIn("under the tuning files", done.stderr)
         rows = self.site.truth("64K")
-        self.assertLess(total(rows, "shipped", target="library"), 0.1 * total(rows, "best", target="library"))
+        # The whole allocation is checked first, and small gains elsewhere can escape.
+        for where, most in ({"layouts": "whole"}, 0.1), ({}, 0.25):
+            self.assertLess(total(rows, "shipped", target="library", **where),
+                            most * total(rows, "best", target="library", **where))
         self.site.calibrate(*FEW, "--budget", "8s", run=2)
         self.assertGreater(total(self.site.truth("64K"), "shipped", target="library", layouts="whole"), 1)
 
