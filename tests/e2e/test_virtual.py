@@ -1,12 +1,14 @@
 """The whole of calibrate and verify on the virtual cluster, whose clock and truth are known."""
 import json
+import unittest
 
-from harness import HEADER, Case
+from harness import HEADER, SANITIZED, Case
 from virtual import VirtualSite, total
 
 FEW = "--collectives", "bcast,allreduce", "--max-bytes", "64K", "--budget", "16s"
 CALLS = [(collective, nodes, ppn, 2 ** power) for collective in FEW[1].split(",")
          for nodes, ppn in [(1, 4), (2, 1), (2, 2), (2, 4)] for power in range(3, 18)]
+MANY_RUNS = "many runs take too long under sanitizers"
 
 
 class Virtual(Case):
@@ -29,6 +31,7 @@ class Virtual(Case):
         return self.site.json("explain", collective, "--target", target, "--nodes", nodes, "--ppn", ppn,
                               "--bytes", size)["reason"]
 
+    @unittest.skipIf(SANITIZED, MANY_RUNS)
     def test_the_gain_ships_whatever_the_site_is_like(self):
         for seed, rough in enumerate([{}, {"launch_s": 4}, {"burst_s": 3}, {"outage_s": 10}, {"noise": 0.15}], 1):
             with self.subTest(rough):
@@ -47,6 +50,7 @@ class Virtual(Case):
         exported = self.write("all.csv", self.site.run("export").stdout)
         self.assertEqual(self.cluster("copy").json("import", exported)["switches"], switches)
 
+    @unittest.skipIf(SANITIZED, MANY_RUNS)
     def test_nothing_ships_where_nothing_gains(self):
         reasons = []
         for seed in range(1, 5):
@@ -131,6 +135,7 @@ class Virtual(Case):
         for size in range(1, 11):
             self.assertNotIn("not measured", self.reason("selector", "alltoall", 4, 1, 4 ** size))
 
+    @unittest.skipIf(SANITIZED, MANY_RUNS)
     def test_noise_is_not_called_no_gain(self):
         noisy = 0
         for seed in range(1, 7):
