@@ -18,7 +18,7 @@ add_subdirectory(programs)
 add_subdirectory(virtual)
 
 # These calibrate within a budget, so they need the cores to themselves.
-set(TIMED bench calibrate faults han manual mpich pages slurm workload)
+set(TIMED bench calibrate dashboard_page faults han manual mpich slurm workload)
 
 # Labels say which scripts are worth another run. The rest spend their time inside one MPI.
 set(FOR_mpich guest installing_mpich mpich selector sharing)

@@ -15,6 +15,9 @@ FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--d
          "--disable-component-update", "--disable-sync", "--disable-dev-shm-usage", "--hide-scrollbars",
          "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
 
+DESKTOP, PHONE = (1366, 800), (360, 740)
+TAB, ENTER, SPACE, LEFT, UP, RIGHT, DOWN = "\ue004", "\ue007", " ", "\ue012", "\ue013", "\ue014", "\ue015"
+
 
 class Browser:
     def __init__(self):
@@ -29,7 +32,7 @@ class Browser:
             "timeouts": {"implicit": 20000},
             "goog:loggingPrefs": {"browser": "ALL"},
             "goog:chromeOptions": {"binary": shutil.which("chromium"), "args": flags}}})["sessionId"]
-        self.resize(1366, 800)
+        self.resize(*DESKTOP)
 
     def call(self, path, method="POST", **body):
         request = urllib.request.Request(self.url + path, json.dumps(body).encode(), method=method)
@@ -52,6 +55,9 @@ class Browser:
     def open(self, url):
         self.call("/url", url=str(url))
 
+    def reload(self):
+        self.call("/refresh")
+
     def evaluate(self, expression):
         return self.call("/execute/sync", script=f"return {expression}", args=[])
 
@@ -73,6 +79,19 @@ class Browser:
     def type(self, xpath, text):
         self.call(self.find(xpath) + "/value", text=text)
 
+    def press(self, *keys):
+        strokes = [{"type": kind, "value": key} for key in keys for kind in ("keyDown", "keyUp")]
+        self.call("/actions", actions=[{"type": "key", "id": "keyboard", "actions": strokes}])
+
+    def tab_to(self, xpath):
+        """Presses Tab until the element has the focus."""
+        wanted = self.find(xpath)
+        for _ in range(200):
+            if f"/element/{next(iter(self.evaluate('document.activeElement').values()))}" == wanted:
+                return
+            self.press(TAB)
+        raise AssertionError(f"Tab never reaches {xpath}")
+
     def text(self, selector):
         return self.wait_for(f"document.querySelector({json.dumps(selector)})?.innerText")
 
@@ -81,5 +100,8 @@ class Browser:
         return [entry["message"] for entry in self.call("/se/log", type="browser")
                 if entry["level"] in ("SEVERE", "WARNING")]
 
-    def screenshot(self):
-        return base64.b64decode(self.call("/goog/cdp/execute", cmd="Page.captureScreenshot", params={})["data"])
+    def screenshot(self, height=None):
+        """A PNG of the window, or of that much of the page from its top."""
+        clip = {"x": 0, "y": 0, "width": self.evaluate("innerWidth"), "height": height, "scale": 1}
+        params = {"clip": clip, "captureBeyondViewport": True} if height else {}
+        return base64.b64decode(self.call("/goog/cdp/execute", cmd="Page.captureScreenshot", params=params)["data"])

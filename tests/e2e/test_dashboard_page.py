@@ -1,14 +1,13 @@
-"""The report and the dashboard in a real browser."""
+"""The dashboard in a real browser."""
 import http.server
 import json
-import random
 import shutil
 import threading
 import unittest
 
 from browser import HAS_BROWSER, Browser
 from dashboard import HAS_CHARTS, HAS_SERVER, DashboardCase, make_certificate, small_result, variant
-from harness import ASSUME_ALL, SOURCE, Site, mpirun
+from harness import Site, mpirun
 
 MARKUP = "</script><!--<img src=x onerror=\"document.title='run'\">&amp;'"
 DRAWN = "Chart.getChart(document.querySelector('.curves canvas'))?.data.datasets.map(each => each.label)"
@@ -32,7 +31,7 @@ class Proxy(http.server.BaseHTTPRequestHandler):
 
 @unittest.skipUnless(HAS_BROWSER and HAS_SERVER and HAS_CHARTS and shutil.which("openssl"),
                      "needs Chromium, chromedriver, libmicrohttpd, Chart.js and openssl")
-class Pages(DashboardCase):
+class DashboardPage(DashboardCase):
     @classmethod
     def setUpClass(cls):
         cls.browser = Browser()
@@ -90,28 +89,6 @@ class Pages(DashboardCase):
             self.browser.open(f"http://127.0.0.1:{proxy.server_port}/{place}")
             self.assertEqual(self.browser.text("main h2"), title)
         self.assertEqual(proxy.statuses, {200})
-
-    def test_the_report_opens_offline_and_maps_what_select_answers(self):
-        self.site.run("calibrate", *ASSUME_ALL, "--recording", SOURCE / "tests/data/simulated-fat-tree.csv",
-                      "--budget", "1s")
-        self.browser.open((self.site.dir / "report.html").as_uri())
-        self.assertIn("not verified", self.browser.text(".tiles"))
-        self.assertEqual(self.browser.evaluate("performance.getEntriesByType('resource')"), [])
-        names = [each["name"] for each in json.loads((self.site.dir / "result.json").read_text())["collectives"]]
-        for name in names[:3]:
-            self.pick(name)
-        chance = random.Random(1)
-        calls = [(chance.choice(names), chance.randint(2, 140), chance.randint(1, 4), int(2 ** chance.uniform(0, 22)))
-                 for _ in range(500)]
-        drawn = self.browser.evaluate(
-            "(result => %s.map(([name, nodes, ppn, bytes]) =>"
-            " ruleAt(rulesFor(result, 'library', name, {nodes, ppn}), bytes).algorithm))"
-            "(JSON.parse(document.getElementById('result').textContent))" % json.dumps(calls))
-        self.assertEqual(drawn, [row["algorithm"] for row in self.site.select(calls)])
-        self.assertGreater(len(set(drawn)), 4)
-        self.addCleanup(self.browser.resize, 1366, 800)
-        self.browser.resize(360, 740)
-        self.browser.wait_for("document.documentElement.scrollWidth <= 360")
 
     def test_markup_in_names_stays_text(self):
         place = {"nodes": 2, "ppn": 1}
