@@ -25,6 +25,10 @@ class Han(Case):
         out = self.tuned("-x", f"LD_PRELOAD={PROGRAMS}/libtracer.so", PROGRAMS / "caller", *calls).stdout
         return [part.split("end\n")[0] for part in out.split("begin\n")[1:]]
 
+    def timed(self):
+        """Each algorithm, and whether han had a say on the layout."""
+        return {(row["algorithm"], row["nodes"] > "1" and row["ppn"] > "1") for row in self.site.export()}
+
     def rig_anew(self, winners):
         self.site.forget_timings()
         self.rig((collective, name, nodes, 2, size, us * (1 + size / 4096))
@@ -40,11 +44,13 @@ class Han(Case):
         self.assertEqual(timed & {"han_simple", "han_bypassed"}, {"han_bypassed"})
 
     def test_each_call_goes_where_the_table_says_and_stays_right(self):
-        run(*HOSTS, COLLTUNE, "calibrate", "--dir", self.site.dir, "--budget", "16s", "--collectives", "allreduce",
+        run(*HOSTS, COLLTUNE, "calibrate", "--dir", self.site.dir, "--budget", "10s", "--collectives", "allreduce",
             "--max-bytes", "4K", "--", MPIRUN, *context(6))
-        timed = {(row["algorithm"], row["nodes"] > "1" and row["ppn"] > "1") for row in self.site.export()}
-        self.assertLessEqual({("han_simple", True), ("han_bypassed", True)}, timed)
-        self.assertNotIn(("han_simple", False), timed)
+        self.assertNotIn(("han_simple", False), self.timed())
+        # Which algorithms a search gets to in its budget depends on the machine.
+        run(*HOSTS, COLLTUNE, "bench", "--dir", self.site.dir, "allreduce", "--algorithm", "all", "--bytes", 64,
+            "--max-repeats", 6, "--", MPIRUN, *context(6))
+        self.assertLessEqual({("han_simple", True), ("han_bypassed", True)}, self.timed())
 
         self.rig_anew({"bcast": ("chain", 2048), "allreduce": ("han_simple", 2048)})
         self.assertEqual([self.site.choice("bcast", 3, 2, size) for size in (512, 8192)], ["default", "chain"])
