@@ -92,29 +92,34 @@ static void mark_followed(ct_candidates *candidates)
     }
 }
 
+static ct_estimate merged_time(const ct_candidates *candidates, const ct_measurement *first,
+                               size_t count)
+{
+    ct_estimate *repeats = ct_allocate(count, sizeof *repeats);
+    for (size_t i = 0; i < count; i++)
+        repeats[i] = (ct_estimate){
+            log(first[i].time_s),
+            ct_noise_variance(&candidates->site->common.drift, first[i].time_s, first[i].spread)};
+    ct_estimate merged = ct_merge_repeats(repeats, count);
+    free(repeats);
+    return merged;
+}
+
 static ct_default_model *fit_default(const ct_candidates *candidates)
 {
     ct_default_model *model = ct_default_make(candidates->list.count);
-    const ct_measurement *end = candidates->measurements.items + candidates->measurements.count;
-    ct_estimate *repeats = ct_allocate(candidates->list.items[0].timings, sizeof *repeats);
-    size_t count = 0;
     ct_forecast forecast = {0};
-    for (size_t i = 0; i < candidates->measurements.count; i++) {
+    for (size_t i = 0, count = 0; i < candidates->measurements.count; i += count) {
         const ct_measurement *m = &candidates->measurements.items[i];
+        count = 1;
         if (!ct_choice_is_default(&m->choice))
             continue;
-        repeats[count++] =
-            (ct_estimate){log(m->time_s),
-                          ct_noise_variance(&candidates->site->common.drift, m->time_s, m->spread)};
-        if (m + 1 < end && ct_order_measurements(m, m + 1) == 0)
-            continue;
+        count = ct_candidates_timings(candidates, &m->choice, &m->call, NULL);
         predict_followed(candidates, &m->call, &forecast);
-        ct_default_add(model, &m->call, ct_merge_repeats(repeats, count), forecast.followed);
-        count = 0;
+        ct_default_add(model, &m->call, merged_time(candidates, m, count), forecast.followed);
     }
     ct_default_fit(model);
     ct_forecast_free(&forecast);
-    free(repeats);
     return model;
 }
 
@@ -216,18 +221,31 @@ ct_estimate ct_forecast_time(const ct_forecast *forecast, size_t candidate)
     return candidate ? algorithm_time(forecast, candidate) : ct_default_time(&forecast->untuned);
 }
 
+size_t ct_count_timings(const ct_measurements *sorted, const colltune_choice *choice,
+                        const colltune_call *call, const ct_measurement **first)
+{
+    ct_measurement key = {.call = *call, .choice = *choice};
+    size_t start = CT_LOWER_BOUND(*sorted, &key, ct_order_measurements);
+    size_t end = start;
+    while (end < sorted->count && ct_order_measurements(&sorted->items[end], &key) == 0)
+        end++;
+    if (first && end > start)
+        *first = &sorted->items[start];
+    return end - start;
+}
+
 size_t ct_candidates_timings(const ct_candidates *candidates, const colltune_choice *choice,
                              const colltune_call *call, const ct_measurement **first)
 {
-    ct_measurement key = {.call = *call, .choice = *choice};
-    size_t start = CT_LOWER_BOUND(candidates->measurements, &key, ct_order_measurements);
-    size_t end = start;
-    while (end < candidates->measurements.count &&
-           ct_order_measurements(&candidates->measurements.items[end], &key) == 0)
-        end++;
-    if (first && end > start)
-        *first = &candidates->measurements.items[start];
-    return end - start;
+    return ct_count_timings(&candidates->measurements, choice, call, first);
+}
+
+double ct_candidates_measured_s(const ct_candidates *candidates, const colltune_choice *choice,
+                                const colltune_call *call)
+{
+    const ct_measurement *first = NULL;
+    size_t count = ct_candidates_timings(candidates, choice, call, &first);
+    return count ? exp(merged_time(candidates, first, count).mean) : NAN;
 }
 
 size_t ct_candidates_algorithm_timings(const ct_candidates *candidates,

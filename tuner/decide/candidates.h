@@ -76,6 +76,14 @@ const ct_candidate *ct_candidates_find(const ct_candidates *candidates,
 size_t ct_candidates_timings(const ct_candidates *candidates, const colltune_choice *choice,
                              const colltune_call *call, const ct_measurement **first);
 
+/* The same among any measurements that are in the order of ct_order_measurements. */
+size_t ct_count_timings(const ct_measurements *sorted, const colltune_choice *choice,
+                        const colltune_call *call, const ct_measurement **first);
+
+/* Its repeats at this very call as one time, with disturbed ones discounted. NAN for none. */
+double ct_candidates_measured_s(const ct_candidates *candidates, const colltune_choice *choice,
+                                const colltune_call *call);
+
 /* How often the algorithm was timed, with any parameters and for any call. */
 size_t ct_candidates_algorithm_timings(const ct_candidates *candidates,
                                        const ct_algorithm *algorithm);

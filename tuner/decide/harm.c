@@ -31,9 +31,9 @@ bool ct_is_vouched_for(const ct_candidates *candidates, const colltune_choice *c
         const ct_measurement *untuned = &all->items[i];
         if (!is_alike(&untuned->call, call) || !ct_choice_is_default(&untuned->choice))
             continue;
-        const ct_measurement *tuned = NULL;
-        if (ct_candidates_timings(candidates, choice, &untuned->call, &tuned) > 0 &&
-            log(tuned->time_s / untuned->time_s) > CT_HARM)
+        double tuned_s = ct_candidates_measured_s(candidates, choice, &untuned->call);
+        if (!isnan(tuned_s) && log(tuned_s / ct_candidates_measured_s(candidates, &untuned->choice,
+                                                                      &untuned->call)) > CT_HARM)
             return false;
         is_familiar = true;
     }

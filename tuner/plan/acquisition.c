@@ -18,13 +18,6 @@ static double price_of(const ct_candidates *candidates, const ct_source *source,
     return source->price_s(source, &p->call, exp(p->time.mean + p->time.variance / 2));
 }
 
-static bool is_among(const ct_measurements *timings, const ct_proposal *p)
-{
-    ct_measurement key = {.call = p->call, .choice = p->candidate->choice};
-    size_t at = CT_LOWER_BOUND(*timings, &key, ct_order_measurements);
-    return at < timings->count && ct_order_measurements(&timings->items[at], &key) == 0;
-}
-
 /* However poor its formula looks, an algorithm is worth one timing when there is time to spare. */
 static double least_regret(const ct_candidates *candidates, const ct_candidate *candidate)
 {
@@ -48,7 +41,9 @@ static void add_call(const ct_candidates *candidates, const ct_source *source,
                                ? candidates->noise * candidates->noise
                                : ct_noise_variance(&candidates->site->common.drift,
                                                    exp(p.time.mean), ct_constants.least_error);
-        p.price_s = is_among(earlier, &p) ? INFINITY : price_of(candidates, source, &p);
+        p.price_s = ct_count_timings(earlier, &p.candidate->choice, &p.call, NULL)
+                        ? INFINITY
+                        : price_of(candidates, source, &p);
         CT_APPEND(by_algorithm[p.candidate->algorithm - candidates->site->catalog.items], p);
     }
 }
