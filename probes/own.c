@@ -2,6 +2,7 @@
 
 #include "probes/report.h"
 #include "src/algorithms/algorithm.h"
+#include "src/runtime/running_mpi.h"
 #include "src/selector/selector.h"
 
 #include <stdlib.h>

@@ -1,5 +1,6 @@
 #include "src/selector/plans.h"
 
+#include "src/core/mpi_name.h"
 #include "src/core/status.h"
 #include "src/core/tally.h"
 #include "src/table/load.h"
@@ -134,7 +135,7 @@ colltune_status ct_plans_load(const char *path, const char *mpi, int job_ranks, 
     (*plans)->job_ranks = job_ranks;
     colltune_table head = {0};
     CT_TRY(ct_table_visit_selector(path, take_rule, *plans, &head, error));
-    if (strcmp(mpi, head.mpi) != 0)
+    if (!ct_mpi_is_recorded_as(mpi, head.mpi))
         return CT_FAIL(error, COLLTUNE_ERR_INPUT, "%s is for %s, but this is %s", path, head.mpi,
                        mpi);
     for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++) {

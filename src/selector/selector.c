@@ -8,6 +8,7 @@
 #include "src/runtime/connection.h"
 #include "src/runtime/elements.h"
 #include "src/runtime/mpi_settings.h"
+#include "src/runtime/running_mpi.h"
 #include "src/runtime/sockets.h"
 #include "src/selector/communicator.h"
 #include "src/selector/summary.h"
@@ -20,19 +21,6 @@
 
 ct_selector_state ct_selector;
 bool ct_selector_is_forced;
-
-void ct_mpi_name(char name[COLLTUNE_NAME_SIZE])
-{
-    char version[MPI_MAX_LIBRARY_VERSION_STRING];
-    int length = 0;
-    PMPI_Get_library_version(version, &length);
-    const char *family = strstr(version, "Open MPI") ? "openmpi"
-                         : strstr(version, "MPICH")  ? "mpich"
-                                                     : "smpi";
-    const char *number = version + strcspn(version, "0123456789");
-    snprintf(name, COLLTUNE_NAME_SIZE, "%s-%.*s", family, (int)strspn(number, "0123456789."),
-             number);
-}
 
 static bool is_set(const char *variable)
 {

@@ -27,7 +27,4 @@ bool ct_selector_force(MPI_Comm comm, colltune_collective collective,
 
 bool ct_may_have_gpu_buffers(void);
 
-/* The running MPI's name, as a table has it. */
-void ct_mpi_name(char name[COLLTUNE_NAME_SIZE]);
-
 #endif

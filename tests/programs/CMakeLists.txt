@@ -41,7 +41,8 @@ if(SMPICC)
   list(TRANSFORM SELECTOR PREPEND ../../src/selector/)
   file(GLOB_RECURSE SOURCES CONFIGURE_DEPENDS ../../src/algorithms/*.c ../../src/runtime/*.c)
   list(APPEND SOURCES own_algorithms.c ${SELECTOR} ../../src/core/call.c ../../src/core/file.c
-       ../../src/core/memory.c ../../src/core/status.c ../../src/table/json_scan.c ../../src/table/load.c ../../src/table/table.c)
+       ../../src/core/memory.c ../../src/core/mpi_name.c ../../src/core/status.c
+       ../../src/table/json_scan.c ../../src/table/load.c ../../src/table/table.c)
   add_custom_command(
     OUTPUT ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/own_algorithms_smpi
     COMMAND ${SMPICC} -std=c11 -O2 -D_GNU_SOURCE -I../.. ${SOURCES} -lm -Wl,-Bsymbolic
