@@ -42,7 +42,8 @@ static ct_arguments lay_out(ct_job *job, bool sending)
         counts[other] = (int)(ints * CT_ELEMENT_BYTES / element_bytes);
         displacements[other] = (int)start;
     }
-    bool uses_input = sending || (job->collective == COLLTUNE_BCAST && job->rank == job->root);
+    bool uses_input =
+        sending || (ct_blocking_form(job->collective) == COLLTUNE_BCAST && job->rank == job->root);
     return (ct_arguments){uses_input ? job->input : job->output, counts[job->rank], counts,
                           displacements, type_of(element_bytes)};
 }
@@ -69,7 +70,7 @@ static void barrier_with_latecomer(ct_job *job)
             job->misbehaved = heard;
         }
     }
-    MPI_Barrier(job->comm);
+    run(job);
     if (job->rank == 0)
         MPI_Send(NULL, 0, MPI_BYTE, last, CT_TAG_ANSWER, job->comm);
     if (job->rank == last)
@@ -103,12 +104,11 @@ ct_operation ct_collective_operation(colltune_collective collective)
     ct_extent blocks = c->flow & (CT_ROOT_SENDS | CT_ROOT_RECEIVES) ? CT_ALL_AT_ROOT : CT_ALL;
     return (ct_operation){c->flow & CT_BLOCK_TO_EACH ? blocks : CT_ONE,
                           c->flow & CT_BLOCK_FROM_EACH ? blocks : CT_ONE,
-                          .splits_vector = c->reduces && c->flow & CT_BLOCK_TO_EACH,
+                          .splits_vector = ct_splits_vector(collective),
                           .collective = collective,
                           .open = open_sides,
                           .run = run,
-                          .rehearse =
-                              collective == COLLTUNE_BARRIER ? barrier_with_latecomer : NULL,
+                          .rehearse = ct_is_barrier(collective) ? barrier_with_latecomer : NULL,
                           .is_right = is_right};
 }
 

@@ -73,12 +73,13 @@ static void read_osu_title(reader *r, char *title)
     begin_table(r, colltune_collective_find(collective, &r->collective) ? COLLECTIVE : OUTSIDE);
 }
 
-/* IMB's size for reduce_scatter is the vector in some versions and the block in others. */
+/* IMB's size for reduce_scatter is the vector in some versions and the block in others. Its
+ * non-blocking tables start with a time that includes computation. */
 static void read_imb_title(reader *r, const char *name)
 {
     if (strcasecmp(name, "PingPong") == 0)
         begin_table(r, PING_PONG);
-    else if (starts_with(name, "Reduce_scatter"))
+    else if (starts_with(name, "Reduce_scatter") || starts_with(name, "I"))
         begin_table(r, OUTSIDE);
     else
         begin_table(r, colltune_collective_find(name, &r->collective) ? COLLECTIVE : OUTSIDE);

@@ -105,7 +105,7 @@ static colltune_status read_entry(const cJSON *json, ct_workload *workload, coll
     if (nodes * ppn < 2)
         return INVALID(error, "a collective needs at least two ranks");
     entry.call.layout = (colltune_layout){(int)nodes, (int)ppn};
-    if (entry.call.collective != COLLTUNE_BARRIER)
+    if (!ct_is_barrier(entry.call.collective))
         CT_TRY(read_whole(json, "bytes", 0, CT_MAX_BYTES, &entry.call.bytes, error));
     CT_TRY(read_optional(json, "count", 1, &entry.count, error));
     if (entry.count == 0)

@@ -14,7 +14,7 @@ double ct_size_axis(double bytes)
 
 ct_place ct_place_of(const colltune_call *call)
 {
-    double bytes = call->collective == COLLTUNE_BARRIER ? 0 : (double)call->bytes;
+    double bytes = ct_is_barrier(call->collective) ? 0 : (double)call->bytes;
     int ranks = ct_layout_ranks(call->layout);
     return (ct_place){
         .axes = {

@@ -1,59 +1,61 @@
 #include "probes/conformance/arguments.h"
 
+/* X(NAME, Name, Iname, the arguments that all forms have) */
+#define CALLS(X)                                                                                   \
+    X(ALLGATHER, Allgather, Iallgather, s->address, s->count, s->type, r->address, r->count,       \
+      r->type, comm)                                                                               \
+    X(ALLGATHERV, Allgatherv, Iallgatherv, s->address, s->count, s->type, r->address, r->counts,   \
+      r->displacements, r->type, comm)                                                             \
+    X(ALLREDUCE, Allreduce, Iallreduce, s->address, r->address, s->count, s->type, op, comm)       \
+    X(ALLTOALL, Alltoall, Ialltoall, s->address, s->count, s->type, r->address, r->count, r->type, \
+      comm)                                                                                        \
+    X(ALLTOALLV, Alltoallv, Ialltoallv, s->address, s->counts, s->displacements, s->type,          \
+      r->address, r->counts, r->displacements, r->type, comm)                                      \
+    X(BARRIER, Barrier, Ibarrier, comm)                                                            \
+    X(BCAST, Bcast, Ibcast, r->address, r->count, r->type, root, comm)                             \
+    X(EXSCAN, Exscan, Iexscan, s->address, r->address, s->count, s->type, op, comm)                \
+    X(GATHER, Gather, Igather, s->address, s->count, s->type, r->address, r->count, r->type, root, \
+      comm)                                                                                        \
+    X(GATHERV, Gatherv, Igatherv, s->address, s->count, s->type, r->address, r->counts,            \
+      r->displacements, r->type, root, comm)                                                       \
+    X(REDUCE, Reduce, Ireduce, s->address, r->address, s->count, s->type, op, root, comm)          \
+    X(REDUCE_SCATTER, Reduce_scatter, Ireduce_scatter, s->address, r->address, s->counts, s->type, \
+      op, comm)                                                                                    \
+    X(REDUCE_SCATTER_BLOCK, Reduce_scatter_block, Ireduce_scatter_block, s->address, r->address,   \
+      s->count, s->type, op, comm)                                                                 \
+    X(SCAN, Scan, Iscan, s->address, r->address, s->count, s->type, op, comm)                      \
+    X(SCATTER, Scatter, Iscatter, s->address, s->count, s->type, r->address, r->count, r->type,    \
+      root, comm)                                                                                  \
+    X(SCATTERV, Scatterv, Iscatterv, s->address, s->counts, s->displacements, s->type, r->address, \
+      r->count, r->type, root, comm)
+
+#define BLOCKING(NAME, Name, Iname, ...) \
+    case COLLTUNE_##NAME:                \
+        MPI_##Name(__VA_ARGS__);         \
+        break;
+
+#define NONBLOCKING(NAME, Name, Iname, ...) \
+    case COLLTUNE_I##NAME:                  \
+        MPI_##Iname(__VA_ARGS__, &request); \
+        break;
+
+MPI_Request ct_start_call(colltune_collective collective, const ct_arguments *s,
+                          const ct_arguments *r, MPI_Op op, int root, MPI_Comm comm)
+{
+    MPI_Request request = MPI_REQUEST_NULL;
+    switch (collective) {
+        CALLS(BLOCKING)
+        CALLS(NONBLOCKING)
+    default:
+        break;
+    }
+    return request;
+}
+
 void ct_make_call(colltune_collective collective, const ct_arguments *s, const ct_arguments *r,
                   MPI_Op op, int root, MPI_Comm comm)
 {
-    switch (collective) {
-    case COLLTUNE_ALLGATHER:
-        MPI_Allgather(s->address, s->count, s->type, r->address, r->count, r->type, comm);
-        break;
-    case COLLTUNE_ALLGATHERV:
-        MPI_Allgatherv(s->address, s->count, s->type, r->address, r->counts, r->displacements,
-                       r->type, comm);
-        break;
-    case COLLTUNE_ALLREDUCE:
-        MPI_Allreduce(s->address, r->address, s->count, s->type, op, comm);
-        break;
-    case COLLTUNE_ALLTOALL:
-        MPI_Alltoall(s->address, s->count, s->type, r->address, r->count, r->type, comm);
-        break;
-    case COLLTUNE_ALLTOALLV:
-        MPI_Alltoallv(s->address, s->counts, s->displacements, s->type, r->address, r->counts,
-                      r->displacements, r->type, comm);
-        break;
-    case COLLTUNE_BARRIER:
-        MPI_Barrier(comm);
-        break;
-    case COLLTUNE_BCAST:
-        MPI_Bcast(r->address, r->count, r->type, root, comm);
-        break;
-    case COLLTUNE_EXSCAN:
-        MPI_Exscan(s->address, r->address, s->count, s->type, op, comm);
-        break;
-    case COLLTUNE_GATHER:
-        MPI_Gather(s->address, s->count, s->type, r->address, r->count, r->type, root, comm);
-        break;
-    case COLLTUNE_GATHERV:
-        MPI_Gatherv(s->address, s->count, s->type, r->address, r->counts, r->displacements, r->type,
-                    root, comm);
-        break;
-    case COLLTUNE_REDUCE:
-        MPI_Reduce(s->address, r->address, s->count, s->type, op, root, comm);
-        break;
-    case COLLTUNE_REDUCE_SCATTER:
-        MPI_Reduce_scatter(s->address, r->address, s->counts, s->type, op, comm);
-        break;
-    case COLLTUNE_REDUCE_SCATTER_BLOCK:
-        MPI_Reduce_scatter_block(s->address, r->address, s->count, s->type, op, comm);
-        break;
-    case COLLTUNE_SCAN:
-        MPI_Scan(s->address, r->address, s->count, s->type, op, comm);
-        break;
-    case COLLTUNE_SCATTER:
-        MPI_Scatter(s->address, s->count, s->type, r->address, r->count, r->type, root, comm);
-        break;
-    default:
-        MPI_Scatterv(s->address, s->counts, s->displacements, s->type, r->address, r->count,
-                     r->type, root, comm);
-    }
+    MPI_Request request = ct_start_call(collective, s, r, op, root, comm);
+    if (ct_is_nonblocking(collective))
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
 }

@@ -18,4 +18,8 @@ typedef struct {
 void ct_make_call(colltune_collective collective, const ct_arguments *s, const ct_arguments *r,
                   MPI_Op op, int root, MPI_Comm comm);
 
+/* The same without the wait for a non-blocking call. */
+MPI_Request ct_start_call(colltune_collective collective, const ct_arguments *s,
+                          const ct_arguments *r, MPI_Op op, int root, MPI_Comm comm);
+
 #endif

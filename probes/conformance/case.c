@@ -108,7 +108,7 @@ static ct_arguments ignored_arguments(const part *p, const ct_buffer *buffer, vo
 static void arrange(part *p, ct_arguments *s, ct_arguments *r)
 {
     const ct_case *c = p->c;
-    bool is_bcast = c->collective == COLLTUNE_BCAST;
+    bool is_bcast = ct_blocking_form(c->collective) == COLLTUNE_BCAST;
     *s = p->sends ? arguments_of(&p->send) : ignored_arguments(p, &p->send, NULL);
     *r = p->receives ? arguments_of(&p->receive) : ignored_arguments(p, &p->receive, NULL);
     p->input = &p->send;
@@ -137,7 +137,7 @@ static bool barrier_holds(const part *p, MPI_Comm comm)
     bool is_root = p->rank == p->c->root;
     for (double end_s = MPI_Wtime() + STRAGGLING_S; is_root && !early && MPI_Wtime() < end_s;)
         MPI_Iprobe(MPI_ANY_SOURCE, 0, comm, &early, MPI_STATUS_IGNORE);
-    MPI_Barrier(comm);
+    ct_make_call(p->c->collective, NULL, NULL, MPI_OP_NULL, 0, comm);
     if (!is_root)
         MPI_Ssend(NULL, 0, MPI_BYTE, p->c->root, 0, comm);
     for (int rank = 0; is_root && rank < p->ranks; rank++)
@@ -151,7 +151,7 @@ bool ct_case_is_right(const ct_case *c, MPI_Comm comm)
     part p = {c, .flow = ct_collectives[c->collective].flow};
     MPI_Comm_rank(comm, &p.rank);
     MPI_Comm_size(comm, &p.ranks);
-    if (c->collective == COLLTUNE_BARRIER)
+    if (ct_is_barrier(c->collective))
         return barrier_holds(&p, comm);
     p.sends = !(p.flow & CT_ROOT_SENDS) || p.rank == c->root;
     p.receives = !(p.flow & CT_ROOT_RECEIVES) || p.rank == c->root;

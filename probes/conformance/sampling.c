@@ -77,7 +77,8 @@ bool ct_draw_case(const ct_sampler *sampler, int index, ct_case *c)
     c->units = draw_units(&state, index, sampler->ranks);
     c->in_place = draw(&state, 2) && !(sampler->guards & CT_GUARD_IN_PLACE);
     c->uneven = draw(&state, 3) && !(sampler->guards & CT_GUARD_UNEVEN) &&
-                (ct_collectives[collective].uneven || collective == COLLTUNE_REDUCE_SCATTER);
+                (ct_collectives[collective].uneven ||
+                 ct_blocking_form(collective) == COLLTUNE_REDUCE_SCATTER);
     c->ignored = trial != CT_TRIAL_IGNORED ? CT_FULL_VALUES
                  : draw(&state, 2)         ? CT_NULL_VALUES
                                            : CT_STRAY_VALUES;

@@ -60,7 +60,7 @@ ct_shape ct_algorithm_shape(const ct_algorithm *algorithm, const colltune_choice
     ct_shape shape = {
         .layout = call->layout,
         .ranks = ct_layout_ranks(call->layout),
-        .bytes = call->collective == COLLTUNE_BARRIER ? 0 : (double)call->bytes,
+        .bytes = ct_is_barrier(call->collective) ? 0 : (double)call->bytes,
         .element_bytes = CT_ELEMENT_BYTES,
         .segment_bytes = segmented ? choice->segment_bytes : 0,
         .fanout = choice->fanout > 0 ? choice->fanout : CT_USUAL_FANOUT,

@@ -12,30 +12,34 @@ enum {
     EXCHANGES = CT_BLOCK_TO_EACH | CT_BLOCK_FROM_EACH,
 };
 
+#define BOTH_FORMS(NAME, name, ...) \
+    [COLLTUNE_##NAME] = {name, __VA_ARGS__}, [COLLTUNE_I##NAME] = {"i" name, __VA_ARGS__}
+
 const ct_collective ct_collectives[COLLTUNE_COLLECTIVE_COUNT] = {
-    [COLLTUNE_ALLGATHER] = {"allgather", CT_BLOCK_FROM_EACH, .sized_by_block = true},
-    [COLLTUNE_ALLGATHERV] = {"allgatherv", CT_BLOCK_FROM_EACH, .sized_by_block = true,
-                             .uneven = true},
-    [COLLTUNE_ALLREDUCE] = {"allreduce", .reduces = true},
-    [COLLTUNE_ALLTOALL] = {"alltoall", EXCHANGES, .sized_by_block = true},
-    [COLLTUNE_ALLTOALLV] = {"alltoallv", EXCHANGES, .sized_by_block = true, .uneven = true},
-    [COLLTUNE_BARRIER] = {.name = "barrier"},
-    [COLLTUNE_BCAST] = {"bcast", .flow = CT_ROOT_SENDS},
-    [COLLTUNE_EXSCAN] = {"exscan", .reduces = true},
-    [COLLTUNE_GATHER] = {"gather", GATHERS, .sized_by_block = true},
-    [COLLTUNE_REDUCE] = {"reduce", CT_ROOT_RECEIVES, .reduces = true},
-    [COLLTUNE_REDUCE_SCATTER] = {"reduce_scatter", CT_BLOCK_TO_EACH, .reduces = true},
-    [COLLTUNE_REDUCE_SCATTER_BLOCK] = {"reduce_scatter_block", CT_BLOCK_TO_EACH, .reduces = true},
-    [COLLTUNE_SCAN] = {"scan", .reduces = true},
-    [COLLTUNE_SCATTER] = {"scatter", SCATTERS, .sized_by_block = true},
-    [COLLTUNE_GATHERV] = {"gatherv", GATHERS, .sized_by_block = true, .uneven = true,
-                          .sized_at_root = true},
-    [COLLTUNE_SCATTERV] = {"scatterv", SCATTERS, .sized_by_block = true, .uneven = true,
-                           .sized_at_root = true},
+    BOTH_FORMS(ALLGATHER, "allgather", CT_BLOCK_FROM_EACH, .sized_by_block = true),
+    BOTH_FORMS(ALLGATHERV, "allgatherv", CT_BLOCK_FROM_EACH, .sized_by_block = true,
+               .uneven = true),
+    BOTH_FORMS(ALLREDUCE, "allreduce", .reduces = true),
+    BOTH_FORMS(ALLTOALL, "alltoall", EXCHANGES, .sized_by_block = true),
+    BOTH_FORMS(ALLTOALLV, "alltoallv", EXCHANGES, .sized_by_block = true, .uneven = true),
+    BOTH_FORMS(BARRIER, "barrier", .flow = 0),
+    BOTH_FORMS(BCAST, "bcast", .flow = CT_ROOT_SENDS),
+    BOTH_FORMS(EXSCAN, "exscan", .reduces = true),
+    BOTH_FORMS(GATHER, "gather", GATHERS, .sized_by_block = true),
+    BOTH_FORMS(REDUCE, "reduce", CT_ROOT_RECEIVES, .reduces = true),
+    BOTH_FORMS(REDUCE_SCATTER, "reduce_scatter", CT_BLOCK_TO_EACH, .reduces = true),
+    BOTH_FORMS(REDUCE_SCATTER_BLOCK, "reduce_scatter_block", CT_BLOCK_TO_EACH, .reduces = true),
+    BOTH_FORMS(SCAN, "scan", .reduces = true),
+    BOTH_FORMS(SCATTER, "scatter", SCATTERS, .sized_by_block = true),
+    BOTH_FORMS(GATHERV, "gatherv", GATHERS, .sized_by_block = true, .uneven = true,
+               .sized_at_root = true),
+    BOTH_FORMS(SCATTERV, "scatterv", SCATTERS, .sized_by_block = true, .uneven = true,
+               .sized_at_root = true),
 };
 
 ct_ranks ct_sources_of(colltune_collective collective, int rank, int ranks, int root, int block)
 {
+    collective = ct_blocking_form(collective);
     const ct_collective *c = &ct_collectives[collective];
     if (rank == root ? collective == COLLTUNE_BCAST : c->flow & CT_ROOT_RECEIVES)
         return (ct_ranks){0, 0};

@@ -11,8 +11,36 @@
 /* Probes send ints, which matters to the algorithms that fall back on short vectors. */
 enum { CT_ELEMENT_BYTES = 4 };
 
+/* The blocking collectives come first, and their non-blocking forms follow in the same order. */
+enum { CT_BLOCKING_COUNT = COLLTUNE_IALLGATHER };
+
 /* A set of collectives has a bit for each. */
-enum { CT_ALL_COLLECTIVES = (1 << COLLTUNE_COLLECTIVE_COUNT) - 1 };
+_Static_assert(COLLTUNE_COLLECTIVE_COUNT == 32, "a set is an unsigned int");
+#define CT_ALL_COLLECTIVES (~0U)
+#define CT_BLOCKING_COLLECTIVES ((1U << CT_BLOCKING_COUNT) - 1)
+#define CT_NONBLOCKING_COLLECTIVES (~CT_BLOCKING_COLLECTIVES)
+
+static inline bool ct_is_nonblocking(colltune_collective collective)
+{
+    return collective >= COLLTUNE_IALLGATHER;
+}
+
+/* Both accept either form. */
+static inline colltune_collective ct_blocking_form(colltune_collective collective)
+{
+    return (colltune_collective)(collective % CT_BLOCKING_COUNT);
+}
+
+static inline colltune_collective ct_nonblocking_form(colltune_collective collective)
+{
+    return (colltune_collective)(ct_blocking_form(collective) + CT_BLOCKING_COUNT);
+}
+
+/* In either form. Such a call has no size. */
+static inline bool ct_is_barrier(colltune_collective collective)
+{
+    return ct_blocking_form(collective) == COLLTUNE_BARRIER;
+}
 
 enum { CT_MAX_RANKS = 1 << 24 };
 #define CT_MAX_BYTES (UINT64_C(1) << 40)
@@ -46,7 +74,14 @@ extern const ct_collective ct_collectives[COLLTUNE_COLLECTIVE_COUNT];
 /* If not, no choice of the selector's can depend on the size. */
 static inline bool ct_ranks_agree_on_size(colltune_collective collective)
 {
-    return !ct_collectives[collective].sized_at_root && collective != COLLTUNE_ALLTOALLV;
+    return !ct_collectives[collective].sized_at_root &&
+           ct_blocking_form(collective) != COLLTUNE_ALLTOALLV;
+}
+
+/* Whether `bytes` is a vector of which each rank gets a block, as in a reduce_scatter. */
+static inline bool ct_splits_vector(colltune_collective collective)
+{
+    return ct_collectives[collective].reduces && ct_collectives[collective].flow & CT_BLOCK_TO_EACH;
 }
 
 /* The calls that one rule covers. Both ends of each range are included. A key is the size by which

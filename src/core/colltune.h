@@ -45,6 +45,23 @@ typedef enum {
     COLLTUNE_SCATTER,
     COLLTUNE_GATHERV,
     COLLTUNE_SCATTERV,
+    /* The non-blocking forms, in the same order. Each stands for its persistent form too. */
+    COLLTUNE_IALLGATHER,
+    COLLTUNE_IALLGATHERV,
+    COLLTUNE_IALLREDUCE,
+    COLLTUNE_IALLTOALL,
+    COLLTUNE_IALLTOALLV,
+    COLLTUNE_IBARRIER,
+    COLLTUNE_IBCAST,
+    COLLTUNE_IEXSCAN,
+    COLLTUNE_IGATHER,
+    COLLTUNE_IREDUCE,
+    COLLTUNE_IREDUCE_SCATTER,
+    COLLTUNE_IREDUCE_SCATTER_BLOCK,
+    COLLTUNE_ISCAN,
+    COLLTUNE_ISCATTER,
+    COLLTUNE_IGATHERV,
+    COLLTUNE_ISCATTERV,
     COLLTUNE_COLLECTIVE_COUNT
 } colltune_collective;
 
@@ -61,7 +78,8 @@ typedef struct {
 } colltune_layout;
 
 /* `bytes` is the whole vector for bcast, reduce, allreduce, scan, exscan and
- * reduce_scatter(_block), and one rank's block for the rest: the mean, if blocks differ. */
+ * reduce_scatter(_block), and one rank's block for the rest: the mean, if blocks differ. A
+ * non-blocking call counts as its blocking form does. */
 typedef struct {
     colltune_collective collective;
     colltune_layout layout;

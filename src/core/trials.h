@@ -45,10 +45,10 @@ static inline unsigned ct_trials_of(colltune_collective collective)
     const ct_collective *c = &ct_collectives[collective];
     unsigned of_two_sides = CT_FAILS_SIDES_DIFFER | CT_FAILS_ALL_DIFFER | CT_FAILS_IGNORED;
     unsigned of_one_type = CT_FAILS_ORDERED - 1;
-    return collective == COLLTUNE_BARRIER ? CT_FAILS_PLAIN
-           : c->reduces                   ? of_one_type | CT_FAILS_ORDERED
-           : c->sized_by_block            ? of_one_type | CT_FAILS_RANKS_DIFFER | of_two_sides
-                                          : of_one_type | CT_FAILS_RANKS_DIFFER;
+    return ct_is_barrier(collective) ? CT_FAILS_PLAIN
+           : c->reduces              ? of_one_type | CT_FAILS_ORDERED
+           : c->sized_by_block       ? of_one_type | CT_FAILS_RANKS_DIFFER | of_two_sides
+                                     : of_one_type | CT_FAILS_RANKS_DIFFER;
 }
 
 /* A site runs this many cases of each trial, on up to this many ranks. Later cases are also long.

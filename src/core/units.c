@@ -114,11 +114,13 @@ colltune_status ct_parse_collective(const char *name, colltune_collective *colle
     if (colltune_collective_find(name, collective))
         return COLLTUNE_OK;
     char known[256] = "";
-    for (size_t i = 0, used = 0; i < COLLTUNE_COLLECTIVE_COUNT; i++)
+    for (size_t i = 0, used = 0; i < CT_BLOCKING_COUNT; i++)
         used += (size_t)snprintf(known + used, sizeof known - used, "%s%s", i ? ", " : "",
                                  ct_collectives[i].name);
-    return CT_FAIL(error, COLLTUNE_ERR_INPUT, "unknown collective \"%s\"; the collectives are %s",
-                   name, known);
+    return CT_FAIL(
+        error, COLLTUNE_ERR_INPUT,
+        "unknown collective \"%s\"; the collectives are %s, and each with an i in front for its non-blocking form",
+        name, known);
 }
 
 ct_words ct_say_bytes(double bytes)

@@ -168,7 +168,7 @@ double colltune_table_predict_us(const colltune_table *table, colltune_target ta
     const ct_curve *curve = nearest_curve(&table->rulesets[target][call->collective], call->layout);
     if (!curve)
         return 0;
-    if (call->bytes <= curve->points[0].bytes || call->collective == COLLTUNE_BARRIER)
+    if (call->bytes <= curve->points[0].bytes || ct_is_barrier(call->collective))
         return curve->points[0].time_us;
     for (size_t i = 1; i < curve->point_count; i++) {
         ct_curve_point low = curve->points[i - 1];

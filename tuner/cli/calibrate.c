@@ -112,6 +112,10 @@ static colltune_status calibrate(calibration *c, colltune_error *error)
     CT_TRY(ct_site_open(options->directory, options->dry_run ? CT_SCRATCH : CT_CREATE, c->site,
                         error));
     CT_TRY(ct_site_load_application(c->site, options->workload, options->assumptions, error));
+    /* "all" takes in a non-blocking collective only where the input shows a need for it. */
+    if (options->collectives == CT_BLOCKING_COLLECTIVES &&
+        (options->workload || options->recording))
+        c->options->collectives = CT_ALL_COLLECTIVES;
     c->options->collectives &= ct_application_collectives(&c->site->application);
     CT_TRY(options->recording ? ct_recording_open(options, c->site, &c->source, error)
                               : open_live(c, error));

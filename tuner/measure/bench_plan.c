@@ -89,11 +89,9 @@ static ct_sizes sizes_of(const ct_bench_request *r)
 /* A probe can steer allgatherv only at the sizes of a calibration. */
 static colltune_call call_at(colltune_collective collective, colltune_layout layout, uint64_t bytes)
 {
-    if (collective == COLLTUNE_ALLGATHERV || collective == COLLTUNE_BARRIER)
+    if (collective == COLLTUNE_ALLGATHERV || ct_is_barrier(collective))
         return ct_call_snapped(collective, layout, bytes);
-    bool splits =
-        collective == COLLTUNE_REDUCE_SCATTER || collective == COLLTUNE_REDUCE_SCATTER_BLOCK;
-    uint64_t blocks = splits ? (uint64_t)ct_layout_ranks(layout) : 1;
+    uint64_t blocks = ct_splits_vector(collective) ? (uint64_t)ct_layout_ranks(layout) : 1;
     return (colltune_call){collective, layout, round_up(bytes, CT_ELEMENT_BYTES * blocks)};
 }
 

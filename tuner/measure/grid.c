@@ -63,9 +63,9 @@ colltune_call ct_call_snapped(colltune_collective collective, colltune_layout la
                               uint64_t bytes)
 {
     colltune_call call = {collective, layout, ct_size_after(bytes ? bytes - 1 : 0)};
-    if (collective == COLLTUNE_BARRIER)
+    if (ct_is_barrier(collective))
         call.bytes = 0;
-    if (collective == COLLTUNE_REDUCE_SCATTER || collective == COLLTUNE_REDUCE_SCATTER_BLOCK) {
+    if (ct_splits_vector(collective)) {
         uint64_t unit = (uint64_t)CT_ELEMENT_BYTES * (uint64_t)ct_layout_ranks(layout);
         call.bytes = (call.bytes + unit - 1) / unit * unit;
     }

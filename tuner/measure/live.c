@@ -289,7 +289,7 @@ colltune_status ct_live_check_memory(const ct_cluster *cluster, const ct_site *s
     bool any_fits = false;
     for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++) {
         colltune_call call = {each, cluster->layout, ct_live_max_bytes(cluster->options)};
-        if (!(cluster->options->collectives >> each & 1) || each == COLLTUNE_BARRIER)
+        if (!(cluster->options->collectives >> each & 1) || ct_is_barrier(each))
             continue;
         if (ct_cluster_can_run(cluster, &call))
             any_fits = true;

@@ -44,7 +44,7 @@ ct_sizing ct_adapter_sizing(const ct_adapter *adapter, colltune_target target,
     ct_sizing sizing = adapter->sizing && target == COLLTUNE_TARGET_LIBRARY
                            ? adapter->sizing(collective, assumptions)
                            : (ct_sizing){.sees_layout = true};
-    sizing.one_rule |= collective == COLLTUNE_BARRIER || !ct_ranks_agree_on_size(collective);
+    sizing.one_rule |= ct_is_barrier(collective) || !ct_ranks_agree_on_size(collective);
     ct_sizing own = adapter->sizing ? adapter->sizing(collective, CT_ALL_ASSUMPTIONS) : sizing;
     sizing.default_switches = own.times_ranks || !own.one_rule;
     return sizing;

@@ -38,7 +38,7 @@ static const option OPTIONS[] = {
     {"workload", "FILE", CT_TAKES_WORKLOAD, AT(workload), ct_read_text, NULL,
      "one application's calls, from colltune profile or a SimGrid trace"},
     {"collectives", "LIST", CT_TAKES_SEARCH, AT(collectives), ct_read_collectives, "all",
-     "which to tune, such as bcast,allreduce"},
+     "which to tune, such as bcast,iallreduce or all,nonblocking"},
     {"min-bytes", "SIZE", CT_TAKES_SEARCH, AT(min_bytes), ct_read_size, NULL,
      "the smallest size (default 8)"},
     {"max-bytes", "SIZE", CT_TAKES_SEARCH, AT(max_bytes), ct_read_size, NULL,
@@ -242,7 +242,7 @@ colltune_status ct_options_call(const ct_options *options, const char *collectiv
     if (ranks < 2 || ranks > CT_MAX_RANKS)
         return CT_FAIL(error, COLLTUNE_ERR_USAGE,
                        "a call needs --nodes and --ppn that make from 2 to %d ranks", CT_MAX_RANKS);
-    if (!call->bytes && call->collective != COLLTUNE_BARRIER)
+    if (!call->bytes && !ct_is_barrier(call->collective))
         return CT_FAIL(error, COLLTUNE_ERR_USAGE, "a call of %s needs --bytes", collective);
     return COLLTUNE_OK;
 }
@@ -252,5 +252,5 @@ bool ct_options_cover(const ct_options *options, const colltune_call *call)
     bool in_range = call->bytes >= options->min_bytes &&
                     (options->max_bytes == 0 || call->bytes <= options->max_bytes);
     return (options->collectives >> call->collective & 1) &&
-           (in_range || call->collective == COLLTUNE_BARRIER);
+           (in_range || ct_is_barrier(call->collective));
 }

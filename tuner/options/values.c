@@ -167,10 +167,13 @@ colltune_status ct_read_branchings(const char *text, void *field, colltune_error
 static colltune_status add_collective(const char *text, void *set, colltune_error *error)
 {
     colltune_collective collective = 0;
-    bool all = ct_same_word(text, "all");
-    if (!all)
+    unsigned family = ct_same_word(text, "all") ? CT_BLOCKING_COLLECTIVES
+                      : ct_same_word(text, "nonblocking") || ct_same_word(text, "non-blocking")
+                          ? CT_NONBLOCKING_COLLECTIVES
+                          : 0;
+    if (!family)
         CT_TRY(ct_parse_collective(text, &collective, error));
-    *(unsigned *)set |= all ? CT_ALL_COLLECTIVES : 1U << collective;
+    *(unsigned *)set |= family ? family : 1U << collective;
     return COLLTUNE_OK;
 }
 

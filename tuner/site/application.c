@@ -52,7 +52,7 @@ colltune_status ct_application_load(const char *path, unsigned assumptions,
         const colltune_call *call = &workload->entries.items[i].call;
         application->ranks = (int)fmax(application->ranks, ct_layout_ranks(call->layout));
         if (ct_layout_ranks(call->layout) > 1 &&
-            (call->bytes > 0 || call->collective == COLLTUNE_BARRIER))
+            (call->bytes > 0 || ct_is_barrier(call->collective)))
             workload->entries.items[kept++] = workload->entries.items[i];
     }
     workload->entries.count = kept;
@@ -102,11 +102,10 @@ colltune_call ct_call_probed(const colltune_call *call)
 {
     colltune_call probed = *call;
     uint64_t unit = CT_ELEMENT_BYTES;
-    if (call->collective == COLLTUNE_REDUCE_SCATTER ||
-        call->collective == COLLTUNE_REDUCE_SCATTER_BLOCK)
+    if (ct_splits_vector(call->collective))
         unit *= (uint64_t)ct_layout_ranks(call->layout);
     probed.bytes = call->bytes < unit ? unit : call->bytes / unit * unit;
-    if (call->collective == COLLTUNE_BARRIER)
+    if (ct_is_barrier(call->collective))
         probed.bytes = 0;
     return probed;
 }
