@@ -5,14 +5,13 @@
 #include "db/dashboard/archive.h"
 #include "db/dashboard/token.h"
 
-#define CT_READ_TOKEN_FILE "read.token"
-#define CT_UPLOAD_TOKEN_FILE "upload.token"
+/* Each has a token that is good for nothing else. */
+typedef enum { CT_MAY_UPLOAD, CT_MAY_ACCEPT, CT_MAY_READ, CT_RIGHT_COUNT } ct_right;
 
 typedef struct {
     char *directory;
     ct_archive *archive;
-    ct_token read_token;
-    ct_token upload_token;
+    ct_token tokens[CT_RIGHT_COUNT];
     bool has_new_read_token;
 } ct_dashboard;
 
@@ -21,7 +20,7 @@ typedef struct {
     const char *method;
     const char *path;
     const char *authorization;
-    const char *cluster, *before, *limit; /* from the query */
+    const char *cluster, *mpi, *before, *limit; /* from the query */
     const char *body;
     size_t body_bytes;
 } ct_http_request;

@@ -2,21 +2,19 @@
 #ifndef CT_ARCHIVE_H
 #define CT_ARCHIVE_H
 
-#include "src/core/status.h"
+#include "db/store/sql.h"
 
 #include <cjson/cJSON.h>
 
 typedef struct ct_archive ct_archive;
 
-typedef struct {
-    const char *cluster; /* NULL for all */
-    int64_t before;      /* only runs older than this one, or 0 for the newest */
-    int limit;
-} ct_run_filter;
-
 /* Creates the file if there is none. */
 colltune_status ct_archive_open(const char *path, ct_archive **archive, colltune_error *error);
 void ct_archive_close(ct_archive *archive);
+
+/* Between these two, the tables are the calling thread's alone. The second returns `status`. */
+const ct_sql *ct_archive_lock(ct_archive *archive);
+colltune_status ct_archive_unlock(ct_archive *archive, colltune_status status);
 
 /* `result` has passed ct_result_parse. On success it is on the disk, once. */
 colltune_status ct_archive_add(ct_archive *archive, const cJSON *result, int64_t *run, bool *is_new,
@@ -25,10 +23,5 @@ colltune_status ct_archive_add(ct_archive *archive, const cJSON *result, int64_t
 /* Sets *text to NULL if there is no such run. The caller frees it. */
 colltune_status ct_archive_fetch(ct_archive *archive, int64_t run, char **text,
                                  colltune_error *error);
-
-/* These append to an array: runs from the newest on, and clusters by name with their latest run. */
-colltune_status ct_archive_list_runs(ct_archive *archive, const ct_run_filter *filter, cJSON *rows,
-                                     colltune_error *error);
-colltune_status ct_archive_list_clusters(ct_archive *archive, cJSON *rows, colltune_error *error);
 
 #endif

@@ -60,7 +60,7 @@ static enum MHD_Result send_reply(struct MHD_Connection *connection, ct_reply *r
         {"Content-Type", reply->type},
         {"Content-Disposition", reply->is_download ? "attachment" : NULL},
         {"WWW-Authenticate", reply->status == MHD_HTTP_UNAUTHORIZED ? "Bearer" : NULL},
-        {"Allow", reply->status == MHD_HTTP_METHOD_NOT_ALLOWED ? "GET, HEAD, POST" : NULL},
+        {"Allow", reply->status == MHD_HTTP_METHOD_NOT_ALLOWED ? "GET, HEAD, POST, DELETE" : NULL},
         {"Retry-After", reply->status == MHD_HTTP_SERVICE_UNAVAILABLE ? "2" : NULL},
         {"Cache-Control", "no-store"},
         {"Content-Security-Policy", "default-src 'self'; img-src data:; base-uri 'none'; "
@@ -94,6 +94,7 @@ static enum MHD_Result begin(ct_server *server, struct MHD_Connection *connectio
 {
     x->request.authorization = header(connection, "Authorization");
     x->request.cluster = argument(connection, "cluster");
+    x->request.mpi = argument(connection, "mpi");
     x->request.before = argument(connection, "before");
     x->request.limit = argument(connection, "limit");
     x->refusal = server->is_open ? ct_dashboard_admit(&server->dashboard, &x->request)

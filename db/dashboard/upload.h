@@ -4,6 +4,8 @@
 
 #include "db/dashboard/token.h"
 
+#include <cjson/cJSON.h>
+
 enum { CT_URL_SIZE = 1024 };
 
 typedef struct {
@@ -22,6 +24,8 @@ typedef struct {
 typedef struct {
     int64_t run;
     bool is_new;
+    cJSON
+        *drift; /* the flags that are up, or NULL from an older dashboard; the caller deletes it */
 } ct_receipt;
 
 /* Sets `url` and `plain`. Refuses a URL that would give a token away. */

@@ -1,6 +1,7 @@
 """A real dashboard on a free port, and results to fill it with."""
 import collections
 import copy
+import datetime
 import http.client
 import json
 import pathlib
@@ -42,12 +43,25 @@ def variant(result, headline=None, **members):
     return result
 
 
+def day(number):
+    return f"{datetime.datetime(2026, 3, 1, 8) + datetime.timedelta(days=number):%FT%TZ}"
+
+
+def history(result, figures, start=0, headline=None, **members):
+    """A run for each day, from a list of values for each figure. None leaves the figure out."""
+    runs = [variant(result, {"path": "between nodes", **(headline or {}), **dict(zip(figures, values))},
+                    created=day(start + number), **members) for number, values in enumerate(zip(*figures.values()))]
+    return [{**run, "headline": {key: value for key, value in run["headline"].items() if value is not None}}
+            for run in runs]
+
+
 class Dashboard:
     def __init__(self, directory, tls=None):
         self.dir, self.tls, self.port = pathlib.Path(directory), tls, 0
         self.start()
         self.token_file = self.dir / "dashboard/upload.token"
         self.upload_token = self.token_file.read_text().strip()
+        self.accept_token = (self.dir / "dashboard/accept.token").read_text().strip()
         self.read_token = (self.dir / "dashboard/read.token").read_text().strip()
 
     def start(self):
@@ -92,6 +106,15 @@ class Dashboard:
         answer = self.post(json.dumps(result).encode())
         assert answer.status in (200, 201), answer
         return json.loads(answer.body)["id"]
+
+    def add_all(self, results):
+        return [self.add(result) for result in results]
+
+    def accept(self, series, method="POST", **body):
+        return self.request(method, f"/api/series/{series}/accept", self.accept_token, json.dumps(body) if body else "")
+
+    def flags(self, cluster="out"):
+        return self.get("clusters", cluster=cluster)["clusters"][0]["drift"]
 
     def get(self, path, **query):
         answer = self.request("GET", f"/api/{path}?{urllib.parse.urlencode(query)}", self.read_token)

@@ -104,7 +104,7 @@ class DashboardPage(DashboardCase):
         self.site.run("report")
         server = self.serve()
         server.add(variant(json.loads(text), {"latency_us": 2}, decisions={}, created="2020-01-01T00:00:00Z"))
-        server.add(variant(json.loads(text), {"latency_us": 3}))
+        server.add(variant(json.loads(text), {"latency_us": 6}))
 
         def check(selector):
             self.assertIn(MARKUP, self.browser.text(selector))
@@ -120,7 +120,7 @@ class DashboardPage(DashboardCase):
         check(".cluster.drifting h2")
         self.browser.click("//a[h2]")
         check("#runs")
-        self.assertIn("Latency +50%", self.browser.text(".warning"))
+        self.assertIn("Latency +200%", self.browser.text(".warning"))
         self.browser.click("//a[@href='#run=2']")
         check(".rules")
         self.browser.click("//a[.='Compare with the run before']")

@@ -28,7 +28,7 @@ class Serve(DashboardCase):
     def test_the_first_start_makes_private_tokens_and_only_it_prints_one(self):
         self.assertEqual(self.server.link, f"http://127.0.0.1:{self.server.port}/#token={self.server.read_token}")
         self.assertNotEqual(self.server.read_token, self.server.upload_token)
-        for name in ".", "read.token", "upload.token":
+        for name in ".", "read.token", "upload.token", "accept.token":
             self.assertEqual((self.server.dir / "dashboard" / name).stat().st_mode & 0o077, 0)
         self.server.stop()
         self.server.start()
@@ -48,14 +48,18 @@ class Serve(DashboardCase):
 
     def test_each_token_does_its_own_job_only(self):
         self.server.add(self.result)
-        read, upload = self.server.read_token, self.server.upload_token
-        for path in "clusters", "runs", "runs/1", "runs/1/report.html", "runs/1/files/table.json":
-            statuses = [self.server.request("GET", f"/api/{path}", token).status
-                        for token in (None, read[:-1], read + "0", upload, read)]
-            self.assertEqual(statuses, [401, 401, 401, 403, 200], path)
+        read, upload, accept = self.server.read_token, self.server.upload_token, self.server.accept_token
+        for path in ("/api/clusters", "/api/runs", "/api/runs/1", "/api/runs/1/report.html",
+                     "/api/runs/1/files/table.json", "/api/series/1", "/metrics"):
+            statuses = [self.server.request("GET", path, token).status
+                        for token in (None, read[:-1], read + "0", upload, accept, read)]
+            self.assertEqual(statuses, [401, 401, 401, 403, 403, 200], path)
+        for method in "POST", "DELETE":
+            self.assertEqual([self.server.request(method, "/api/series/1/accept", token).status
+                              for token in (None, read, upload, accept)], [401, 403, 403, 200])
         other = json.dumps(variant(self.result, cluster="other"))
-        self.assertEqual([self.server.request("POST", "/api/runs", token, other).status for token in (None, "x", read)],
-                         [401, 401, 403])
+        self.assertEqual([self.server.request("POST", "/api/runs", token, other).status
+                          for token in (None, "x", read, accept)], [401, 401, 403, 403])
         self.assertEqual(len(self.server.runs()), 1)
 
     def test_a_run_comes_back_whole_and_is_stored_once(self):
@@ -63,7 +67,7 @@ class Serve(DashboardCase):
         saved_on_windows = "\ufeff" + json.dumps(self.result, indent=2).replace("\n", "\r\n") + "\r\n"
         again = self.server.post(saved_on_windows.encode())
         self.assertEqual([(answer.status, json.loads(answer.body)) for answer in (first, again)],
-                         [(201, {"id": 1, "new": True}), (200, {"id": 1, "new": False})])
+                         [(201, {"id": 1, "new": True, "drift": []}), (200, {"id": 1, "new": False, "drift": []})])
         self.assertEqual(self.server.get("runs/1"), self.result)
         names = [file["name"] for file in self.result["files"]]
         self.assertIn("openmpi.rules", names)
@@ -72,7 +76,8 @@ class Serve(DashboardCase):
             self.assertEqual(answer.body, (self.site.dir / path.split("/")[-1]).read_bytes(), path)
             self.assertEqual(answer.headers["Content-Disposition"], "attachment")
         for path, status in [("/api/runs/2", 404), ("/api/runs/1/files/read.token", 404), ("/read.token", 404),
-                             ("/api/runs?limit=0", 400), ("/api/runs?before=x", 400)]:
+                             ("/api/runs?limit=0", 400), ("/api/runs?before=x", 400), ("/api/runs?mpi=m", 400),
+                             ("/api/series/9", 404), ("/api/series/1/x", 404)]:
             self.assertEqual(self.server.request("GET", path, self.server.read_token).status, status, path)
 
     def test_a_bad_document_is_refused_with_its_cause(self):
@@ -116,22 +121,6 @@ class Serve(DashboardCase):
             stalled[1].sendall(whole[-100:])
             self.assertIn(b" 201 ", stalled[1].recv(100))
         self.assertEqual(len(self.server.runs()), 2)
-
-    def test_drift_is_judged_in_time_order_and_within_one_cluster_and_mpi(self):
-        def add(day, latency, gain=1.3, **members):
-            return self.server.add(variant(self.result, {"latency_us": latency, "library_gain": gain},
-                                           created=f"2026-03-{day:02}T08:00:00Z", **members))
-        slow = add(9, 3.0, 2.6)
-        for day, latency, gain in (1, 2.0, 1.3), (2, 2.1, 1.8), (3, 1.9, 1.3), (4, 2.0, 1.3):
-            add(day, latency, gain)
-        add(5, 9.0, mpi="mpich-4.0.2")
-        add(6, 9.0, cluster="other")
-        self.assertEqual({run["id"]: run["drift"] for run in self.server.runs(limit=2) if run["drift"]},
-                         {slow: [{"figure": "latency_us", "change": 0.5}, {"figure": "library_gain", "change": 1}]})
-        self.assertEqual([(row["cluster"], row["runs"], bool(row["drift"]))
-                          for row in self.server.get("clusters")["clusters"]], [("other", 1, False), ("out", 6, True)])
-        self.assertEqual([run["created"][8:10] for run in self.server.runs(cluster="out", limit=4)],
-                         ["09", "05", "04", "03", "02", "01"])
 
     def test_every_acknowledged_run_survives_kills(self):
         acknowledged, broken = {}, []
@@ -193,9 +182,29 @@ class Serve(DashboardCase):
         self.assertEqual(service.returncode, 0)
         self.assertIn((self.scratch / "state/colltune/dashboard/read.token").read_text().strip(), link)
 
+    def test_the_released_store_opens_whole(self):
+        """The first release stored six runs, of which the second and the last were deleted."""
+        (self.scratch / "old/dashboard").mkdir(parents=True)
+        path = shutil.copy(SOURCE / "tests/data/dashboard-90f6b8d.db", self.scratch / "old/dashboard/dashboard.db")
+        with contextlib.closing(sqlite3.connect(path)) as store:
+            self.assertEqual(store.execute("PRAGMA user_version").fetchall(), [(1,)])
+            store.row_factory = sqlite3.Row
+            rows = [dict(row) for row in store.execute("SELECT * FROM runs ORDER BY created DESC")]
+            documents = {run: json.loads(text) for run, text in store.execute("SELECT * FROM documents")}
+        server = self.serve("old")
+        self.assertEqual([run["id"] for run in server.runs()], [5, 4, 3, 1])
+        for row, now in zip(rows, server.runs()):
+            listed = {key: value for key, value in row.items() if key not in ("network", "scope", "digest")}
+            self.assertEqual({key: now.get(key) for key in listed}, listed)
+            self.assertEqual(server.get(f"runs/{now['id']}"), documents[now["id"]])
+        self.assertEqual([(flag["figure"], flag["change"]) for flag in server.flags("host")], [("latency_us", 1)])
+        server.stop()
+        server.start()
+        self.assertEqual(server.add_all([documents[1], self.result]), [1, 7])
+
     def test_a_newer_store_is_refused(self):
         self.server.stop()
         with contextlib.closing(sqlite3.connect(self.server.dir / "dashboard/dashboard.db")) as store:
-            store.execute("PRAGMA user_version = 2")
+            store.execute("PRAGMA user_version = 3")
         done = run(COLLTUNE, "serve", "--dir", self.server.dir, "--port", 0, status=1, timeout=20)
         self.assertIn("needs a newer colltune", done.stderr)

@@ -8,7 +8,7 @@ import threading
 import time
 import unittest
 
-from dashboard import HAS_SERVER, DashboardCase, make_certificate, small_result
+from dashboard import HAS_SERVER, DashboardCase, history, make_certificate, small_result
 from harness import SOURCE
 
 TOKEN = "a-token-for-the-tests"
@@ -45,7 +45,7 @@ class Scripted(http.server.BaseHTTPRequestHandler):
 class Upload(DashboardCase):
     def setUp(self):
         super().setUp()
-        small_result(self.scratch)
+        self.result = small_result(self.scratch)
 
     def mock(self, *answers):
         server = http.server.HTTPServer(("127.0.0.1", 0), Scripted)
@@ -115,7 +115,8 @@ class Upload(DashboardCase):
                     env={"CURL_CA_BUNDLE": str(tls[0]), "https_proxy": proxy.url, "no_proxy": "", "NO_PROXY": ""})
         self.assertEqual([seen[1:] for seen in proxy.seen], [(f"127.0.0.1:{server.port}", None)])
         again = self.upload(*token, "--ca-file", tls[0], "--json", server.url)
-        self.assertEqual(json.loads(again.stdout), {"id": 1, "new": False, "link": f"{server.url}/#run=1"})
+        self.assertEqual(json.loads(again.stdout), {"id": 1, "new": False, "link": f"{server.url}/#run=1",
+                                                    "drift": []})
 
     @unittest.skipUnless(HAS_SERVER, "needs libmicrohttpd")
     def test_a_failed_upload_fails_no_calibration_and_can_be_made_up_for(self):
@@ -131,6 +132,29 @@ class Upload(DashboardCase):
         server.start()
         self.upload(server.url, env=token)
         self.assertEqual([run["cluster"] for run in server.runs()], ["far"])
+
+    @unittest.skipUnless(HAS_SERVER, "needs libmicrohttpd")
+    def test_drift_is_said_and_fails_only_a_job_that_asks(self):
+        server = self.serve()
+
+        def upload(result, *words, **how):
+            self.write("out/result.json", json.dumps(result))
+            return self.upload(*words, server.url, env={"COLLTUNE_TOKEN": server.upload_token}, **how)
+        *steady, slow, still_slow = history(self.result, {"latency_us": [2] * 5 + [3, 3]})
+        server.add_all(steady[:-1])
+        self.assertEqual(upload(steady[-1], "--fail-on-drift").stderr, "")
+        done = upload(slow)
+        self.assertEqual(done.stdout, f"{server.url}/#run=6\n")
+        self.assertIn("drift: latency_us is 3, +50% from its baseline of 2: worse since 2026-03-06, in one run so far "
+                      "(series 1: between nodes)", done.stderr)
+        flag, = json.loads(upload(still_slow, "--json", "--fail-on-drift", status=3).stdout)["drift"]
+        self.assertEqual((flag["figure"], flag["change"], flag["state"]), ("latency_us", 0.5, "drifted"))
+        upload({**still_slow, "mpi": "mpich-4.0.2"}, "--fail-on-drift")
+        server.accept(flag["series"])
+        upload(still_slow, "--fail-on-drift")
+
+    def test_a_dashboard_that_says_nothing_of_drift_is_not_taken_for_a_steady_one(self):
+        self.assertIn("too old", self.upload("--fail-on-drift", self.mock(STORED).url, status=1).stderr)
 
     def test_calibrate_refuses_a_bad_upload_before_it_measures(self):
         shutil.rmtree(self.site.dir)

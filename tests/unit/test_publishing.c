@@ -1,4 +1,3 @@
-#include "db/dashboard/drift.h"
 #include "db/dashboard/upload.h"
 #include "db/result/page.h"
 #include "db/result/result.h"
@@ -84,26 +83,9 @@ START_TEST(a_page_holds_its_scripts_and_none_of_a_results_markup)
 }
 END_TEST
 
-START_TEST(drift_must_clear_a_fifth_and_the_scatter)
-{
-    const double steady[] = {10, 10.2, 9.9, 40, 10.1};
-    const double noisy[] = {10, 13, 8, 12, 7.5};
-    double usual = 0;
-    ck_assert(!ct_has_drifted(99, steady, 0, &usual));
-    ck_assert(ct_has_drifted(13, steady, 1, &usual));
-    ck_assert(!ct_has_drifted(11.9, steady, 5, &usual));
-    ck_assert(ct_has_drifted(12.5, steady, 5, &usual));
-    ck_assert(ct_has_drifted(8, steady, 5, &usual));
-    ck_assert_double_eq_tol(usual, 10.1, 1e-9);
-    ck_assert(!ct_has_drifted(14, noisy, 5, &usual));
-    ck_assert(ct_has_drifted(40, noisy, 5, &usual));
-}
-END_TEST
-
 void ct_add_tests(TCase *tests)
 {
     tcase_add_test(tests, plain_http_is_for_loopback_only);
     tcase_add_test(tests, a_damaged_result_is_refused_or_reads_back_the_same);
     tcase_add_test(tests, a_page_holds_its_scripts_and_none_of_a_results_markup);
-    tcase_add_test(tests, drift_must_clear_a_fifth_and_the_scatter);
 }

@@ -28,12 +28,11 @@ static const ct_option OWN_OPTIONS[] = {
 static void announce(const ct_dashboard *dashboard, const char *url)
 {
     if (dashboard->has_new_read_token)
-        printf("%s/#token=%s\n", url, dashboard->read_token.text);
+        printf("%s/#token=%s\n", url, dashboard->tokens[CT_MAY_READ].text);
     else
         printf("%s/\n", url);
     fflush(stdout);
-    ct_note("serving until stopped. The tokens are " CT_READ_TOKEN_FILE " and " CT_UPLOAD_TOKEN_FILE
-            " in %s",
+    ct_note("serving until stopped. The tokens are read.token, upload.token and accept.token in %s",
             dashboard->directory);
 }
 
@@ -69,9 +68,9 @@ static colltune_status run(const ct_options *options, ct_site *site, colltune_er
 const ct_command ct_serve_command = {
     .name = "serve",
     .synopsis = "",
-    .purpose = "Run the dashboard that collects a site's results",
-    .details = "It keeps its runs and its two tokens in DIR/dashboard. The first start makes the\n"
-               "tokens, and prints a link that signs you in.\n",
+    .purpose = "Run the dashboard that collects a site's results and flags drift",
+    .details = "It keeps its runs and its tokens in DIR/dashboard. The first start makes the\n"
+               "tokens, and prints a link that signs you in. Prometheus can read /metrics.\n",
     .examples = "  colltune serve\n"
                 "  colltune serve --dir /var/lib/colltune --listen 0.0.0.0 \\\n"
                 "      --tls-cert chain.pem --tls-key key.pem\n",

@@ -58,6 +58,8 @@ void ct_upload_if_asked(const ct_site *site)
     if (ct_send_result(&destination, &patience, site->directory, NULL, &receipt, &error) ==
         COLLTUNE_OK) {
         ct_note("uploaded: " CT_RUN_LINK, destination.url, receipt.run);
+        ct_note_drift(receipt.drift);
+        cJSON_Delete(receipt.drift);
         return;
     }
     char *directory = ct_shell_word(site->directory);

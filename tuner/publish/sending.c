@@ -1,6 +1,8 @@
 #include "tuner/publish/sending.h"
 
 #include "db/result/result.h"
+#include "src/core/lines.h"
+#include "src/core/memory.h"
 #include "tuner/system/progress.h"
 
 #include <errno.h>
@@ -69,6 +71,32 @@ colltune_status ct_send_result(const ct_endpoint *destination, const ct_patience
     colltune_status status = ct_upload(destination, patience, text, receipt, error);
     free(text);
     return status;
+}
+
+static void note_flag(const cJSON *flag)
+{
+    const char *state = ct_member_text(flag, "state");
+    const char *since = ct_member_text(flag, "since");
+    const char *setup = ct_member_text(flag, "setup");
+    char *line = ct_format(
+        "drift: %s is %g, %+.0f%% from its baseline of %g: %s %s%.10s%s (series %.0f%s%s)",
+        ct_member_text(flag, "figure"), ct_member_number(flag, "value"),
+        100 * ct_member_number(flag, "change"), ct_member_number(flag, "baseline"),
+        cJSON_IsTrue(ct_member(flag, "worse")) ? "worse" : "better",
+        *since ? "since " : "for a long time", since,
+        strcmp(state, "unconfirmed") == 0  ? ", in one run so far"
+        : strcmp(state, "recovering") == 0 ? ", but recovering"
+                                           : "",
+        ct_member_number(flag, "series"), *setup ? ": " : "", setup);
+    ct_mask_controls(line, "");
+    ct_note("%s", line);
+    free(line);
+}
+
+void ct_note_drift(const cJSON *drift)
+{
+    for (const cJSON *flag = drift ? drift->child : NULL; flag; flag = flag->next)
+        note_flag(flag);
 }
 
 void ct_note_retry(const char *cause, double pause_s)

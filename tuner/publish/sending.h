@@ -43,6 +43,9 @@ colltune_status ct_send_result(const ct_endpoint *destination, const ct_patience
                                const char *directory, const char *cluster, ct_receipt *receipt,
                                colltune_error *error);
 
+/* A line for each flag of a receipt. */
+void ct_note_drift(const cJSON *drift);
+
 void ct_note_retry(const char *cause, double pause_s);
 
 #endif
