@@ -12,6 +12,7 @@ foreach(source IN LISTS SUITES)
   set_tests_properties(unit/${name} PROPERTIES LABELS sanitizer)
 endforeach()
 
+target_sources(test_arrivals PRIVATE ../src/profiler/arrivals.c)
 target_sources(test_schedules PRIVATE unit/counting_sink.c)
 
 add_subdirectory(programs)
@@ -21,9 +22,9 @@ add_subdirectory(virtual)
 set(TIMED bench calibrate dashboard_page faults han manual mpich slurm workload)
 
 # Labels say which scripts are worth another run. The rest spend their time inside one MPI.
-set(FOR_mpich guest installing_mpich mpich selector sharing)
+set(FOR_mpich guest profile_split installing_mpich mpich selector sharing)
 set(FOR_openmpi5 conformance guest han sharing)
-set(FOR_sanitizer inputs installing profile replay result selector serve sharing store upload
+set(FOR_sanitizer inputs installing profile profile_split replay result selector serve sharing store upload
   virtual workload)
 
 function(add_script_test name topic)
@@ -81,6 +82,8 @@ add_library(ucx_shim MODULE testbed/ucx_shim.c)
 target_link_libraries(ucx_shim PRIVATE ${CMAKE_DL_LIBS})
 add_executable(overhead benchmarks/overhead.c)
 target_link_libraries(overhead PRIVATE ct_core MPI::MPI_C)
+add_executable(profiled_calls benchmarks/profiled_calls.c)
+target_link_libraries(profiled_calls PRIVATE ct_core MPI::MPI_C)
 add_executable(callers benchmarks/callers.c)
 target_link_libraries(callers PRIVATE ct_core MPI::MPI_C)
 add_executable(burden benchmarks/burden.c)

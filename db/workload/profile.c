@@ -27,6 +27,28 @@ static void add_time(cJSON *object, const char *key, double time_s)
     cJSON_AddNumberToObject(object, key, round(1e6 * time_s));
 }
 
+/* Computation takes what the others leave once they are rounded, so that the parts add up. */
+static void add_split(cJSON *json, const ct_profile *profile)
+{
+    const ct_split *split = &profile->split;
+    const struct {
+        const char *key;
+        double time_s;
+    } parts[] = {{"point_to_point_us", split->point_to_point_s},
+                 {"collectives_us", split->collectives_s},
+                 {"waiting_us", split->waiting_s}};
+    cJSON *object = cJSON_AddObjectToObject(json, "split");
+    cJSON *computation = cJSON_AddNumberToObject(object, "computation_us", 0);
+    double left_us = round(1e6 * profile->run_s);
+    for (size_t i = 0; i < CT_LENGTH(parts); i++) {
+        double time_us = fmin(left_us, round(1e6 * parts[i].time_s));
+        cJSON_AddNumberToObject(object, parts[i].key, time_us);
+        left_us -= time_us;
+    }
+    cJSON_SetNumberValue(computation, left_us);
+    add_time(json, "most_saved_us", profile->most_saved_s);
+}
+
 cJSON *ct_profile_heading(const ct_profile *profile)
 {
     cJSON *json = cJSON_CreateObject();
@@ -35,6 +57,8 @@ cJSON *ct_profile_heading(const ct_profile *profile)
     cJSON_AddNumberToObject(json, "ranks", profile->ranks);
     cJSON_AddBoolToObject(json, "selector", profile->selector);
     add_time(json, "run_us", profile->run_s);
+    if (profile->has_split)
+        add_split(json, profile);
     add_time(json, "collective_us", profile->collective_s);
     add_time(json, "unlisted_us", profile->unlisted_s);
     cJSON_AddNumberToObject(json, "size_error", profile->size_error);
@@ -137,6 +161,19 @@ static colltune_status read_verdicts(const cJSON *json, ct_profile *profile, col
     return COLLTUNE_OK;
 }
 
+static colltune_status read_split(const cJSON *json, ct_profile *profile, colltune_error *error)
+{
+    const cJSON *object = cJSON_GetObjectItem(json, "split");
+    if (object && !cJSON_IsObject(object))
+        return INVALID(error, "\"split\" must be an object");
+    profile->has_split = object != NULL;
+    ct_split *split = &profile->split;
+    CT_TRY(read_optional(object, "point_to_point_us", 1e-6, &split->point_to_point_s, error));
+    CT_TRY(read_optional(object, "collectives_us", 1e-6, &split->collectives_s, error));
+    CT_TRY(read_optional(object, "waiting_us", 1e-6, &split->waiting_s, error));
+    return read_optional(json, "most_saved_us", 1e-6, &profile->most_saved_s, error);
+}
+
 static colltune_status read_heading(const cJSON *json, ct_profile *profile, colltune_error *error)
 {
     const char *format = cJSON_GetStringValue(cJSON_GetObjectItem(json, "format"));
@@ -153,6 +190,7 @@ static colltune_status read_heading(const cJSON *json, ct_profile *profile, coll
     }
     profile->selector = cJSON_IsTrue(cJSON_GetObjectItem(json, "selector"));
     CT_TRY(read_optional(json, "run_us", 1e-6, &profile->run_s, error));
+    CT_TRY(read_split(json, profile, error));
     CT_TRY(read_optional(json, "collective_us", 1e-6, &profile->collective_s, error));
     CT_TRY(read_optional(json, "unlisted_us", 1e-6, &profile->unlisted_s, error));
     CT_TRY(read_optional(json, "size_error", 1, &profile->size_error, error));

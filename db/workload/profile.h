@@ -4,6 +4,7 @@
 
 #include "db/workload/workload.h"
 #include "src/core/status.h"
+#include "src/core/tally.h"
 
 #include <cjson/cJSON.h>
 
@@ -16,6 +17,9 @@ typedef struct {
     bool selector; /* it was at work in the run */
     /* On the average rank: */
     double run_s;
+    bool has_split; /* which older files lack, and most_saved_s with it */
+    ct_split split;
+    double most_saved_s; /* by tuning */
     double collective_s;
     double unlisted_s; /* the part of that which is in no entry */
     double size_error; /* the share by which a call's size may differ from its entry's */

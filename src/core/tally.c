@@ -85,6 +85,10 @@ void ct_tally_merge(ct_tally *tally, const ct_tally *more)
     tally->ranks = more->ranks > tally->ranks ? more->ranks : tally->ranks;
     tally->selector |= more->selector;
     tally->run_s += more->run_s;
+    tally->split.point_to_point_s += more->split.point_to_point_s;
+    tally->split.collectives_s += more->split.collectives_s;
+    tally->split.waiting_s += more->split.waiting_s;
+    tally->most_saved_s += more->most_saved_s;
     tally->collective_s += more->collective_s;
     tally->unlisted_s += more->unlisted_s;
     tally->type_checks += more->type_checks;

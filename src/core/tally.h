@@ -26,12 +26,21 @@ typedef struct {
     int element_bytes; /* the largest among its calls, or 0 */
 } ct_tally_cell;
 
+/* Where a run's time went. What these leave of it is computation. */
+typedef struct {
+    double point_to_point_s;
+    double collectives_s; /* without the waiting */
+    double waiting_s;     /* for late ranks, in collectives and at the end */
+} ct_split;
+
 /* All zeros is an empty tally. */
 typedef struct {
     int ranks;
     bool selector; /* it was at work */
     /* Summed over the ranks: */
     double run_s;
+    ct_split split;
+    double most_saved_s; /* by tuning */
     double collective_s;
     double unlisted_s;    /* the part of that which has no cell */
     uint64_t type_checks; /* comes to 0 over a job whose ranks agree on their datatypes */

@@ -16,6 +16,10 @@
 #define CT_WORDS_8(type) CT_WORDS_7(type), type w7
 #define CT_WORDS_9(type) CT_WORDS_8(type), type w8
 #define CT_WORDS_10(type) CT_WORDS_9(type), type w9
+#define CT_WORDS_11(type) CT_WORDS_10(type), type w10
+#define CT_WORDS_12(type) CT_WORDS_11(type), type w11
+#define CT_WORDS_13(type) CT_WORDS_12(type), type w12
+#define CT_WORDS_14(type) CT_WORDS_13(type), type w13
 #define CT_PARAMETERS(count) CT_WORDS_##count(void *)
 #define CT_ARGUMENTS(count) CT_WORDS_##count()
 

@@ -6,19 +6,20 @@
 #include "src/core/tally.h"
 
 #include "src/algorithms/placement.h"
+#include "src/profiler/arrivals.h"
 
 #include <mpi.h>
 #include <pthread.h>
 
 typedef struct {
     bool active;
+    int rank;
     ct_seat *seats;       /* of the job's ranks */
-    pthread_mutex_t lock; /* of the tally */
+    pthread_mutex_t lock; /* of what follows; never held while the MPI is called */
     ct_tally tally;
+    ct_arrivals arrivals;
 } ct_profiler_state;
 
 extern ct_profiler_state ct_profiler;
-
-double ct_profiler_clock_s(void);
 
 #endif

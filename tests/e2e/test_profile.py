@@ -27,6 +27,7 @@ class Recording(ProfileCase):
     def test_each_call_counts_once_at_its_size_and_layout(self):
         names = ("allgather allgatherv allreduce alltoall alltoallv bcast exscan gather reduce reduce_scatter "
                  "reduce_scatter_block scan scatter gatherv scatterv").split()
+        names += ["i" + name for name in names]
         done = self.site.run("profile", "--", *mpirun(4), PROGRAMS / "caller", *(f"{name}:3:1200" for name in names),
                              "barrier:4:0", "bcast:2:44", "bcast:2:44", "bcast:1:8")
         self.assertEqual(self.counts(), {**{(name, 1, 3, 1200): 1 for name in names},

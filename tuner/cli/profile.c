@@ -104,10 +104,12 @@ static colltune_status profile(const ct_options *options, ct_site *site, colltun
 const ct_command ct_profile_command = {
     .name = "profile",
     .synopsis = " -- LAUNCHER... PROGRAM",
-    .purpose = "Record which collectives an unmodified MPI program calls",
+    .purpose = "Show where an MPI program's time goes, and record its collectives",
     .details =
-        "It writes a workload file, shows where the time goes, and says which conditions of --assume\n"
-        "the run met. With --json, the program's own output goes to standard error.\n",
+        "It splits the run into computation, point-to-point, collectives and waiting for late ranks,\n"
+        "and says how much tuning could save at most. It writes a workload file, and says which\n"
+        "conditions of --assume the run met.\n"
+        "With --json, the program's own output goes to standard error.\n",
     .examples =
         "  colltune profile -- mpirun -np 64 ./program\n"
         "  colltune profile --selector --compare colltune-out/workload.json -- srun ./program\n",

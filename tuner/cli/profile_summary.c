@@ -70,7 +70,12 @@ cJSON *ct_profile_summary(const ct_profile *profile, const ct_profile *before, c
     cJSON_DeleteItemFromObject(document, "format");
     cJSON_DeleteItemFromObject(document, "version");
     cJSON_AddStringToObject(document, "workload", path);
+    ct_json_add_figure(document, "most_saved_share", profile->most_saved_s / profile->run_s);
     if (before) {
+        cJSON *earlier = ct_profile_heading(before);
+        cJSON_AddItemToObject(document, "before_split",
+                              cJSON_DetachItemFromObject(earlier, "split"));
+        cJSON_Delete(earlier);
         ct_json_add_figure(document, "before_run_us", 1e6 * before->run_s);
         ct_json_add_figure(document, "before_collective_us", 1e6 * before->collective_s);
     }
@@ -89,17 +94,47 @@ static ct_words time_at(const cJSON *document, const char *key)
     return ct_say_time(figure(document, key) / 1e6);
 }
 
+static void print_split(const cJSON *d)
+{
+    static const char *const parts[][2] = {{"computation_us", "computation"},
+                                           {"point_to_point_us", "point-to-point"},
+                                           {"collectives_us", "collectives"},
+                                           {"waiting_us", "waiting for late ranks"}};
+    static const ct_column columns[] = {
+        {"part", "part", CT_AS_TEXT},
+        {"time_us", "time", CT_AS_MICROSECONDS},
+        {"share", "of the run", CT_AS_PERCENT},
+        {"before_us", "before", CT_AS_MICROSECONDS},
+        {0},
+    };
+    cJSON *rows = cJSON_CreateArray();
+    for (size_t i = 0; i < CT_LENGTH(parts); i++) {
+        double time_us = figure(cJSON_GetObjectItem(d, "split"), parts[i][0]);
+        cJSON *row = ct_json_append_object(rows);
+        cJSON_AddStringToObject(row, "part", parts[i][1]);
+        ct_json_add_figure(row, "time_us", time_us);
+        ct_json_add_figure(row, "share", time_us / fmax(1, figure(d, "run_us")));
+        ct_json_add_figure(row, "before_us",
+                           figure(cJSON_GetObjectItem(d, "before_split"), parts[i][0]));
+    }
+    ct_print_table("Where the average rank's time went", rows, columns);
+    cJSON_Delete(rows);
+}
+
 static void print_totals(const cJSON *d)
 {
-    printf("\nThe average of %.0f ranks spent %s of its %s in collectives (%.1f%%)%s.\n",
-           figure(d, "ranks"), time_at(d, "collective_us").text, time_at(d, "run_us").text,
-           100 * figure(d, "collective_us") / fmax(1, figure(d, "run_us")),
-           cJSON_IsTrue(cJSON_GetObjectItem(d, "selector")) ? ", with the selector" : "");
+    bool selector = cJSON_IsTrue(cJSON_GetObjectItem(d, "selector"));
+    printf("\nThe run took %s on %.0f ranks%s.\n", time_at(d, "run_us").text, figure(d, "ranks"),
+           selector ? ", with the selector" : "");
     if (cJSON_HasObjectItem(d, "before_run_us"))
-        printf("Before, it was %s of %s.\n", time_at(d, "before_collective_us").text,
-               time_at(d, "before_run_us").text);
+        printf("Before, it took %s.\n", time_at(d, "before_run_us").text);
+    print_split(d);
+    printf(
+        "\n%s could save at most %s, or %.1f%% of the run, if the collectives took no time at all.\n",
+        selector ? "More tuning" : "Tuning", time_at(d, "most_saved_us").text,
+        100 * figure(d, "most_saved_share"));
     if (figure(d, "unlisted_us") > 0.01 * figure(d, "collective_us"))
-        printf("%s of that is in calls that are not listed, such as on intercommunicators.\n",
+        printf("%s went to collectives that are not listed, such as on intercommunicators.\n",
                time_at(d, "unlisted_us").text);
     if (figure(d, "size_error") > 0)
         printf("There were so many sizes that those within %.2g%% of each other were merged.\n",

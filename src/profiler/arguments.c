@@ -1,11 +1,7 @@
-#include "src/profiler/recording.h"
+#include "src/profiler/arguments.h"
 
 #include "src/profiler/datatypes.h"
 #include "src/profiler/profiler.h"
-#include "src/runtime/attachment.h"
-#include "src/runtime/topology.h"
-
-#include <stdlib.h>
 
 enum {
     OPS = 1 << CT_COMMUTATIVE_OPS,
@@ -13,37 +9,6 @@ enum {
     SIDES = 1 << CT_SAME_TYPES,
     ARGUMENTS = 1 << CT_FULL_ARGUMENTS,
 };
-
-/* What is kept for each of the program's communicators. */
-typedef struct {
-    int size;
-    int rank;
-    colltune_layout layout; /* no nodes if it joins two groups, or two jobs */
-    uint64_t history;       /* a digest of its members, and of the datatypes of its calls so far */
-} communicator;
-
-/* NULL if memory runs out. */
-static communicator *communicator_of(MPI_Comm comm)
-{
-    void *known = NULL;
-    if (!ct_attachment_find(comm, &known) || known)
-        return known;
-    communicator *c = calloc(1, sizeof *c);
-    if (!c)
-        return NULL;
-    int inter = 0;
-    ct_placement placement = {0};
-    PMPI_Comm_size(comm, &c->size);
-    PMPI_Comm_rank(comm, &c->rank);
-    PMPI_Comm_test_inter(comm, &inter);
-    if (!inter && ct_placement_find(comm, ct_profiler.seats, &placement) && placement.nodes > 0)
-        c->layout = ct_placement_layout(&placement);
-    for (int rank = 0; rank < placement.size; rank++)
-        c->history = ct_stir(c->history, (uint64_t)placement.job_ranks[rank]);
-    ct_placement_free(&placement);
-    ct_attachment_set(comm, c);
-    return c;
-}
 
 static int64_t count_for(const ct_side *side, int rank)
 {
@@ -72,7 +37,7 @@ static uint64_t bytes_of(colltune_collective collective, const ct_side *telling,
 
 /* Rank 0 adds its history once for every other rank, and each of those takes its own away. So the
  * job's sum shows whether they agree, at no cost in messages. */
-static void check_type(ct_tally *tally, communicator *c, const ct_side *telling,
+static void check_type(ct_tally *tally, ct_profiled_comm *c, const ct_side *telling,
                        const ct_side *other)
 {
     uint64_t digest = ct_type_digest(telling->type);
@@ -88,7 +53,7 @@ static void check_type(ct_tally *tally, communicator *c, const ct_side *telling,
 }
 
 /* What MPI ignores may point anywhere, so it is only compared and never followed. */
-static void check_ignored(ct_tally *tally, const communicator *c, const ct_side *telling,
+static void check_ignored(ct_tally *tally, const ct_profiled_comm *c, const ct_side *telling,
                           const ct_side *ignored)
 {
     int64_t count = count_for(telling, c->rank);
@@ -105,7 +70,7 @@ static void check_ignored(ct_tally *tally, const communicator *c, const ct_side 
 }
 
 /* Returns the size of a call that has two buffers. */
-static uint64_t examine_movement(ct_tally *tally, communicator *c, const ct_arguments *a)
+static uint64_t examine_movement(ct_tally *tally, ct_profiled_comm *c, const ct_arguments *a)
 {
     bool sized_at_root = ct_collectives[a->collective].sized_at_root;
     bool scatters = a->collective == COLLTUNE_SCATTER || a->collective == COLLTUNE_SCATTERV;
@@ -126,7 +91,7 @@ static uint64_t examine_movement(ct_tally *tally, communicator *c, const ct_argu
     return sized_at_root && !has_all ? CT_UNKNOWN_BYTES : bytes_of(a->collective, telling, c->size);
 }
 
-static void examine(ct_tally *tally, communicator *c, const ct_arguments *a, double time_s)
+static ct_entry examine(ct_tally *tally, ct_profiled_comm *c, const ct_arguments *a)
 {
     colltune_call call = {a->collective, c->layout, 0};
     if (a->collective == COLLTUNE_BCAST)
@@ -140,8 +105,7 @@ static void examine(ct_tally *tally, communicator *c, const ct_arguments *a, dou
     int element_bytes = 0;
     if (!ct_collectives[a->collective].sized_by_block && call.bytes > 0)
         PMPI_Type_size(a->send.type, &element_bytes);
-    if (c->size > 1)
-        ct_tally_add(tally, &call, element_bytes, count, time_s / c->size);
+    return (ct_entry){call, element_bytes, count, .listed = c->size > 1};
 }
 
 static bool is_misplaced(MPI_Datatype type)
@@ -150,24 +114,22 @@ static bool is_misplaced(MPI_Datatype type)
     return bounds.first_byte != 0 || bounds.extent < 0;
 }
 
-void ct_record(const ct_arguments *a, int error, double time_s)
+ct_entry ct_examine(const ct_arguments *a, ct_profiled_comm *c)
 {
+    /* Not the profiler's own lock, since this one is held while the MPI is asked. */
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     ct_tally *tally = &ct_profiler.tally;
     bool reduces = ct_collectives[a->collective].reduces;
     int commutes = 1;
-    communicator *c = error == MPI_SUCCESS ? communicator_of(a->comm) : NULL;
     if (c && reduces)
         PMPI_Op_commutative(a->op, &commutes);
 
-    pthread_mutex_lock(&ct_profiler.lock);
-    tally->collective_s += time_s;
+    pthread_mutex_lock(&lock);
     tally->broken |= commutes && !(c && reduces && is_misplaced(a->send.type)) ? 0 : OPS;
     bool plain = c && c->layout.nodes > 0;
-    if (plain)
-        examine(tally, c, a, time_s);
-    if (!plain || c->size == 1)
-        tally->unlisted_s += time_s;
+    ct_entry entry = plain ? examine(tally, c, a) : (ct_entry){0};
     if (!plain && a->collective != COLLTUNE_BARRIER)
         tally->unseen |= !reduces ? TYPES | SIDES | ARGUMENTS : c ? 0 : OPS;
-    pthread_mutex_unlock(&ct_profiler.lock);
+    pthread_mutex_unlock(&lock);
+    return entry;
 }

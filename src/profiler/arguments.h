@@ -1,10 +1,8 @@
 /* From a call's arguments to its size, and to what it shows about the assumptions. */
-#ifndef CT_RECORDING_H
-#define CT_RECORDING_H
+#ifndef CT_PROFILER_ARGUMENTS_H
+#define CT_PROFILER_ARGUMENTS_H
 
-#include "src/core/colltune.h"
-
-#include <mpi.h>
+#include "src/profiler/communicators.h"
 
 /* One of a call's buffers. Where MPI ignores it, its members may be anything. */
 typedef struct {
@@ -17,14 +15,22 @@ typedef struct {
 
 typedef struct {
     colltune_collective collective;
-    MPI_Comm comm;
     ct_side send; /* also the only buffer of a broadcast or a reduction */
     ct_side receive;
     MPI_Op op;
     int root;
 } ct_arguments;
 
-/* After the call has returned `error`, since only then are its arguments known to be valid. */
-void ct_record(const ct_arguments *arguments, int error, double time_s);
+/* How a call goes into the tally. */
+typedef struct {
+    colltune_call call;
+    int element_bytes;
+    double count; /* this rank's part of the one call */
+    bool listed;  /* if not, the other members mean nothing */
+} ct_entry;
+
+/* After the call has returned, since only then are its arguments known to be valid. If it failed,
+ * `communicator` is NULL. */
+ct_entry ct_examine(const ct_arguments *arguments, ct_profiled_comm *communicator);
 
 #endif
