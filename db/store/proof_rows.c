@@ -9,6 +9,8 @@ static void put_pair(ct_cursor *c, const void *item)
     ct_put_real(c, pair->default_s);
     ct_put_real(c, pair->tuned_s);
     ct_put_real(c, pair->at_s);
+    ct_put_real(c, pair->default_overlapped_s);
+    ct_put_real(c, pair->tuned_overlapped_s);
 }
 
 static bool get_pair(ct_cursor *c, ct_records *records)
@@ -16,13 +18,19 @@ static bool get_pair(ct_cursor *c, ct_records *records)
     ct_pair p = {0};
     bool sound = ct_get_call(c, &p.call) && ct_get_choice(c, &p.choice) &&
                  ct_get_int(c, 1, &p.launch) && ct_get_real(c, 1e-15, &p.default_s) &&
-                 ct_get_real(c, 1e-15, &p.tuned_s) && ct_get_real(c, 0, &p.at_s);
+                 ct_get_real(c, 1e-15, &p.tuned_s) && ct_get_real(c, 0, &p.at_s) &&
+                 ct_get_real(c, 0, &p.default_overlapped_s) &&
+                 ct_get_real(c, 0, &p.tuned_overlapped_s) &&
+                 (p.default_overlapped_s > 0) == (p.tuned_overlapped_s > 0);
     CT_APPEND(records->pairs, p);
     return sound;
 }
 
-const ct_row_format ct_pair_rows = {
-    "proofs", CT_CALL ", " CT_CHOICE ", launch, default_s, tuned_s, at", put_pair, get_pair, NULL};
+#define PAIR CT_CALL ", " CT_CHOICE ", launch, default_s, tuned_s, at"
+
+const ct_row_format ct_pair_rows = {"proofs", PAIR ", default_overlapped_s, tuned_overlapped_s",
+                                    put_pair, get_pair, NULL};
+const ct_row_format ct_pair_rows_of_version_2 = {"proofs", PAIR ", 0, 0", NULL, get_pair, NULL};
 
 static void put_checkpoint(ct_cursor *c, const void *item)
 {

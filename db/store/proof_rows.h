@@ -18,6 +18,11 @@
     " searched INTEGER NOT NULL, settled INTEGER NOT NULL, launch_s REAL NOT NULL, overhead_s REAL NOT NULL, " CT_ORIGIN_COLUMNS \
     ");"
 
+#define CT_OVERLAP_COLUMNS                                                        \
+    "ALTER TABLE proofs ADD COLUMN default_overlapped_s REAL NOT NULL DEFAULT 0;" \
+    "ALTER TABLE proofs ADD COLUMN tuned_overlapped_s REAL NOT NULL DEFAULT 0;"
+
+extern const ct_row_format ct_pair_rows_of_version_2;
 extern const ct_row_format ct_pair_rows, ct_checkpoint_rows, ct_file_check_rows, ct_campaign_rows;
 
 #endif

@@ -41,6 +41,9 @@ typedef struct {
     int launch;
     double default_s, tuned_s;
     double at_s; /* since 1970 */
+    /* For a non-blocking call, both again with computation for default_s between the start and the
+     * wait. Otherwise 0. */
+    double default_overlapped_s, tuned_overlapped_s;
 } ct_pair;
 
 typedef CT_LIST(ct_pair) ct_pairs;

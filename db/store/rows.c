@@ -16,7 +16,14 @@
 #define LINK_COLUMNS \
     "quantity TEXT NOT NULL, nodes INTEGER NOT NULL, ppn INTEGER NOT NULL, bytes INTEGER NOT NULL, time_s REAL NOT NULL, " CT_ORIGIN_COLUMNS
 
-const char ct_rows_upgrade[] = SINCE_VERSION_2 "PRAGMA user_version = 2";
+#define SINCE_VERSION_3 CT_OVERLAP_COLUMNS
+#define MARK_VERSION "PRAGMA user_version = 3"
+
+const char *ct_rows_upgrade(int version)
+{
+    return version < 2 ? SINCE_VERSION_2 SINCE_VERSION_3 MARK_VERSION
+                       : SINCE_VERSION_3 MARK_VERSION;
+}
 
 const char ct_rows_schema[] =
     "CREATE TABLE runs (id INTEGER PRIMARY KEY, started TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP,"
@@ -33,7 +40,7 @@ const char ct_rows_schema[] =
     "CREATE TABLE algorithms (collective TEXT NOT NULL, name TEXT NOT NULL, id INTEGER NOT "
     "NULL, " CT_ORIGIN_COLUMNS ", UNIQUE (collective, name));"
     "CREATE TABLE facts (name TEXT NOT NULL, text TEXT NOT NULL, " CT_ORIGIN_COLUMNS
-    ");" SINCE_VERSION_2;
+    ");" SINCE_VERSION_2 SINCE_VERSION_3;
 
 static void put_measurement(ct_cursor *c, const void *item)
 {
@@ -331,8 +338,9 @@ colltune_status ct_rows_select(const ct_sql *db, ct_records *records, colltune_e
                                      &FAULTS, &SCOPE,        &ALGORITHMS, &FACTS};
     for (size_t i = 0; i < CT_LENGTH(tables); i++)
         CT_TRY(select_all(db, tables[i], records, error));
-    const ct_row_format *later[] = {&CONFORMANCE, &ct_pair_rows, &ct_checkpoint_rows,
-                                    &ct_file_check_rows, &ct_campaign_rows};
+    const ct_row_format *later[] = {&CONFORMANCE,
+                                    db->version < 3 ? &ct_pair_rows_of_version_2 : &ct_pair_rows,
+                                    &ct_checkpoint_rows, &ct_file_check_rows, &ct_campaign_rows};
     for (size_t i = 0; db->version >= 2 && i < CT_LENGTH(later); i++)
         CT_TRY(select_all(db, later[i], records, error));
     return select_if_there(db, &DISTANCES, records, error);

@@ -6,7 +6,11 @@
 #include "db/store/sql.h"
 
 extern const char ct_rows_schema[];
-extern const char ct_rows_upgrade[]; /* from version 1 */
+
+enum { CT_STORE_VERSION = 3 };
+
+/* The statements that bring a store of an older version up to date. */
+const char *ct_rows_upgrade(int version);
 
 /* `run` is an id in the table of runs. */
 colltune_status ct_rows_insert(const ct_sql *db, int64_t run, const ct_records *batch,

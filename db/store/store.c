@@ -2,8 +2,9 @@
 
 #include "db/store/rows.h"
 
-static const ct_sql_format FORMAT = {"a colltune store", .application_id = 0x434F4C4C, .version = 2,
-                                     .schema = ct_rows_schema, .busy_timeout_ms = 30000};
+static const ct_sql_format FORMAT = {"a colltune store", .application_id = 0x434F4C4C,
+                                     .version = CT_STORE_VERSION, .schema = ct_rows_schema,
+                                     .busy_timeout_ms = 30000};
 
 struct ct_store {
     ct_sql db;
@@ -15,7 +16,7 @@ static colltune_status insert_all(ct_store *store, const ct_records *batch, coll
 {
     /* An older store changes only with its first new results, so a read-only one still opens. */
     if (store->db.version < FORMAT.version)
-        CT_TRY(ct_sql_execute(&store->db, ct_rows_upgrade, error));
+        CT_TRY(ct_sql_execute(&store->db, ct_rows_upgrade(store->db.version), error));
     if (store->pending_run) {
         sqlite3_reset(store->pending_run);
         CT_TRY(ct_sql_check(&store->db, sqlite3_step(store->pending_run), error));

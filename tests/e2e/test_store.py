@@ -71,10 +71,26 @@ class Released(StoreCase):
         tables = [name for name, in self.sql("SELECT name FROM sqlite_master WHERE type = 'table'")]
         before = {name: self.sql(f"SELECT * FROM {name}") for name in tables}
         self.site.run("import", self.timings("openmpi-4.1.4", [8]))
-        self.assertEqual(self.sql("PRAGMA user_version"), [(2,)])
+        self.assertEqual(self.sql("PRAGMA user_version"), [(3,)])
         for name, rows in before.items():
             self.assertEqual(self.sql(f"SELECT * FROM {name}")[:len(rows)], rows)
         self.assertEqual([row for row in self.site.export() if row["ppn"] != "7"], self.stored)
+
+
+class Version2(StoreCase):
+    def test_its_pairs_are_read_and_outlast_the_upgrade(self):
+        self.site.run("import", self.timings("openmpi-4.1.4", [8]))
+        with contextlib.closing(sqlite3.connect(self.site.dir / "colltune.db")) as store:
+            store.executescript(
+                "ALTER TABLE proofs DROP COLUMN default_overlapped_s;"
+                "ALTER TABLE proofs DROP COLUMN tuned_overlapped_s; PRAGMA user_version = 2;"
+                "INSERT INTO proofs (collective, nodes, ppn, bytes, algorithm, segment, fanout, radix, launch,"
+                " default_s, tuned_s, run) VALUES ('bcast', 8, 1, 64, 'binomial', 0, 0, 0, 1, 2e-5, 1e-5, 1)")
+        pair, = self.sql("SELECT * FROM proofs")
+        self.site.run("export")
+        self.site.run("import", self.timings("openmpi-4.1.4", [16]))
+        self.assertEqual((self.sql("PRAGMA user_version"), self.sql("SELECT * FROM proofs")), ([(3,)], [(*pair, 0, 0)]))
+        self.site.run("export")
 
 
 class Newer(StoreCase):

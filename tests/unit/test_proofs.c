@@ -19,7 +19,7 @@ static void add_pairs(ct_pairs *pairs, colltune_call call, colltune_choice choic
                       int count)
 {
     for (int i = 0; i < count; i++)
-        CT_APPEND(*pairs, (ct_pair){call, choice, launch, 1e-4 * gain, 1e-4, 0});
+        CT_APPEND(*pairs, (ct_pair){call, choice, launch, 1e-4 * gain, 1e-4, .at_s = 0});
 }
 
 /* Heavy tails, with a median of 0. */
@@ -66,6 +66,26 @@ START_TEST(outliers_neither_hide_a_gain_nor_make_one)
     ck_assert(proofs.comparisons.items[0].faster && proofs.comparisons.items[1].harmful);
     ck_assert_double_eq_tol(exp(proofs.comparisons.items[0].gain), 1.5, 1e-9);
     ck_assert(ct_proofs_have_algorithm(&proofs, COLLTUNE_BCAST, &choice));
+    ct_proofs_free(&proofs);
+    free(pairs.items);
+}
+
+/* The call alone is twice as fast in each case. With computation it gains, ties, and loses. */
+START_TEST(a_choice_that_loses_overlap_is_harmful)
+{
+    const double overlapped_s[] = {3e-4, 4.1e-4, 4.4e-4};
+    colltune_call call = {COLLTUNE_IBCAST, {4, 1}, 64};
+    colltune_choice choice = ct_choice_named("chain");
+    ct_pairs pairs = {0};
+    for (int i = 0; i < 12; i++)
+        CT_APPEND(pairs, (ct_pair){call, choice, launch, 2e-4, 1e-4, 0, 4e-4, overlapped_s[_i]});
+    ct_proofs proofs = ct_proofs_of(&pairs);
+    const ct_comparison *c = ct_proofs_find(&proofs, &call, &choice);
+    bool loses = _i == 2;
+    ck_assert(c->harmful == loses && c->faster == !loses);
+    ck_assert_int_eq(c->pairs_losing_overlap, loses ? 12 : 0);
+    ck_assert(ct_proofs_have_algorithm(&proofs, COLLTUNE_IBCAST, &choice) == !loses);
+    ck_assert(loses || fabs(exp(c->gain) - 2) < 1e-9);
     ct_proofs_free(&proofs);
     free(pairs.items);
 }
@@ -183,6 +203,7 @@ void ct_add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, luck_passes_for_a_gain_in_at_most_one_run_of_twenty, 0, 2);
     tcase_add_test(tests, outliers_neither_hide_a_gain_nor_make_one);
+    tcase_add_loop_test(tests, a_choice_that_loses_overlap_is_harmful, 0, 3);
     tcase_add_test(tests, a_long_call_needs_two_pairs_once_its_algorithm_is_proved);
     tcase_add_loop_test(tests, every_call_of_a_claim_counts_against_it, 0, 2);
     tcase_add_loop_test(tests, noise_cannot_wear_a_proof_down_but_clear_harm_overturns_it, 0, 5);

@@ -141,8 +141,12 @@ static void add_results(const live *l, const ct_step *step, const ct_sample *sam
                         l->cluster->launch_id,
                         samples[0].rounds_s[round],
                         samples[i].rounds_s[round],
-                        (double)time(NULL)};
-        if (pair.default_s > 0 && pair.tuned_s > 0)
+                        (double)time(NULL),
+                        samples[0].overlapped_s[round],
+                        samples[i].overlapped_s[round]};
+        bool is_whole = !ct_is_nonblocking(step->call.collective) ||
+                        (pair.default_overlapped_s > 0 && pair.tuned_overlapped_s > 0);
+        if (is_whole && pair.default_s > 0 && pair.tuned_s > 0)
             CT_APPEND(results->pairs, pair);
     }
 }
@@ -374,6 +378,15 @@ static void fill_scope_from(const ct_application *application, live *l)
             "more nodes only with --max-nodes, and more ranks per node not at all");
 }
 
+/* A request for every non-blocking collective means those that can be tuned. */
+static void note_fixed_collectives(unsigned asked, const ct_source *source)
+{
+    for (colltune_collective each = COLLTUNE_IALLGATHER;
+         ~asked & CT_NONBLOCKING_COLLECTIVES && each < COLLTUNE_COLLECTIVE_COUNT; each++)
+        if (asked >> each & 1 && source->choices[each].count == 0)
+            ct_note("this MPI offers no choice of algorithm for %s", ct_collectives[each].name);
+}
+
 ct_source *ct_live_open(ct_cluster *cluster, ct_probe *probe, const ct_site *site)
 {
     live *l = ct_allocate(1, sizeof *l);
@@ -396,6 +409,7 @@ ct_source *ct_live_open(ct_cluster *cluster, ct_probe *probe, const ct_site *sit
         if (installed && cluster->options->collectives >> algorithm->collective & 1)
             add_choices(algorithm, cluster->options, &l->source.choices[algorithm->collective]);
     }
+    note_fixed_collectives(cluster->options->collectives, &l->source);
     if (site->application.demands.count > 0)
         fill_scope_from(&site->application, l);
     else

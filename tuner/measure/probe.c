@@ -81,18 +81,19 @@ static void read_sample(char *text, ct_sample *samples, int count)
     bool whole = sample.right || strcmp(text, " wrong") == 0;
     if (whole && index >= 0 && index < count && sample.time_s > 0 && sample.repeats > 0) {
         memcpy(sample.rounds_s, samples[index].rounds_s, sizeof sample.rounds_s);
+        memcpy(sample.overlapped_s, samples[index].overlapped_s, sizeof sample.overlapped_s);
         samples[index] = sample;
     }
 }
 
-static void read_round(char *text, ct_sample *samples, int count)
+static void read_round(char *text, bool overlapped, ct_sample *samples, int count)
 {
     long index = strtol(text, &text, 10);
     long round = strtol(text, &text, 10);
     double time_s = strtod(text, &text);
     if (index >= 0 && index < count && round >= 0 && round < CT_MAX_ROUNDS && !*text &&
         time_s < INFINITY)
-        samples[index].rounds_s[round] = time_s;
+        (overlapped ? samples[index].overlapped_s : samples[index].rounds_s)[round] = time_s;
 }
 
 static void read_verdict(char *text, ct_sample *samples, int count)
@@ -156,8 +157,8 @@ static ct_response hear_out(ct_probe *probe, double deadline_s, ct_sample *sampl
             read_listing(&probe->allocation, reply);
         else if (strcmp(kind, "sample") == 0)
             read_sample(reply, samples, count);
-        else if (strcmp(kind, "round") == 0)
-            read_round(reply, samples, count);
+        else if (strcmp(kind, "round") == 0 || strcmp(kind, "overlapped") == 0)
+            read_round(reply, strcmp(kind, "overlapped") == 0, samples, count);
         else if (strcmp(kind, "pulse") == 0)
             probe->pulse_s = fmax(0, strtod(reply, NULL));
         else if (strcmp(kind, "trial") == 0)

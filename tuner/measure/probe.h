@@ -39,9 +39,10 @@ typedef struct {
     double spread;
     int repeats;
     bool right;
-    double first_s;                 /* of the first call on a new communicator, or 0 */
-    double low_s, high_s;           /* an interval for the median, or 0 */
-    double rounds_s[CT_MAX_ROUNDS]; /* of a paired step */
+    double first_s;                     /* of the first call on a new communicator, or 0 */
+    double low_s, high_s;               /* an interval for the median, or 0 */
+    double rounds_s[CT_MAX_ROUNDS];     /* of a paired step */
+    double overlapped_s[CT_MAX_ROUNDS]; /* the same with computation; see ct_pair */
 } ct_sample;
 
 /* The caller closes the probe, also on failure. */

@@ -43,9 +43,23 @@ double ct_evidence_below(ct_signs signs)
     return ct_evidence_above((ct_signs){signs.below, signs.above});
 }
 
+/* 0 for a blocking call. */
+static double overlapped_gain_of(const ct_pair *pair)
+{
+    return pair->tuned_overlapped_s > 0 ? log(pair->default_overlapped_s / pair->tuned_overlapped_s)
+                                        : 0;
+}
+
+static bool loses_overlap(const ct_pair *pair)
+{
+    return overlapped_gain_of(pair) <= CT_TOLERABLE_GAIN;
+}
+
+/* No gain in the call alone makes up for slowing a program that computes meanwhile. */
 static double gain_of(const ct_pair *pair)
 {
-    return log(pair->default_s / pair->tuned_s);
+    double gain = log(pair->default_s / pair->tuned_s);
+    return loses_overlap(pair) ? fmin(gain, overlapped_gain_of(pair)) : gain;
 }
 
 /* Sorts the values. */
@@ -106,6 +120,8 @@ static void add_launch(tally *t, const ct_pair *const *pairs, size_t count)
         ct_signs_add(&t->tolerable, gain, CT_TOLERABLE_GAIN);
         ct_signs_add(&t->least, gain, CT_LEAST_GAIN);
         CT_APPEND(t->gains, gain);
+        c->pairs_losing_overlap +=
+            loses_overlap(pairs[i]) && pairs[i]->tuned_s < pairs[i]->default_s;
     }
     summarise_launch(t, pairs, count);
     if (c->harmless ? ct_evidence_below(fresh) >= CT_OVERTURNING

@@ -34,6 +34,7 @@ typedef struct {
     colltune_call call;
     colltune_choice choice;
     int pairs;
+    int pairs_losing_overlap; /* although the call alone was faster */
     double gain;
     ct_signs clear; /* about CT_CLEAR_GAIN */
     bool harmless, harmful, faster, no_faster;
