@@ -1,5 +1,7 @@
 #include "models/regression/catalog.h"
 
+#include "src/algorithms/libnbc.h"
+
 void ct_catalog_extend(ct_catalog *catalog, const ct_algorithm *algorithms, size_t count)
 {
     for (size_t i = 0; i < count; i++)
@@ -13,6 +15,15 @@ void ct_add_own_algorithms(ct_catalog *catalog)
         own.id = 1;
         own.target = COLLTUNE_TARGET_SELECTOR;
         CT_APPEND(*catalog, own);
+    }
+}
+
+void ct_add_libnbc_algorithms(ct_catalog *catalog)
+{
+    for (int i = 0; i < ct_libnbc_algorithm_count; i++) {
+        ct_algorithm steered = ct_libnbc_algorithms[i];
+        steered.target = COLLTUNE_TARGET_SELECTOR;
+        CT_APPEND(*catalog, steered);
     }
 }
 

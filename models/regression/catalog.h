@@ -14,6 +14,14 @@ typedef struct {
 
 void ct_catalog_extend(ct_catalog *catalog, const ct_algorithm *algorithms, size_t count);
 void ct_add_own_algorithms(ct_catalog *catalog);
+void ct_add_libnbc_algorithms(ct_catalog *catalog);
+
+/* The selector's choices for a non-blocking call are the MPI's algorithms, not colltune's. */
+static inline bool ct_algorithm_is_own(const ct_algorithm *algorithm)
+{
+    return algorithm->target == COLLTUNE_TARGET_SELECTOR &&
+           !ct_is_nonblocking(algorithm->collective);
+}
 
 /* NULL if there is none of that name. */
 const ct_algorithm *ct_catalog_find(const ct_catalog *catalog, colltune_collective collective,

@@ -86,7 +86,7 @@ static void mark_followed(ct_candidates *candidates)
 {
     for (size_t i = 1; i < candidates->list.count; i++) {
         ct_candidate *c = &candidates->list.items[i];
-        c->may_be_default = c->algorithm->target == COLLTUNE_TARGET_LIBRARY &&
+        c->may_be_default = !ct_algorithm_is_own(c->algorithm) &&
                             (c->choice.segment_bytes == 0 || c[-1].algorithm != c->algorithm) &&
                             ct_candidates_algorithm_timings(candidates, c->algorithm) > 0;
     }

@@ -224,7 +224,7 @@ static void bar_misfits(const ct_problem *p, const ct_span *span, uint64_t key, 
         for (size_t c = 1; counts[i] <= span->to_ranks && c < p->candidates->list.count; c++) {
             const ct_candidate *candidate = &p->candidates->list.items[c];
             /* An own algorithm is right on any layout. */
-            if (candidate->algorithm->target == COLLTUNE_TARGET_SELECTOR ||
+            if (ct_algorithm_is_own(candidate->algorithm) ||
                 ct_candidate_yields_to_default(candidate, &call))
                 continue;
             if (!ct_candidates_can_run(p->candidates, candidate, &call))

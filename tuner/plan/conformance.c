@@ -61,12 +61,12 @@ static bool is_admitted(const subject *s, unsigned assumptions)
            !ct_choice_lacks(s->testing->site->adapter, s->algorithm, &s->choice, assumptions);
 }
 
-/* The selector's algorithms are held to the battery by colltune's own tests. */
+/* colltune's own algorithms are held to the battery by its own tests. */
 static unsigned trials_due(const subject *s)
 {
     const ct_records *records = &s->testing->site->records;
     colltune_collective collective = s->algorithm->collective;
-    if (s->algorithm->target != COLLTUNE_TARGET_LIBRARY || ct_choice_is_default(&s->choice))
+    if (ct_algorithm_is_own(s->algorithm) || ct_choice_is_default(&s->choice))
         return 0;
     unsigned due = ct_trials_of(collective) & ~ct_unsupported_trials(records->mpi, collective) &
                    ~ct_algorithm_hazards(s->algorithm, &s->choice);
