@@ -12,7 +12,18 @@ void ct_own_prepare(void)
 {
     ct_selector_is_forced = true;
     unsetenv("COLLTUNE_SUMMARY");
-    unsetenv("COLLTUNE_TABLE");
+    unsetenv(CT_TABLE_VARIABLE);
+}
+
+static void report_hardware(const ct_job_nodes *job)
+{
+    const ct_hardware *hardware = &job->hardware;
+    for (int i = 0; i < hardware->processors.count; i++)
+        ct_reply("fact " CT_FACT_PROCESSORS " %s", hardware->processors.names[i]);
+    for (int i = 0; job->spans_nodes && i < hardware->networks.count; i++)
+        ct_reply("fact " CT_FACT_NETWORKS " %s", hardware->networks.names[i]);
+    if (*hardware->partition)
+        ct_reply("fact " CT_FACT_PARTITION " %s", hardware->partition);
 }
 
 void ct_own_start(void)
@@ -20,10 +31,11 @@ void ct_own_start(void)
     char mpi[COLLTUNE_NAME_SIZE];
     ct_mpi_name(mpi);
     ct_reply("fact mpi %s", mpi);
-    if (ct_may_have_gpu_buffers())
+    report_hardware(&ct_selector.job);
+    if (ct_selector.has_gpus)
         ct_reply("fact " CT_FACT_WARNINGS
-                 " These nodes have GPUs, so the selector gains nothing unless "
-                 "colltune run is given --host-buffers.");
+                 " These nodes have GPUs. The selector gains nothing for a program that is linked "
+                 "with their runtime, unless colltune run is given --host-buffers.");
     for (const ct_algorithm *const *each = ct_own_algorithms; *each; each++)
         ct_reply("algorithm %s %s 1", ct_collectives[(*each)->collective].name, (*each)->name);
 }

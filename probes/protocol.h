@@ -34,6 +34,11 @@
 #define CT_FACT_WARNINGS "warnings"
 #define CT_FACT_CAVEATS "caveats"
 
+/* A line for each kind among the launch's nodes. A launch on one node names no network. */
+#define CT_FACT_PROCESSORS "processors"
+#define CT_FACT_NETWORKS "networks"
+#define CT_FACT_PARTITION "partition"
+
 /* The probe's first argument. */
 #define CT_MODE_SEARCH "search" /* any algorithm can be asked for */
 #define CT_MODE_TUNED "tuned"   /* the MPI with the tuning in the directory that follows */

@@ -1,5 +1,6 @@
 add_part(core PkgConfig::CJSON Threads::Threads m)
 add_part(table ct_core)
+add_part(hardware ct_table)
 add_part(algorithms ct_core)
 add_part(runtime ct_algorithms MPI::MPI_C ${CMAKE_DL_LIBS})
 if(HWLOC_FOUND)

@@ -14,6 +14,7 @@ endforeach()
 
 target_sources(test_arrivals PRIVATE ../src/profiler/arrivals.c)
 target_sources(test_schedules PRIVATE unit/counting_sink.c)
+target_link_libraries(test_hardware PRIVATE ct_hardware)
 
 add_subdirectory(programs)
 add_subdirectory(virtual)
@@ -22,9 +23,9 @@ add_subdirectory(virtual)
 set(TIMED bench calibrate dashboard_page faults han manual mpich slurm workload)
 
 # Labels say which scripts are worth another run. The rest spend their time inside one MPI.
-set(FOR_mpich guest profile_split installing_mpich mpich selector sharing)
+set(FOR_mpich gpu guest profile_split installing_mpich mpich selector sharing)
 set(FOR_openmpi5 conformance guest han sharing)
-set(FOR_sanitizer inputs installing profile profile_split replay result selector serve sharing store upload
+set(FOR_sanitizer gpu inputs installing profile profile_split replay result selector serve sharing store upload
   virtual workload)
 
 function(add_script_test name topic)

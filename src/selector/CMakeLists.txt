@@ -6,7 +6,7 @@ list(REMOVE_ITEM SOURCES gates.c ${ONLY_PRELOADED})
 add_library(ct_selector OBJECT ${SOURCES} ../guest/next.c ../guest/wrap_lifetime.c)
 offer_headers(ct_selector src/selector PUBLIC)
 set_target_properties(ct_selector PROPERTIES C_VISIBILITY_PRESET hidden)
-target_link_libraries(ct_selector PUBLIC ct_guest ct_runtime ct_table)
+target_link_libraries(ct_selector PUBLIC ct_guest ct_runtime ct_hardware)
 
 add_library(colltune_mpi SHARED gates.c)
 add_engine(colltune_mpi selector ${ONLY_PRELOADED})

@@ -7,6 +7,8 @@
 #include "src/runtime/wire.h"
 #include "src/selector/selector.h"
 
+typedef struct ct_staged ct_staged;
+
 /* Until a call might go to an own algorithm, a communicator is not connected, and its plans are
  * those for any layout. */
 typedef struct {
@@ -27,6 +29,10 @@ typedef struct {
     /* How many alltoallv calls go to the MPI now, and how many did after the last that did not pay.
      */
     int calls_to_pass, calls_passed;
+    /* See staging.h. */
+    ct_staged *staged; /* this call's buffers that must go back to a GPU */
+    bool has_staged;   /* in any call */
+    int64_t bytes_since_review;
 } ct_communicator;
 
 void ct_communicators_start(void);

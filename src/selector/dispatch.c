@@ -59,6 +59,8 @@ static int hold_back(ct_communicator *state)
 int ct_finish(const ct_dispatch *call)
 {
     ct_wire *wire = &call->state->wire;
+    if (call->state->staged)
+        ct_unstage(call->state);
     int error = wire->sink.error;
     if (wire->arena) {
         /* After a failure, a message may still be on its way into the scratch memory. */
@@ -68,8 +70,9 @@ int ct_finish(const ct_dispatch *call)
         wire->arena = NULL;
     }
     int held = ct_selector.calls_per_barrier > 0 ? hold_back(call->state) : MPI_SUCCESS;
+    int reviewed = ct_selector.has_gpus ? ct_review_staging(call->state, call->bytes) : MPI_SUCCESS;
     if (error == MPI_SUCCESS)
-        return held;
+        return held != MPI_SUCCESS ? held : reviewed;
     wire->has_failed = true;
     PMPI_Comm_call_errhandler(call->state->comm, error);
     return error;

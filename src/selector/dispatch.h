@@ -9,6 +9,7 @@
 #include "src/runtime/elements.h"
 #include "src/selector/communicator.h"
 #include "src/selector/serve.h"
+#include "src/selector/staging.h"
 #include "src/selector/summary.h"
 
 #include <limits.h>

@@ -7,36 +7,20 @@
 #include "src/guest/lifetime.h"
 #include "src/runtime/connection.h"
 #include "src/runtime/elements.h"
+#include "src/runtime/gpu.h"
 #include "src/runtime/mpi_settings.h"
 #include "src/runtime/running_mpi.h"
 #include "src/runtime/sockets.h"
 #include "src/selector/communicator.h"
 #include "src/selector/summary.h"
 
-#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
+
+#define HOST_BUFFERS "COLLTUNE_HOST_BUFFERS"
 
 ct_selector_state ct_selector;
 bool ct_selector_is_forced;
-
-static bool is_set(const char *variable)
-{
-    const char *value = getenv(variable);
-    return value && *value && strcmp(value, "0") != 0;
-}
-
-/* One rank's buffer can be on a GPU while another's is not, and asking each call would cost a
- * message. So where there is a GPU at all, every buffer may be on it. */
-bool ct_may_have_gpu_buffers(void)
-{
-    int (*intel_gpus_work)(void) = NULL;
-    *(void **)&intel_gpus_work = dlsym(RTLD_DEFAULT, "MPIX_Query_ze_support");
-    return access("/dev/nvidiactl", F_OK) == 0 || access("/dev/kfd", F_OK) == 0 ||
-           (intel_gpus_work && intel_gpus_work());
-}
 
 CT_EXPORT bool colltune_selector_is_active(void)
 {
@@ -45,24 +29,27 @@ CT_EXPORT bool colltune_selector_is_active(void)
 
 static colltune_status prepare(colltune_error *error)
 {
+    char path[PATH_MAX];
+    bool needs_table = !ct_selector_is_forced || getenv(CT_TABLE_VARIABLE);
+    if (needs_table)
+        CT_TRY(ct_job_find_table(&ct_selector.job, path, error));
     int ranks = 0;
     PMPI_Comm_size(MPI_COMM_WORLD, &ranks);
     ct_selector.seats = calloc((size_t)ranks, sizeof(ct_seat));
     if (!ct_selector.seats)
         return CT_FAIL(error, COLLTUNE_ERR_MEMORY, "out of memory");
-    const char *path = getenv("COLLTUNE_TABLE");
-    if (!path)
-        return ct_selector_is_forced
-                   ? COLLTUNE_OK
-                   : CT_FAIL(error, COLLTUNE_ERR_USAGE, "COLLTUNE_TABLE is not set");
     char mpi[COLLTUNE_NAME_SIZE];
     ct_mpi_name(mpi);
-    CT_TRY(ct_plans_load(path, mpi, ranks, &ct_selector.plans, error));
+    if (needs_table)
+        CT_TRY(ct_plans_load(path, mpi, ranks, &ct_selector.plans, error));
     if (ct_selector_is_forced)
         return COLLTUNE_OK;
-    if (!is_set("COLLTUNE_HOST_BUFFERS") && ct_may_have_gpu_buffers())
+    const char *runtime = ct_programs_gpu_runtime();
+    if (runtime && ct_selector.has_gpus && !ct_switch_is_on(HOST_BUFFERS))
         return CT_FAIL(error, COLLTUNE_ERR_USAGE,
-                       "buffers may be on a GPU (set COLLTUNE_HOST_BUFFERS=1 if they never are)");
+                       "the program has loaded %s, so its buffers may be on a GPU "
+                       "(set " HOST_BUFFERS "=1 if they never are)",
+                       runtime);
     /* Revoking a communicator would not end the waits on the private ones. */
     if (ct_mpi_tolerates_faults())
         return CT_FAIL(error, COLLTUNE_ERR_USAGE, "the MPI's fault tolerance is switched on");
@@ -88,14 +75,14 @@ static int stop(MPI_Comm self, int key, void *attribute, void *unused)
     ct_selector.active = false;
     ct_communicators_stop();
     ct_elements_stop();
+    ct_gpu_watch_stop();
     release();
     return MPI_SUCCESS;
 }
 
 /* The simulator's ranks are not processes, and would spin for ever. */
-static void meet_node(void)
+static void meet_node(MPI_Comm node)
 {
-    MPI_Comm node = ct_split_by_node();
     bool looks_inside = !ct_selector.plans || ct_plans_look_inside_nodes(ct_selector.plans);
     ct_find_seats(node, looks_inside ? ct_find_socket_and_cache : NULL, ct_selector.seats);
 #ifndef SMPI_H
@@ -104,11 +91,9 @@ static void meet_node(void)
     if (refusal)
         fprintf(stderr, "colltune: no collective runs in shared memory: %s\n", refusal);
 #endif
-    PMPI_Comm_free(&node);
 }
 
-/* The selector stops by itself inside MPI_Finalize. */
-void ct_engine_start(void)
+static void start(MPI_Comm node)
 {
     int rank = 0;
     int threads = MPI_THREAD_SINGLE;
@@ -116,6 +101,8 @@ void ct_engine_start(void)
     PMPI_Query_thread(&threads);
     if (rank == 0)
         ct_start_mark_remove();
+    ct_selector.job = ct_job_describe(node);
+    ct_selector.has_gpus = ct_node_has_gpu();
     colltune_error error = {""};
     bool ready = prepare(&error) == COLLTUNE_OK;
     int64_t hash =
@@ -123,12 +110,13 @@ void ct_engine_start(void)
 
     /* One minimum finds the first rank in trouble, both extremes of the digests, and what any rank
      * asks for. */
-    enum { TROUBLED, LEAST_HASH, MOST_HASH, SUMMARY, THREADED, BARRIERS, FACT_COUNT };
+    enum { TROUBLED, LEAST_HASH, MOST_HASH, SUMMARY, THREADED, GPUS, BARRIERS, FACT_COUNT };
     int64_t mine[FACT_COUNT] = {[TROUBLED] = ready ? INT64_MAX : rank,
                                 [LEAST_HASH] = hash,
                                 [MOST_HASH] = -hash,
-                                [SUMMARY] = -is_set("COLLTUNE_SUMMARY"),
+                                [SUMMARY] = -ct_switch_is_on("COLLTUNE_SUMMARY"),
                                 [THREADED] = -(threads == MPI_THREAD_MULTIPLE),
+                                [GPUS] = -ct_selector.has_gpus,
                                 [BARRIERS] = -ct_mpi_calls_per_barrier()};
     int64_t all[FACT_COUNT] = {0};
     PMPI_Allreduce(mine, all, FACT_COUNT, MPI_INT64_T, MPI_MIN, MPI_COMM_WORLD);
@@ -143,7 +131,8 @@ void ct_engine_start(void)
         return;
     }
     ct_selector.threaded = all[THREADED] != 0;
-    meet_node();
+    ct_selector.has_gpus = all[GPUS] != 0;
+    meet_node(node);
     ct_communicators_start();
     ct_elements_start();
     ct_call_at_finalize(stop);
@@ -151,5 +140,15 @@ void ct_engine_start(void)
     if (ct_selector.counting)
         ct_summary_start();
     ct_selector.calls_per_barrier = (int)-all[BARRIERS];
+    if (!ct_switch_is_on(HOST_BUFFERS))
+        ct_gpu_watch_start();
     ct_selector.active = true;
+}
+
+/* The selector stops by itself inside MPI_Finalize. */
+void ct_engine_start(void)
+{
+    MPI_Comm node = ct_split_by_node();
+    start(node);
+    PMPI_Comm_free(&node);
 }

@@ -2,6 +2,7 @@
 #ifndef CT_SELECTOR_H
 #define CT_SELECTOR_H
 
+#include "src/selector/job_table.h"
 #include "src/selector/plans.h"
 
 #include "src/runtime/topology.h"
@@ -10,9 +11,11 @@ typedef struct {
     bool active;           /* the same on every rank */
     bool threaded;         /* some rank has MPI_THREAD_MULTIPLE */
     bool counting;         /* for the summary */
+    bool has_gpus;         /* on any of the job's nodes */
     int calls_per_barrier; /* 0 for no barriers; the same on every rank */
     ct_plans *plans;       /* NULL in a program that forces its choices */
     ct_seat *seats;        /* of the job's ranks */
+    ct_job_nodes job;
 } ct_selector_state;
 
 extern ct_selector_state ct_selector;
@@ -24,7 +27,5 @@ extern bool ct_selector_is_forced;
  * Returns false if colltune has no such algorithm. */
 bool ct_selector_force(MPI_Comm comm, colltune_collective collective,
                        const colltune_choice *choice);
-
-bool ct_may_have_gpu_buffers(void);
 
 #endif

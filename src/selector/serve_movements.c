@@ -13,9 +13,11 @@ static bool holds_blocks(const ct_dispatch *call, side s)
     return ct_bytes_of(s.count, s.type) == call->bytes && ct_is_buffer(s.buffer, s.type);
 }
 
-static ct_view open_side(const ct_task *task, side s, int blocks, bool filled)
+static ct_view open_side(ct_communicator *state, side s, int blocks, bool filled, ct_buffer_use use)
 {
-    return ct_view_open(task->sink, s.buffer, blocks * s.count, s.type, filled);
+    int count = blocks * s.count;
+    return ct_view_open(&state->wire.sink, ct_on_host(state, s.buffer, count, s.type, use), count,
+                        s.type, filled);
 }
 
 __attribute__((flatten)) int ct_serve_barrier(MPI_Comm comm)
@@ -38,7 +40,8 @@ __attribute__((flatten)) int ct_serve_bcast(void *buffer, int count, MPI_Datatyp
     bool is_root = ct_is_root(&call, root);
     ct_task task;
     ct_begin(&call, &task);
-    ct_view view = ct_view_open(task.sink, buffer, count, datatype, is_root);
+    ct_view view = open_side(call.state, (side){buffer, count, datatype}, 1, is_root,
+                             is_root ? CT_ONLY_READ : CT_WRITTEN);
     task.in = task.out = view.bytes;
     ct_carry_out(&call, &task, root);
     if (!is_root)
@@ -62,9 +65,12 @@ __attribute__((always_inline)) static inline int one_and_all(ct_communicator *st
     bool scatters = collective == COLLTUNE_SCATTER;
     ct_task task;
     ct_begin(&call, &task);
-    ct_view blocks =
-        has_all ? open_side(&task, all, state->size, scatters || in_place) : (ct_view){0};
-    ct_view block = in_place ? (ct_view){0} : open_side(&task, own, 1, !scatters);
+    ct_view blocks = has_all ? open_side(state, all, state->size, scatters || in_place,
+                                         scatters ? CT_ONLY_READ : CT_WRITTEN)
+                             : (ct_view){0};
+    ct_view block = in_place
+                        ? (ct_view){0}
+                        : open_side(state, own, 1, !scatters, scatters ? CT_WRITTEN : CT_ONLY_READ);
     char *own_bytes =
         in_place ? blocks.bytes + (size_t)state->rank * (size_t)call.bytes : block.bytes;
     task.in = scatters ? blocks.bytes : own_bytes;
@@ -110,11 +116,11 @@ __attribute__((flatten)) int ct_serve_alltoall(const void *sendbuf, int sendcoun
         return ct_decline(&call, COLLTUNE_ALLTOALL);
     ct_task task;
     ct_begin(&call, &task);
-    ct_view out =
-        open_side(&task, (side){recvbuf, recvcount, recvtype}, call.state->size, in_place);
+    ct_view out = open_side(call.state, (side){recvbuf, recvcount, recvtype}, call.state->size,
+                            in_place, CT_WRITTEN);
     task.out = out.bytes;
-    task.in =
-        in_place ? ct_scratch(&task, out.size) : open_side(&task, in, call.state->size, true).bytes;
+    task.in = in_place ? ct_scratch(&task, out.size)
+                       : open_side(call.state, in, call.state->size, true, CT_ONLY_READ).bytes;
     if (in_place)
         ct_copy(&task, out.bytes, (ct_slice){(char *)task.in, out.size});
     ct_carry_out(&call, &task, 0);

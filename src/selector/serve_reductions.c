@@ -1,17 +1,18 @@
 /* The reductions. */
 #include "src/selector/dispatch.h"
 
-/* Turns a task on bytes into one on the program's elements. */
+/* Turns a task on bytes into one on the program's elements, of which the rank receives `kept`. */
 static void set_operands(const ct_dispatch *call, ct_task *task, const void *in, void *out,
-                         int count, MPI_Datatype type, MPI_Op op)
+                         int count, int kept, MPI_Datatype type, MPI_Op op)
 {
     ct_describe(type, &task->element);
     task->element.op = CT_WORD_OF(op);
     task->element.kernel = call->state->kernel;
     if (!call->state->can_share)
         task->lane = NULL;
-    task->in = in == MPI_IN_PLACE ? out : in;
-    task->out = out;
+    bool in_place = in == MPI_IN_PLACE;
+    task->out = ct_on_host(call->state, out, in_place ? count : kept, type, CT_WRITTEN);
+    task->in = in_place ? task->out : ct_on_host(call->state, in, count, type, CT_ONLY_READ);
     task->count = count;
 }
 
@@ -29,7 +30,8 @@ reduce(colltune_collective collective, CT_OPERANDS(int count), int root, MPI_Com
         return ct_decline(&call, collective);
     ct_task task;
     ct_begin(&call, &task);
-    set_operands(&call, &task, sendbuf, receives ? recvbuf : NULL, count, datatype, op);
+    set_operands(&call, &task, sendbuf, receives ? recvbuf : NULL, count, receives ? count : 0,
+                 datatype, op);
     ct_carry_out(&call, &task, root);
     return ct_finish(&call);
 }
@@ -73,7 +75,7 @@ int ct_serve_reduce_scatter_block(const void *sendbuf, void *recvbuf, int recvco
         return ct_decline(&call, COLLTUNE_REDUCE_SCATTER_BLOCK);
     ct_task task;
     ct_begin(&call, &task);
-    set_operands(&call, &task, sendbuf, recvbuf, (int)total, datatype, op);
+    set_operands(&call, &task, sendbuf, recvbuf, (int)total, recvcount, datatype, op);
     ct_carry_out(&call, &task, 0);
     return ct_finish(&call);
 }
@@ -102,7 +104,7 @@ int ct_serve_reduce_scatter(const void *sendbuf, void *recvbuf, const int recvco
         return ct_decline(&call, COLLTUNE_REDUCE_SCATTER);
     ct_task task;
     ct_begin(&call, &task);
-    set_operands(&call, &task, sendbuf, recvbuf, (int)total, datatype, op);
+    set_operands(&call, &task, sendbuf, recvbuf, (int)total, recvcounts[state->rank], datatype, op);
     int *starts = ct_scratch_ints(&task, state->size);
     for (int rank = 0, start = 0; starts && rank < state->size; start += recvcounts[rank++])
         starts[rank] = start;

@@ -58,6 +58,12 @@ static int serve(colltune_collective collective, own_side own, all_side all, int
     ct_uneven_task u = {.own = {(char *)own.buffer, own.count, in_place ? NULL : &own_element},
                         .all = blocks_of(all, &roots_element)};
     ct_begin(&call, &u.task);
+    bool gathers = collective == COLLTUNE_GATHERV;
+    if (!in_place)
+        u.own.at =
+            ct_on_host(state, own.buffer, own.count, own.type, gathers ? CT_ONLY_READ : CT_WRITTEN);
+    if (is_root)
+        ct_move_to_host(state, &u.all, gathers ? CT_WRITTEN : CT_ONLY_READ);
     ct_carry_out(&call, &u.task, root);
     return ct_finish(&call);
 }
@@ -138,6 +144,9 @@ static int serve_allgatherv(own_side own, all_side all, MPI_Comm comm)
         return ct_decline(&call, COLLTUNE_ALLGATHERV);
     ct_task task;
     ct_begin(&call, &task);
+    if (own.buffer != MPI_IN_PLACE)
+        own.buffer = ct_on_host(state, own.buffer, own.count, own.type, CT_ONLY_READ);
+    ct_move_to_host(state, &blocks, CT_WRITTEN);
     gather_everywhere(&call, &task, own, &blocks, total);
     return ct_finish(&call);
 }
@@ -160,6 +169,8 @@ static int serve_alltoallv(all_side sent, all_side received, MPI_Comm comm)
     ct_exchange_task e = {.sent = blocks_of(sent, &elements[0]),
                           .received = blocks_of(received, &elements[1])};
     ct_begin(&call, &e.task);
+    ct_move_to_host(state, &e.sent, CT_ONLY_READ);
+    ct_move_to_host(state, &e.received, CT_WRITTEN);
     ct_carry_out(&call, &e.task, 0);
     if (state->calls_passed < MOST_CALLS_PASSED || e.has_paid)
         state->calls_passed = e.has_paid ? 0 : 2 * state->calls_passed + 1;

@@ -210,6 +210,12 @@ void ct_json_scan(ct_json_file *json, ct_json_members members)
         refuse(json);
 }
 
+void ct_json_reread(ct_json_file *json, const ct_json_value *value, ct_json_members members)
+{
+    json->at = value->start;
+    read_value(json, NULL, members, 0);
+}
+
 ct_json_cursor ct_json_enter(const ct_json_value *container)
 {
     return (ct_json_cursor){container->start, container->count, container->kind == CT_JSON_OBJECT,

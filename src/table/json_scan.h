@@ -56,6 +56,9 @@ typedef struct {
 /* Checks the whole file, which must be one value, and finds that value's members. */
 void ct_json_scan(ct_json_file *json, ct_json_members members);
 
+/* Finds the members of a value that has been read before. */
+void ct_json_reread(ct_json_file *json, const ct_json_value *value, ct_json_members members);
+
 ct_json_cursor ct_json_enter(const ct_json_value *container);
 
 /* Reads the next item and its members, or returns false. `item` may be NULL, and `members` zero. */

@@ -14,12 +14,18 @@ enum { MAX_TABLE_BYTES = 64 << 20, MOST_MEMBERS = 8 };
 static const double MAX_WHOLE = 0x1p62;
 
 _Static_assert((int)CT_JSON_TEXT_SIZE > (int)COLLTUNE_NAME_SIZE, "a cut string is no name");
+_Static_assert((int)CT_JSON_TEXT_SIZE >= (int)CT_KIND_SIZE, "hardware is compared whole");
 
 #define INVALID(error, ...) CT_FAIL(error, COLLTUNE_ERR_INPUT, __VA_ARGS__)
 
 typedef struct {
-    ct_rule_visitor *visit; /* NULL if all is kept */
+    unsigned targets;       /* a bit for each whose rules are read */
+    ct_rule_visitor *visit; /* NULL if they are kept */
     void *context;
+} request;
+
+typedef struct {
+    request asked;
     ct_json_file json;
 } reader;
 
@@ -117,7 +123,7 @@ static colltune_status read_rules(reader *r, ct_json_cursor rules, colltune_coll
     if (rules.left == 0)
         return INVALID(error, "a block has no rules");
     block->rule_count = rules.left;
-    if (!r->visit && !(block->rules = calloc(rules.left, sizeof(ct_rule))))
+    if (!r->asked.visit && !(block->rules = calloc(rules.left, sizeof(ct_rule))))
         return out_of_memory(error);
     object o = {
         .keys = {"from_bytes", "algorithm", "segment", "fanout", "radix", "basis", "verified"}};
@@ -128,8 +134,8 @@ static colltune_status read_rules(reader *r, ct_json_cursor rules, colltune_coll
         if (i == 0 ? rule.from_bytes != 0 : rule.from_bytes <= before)
             return INVALID(error, "rules must ascend from 0 bytes");
         before = rule.from_bytes;
-        if (r->visit)
-            CT_TRY(r->visit(r->context, collective, block, &rule, error));
+        if (r->asked.visit)
+            CT_TRY(r->asked.visit(r->asked.context, collective, block, &rule, error));
         else
             block->rules[i] = rule;
     }
@@ -148,11 +154,11 @@ static bool follows(const ct_block *block, const ct_block *before)
 static colltune_status read_blocks(reader *r, ct_json_cursor blocks, colltune_collective collective,
                                    ct_ruleset *set, colltune_error *error)
 {
-    if (!r->visit && !(set->blocks = calloc(blocks.left + 1, sizeof(ct_block))))
+    if (!r->asked.visit && !(set->blocks = calloc(blocks.left + 1, sizeof(ct_block))))
         return out_of_memory(error);
     object o = {.keys = {"from_ppn", "from_ranks", "rules"}};
     for (ct_block before = {0}, passing = {0}; next_object(r, &blocks, &o);) {
-        ct_block *block = r->visit ? &passing : &set->blocks[set->block_count++];
+        ct_block *block = r->asked.visit ? &passing : &set->blocks[set->block_count++];
         ct_json_cursor rules;
         CT_TRY(read_int(&o, "from_ppn", 1, &block->from_ppn, error));
         CT_TRY(read_int(&o, "from_ranks", 1, &block->from_ranks, error));
@@ -208,7 +214,7 @@ static colltune_status read_ruleset(reader *r, const object *o, colltune_collect
     CT_TRY(enter_list(o, "blocks", &blocks, error));
     CT_TRY(enter_list(o, "predictions", &curves, error));
     CT_TRY(read_blocks(r, blocks, collective, set, error));
-    if (r->visit)
+    if (r->asked.visit)
         return COLLTUNE_OK;
     if (!(set->curves = calloc(curves.left + 1, sizeof(ct_curve))))
         return out_of_memory(error);
@@ -239,9 +245,38 @@ static colltune_status read_target(reader *r, const object *table, const char *n
     return COLLTUNE_OK;
 }
 
+static colltune_status read_kinds(reader *r, const object *o, const char *key, ct_kinds *kinds,
+                                  colltune_error *error)
+{
+    ct_json_cursor names;
+    CT_TRY(enter_list(o, key, &names, error));
+    if (names.left > CT_MOST_KINDS)
+        return INVALID(error, "\"%s\" may hold %d names", key, CT_MOST_KINDS);
+    for (ct_json_value name; ct_json_next(&r->json, &names, &name, (ct_json_members){0});) {
+        if (name.kind != CT_JSON_STRING || !*name.text)
+            return INVALID(error, "\"%s\" must hold names", key);
+        ct_kinds_add(kinds, name.text);
+    }
+    return COLLTUNE_OK;
+}
+
+static colltune_status read_hardware(reader *r, const ct_json_value *value, ct_hardware *hardware,
+                                     colltune_error *error)
+{
+    if (value->kind == CT_JSON_ABSENT)
+        return COLLTUNE_OK;
+    if (value->kind != CT_JSON_OBJECT)
+        return INVALID(error, "\"hardware\" must be an object");
+    object o = {.keys = {"processors", "networks", "partition"}};
+    ct_json_reread(&r->json, value, (ct_json_members){o.keys, o.values});
+    ct_kind_name(member(&o, "partition")->text, hardware->partition);
+    CT_TRY(read_kinds(r, &o, "processors", &hardware->processors, error));
+    return read_kinds(r, &o, "networks", &hardware->networks, error);
+}
+
 static colltune_status read_table(reader *r, colltune_table *table, colltune_error *error)
 {
-    object o = {.keys = {"format", "version", "mpi", "assumptions", "max_nodes",
+    object o = {.keys = {"format", "version", "mpi", "hardware", "assumptions", "max_nodes",
                          ct_target_names[COLLTUNE_TARGET_LIBRARY],
                          ct_target_names[COLLTUNE_TARGET_SELECTOR]}};
     ct_json_scan(&r->json, (ct_json_members){o.keys, o.values});
@@ -249,11 +284,12 @@ static colltune_status read_table(reader *r, colltune_table *table, colltune_err
         return INVALID(error, "not a colltune decision table");
     int version = 0;
     CT_TRY(read_int(&o, "version", 1, &version, error));
-    table->outdated = version < CT_TABLE_VERSION;
+    table->outdated = version == 1;
     if (version > CT_TABLE_VERSION)
         return INVALID(error, "format version %d needs a newer colltune; this one reads %d",
                        version, CT_TABLE_VERSION);
     CT_TRY(read_name(&o, "mpi", table->mpi, error));
+    CT_TRY(read_hardware(r, member(&o, "hardware"), &table->hardware, error));
     if (member(&o, "max_nodes")->kind != CT_JSON_ABSENT)
         CT_TRY(read_int(&o, "max_nodes", 1, &table->max_nodes, error));
     ct_json_cursor assumed;
@@ -265,22 +301,20 @@ static colltune_status read_table(reader *r, colltune_table *table, colltune_err
         table->assumptions |= 1U << bit;
     }
     for (int target = 0; target < COLLTUNE_TARGET_COUNT; target++)
-        if (!r->visit || target == COLLTUNE_TARGET_SELECTOR)
+        if (r->asked.targets >> target & 1)
             CT_TRY(read_target(r, &o, ct_target_names[target], table->rulesets[target], error));
     return COLLTUNE_OK;
 }
 
-/* With no visitor, `table` gets everything. */
-static colltune_status read_file(const char *path, ct_rule_visitor *visit, void *context,
-                                 colltune_table *table, colltune_error *error)
+static colltune_status read_file(const char *path, request asked, colltune_table *table,
+                                 colltune_error *error)
 {
     int file = -1;
     CT_TRY(ct_file_open(path, MAX_TABLE_BYTES, &file, error));
     reader *r = calloc(1, sizeof *r);
     colltune_status status = r ? COLLTUNE_OK : out_of_memory(error);
     if (r) {
-        r->visit = visit;
-        r->context = context;
+        r->asked = asked;
         r->json.file = file;
         status = read_table(r, table, error);
         if (r->json.status != COLLTUNE_OK)
@@ -296,14 +330,19 @@ static colltune_status read_file(const char *path, ct_rule_visitor *visit, void 
 colltune_status ct_table_visit_selector(const char *path, ct_rule_visitor *visit, void *context,
                                         colltune_table *head, colltune_error *error)
 {
-    return read_file(path, visit, context, head, error);
+    return read_file(path, (request){1U << COLLTUNE_TARGET_SELECTOR, visit, context}, head, error);
+}
+
+colltune_status ct_table_read_head(const char *path, colltune_table *head, colltune_error *error)
+{
+    return read_file(path, (request){0}, head, error);
 }
 
 colltune_status colltune_table_load(const char *path, colltune_table **table, colltune_error *error)
 {
     colltune_table *loaded = calloc(1, sizeof *loaded);
     colltune_status status =
-        loaded ? read_file(path, NULL, NULL, loaded, error) : out_of_memory(error);
+        loaded ? read_file(path, (request){.targets = ~0U}, loaded, error) : out_of_memory(error);
     if (status != COLLTUNE_OK) {
         colltune_table_free(loaded);
         return status;

@@ -1,4 +1,4 @@
-/* Reading the selector's part of table.json without keeping it. */
+/* Reading parts of table.json without keeping its rules. */
 #ifndef CT_TABLE_LOAD_H
 #define CT_TABLE_LOAD_H
 
@@ -13,5 +13,8 @@ typedef colltune_status ct_rule_visitor(void *context, colltune_collective colle
  * seen some rules of a file that then turns out to be wrong. */
 colltune_status ct_table_visit_selector(const char *path, ct_rule_visitor *visit, void *context,
                                         colltune_table *head, colltune_error *error);
+
+/* The same without looking at any rule. */
+colltune_status ct_table_read_head(const char *path, colltune_table *head, colltune_error *error);
 
 #endif

@@ -3,6 +3,7 @@
 #define CT_TABLE_H
 
 #include "src/core/call.h"
+#include "src/table/hardware.h"
 
 #include <stddef.h>
 
@@ -10,8 +11,9 @@
 #define CT_TABLE_FORMAT "colltune-table"
 
 /* A table of version 1 is read alike, but its rules were not held against the conformance battery,
- * nor against the layouts and element sizes that they were not timed on. */
-enum { CT_TABLE_VERSION = 2 };
+ * nor against the layouts and element sizes that they were not timed on. Before version 3 a table
+ * names no hardware, and has only blocking collectives. */
+enum { CT_TABLE_VERSION = 3 };
 #define CT_OUTDATED_ADVICE                                                                        \
     "written by an earlier colltune, whose rules can break or slow legal programs. Run colltune " \
     "tune and then colltune verify, or colltune calibrate"
@@ -62,6 +64,7 @@ typedef struct ct_index ct_index;
 struct colltune_table {
     bool outdated; /* its rules are those of version 1 */
     char mpi[COLLTUNE_NAME_SIZE];
+    ct_hardware hardware;
     unsigned assumptions;
     int max_nodes; /* up to which rules were extrapolated, or 0 */
     ct_ruleset rulesets[COLLTUNE_TARGET_COUNT][COLLTUNE_COLLECTIVE_COUNT];

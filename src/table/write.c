@@ -100,12 +100,30 @@ static void add_ruleset(cJSON *target, const char *name, const ct_ruleset *rules
         add_curve(curves, &ruleset->curves[i]);
 }
 
+static void add_kinds(cJSON *object, const char *key, const ct_kinds *kinds)
+{
+    cJSON *names = cJSON_AddArrayToObject(object, key);
+    for (int i = 0; i < kinds->count; i++)
+        ct_json_append_text(names, kinds->names[i]);
+}
+
+static void add_hardware(cJSON *table, const ct_hardware *hardware)
+{
+    cJSON *json = cJSON_AddObjectToObject(table, "hardware");
+    add_kinds(json, "processors", &hardware->processors);
+    add_kinds(json, "networks", &hardware->networks);
+    if (*hardware->partition)
+        cJSON_AddStringToObject(json, "partition", hardware->partition);
+}
+
 char *ct_table_text(const colltune_table *table)
 {
     cJSON *json = cJSON_CreateObject();
     cJSON_AddStringToObject(json, "format", CT_TABLE_FORMAT);
     cJSON_AddNumberToObject(json, "version", table->outdated ? 1 : CT_TABLE_VERSION);
     cJSON_AddStringToObject(json, "mpi", table->mpi);
+    if (ct_hardware_is_named(&table->hardware))
+        add_hardware(json, &table->hardware);
     ct_json_add_assumptions(json, table->assumptions);
     if (table->max_nodes > 0)
         cJSON_AddNumberToObject(json, "max_nodes", table->max_nodes);

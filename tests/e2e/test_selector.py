@@ -151,16 +151,6 @@ class FallingBack(SelectorCase):
         self.assert_falls_back("cannot run", table("newer.json", "colltune.teleport"))
         self.assert_falls_back("different tables", good, table("changed.json", "colltune.pipeline"))
 
-    def test_a_gpu_switches_it_off_unless_the_user_vouches(self):
-        self.force_own()
-        shim = self.write("gpu.c", "int MPIX_Query_ze_support(void) { return 1; }\n")
-        run("cc", "-shared", shim, "-o", self.scratch / "libgpu.so")
-        job = [*mpirun(2), PROGRAMS / "caller", "bcast:2:64"]
-        gpu = {"LD_PRELOAD": "libgpu.so", "LD_LIBRARY_PATH": str(self.scratch),
-               "ASAN_OPTIONS": "verify_asan_link_order=0"}
-        self.assertIn("may be on a GPU", self.with_selector(*job, env=gpu).stderr)
-        self.assert_served(self.site.run("run", "--summary", "--host-buffers", "--", *job, env=gpu), "bcast")
-
 
 @unittest.skipIf(SANITIZED, "these programs are not built with the sanitizer")
 class OtherPrograms(SelectorCase):

@@ -41,9 +41,11 @@ target_link_libraries(paced PRIVATE MPI::MPI_C Threads::Threads)
 if(SMPICC)
   get_target_property(SELECTOR ct_selector SOURCES)
   list(TRANSFORM SELECTOR PREPEND ../../src/selector/)
-  file(GLOB_RECURSE SOURCES CONFIGURE_DEPENDS ../../src/algorithms/*.c ../../src/runtime/*.c)
+  file(GLOB_RECURSE SOURCES CONFIGURE_DEPENDS ../../src/algorithms/*.c ../../src/hardware/*.c
+       ../../src/runtime/*.c)
   list(APPEND SOURCES own_algorithms.c ${SELECTOR} ../../src/core/call.c ../../src/core/file.c
        ../../src/core/memory.c ../../src/core/mpi_name.c ../../src/core/status.c
+       ../../src/table/choose.c ../../src/table/hardware.c
        ../../src/table/json_scan.c ../../src/table/load.c ../../src/table/table.c)
   add_custom_command(
     OUTPUT ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/own_algorithms_smpi
@@ -59,4 +61,5 @@ foreach(name tracer saboteur dropper)
 endforeach()
 add_subdirectory(conformance)
 add_subdirectory(failures)
+add_subdirectory(gpu)
 add_subdirectory(guests)

@@ -2,7 +2,8 @@
  * on every communicator size, and compares whole buffers, guards and gaps included, with the MPI's.
  *
  * With PRETEND_NODES set, it deals the ranks out at random to that many nodes, of two sockets and
- * caches each. */
+ * caches each. With GPU_DRIVER set, buffers lie at random on the stand-in GPU. */
+#include "gpu/device.h"
 #include "src/algorithms/algorithm.h"
 #include "src/algorithms/uneven.h"
 #include "src/selector/selector.h"
@@ -311,6 +312,19 @@ static int large_Reduce_scatter(const void *in, void *out, const int *counts, MP
 #define ON_ODD_RANKS(name) MPI_##name
 #endif
 
+/* Each rank draws for itself. `place` is the buffer's among the call's two. */
+static char *perhaps_on_device(char *buffer, size_t bytes, int place, int rank)
+{
+    static unsigned short own_state[3];
+    own_state[0] += (unsigned short)rank;
+    char *device = nrand48(own_state) % 2 ? open_device() : NULL;
+    if (!device)
+        return buffer;
+    device += place * DEVICE_BYTES / 2;
+    memcpy(behind_device(device), buffer, bytes);
+    return device;
+}
+
 static bool agrees_with_mpi(const trial *t)
 {
     static const interface sides[] = {
@@ -331,11 +345,14 @@ static bool agrees_with_mpi(const trial *t)
     for (int side = 0; side < 2; side++) {
         in[side] = filled(t->room, 2 * (uint64_t)t->rank + ((uint64_t)shared_state[0] << 32));
         out[side] = filled(t->room, 2 * (uint64_t)t->rank + 1);
+        char *from = side ? perhaps_on_device(in[side], t->room, 0, t->rank) : in[side];
+        char *to = side ? perhaps_on_device(out[side], t->room, 1, t->rank) : out[side];
         (kind->reduces                         ? reduce
          : t->collective == COLLTUNE_ALLTOALLV ? exchange_uneven
-         : kind->uneven
-             ? move_uneven
-             : move)(t, &sides[side ? 1 + t->rank % 2 : 0], in[side] + GUARD, out[side] + GUARD);
+         : kind->uneven                        ? move_uneven
+                        : move)(t, &sides[side ? 1 + t->rank % 2 : 0], from + GUARD, to + GUARD);
+        memmove(in[side], behind_device(from), t->room);
+        memmove(out[side], behind_device(to), t->room);
     }
     size_t last_guard = t->room - GUARD;
     bool same = !memcmp(in[0], in[1], t->room) && !memcmp(out[0], out[1], defined_bytes(t)) &&

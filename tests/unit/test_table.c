@@ -65,7 +65,7 @@ START_TEST(a_senseless_call_gets_the_default)
 static const struct {
     const char *from, *to, *complaint;
 } DAMAGE[] = {
-    {"\"version\": 1", "\"version\": 3", "needs a newer colltune"},
+    {"\"version\": 1", "\"version\": 4", "needs a newer colltune"},
     {"colltune-table", "something-else", "not a colltune decision table"},
     {"\"alltoall\"", "\"alltoallx\"", "alltoallx: no such collective"},
     {"\"from_bytes\": 4096", "\"from_bytes\": 0", "rules must ascend"},

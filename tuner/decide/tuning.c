@@ -7,6 +7,7 @@
 #include "tuner/decide/curves.h"
 #include "tuner/decide/decide.h"
 #include "tuner/decide/shipping.h"
+#include "tuner/site/hardware.h"
 
 #include <string.h>
 
@@ -52,6 +53,7 @@ static ct_tuning make(const ct_site *site, unsigned assumptions, int max_nodes, 
 {
     ct_tuning tuning = {site, ct_allocate(1, sizeof(colltune_table)), .candidates = {{0}}};
     memcpy(tuning.table->mpi, site->records.mpi, sizeof tuning.table->mpi);
+    tuning.table->hardware = ct_hardware_of(&site->records.facts);
     tuning.table->assumptions = assumptions;
     tuning.table->max_nodes = max_nodes;
     for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++) {

@@ -1,7 +1,9 @@
 #include "tuner/measure/cluster.h"
 
 #include "tuner/measure/grid.h"
+#include "tuner/measure/links.h"
 #include "tuner/measure/scheduler.h"
+#include "tuner/site/hardware.h"
 #include "tuner/system/progress.h"
 
 #include <math.h>
@@ -105,10 +107,11 @@ static void add_caveats(const char *found, const char *known, ct_facts *news)
 }
 
 /* Adds the facts that the site lacks. Warnings come and go, caveats add up, and the rest describe
- * the install. */
+ * the hardware and the install. */
 static colltune_status compare_facts(const ct_facts *found, const ct_site *site, ct_facts *news,
                                      colltune_error *error)
 {
+    CT_TRY(ct_compare_hardware(found, site, news, error));
     const ct_facts *known = &site->records.facts;
     const char *warnings = ct_fact_text(found, CT_FACT_WARNINGS);
     if (strcmp(warnings, ct_fact_text(known, CT_FACT_WARNINGS)) != 0)
@@ -117,7 +120,7 @@ static colltune_status compare_facts(const ct_facts *found, const ct_site *site,
     for (const ct_fact *fact = found->items; fact < found->items + found->count; fact++) {
         const char *before = ct_fact_text(known, fact->name);
         if (!strcmp(fact->name, CT_FACT_WARNINGS) || !strcmp(fact->name, CT_FACT_CAVEATS) ||
-            !strcmp(before, fact->text))
+            ct_fact_is_hardware(fact->name) || !strcmp(before, fact->text))
             continue;
         if (*before)
             return CT_FAIL(
@@ -149,6 +152,11 @@ colltune_status ct_cluster_open(const ct_options *options, ct_site *site, ct_clu
                                 ct_probe *probe, colltune_error *error)
 {
     CT_TRY(ct_cluster_start(options, cluster, probe, error));
+    /* Only their timings tell whether earlier results are of the network that is about to be named.
+     */
+    if (*ct_fact_text(&probe->allocation.facts, CT_FACT_NETWORKS) &&
+        !*ct_fact_text(&site->records.facts, CT_FACT_NETWORKS))
+        CT_TRY(ct_check_network(cluster, probe, site, error));
     return ct_cluster_enrol(cluster, probe, site, error);
 }
 
