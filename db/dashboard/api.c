@@ -188,14 +188,15 @@ static ct_reply list_runs(ct_archive *archive, const ct_http_request *request, i
     return answer(status, 200, json, &error);
 }
 
-static ct_reply list_clusters(ct_archive *archive, const char *only, bool as_metrics)
+static ct_reply list_clusters(ct_archive *archive, const ct_http_request *request)
 {
     colltune_error error;
     cJSON *json = cJSON_CreateObject();
     cJSON *rows = cJSON_AddArrayToObject(json, "clusters");
     colltune_status status =
-        ct_archive_unlock(archive, ct_list_clusters(ct_archive_lock(archive), only, rows, &error));
-    if (status != COLLTUNE_OK || !as_metrics)
+        ct_archive_unlock(archive, ct_list_clusters(ct_archive_lock(archive), request->cluster,
+                                                    request->mpi, rows, &error));
+    if (status != COLLTUNE_OK || strcmp(request->path, METRICS) != 0)
         return answer(status, 200, json, &error);
     ct_reply reply = {200, CT_METRICS_TYPE, ct_metrics_text(rows), false};
     cJSON_Delete(json);
@@ -321,7 +322,7 @@ ct_reply ct_dashboard_answer(const ct_dashboard *dashboard, const ct_http_reques
     if (strcmp(path, RUNS) == 0)
         return list_runs(archive, request, limit);
     if (strcmp(path, API "clusters") == 0 || strcmp(path, METRICS) == 0)
-        return list_clusters(archive, request->cluster, strcmp(path, METRICS) == 0);
+        return list_clusters(archive, request);
     if (ct_starts_with(path, RUNS "/"))
         return show_run(archive, path + strlen(RUNS "/"));
     if (ct_starts_with(path, SERIES))

@@ -128,17 +128,20 @@ static colltune_status add_mpi(const ct_sql *db, cJSON *cluster, cJSON *mpi, col
     return COLLTUNE_OK;
 }
 
-colltune_status ct_list_clusters(const ct_sql *db, const char *only, cJSON *rows,
-                                 colltune_error *error)
+colltune_status ct_list_clusters(const ct_sql *db, const char *only, const char *only_mpi,
+                                 cJSON *rows, colltune_error *error)
 {
     cJSON *mpis = cJSON_CreateArray();
+    char *major = only_mpi ? ct_mpi_major(only_mpi) : NULL;
     colltune_status status = ct_sql_query(
         db,
         LISTED ", mpis.runs FROM mpis CROSS JOIN runs ON id = (SELECT id FROM runs"
                " WHERE cluster = mpis.cluster AND mpi_major = mpis.mpi_major" NEWEST_FIRST
                " LIMIT 1) WHERE mpis.cluster = coalesce(?, mpis.cluster)"
+               " AND mpis.mpi_major = coalesce(?, mpis.mpi_major)"
                " ORDER BY mpis.cluster, created DESC, id DESC",
-        (ct_argument[]){CT_SQL_TEXT(only)}, read_run, mpis, error);
+        (ct_argument[]){CT_SQL_TEXT(only), CT_SQL_TEXT(major)}, read_run, mpis, error);
+    free(major);
     for (cJSON *cluster = NULL; mpis->child && status == COLLTUNE_OK;) {
         cJSON *mpi = cJSON_DetachItemFromArray(mpis, 0);
         if (strcmp(ct_member_text(cluster, "cluster"), ct_member_text(mpi, "cluster")) != 0)

@@ -17,9 +17,9 @@ typedef struct {
 colltune_status ct_list_runs(const ct_sql *db, const ct_run_filter *filter, cJSON *rows,
                              colltune_error *error);
 
-/* By name, or the one that is named. Each is its latest run, with the flags that are up now, and
+/* By name, filtered as runs are. Each is its latest run, with the flags that are up now, and
  * in `mpis` the same for each of its MPIs. */
-colltune_status ct_list_clusters(const ct_sql *db, const char *only, cJSON *rows,
-                                 colltune_error *error);
+colltune_status ct_list_clusters(const ct_sql *db, const char *only, const char *only_mpi,
+                                 cJSON *rows, colltune_error *error);
 
 #endif

@@ -1,29 +1,9 @@
-// Signing in, and which view the address stands for.
+// Signing in and out, and which view the address stands for.
 'use strict';
 
-// The token travels in a header and never in a cookie, so no other site can make use of it.
-// One proxy may serve several dashboards, each under its own path and with its own token.
-const TOKEN_KEY = `colltune-read-token${new URL('.', location.href).pathname.slice(0, -1)}`;
-const RUNS_PER_PAGE = 200;
-
-class NotSignedIn extends Error {}
-
-/** @param {string} path */
-async function request(path) {
-  const token = localStorage.getItem(TOKEN_KEY);
-  if (!token) throw new NotSignedIn('');
-  if (!/^[!-~]+$/.test(token)) throw new NotSignedIn('a token is one word of ASCII');
-  const response = await fetch(`api/${path}`, {headers: {Authorization: `Bearer ${token}`}});
-  if (response.ok) return response;
-  const {error} = await response.json().catch(() => ({error: `HTTP ${response.status}`}));
-  throw [401, 403].includes(response.status) ? new NotSignedIn(error) : new Error(error);
-}
-
-/** @param {string} path */
-const getJson = async path => (await request(path)).json();
-
-/** @param {string} id */
-const runPath = id => `runs/${encodeURIComponent(id)}`;
+const RUNS_PER_PAGE = 100;
+const RUNS_OF_A_CLUSTER = 20;
+const RUNS_PER_PLOT = 1000;
 
 /** @param {string} cause */
 function signInView(cause) {
@@ -39,44 +19,63 @@ function signInView(cause) {
       cause && warning(`${capitalised(cause)}.`), form);
 }
 
-/** @param {string} id @returns {Promise<Content>} */
-async function runView(id) {
+// A loader fetches what its view needs, and the view is built only if its address is still the page's.
+
+/** @param {Place} query @returns {Promise<ListedCluster[]>} */
+const getClusters = async (query = {}) => (await getJson('clusters', query)).clusters;
+
+/** @param {string} id */
+async function loadRun(id) {
   /** @type {Result} */
   const result = await getJson(runPath(id));
-  const query = new URLSearchParams({cluster: result.cluster, before: id, limit: '1'});
-  const {runs: [previous]} = await getJson(`runs?${query}`);
-  /** @param {string} name @param {string} path */
-  const download = (name, path) => downloadButton(name, async () => (await request(path)).blob());
-  return [
-    el('nav.trail', link({}, 'Clusters'), link({cluster: result.cluster}, result.cluster), el('span.actions',
-        previous && link({compare: previous.id, with: id}, 'Compare with the run before'),
-        download('report.html', `${runPath(id)}/report.html`), download('result.json', runPath(id)))),
-    reportOf(result),
-  ];
+  const {cluster, mpi} = result;
+  const [{runs: [previous]}, [listed]] = await Promise.all([
+    getJson('runs', {cluster, mpi, before: id, limit: 1}), getClusters({cluster, mpi})]);
+  return () => runView(id, result, previous, listed.drift);
 }
 
-/** @param {Record<string, string>} place @returns {Promise<Content>} */
-async function viewOf(place) {
-  if (place.run) return runView(place.run);
-  if (place.compare && place.with) {
-    const ids = [place.compare, place.with];
-    return comparisonView(ids, await Promise.all(ids.map(id => getJson(runPath(id)))));
-  }
-  if (!place.cluster) return clustersView((await getJson('clusters')).clusters);
-  const {runs, more} = await getJson(`runs?${new URLSearchParams({...place, limit: String(RUNS_PER_PAGE)})}`);
-  if (!runs.length) throw new Error('there is no such cluster');
-  return clusterView(runs, more);
+/** @param {string[]} ids */
+async function loadComparison(ids) {
+  const results = await Promise.all(ids.map(id => getJson(runPath(id))));
+  return () => comparisonView(ids, results);
+}
+
+/** @param {string} name @param {string} days */
+async function loadCluster(name, days = 'all') {
+  const [[cluster], page] = await Promise.all([
+    getClusters({cluster: name}), getJson('runs', {cluster: name, limit: RUNS_OF_A_CLUSTER})]);
+  if (!cluster) throw new Error('there is no such cluster');
+  const pasts = await Promise.all(cluster.mpis.flatMap(mpi => mpi.series)
+      .map(({series}) => getJson(`series/${series}`, {limit: RUNS_PER_PLOT})));
+  return () => clusterView(cluster, pasts, page, days);
+}
+
+/** @param {string} cluster Empty for all. @param {string} [before] */
+async function loadRuns(cluster, before) {
+  const [clusters, page] = await Promise.all([
+    getClusters(), getJson('runs', {...cluster && {cluster}, ...before && {before}, limit: RUNS_PER_PAGE})]);
+  return () => runsView(clusters, cluster, page);
+}
+
+/** @param {Record<string, string>} place @returns {Promise<() => Content>} */
+async function loadView(place) {
+  if (place.run) return loadRun(place.run);
+  if (place.compare && place.with) return loadComparison([place.compare, place.with]);
+  if ('runs' in place) return loadRuns(place.runs, place.before);
+  if (place.cluster) return loadCluster(place.cluster, place.days);
+  const clusters = await getClusters();
+  return () => overviewView(clusters);
 }
 
 /** @param {unknown} error */
 function failureView(error) {
-  if (error instanceof NotSignedIn) {
+  if (error instanceof TokenRefused) {
     localStorage.removeItem(TOKEN_KEY);
+    setPickedRuns([]);
     return signInView(error.message);
   }
-  const cause = error instanceof Error ? error.message : String(error);
   return section('failure', 'This cannot be shown', '',
-      warning(`${capitalised(cause)}.`), el('p', link({}, 'All clusters')));
+      warning(`${capitalised(causeOf(error))}.`), el('p', link({}, 'All clusters')));
 }
 
 let navigations = 0;
@@ -89,12 +88,15 @@ async function navigate() {
   }
   const main = document.getElementsByTagName('main')[0];
   const mine = ++navigations;
+  const isLatest = () => mine === navigations;
   main.setAttribute('aria-busy', 'true');
-  const view = await viewOf(place).catch(failureView);
-  if (mine !== navigations) return;
+  const view = await loadView(place).then(build => isLatest() && build())
+      .catch(error => isLatest() && failureView(error));
+  if (!isLatest()) return;
   fill(main, view).setAttribute('aria-busy', 'false');
   document.title = `${main.querySelector('h1, h2')?.textContent}: colltune dashboard`;
-  document.getElementById('sign-out')?.toggleAttribute('hidden', !localStorage.getItem(TOKEN_KEY));
+  document.getElementById('signed-in')?.toggleAttribute('hidden', !localStorage.getItem(TOKEN_KEY));
+  main.focus({preventScroll: true});
   scrollTo(0, 0);
 }
 
@@ -102,5 +104,8 @@ document.getElementById('sign-out')?.addEventListener('click', () => {
   localStorage.removeItem(TOKEN_KEY);
   navigate();
 });
+// Another tab has signed in or out, perhaps while this one was in the browser's cache of pages.
+addEventListener('storage', ({key}) => (key ?? TOKEN_KEY) === TOKEN_KEY && navigate());
+addEventListener('pageshow', ({persisted}) => persisted && navigate());
 addEventListener('hashchange', navigate);
 navigate();

@@ -1,137 +1,90 @@
-// The dashboard's lists: all clusters, and one cluster's runs over time.
+// A series over time, against its baseline.
 'use strict';
 
-/** @type {{key: Figure, name: string, say: (value: number) => string}[]} */
-const FIGURES = [
-  {key: 'latency_us', name: 'Latency', say: sayTime},
-  {key: 'bandwidth_mb_per_s', name: 'Bandwidth', say: sayBandwidth},
-  {key: 'library_gain', name: 'Gain, tuning file', say: sayGain},
-  {key: 'selector_gain', name: 'Gain, selector', say: sayGain},
-];
+const MINUTE_MS = 60e3;
+const HOUR_MS = 60 * MINUTE_MS;
+const DAY_MS = 24 * HOUR_MS;
+const MONTH_MS = 30.44 * DAY_MS;
+const FIRST_MONDAY_MS = 4 * DAY_MS;
+const MOST_TIME_TICKS = 5;
+const MOST_MARKED_RUNS = 60;
+const BAND_COLOUR = '#dcebf5';
 
-/** @param {Record<string, string | number>} place */
-const hashOf = place => `#${new URLSearchParams(Object.entries(place).map(([key, value]) => [key, String(value)]))}`;
-
-/** @param {Record<string, string | number>} place @param {Content} label */
-const link = (place, label, kind = 'a') => withAttributes(el(kind, label), {href: hashOf(place)});
-
-/** @param {Run} run @param {Figure} key */
-const driftOf = (run, key) => run.drift.find(each => each.figure === key);
-
-/** @param {Run} run @param {typeof FIGURES[0]} figure */
-function figureOf(run, {key, say}) {
-  const value = run[key];
-  const drift = driftOf(run, key);
-  return value === undefined ? '–' : [drift && el('span.badge.drift', sayChange(drift.change)), ' ', say(value)];
+/** Whole numbers of months, from January 1970 on. @param {number} from @param {number} to */
+function monthTicks(from, to) {
+  const months = (to - from) / MONTH_MS / MOST_TIME_TICKS;
+  const stride = [1, 2, 3, 6].find(each => each >= months) ?? 12 * Math.ceil(months / 12);
+  const first = stride * Math.floor(from / MONTH_MS / stride);
+  return Array.from({length: MOST_TIME_TICKS + 3}, (_, i) => Date.UTC(1970, first + i * stride));
 }
 
-/** @param {Run} run */
-const sayDrift = run => FIGURES.flatMap(({key, name}) => {
-  const drift = driftOf(run, key);
-  return drift ? `${name} ${sayChange(drift.change)}` : [];
-}).join('; ');
-
-/** @param {Run[]} clusters Each one's latest run. @returns {Content} */
-function clustersView(clusters) {
-  if (!clusters.length) {
-    const url = location.href.replace(/\/?(#.*)?$/, '');
-    return section('clusters', 'No runs yet',
-        'Send a calibration here, with the upload token from the server’s dashboard folder:',
-        el('pre.command', el('code', `colltune upload --token-file upload.token ${url}`)));
-  }
-  const drifting = clusters.filter(run => run.drift.length);
-  const runs = clusters.reduce((sum, run) => sum + (run.runs ?? 0), 0);
-  const cards = [...drifting, ...clusters.filter(run => !run.drift.length)].map(run => link({cluster: run.cluster}, [
-    el('h2', el('span', run.cluster), run.drift.length > 0 && el('span.badge.drift', 'Drift'),
-        run.warnings > 0 && el('span.badge', sayCount(run.warnings, 'warning'))),
-    el('p.meta', [run.mpi, run.nodes && sayLayoutInFull(run)].filter(Boolean).join(' · ')),
-    el('dl', FIGURES.map(figure => [el('dt', figure.name), el('dd', figure.key in run ? figureOf(run, figure) :
-        el('small', figure.key.endsWith('gain') ? 'none verified' : 'not measured'))])),
-    el('p.note', `${sayCount(run.runs ?? 0, 'run')}, the latest on ${sayDay(run.created)}`),
-  ], run.drift.length ? 'a.card.cluster.drifting' : 'a.card.cluster'));
-  return [
-    el('header.title', el('h1', 'Clusters'),
-        el('p.meta', `${sayCount(clusters.length, 'cluster')} · ${sayCount(runs, 'run')}`),
-        el('p.sentence', drifting.length ? `${sayCount(drifting.length, 'cluster')} drifted in the latest run.` :
-                                           'No cluster drifted in its latest run.')),
-    el('div.cards', cards),
-  ];
-}
-
-/** @param {Run[]} runs The newest first. @param {string} title @param {typeof FIGURES} figures */
-function trendPanel(runs, title, figures) {
-  const families = groupBy(runs, run => run.mpi.replace(/-?\d.*/, ''));
-  const lines = figures.flatMap(({key, name}) => [...families].map(([family, own]) => ({
-    key, own: own.filter(run => run[key] !== undefined),
-    name: [figures.length > 1 && name.replace(/.*, /, ''), families.size > 1 && family]
-        .filter(Boolean).join(', ') || name,
-  }))).filter(({own}) => own.length);
-  /** @param {Run[]} some @param {Figure} key */
-  const points = (some, key) => some.map(run => ({x: Date.parse(run.created), y: run[key] ?? 0}));
-  const flagged = lines.flatMap(({key, own}) => points(own.filter(run => driftOf(run, key)), key));
-  const first = Date.parse(runs[runs.length - 1].created);
-  const last = Date.parse(runs[0].created);
-  const margin = Math.max(0.04 * (last - first), 60e3);
-  const days = (last - first) / 864e5;
-  /** @type {Intl.DateTimeFormatOptions} */
-  const format = days > 365 ? {month: 'short', year: 'numeric'} : days > 3 ? {day: 'numeric', month: 'short'} :
-      {hour: '2-digit', minute: '2-digit'};
-  /** @type {Axis} */
-  const time = {
-    say: ms => new Date(ms).toLocaleString('en-GB', {...format, timeZone: 'UTC'}),
-    sayExactly: ms => sayMoment(new Date(ms).toISOString()),
-    range: {min: first - margin, max: last + margin},
-    ticks: {maxTicksLimit: 6, includeBounds: false},
+/** Its ticks are on round moments of UTC. @param {number} first @param {number} last @returns {Axis} */
+function calendarAxis(first, last) {
+  const margin = Math.max(0.04 * (last - first), MINUTE_MS);
+  const [min, max] = [first - margin, last + margin];
+  const step = [...[1, 5, 15, 30].map(n => n * MINUTE_MS), ...[1, 3, 6, 12].map(n => n * HOUR_MS),
+    ...[1, 2, 7, 14].map(n => n * DAY_MS)].find(each => each * MOST_TIME_TICKS >= max - min);
+  const ticks = !step ? monthTicks(min, max) : Array.from({length: MOST_TIME_TICKS + 1},
+      (_, i) => FIRST_MONDAY_MS + step * (Math.ceil((min - FIRST_MONDAY_MS) / step) + i));
+  /** @param {number} ms @returns {Intl.DateTimeFormatOptions} */
+  const formatAt = ms => !step ? {month: 'short', year: 'numeric'} :
+      ms % DAY_MS ? {hour: '2-digit', minute: '2-digit'} : {day: 'numeric', month: 'short'};
+  /** @param {{ticks: {value: number}[]}} built */
+  const afterBuildTicks = built => {
+    built.ticks = ticks.filter(tick => tick >= min && tick <= max).map(value => ({value}));
   };
-  const ring = {...DEFAULT_LOOK, colour: ALARM, symbol: '◯'};
-  const range = figures[0].say === sayGain ? {suggestedMin: 1} : {beginAtZero: true, grace: '8%'};
-  return el('div', el('h3', title), !lines.length ? el('p.note', 'No run has this figure.') : [
-    plot(`${title} over time`, time, {say: figures[0].say, range, ticks: {maxTicksLimit: 6}}, [
-      ...lines.map(({key, own, name}, i) => dotSeries(name, lookAt(i), points(own, key),
-          {showLine: true, borderColor: lookAt(i).colour, borderWidth: 1.5, pointRadius: 2.5})),
-      dotSeries('drift', ring, flagged,
-          {backgroundColor: 'transparent', borderColor: ALARM, borderWidth: 2, pointRadius: 8, clip: false}),
-    ]),
-    el('div.legend', lines.length > 1 && lines.map(({name}, i) => legendEntry(lookAt(i), name)),
-        flagged.length > 0 && legendEntry(ring, 'drift')),
+  return {
+    title: step && step < DAY_MS ? `${distinct([first, last].map(sayDay)).join(' to ')}, UTC` : undefined,
+    say: ms => new Date(ms).toLocaleString('en-GB', {...formatAt(ms), timeZone: 'UTC'}),
+    sayExactly: ms => sayMoment(new Date(ms).toISOString()),
+    range: {min, max, afterBuildTicks},
+  };
+}
+
+/** @type {Record<string, Look>} */
+const HISTORY_LOOKS = {
+  'run': {...DEFAULT_LOOK, colour: COLOURS[0]},
+  'flagged': {...DEFAULT_LOOK, colour: ALARM, marker: 'triangle', symbol: '▲'},
+  'outlier': {...DEFAULT_LOOK, colour: MUTED, marker: 'rect', symbol: '■'},
+  'accepted': {...DEFAULT_LOOK, colour: COLOURS[2], marker: 'rectRot', symbol: '◆'},
+  'baseline': {...DEFAULT_LOOK, colour: MUTED, symbol: '┄'},
+  'usual range': {...DEFAULT_LOOK, colour: BAND_COLOUR, symbol: '█'},
+};
+
+const historyLegend = () =>
+  el('div.legend', Object.entries(HISTORY_LOOKS).map(([name, look]) => legendEntry(look, name)));
+
+/** @param {Standing} standing @param {SeriesHistory} past @param {number} first @param {number} last */
+function historyPlot(standing, past, first, last) {
+  const readings = past.readings.filter(each => Date.parse(each.created) >= first).reverse();
+  if (!readings.length) return el('p.note', `Last measured on ${sayDay(standing.created)}.`);
+  const isDense = readings.length > MOST_MARKED_RUNS;
+  /** @param {Reading[]} some @param {'value' | 'baseline' | 'low' | 'high'} key */
+  const points = (some, key = 'value') => some.map(each => ({x: Date.parse(each.created), y: each[key]}));
+  /** It holds until the next run. @param {string} name @param {'baseline' | 'low' | 'high'} key @param {object} more */
+  const level = (name, key, more) => lineSeries(name, HISTORY_LOOKS.baseline,
+      [...points(readings, key), {x: last, y: standing[key]}], {stepped: true, borderWidth: 0, order: 2, ...more});
+  /** @param {string} name @param {(reading: Reading) => boolean} test */
+  const marks = (name, test) => dotSeries(name, HISTORY_LOOKS[name], points(readings.filter(test)),
+      isDense && name === 'flagged' ? {pointRadius: 3, borderWidth: 0} : {});
+  const figure = figureOf(standing);
+  const values = {say: figure.target ? sayGain : figure.say, range: {grace: '5%'}, ticks: {maxTicksLimit: 5}};
+  return plot(`${sayFigure(standing)} over time`, calendarAxis(first, last), values, [
+    marks('accepted', reading => past.acceptances.some(({run}) => run === reading.run)),
+    marks('flagged', ({state}) => state !== 'steady' && state !== 'outlier'),
+    marks('outlier', ({state}) => state === 'outlier'),
+    lineSeries('run', HISTORY_LOOKS.run, points(readings), {borderWidth: 1.2, pointRadius: isDense ? 0 : 2}),
+    level('baseline', 'baseline', {borderWidth: 1, borderDash: [4, 3], order: 1}),
+    level('usual range, from', 'low', {}),
+    level('usual range, to', 'high', {fill: '-1', backgroundColor: BAND_COLOUR}),
   ]);
 }
 
-/** @param {Run[]} runs */
-function runsTable(runs) {
-  /** @type {Run[]} */
-  let ticked = [];
-  const compare = button('button.primary', 'Compare', () => {
-    const [newer, older] = runs.filter(run => ticked.includes(run));
-    location.hash = hashOf({compare: older.id, with: newer.id});
-  });
-  const rows = runs.map(run => {
-    const box = withAttributes(el('input'), {'type': 'checkbox', 'aria-label': `Compare run ${run.id}`});
-    box.addEventListener('change', () => {
-      ticked = ticked.includes(run) ? ticked.filter(other => other !== run) : [...ticked, run];
-      compare.toggleAttribute('disabled', ticked.length !== 2);
-    });
-    return [box, link({run: run.id}, sayMoment(run.created)), run.mpi, run.nodes ? sayLayout(run) : '–',
-      ...FIGURES.map(figure => figureOf(run, figure))];
-  });
-  compare.toggleAttribute('disabled', true);
-  return [el('p.actions', compare, el('span.note', 'Tick two runs to compare them.')),
-    table(['', 'Run', 'MPI', 'Layout', ...FIGURES.map(({name}) => `>${name}`)], rows)];
-}
-
-/** @param {Run[]} runs Of one cluster, the newest first. @param {boolean} more @returns {Content} */
-function clusterView(runs, more) {
-  const [latest] = runs;
-  return [
-    el('nav.trail', link({}, 'Clusters')),
-    el('header.title', el('h1', latest.cluster), el('p.meta', `${latest.mpi} · ${sayCount(runs.length, 'run')} shown`)),
-    latest.drift.length > 0 &&
-        warning(`The run of ${sayDay(latest.created)} has drifted from those before it. ${sayDrift(latest)}.`),
-    section('trends', 'Over time',
-        'Drift is a change by a factor of over 1.2 from the median of the runs before, and beyond their scatter.',
-        el('div.columns.trends', trendPanel(runs, 'Latency', FIGURES.slice(0, 1)),
-            trendPanel(runs, 'Bandwidth', FIGURES.slice(1, 2)), trendPanel(runs, 'Gain', FIGURES.slice(2)))),
-    section('runs', 'Runs', '', runsTable(runs),
-        more && el('p', link({cluster: latest.cluster, before: runs[runs.length - 1].id}, 'Older runs'))),
-  ];
-}
+/** @param {Standing} standing @param {SeriesHistory} past @param {number} first @param {number} last */
+const historyPanel = (standing, past, first, last) => el('figure.history',
+    el('figcaption', el('b', sayFigure(standing)),
+        el('p', el('strong', figureOf(standing).say(standing.value)), ' ', changeBadge(standing),
+            el('small', ` · ${sayBaseline(standing)}`))),
+    historyPlot(standing, past, first, last),
+    figureOf(standing).target && el('p.note', standing.setup),
+    past.more && el('p.note', `The latest ${sayCount(past.readings.length, 'run')}.`));

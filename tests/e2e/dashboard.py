@@ -5,15 +5,19 @@ import datetime
 import http.client
 import json
 import pathlib
+import shutil
 import ssl
 import subprocess
 import urllib.parse
 
-from harness import BUILD, COLLTUNE, Case, Site, run
+from harness import BUILD, COLLTUNE, SOURCE, Case, Site, run
 
 CACHE = (BUILD / "CMakeCache.txt").read_text()
 HAS_SERVER = "MICROHTTPD_FOUND:INTERNAL=1" in CACHE
 HAS_CHARTS = "COLLTUNE_CHART_JS-NOTFOUND" not in CACHE
+
+# The first release's server stored six runs in it, of which the second and the last were deleted.
+RELEASED_STORE = SOURCE / "tests/data/dashboard-90f6b8d.db"
 
 Answer = collections.namedtuple("Answer", "status headers body")
 
@@ -131,3 +135,8 @@ class DashboardCase(Case):
         dashboard = Dashboard(self.scratch / name, tls)
         self.addCleanup(dashboard.stop)
         return dashboard
+
+    def serve_released(self):
+        (self.scratch / "released/dashboard").mkdir(parents=True)
+        shutil.copy(RELEASED_STORE, self.scratch / "released/dashboard/dashboard.db")
+        return self.serve("released")

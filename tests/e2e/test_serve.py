@@ -14,7 +14,7 @@ import threading
 import time
 import unittest
 
-from dashboard import HAS_SERVER, DashboardCase, make_certificate, small_result, variant
+from dashboard import HAS_SERVER, RELEASED_STORE, DashboardCase, make_certificate, small_result, variant
 from harness import ALIAS, COLLTUNE, SOURCE, run
 
 
@@ -183,15 +183,12 @@ class Serve(DashboardCase):
         self.assertIn((self.scratch / "state/colltune/dashboard/read.token").read_text().strip(), link)
 
     def test_the_released_store_opens_whole(self):
-        """The first release stored six runs, of which the second and the last were deleted."""
-        (self.scratch / "old/dashboard").mkdir(parents=True)
-        path = shutil.copy(SOURCE / "tests/data/dashboard-90f6b8d.db", self.scratch / "old/dashboard/dashboard.db")
-        with contextlib.closing(sqlite3.connect(path)) as store:
+        with contextlib.closing(sqlite3.connect(shutil.copy(RELEASED_STORE, self.scratch))) as store:
             self.assertEqual(store.execute("PRAGMA user_version").fetchall(), [(1,)])
             store.row_factory = sqlite3.Row
             rows = [dict(row) for row in store.execute("SELECT * FROM runs ORDER BY created DESC")]
             documents = {run: json.loads(text) for run, text in store.execute("SELECT * FROM documents")}
-        server = self.serve("old")
+        server = self.serve_released()
         self.assertEqual([run["id"] for run in server.runs()], [5, 4, 3, 1])
         for row, now in zip(rows, server.runs()):
             listed = {key: value for key, value in row.items() if key not in ("network", "scope", "digest")}

@@ -153,6 +153,15 @@ class Upload(DashboardCase):
         server.accept(flag["series"])
         upload(still_slow, "--fail-on-drift")
 
+    def test_calibrate_says_what_it_uploaded_and_what_has_drifted(self):
+        shutil.rmtree(self.site.dir)
+        flag = {"figure": "library_gain", "value": 1, "baseline": 2, "change": -0.5, "worse": True, "series": 4,
+                "setup": "\x1b[2J"}
+        server = self.mock((201, {}, json.dumps({"id": 7, "drift": [flag]})))
+        done = self.site.run("calibrate", *REPLAY, "--upload", server.url, env={"COLLTUNE_TOKEN": TOKEN})
+        self.assertIn(f"uploaded: {server.url}/#run=7\ncolltune: drift: library_gain is 1, -50% from its baseline of "
+                      "2: worse for a long time (series 4: ?[2J)", done.stderr)
+
     def test_a_dashboard_that_says_nothing_of_drift_is_not_taken_for_a_steady_one(self):
         self.assertIn("too old", self.upload("--fail-on-drift", self.mock(STORED).url, status=1).stderr)
 
