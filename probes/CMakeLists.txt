@@ -15,7 +15,8 @@ target_link_libraries(ct_report PRIVATE ct_probes MPI::MPI_C)
 add_executable(colltune-probe ${COMMON} ${CONTROL} cvar.c own.c platform_real.c)
 target_link_libraries(colltune-probe PRIVATE ct_probes ct_report ct_selector)
 optimise_across_files(colltune-probe)
-set_target_properties(colltune-probe PROPERTIES
+# It stands in for a function of UCC's.
+set_target_properties(colltune-probe PROPERTIES ENABLE_EXPORTS ON
   RUNTIME_OUTPUT_DIRECTORY ${OUTPUT_DIR} INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS colltune-probe DESTINATION ${PROGRAMS_DIR})
 

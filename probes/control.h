@@ -24,6 +24,9 @@ typedef struct {
     int setting_count;
     ct_cvar_setting settings[CT_MOST_SETTINGS];
     double set_up_s; /* of the collective, where making `comm` has already paid it */
+    /* It also moves the non-blocking form of the call to another algorithm. Then each timing is
+     * that of the slower form. */
+    bool moves_nonblocking_form;
 } ct_steering;
 
 /* Before MPI_Init: shuts out the site's tuning and switches the mode's on. */

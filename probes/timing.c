@@ -27,6 +27,7 @@ typedef struct {
     int choice;
     double start_s;
     int root, element_bytes;
+    bool nonblocking; /* in place of the operation's own form */
 } order;
 
 enum { TIME_S, LATE, WRONG, OUTCOME_SIZE };
@@ -38,6 +39,7 @@ typedef struct {
     ct_job job;
     ct_method method;
     int root, element_bytes; /* of the next order */
+    bool nonblocking;        /* likewise */
 } timer;
 
 typedef struct {
@@ -96,6 +98,8 @@ static void obey(timer *a, order *next, double outcome[OUTCOME_SIZE])
     a->job.comm = steering->comm;
     a->job.root = next->root;
     a->job.element_bytes = next->element_bytes;
+    colltune_collective collective = a->operation->collective;
+    a->job.collective = next->nonblocking ? ct_nonblocking_form(collective) : collective;
     ct_control_engage(steering);
     if (next->what == CHECK)
         ct_job_spoil_output(a->operation, &a->job);
@@ -114,12 +118,12 @@ static void command(timer *a, action what, int choice, double lead_s, double out
 {
     if (what != FINISH && !ct_simulated && ct_now_s() >= a->team->stale_at_s)
         obey(a, &(order){.what = SET_CLOCKS}, outcome);
-    order next = {what, choice, ct_now_s() + lead_s, a->root, a->element_bytes};
+    order next = {what, choice, ct_now_s() + lead_s, a->root, a->element_bytes, a->nonblocking};
     obey(a, &next, outcome);
 }
 
 /* A late start is no sample. The lead grows until one is met, but the team's stays bounded. */
-static double time_once(timer *a, int choice, double expected_s)
+static double time_form(timer *a, int choice, double expected_s)
 {
     double outcome[OUTCOME_SIZE] = {0};
     /* Missing the start of a long call costs much, and a longer lead little. */
@@ -131,6 +135,15 @@ static double time_once(timer *a, int choice, double expected_s)
     } while (outcome[LATE] > 0);
     a->team->lead_s = fmax(LEAST_LEAD_S, fmin(MOST_LEAD_S, lead_s));
     return fmax(LEAST_TIME_S, outcome[TIME_S]);
+}
+
+static double time_once(timer *a, int choice, double expected_s)
+{
+    double time_s = time_form(a, choice, expected_s);
+    a->nonblocking = a->steerings[choice].moves_nonblocking_form;
+    time_s = a->nonblocking ? fmax(time_s, time_form(a, choice, expected_s)) : time_s;
+    a->nonblocking = false;
+    return time_s;
 }
 
 static void add_sample(timer *a, int choice, record *r)
@@ -154,9 +167,10 @@ static double check(timer *a, int choice, ct_timing *timing)
     return fmax(LEAST_TIME_S, outcome[TIME_S]);
 }
 
-static bool needs_no_warm_up(const timer *a, double time_s)
+static bool needs_no_warm_up(const timer *a, int choice, double time_s)
 {
-    return time_s >= CT_LONG_CALL_S && !a->operation->rehearse && !ct_simulated;
+    return time_s >= CT_LONG_CALL_S && !a->steerings[choice].moves_nonblocking_form &&
+           !a->operation->rehearse && !ct_simulated;
 }
 
 /* Disturbances only add time, so of two middle values the lower is the better guess. */
@@ -216,7 +230,7 @@ static void lead(timer *a, const ct_patience *patience, int count, ct_timing *ti
     for (int i = 0; i < count; i++) {
         record *r = &records[i];
         r->warm_up_s = check(a, i, &timings[i]);
-        if (patience->style.confidence == 0 && needs_no_warm_up(a, r->warm_up_s))
+        if (patience->style.confidence == 0 && needs_no_warm_up(a, i, r->warm_up_s))
             r->times_s[r->count++] = r->warm_up_s;
     }
     double best_s = INFINITY;
@@ -267,7 +281,7 @@ static void lead_rounds(timer *a, int count, ct_rounds *rounds, ct_timing *timin
     shuffle(turns, count, seed);
     for (int *i = turns; i < turns + count; i++) {
         rounds->times_s[0][*i] = timings[*i].time_s = check(a, *i, &timings[*i]);
-        counts = counts && needs_no_warm_up(a, timings[*i].time_s);
+        counts = counts && needs_no_warm_up(a, *i, timings[*i].time_s);
     }
     a->element_bytes = rounds->element_bytes;
     for (int round = counts; round < rounds->count; round++) {

@@ -62,9 +62,11 @@ static ct_reduction reduction_for(ct_trial trial, const ct_case *c)
                                        : CT_USER_SUM;
 }
 
-static bool is_guarded(ct_reduction reduction, unsigned guards)
+static bool is_guarded(ct_trial trial, ct_reduction reduction, unsigned guards)
 {
-    return (guards & CT_GUARD_USER_OPS && reduction >= CT_USER_SUM) ||
+    unsigned predefined = CT_FAILS_PLAIN | CT_FAILS_PADDED | CT_FAILS_IGNORED;
+    return (guards & CT_GUARD_DERIVED && !(predefined >> trial & 1)) ||
+           (guards & CT_GUARD_USER_OPS && reduction >= CT_USER_SUM) ||
            (guards & CT_GUARD_ORDERED_OPS && reduction == CT_COMPOSITION);
 }
 
@@ -85,5 +87,6 @@ bool ct_draw_case(const ct_sampler *sampler, int index, ct_case *c)
     draw_kinds(&state, trial, sampler->rank, c);
     c->unit_words = trial == CT_TRIAL_PLAIN ? 1 : trial == CT_TRIAL_PADDED ? 3 : 2;
     c->reduction = reduction_for(trial, c);
-    return ct_trials_of(collective) >> trial & 1 && !is_guarded(c->reduction, sampler->guards);
+    return ct_trials_of(collective) >> trial & 1 &&
+           !is_guarded(trial, c->reduction, sampler->guards);
 }

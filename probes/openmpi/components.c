@@ -2,6 +2,7 @@
 
 #include "probes/cvar.h"
 #include "probes/openmpi/names.h"
+#include "probes/openmpi/ucc.h"
 #include "probes/report.h"
 #include "src/core/memory.h"
 #include "src/core/status.h"
@@ -70,9 +71,16 @@ static bool outranks_tuned(const char *component)
            (!ct_cvar_exists(enable.text) || ct_cvar_read_int(enable.text) != 0);
 }
 
-/* The first that outranks tuned and cannot be steered, or "". */
+static int priority_of(const char *component)
+{
+    VARIABLE(priority, "coll_%.100s_priority", component);
+    return ct_cvar_read_int(priority.text);
+}
+
+/* The foremost that outranks tuned, or "". han does not count where it can pass calls on. */
 static variable find_rival(void)
 {
+    variable rival = {"tuned"};
     int count = 0;
     MPI_T_cvar_get_num(&count);
     for (int index = 0; index < count; index++) {
@@ -82,10 +90,11 @@ static variable find_rival(void)
             continue;
         VARIABLE(component, "%.*s", (int)(suffix - name - 5), name + 5);
         if (outranks_tuned(component.text) &&
+            priority_of(component.text) > priority_of(rival.text) &&
             !(han_is_in_charge && strcmp(component.text, "han") == 0))
-            return component;
+            rival = component;
     }
-    return (variable){""};
+    return strcmp(rival.text, "tuned") == 0 ? (variable){""} : rival;
 }
 
 /* What the launcher or the environment says about components, a job may not say. */
@@ -124,6 +133,11 @@ bool ct_components_start(const ct_mode *mode)
                                               : han_is_in_charge ? "han"
                                                                  : "tuned");
     report_passing_settings();
+    if (strcmp(rival.text, "ucc") == 0 && ct_ucc_can_be_steered() &&
+        !(han_is_in_charge && priority_of("han") >= priority_of("ucc"))) {
+        ct_ucc_start();
+        return false;
+    }
     if (*rival.text) {
         ct_reply("fact " CT_FACT_WARNINGS
                  " Open MPI's %s component outranks tuned, so a rules file "

@@ -1,4 +1,5 @@
-/* The components that come before Open MPI's tuned: han, which can be steered, and the rest. */
+/* The components that come before Open MPI's tuned: han and ucc, which can be steered, and the
+ * rest. */
 #ifndef CT_COMPONENTS_H
 #define CT_COMPONENTS_H
 
@@ -10,8 +11,8 @@ void ct_set_mca_parameter(const char *name, const char *value);
 /* Before MPI_Init: shuts out the site's rules for han. */
 void ct_components_prepare(const ct_mode *mode);
 
-/* After MPI_Init: reports what comes before tuned, and han's choices. False if a component that
- * cannot be steered would keep tuned's rules from taking effect. */
+/* After MPI_Init: reports what comes before tuned, and the choices of han or UCC. False if a
+ * component would keep tuned's rules from taking effect. */
 bool ct_components_start(const ct_mode *mode);
 
 bool ct_is_han_choice(const colltune_choice *choice);

@@ -4,10 +4,13 @@
 #include "probes/cvar.h"
 #include "probes/openmpi/components.h"
 #include "probes/openmpi/names.h"
+#include "probes/openmpi/ucc.h"
+#include "probes/openmpi/ucc_settings.h"
 #include "probes/own.h"
 #include "probes/report.h"
 #include "src/core/memory.h"
 #include "src/core/status.h"
+#include "src/core/trials.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -55,6 +58,8 @@ static void note_if_set(const char *name, const char *harmless)
     free(key);
 }
 
+static bool tuning_is_for_ucc;
+
 void ct_control_prepare(const ct_mode *mode)
 {
     for (colltune_collective each = 0; each < CT_OPENMPI_TUNED_COUNT; each++)
@@ -73,6 +78,7 @@ void ct_control_prepare(const ct_mode *mode)
     ct_set_mca_parameter(RULES_FILE, tuned ? NULL : NO_RULES);
     if (tuned)
         add_tune_file(mode->tuning_directory);
+    tuning_is_for_ucc = ct_ucc_prepare(mode);
     ct_components_prepare(mode);
     ct_own_prepare();
 }
@@ -153,7 +159,8 @@ void ct_control_start(const ct_mode *mode)
 {
     int threads = 0;
     MPI_T_init_thread(MPI_THREAD_SINGLE, &threads);
-    check_settings(mode);
+    if (!tuning_is_for_ucc)
+        check_settings(mode);
     ct_own_start();
     report_transports();
     if (*overriding.text)
@@ -210,6 +217,8 @@ static void force_algorithm(colltune_collective collective, int id)
 ct_steering ct_control_steer(MPI_Comm parent, colltune_collective collective,
                              const colltune_choice *choice)
 {
+    if (ct_is_ucc_choice(choice))
+        return ct_ucc_steer(parent, collective, choice);
     bool is_forced = !ct_is_own(choice) && !ct_choice_is_default(choice);
     int id = is_forced && !ct_is_han_choice(choice) ? id_of(collective, choice->algorithm) : 0;
     ct_steering steering = {0};
@@ -231,10 +240,11 @@ ct_steering ct_control_steer(MPI_Comm parent, colltune_collective collective,
     return steering;
 }
 
-/* Open MPI's algorithms always fall back, and its rules see nothing but a size. */
+/* Open MPI's algorithms always fall back, and its rules see nothing but a size. It keeps
+ * derived datatypes from UCC, and so from its rules. */
 ct_steering ct_control_steer_as_file(MPI_Comm parent, colltune_collective collective,
                                      const colltune_choice *choice, unsigned *guards)
 {
-    *guards = 0;
+    *guards = ct_is_ucc_choice(choice) ? CT_GUARD_DERIVED : 0;
     return ct_control_steer(parent, collective, choice);
 }

@@ -13,6 +13,7 @@
 #define CT_OPENMPI_SIGNATURE "# Written by colltune"          /* how its rules file starts */
 #define CT_OPENMPI_SAFETY_MARK "# From a table of version 2." /* which earlier ones lack */
 #define CT_OPENMPI_TUNE_FILES "mca_base_envar_file_prefix"    /* what mpirun --tune sets */
+#define CT_OPENMPI_VARIABLES "mca_base_env_list"              /* what mpirun sets for the ranks */
 #define CT_OPENMPI_RADIX "coll_tuned_bcast_algorithm_knomial_radix"
 
 /* Parameters that change what a rule's algorithm does. They are 0 unless a site has set them. */

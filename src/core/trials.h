@@ -61,6 +61,7 @@ enum {
     CT_GUARD_ORDERED_OPS = 2,
     CT_GUARD_IN_PLACE = 4,
     CT_GUARD_UNEVEN = 8,
+    CT_GUARD_DERIVED = 16, /* with a derived datatype on any rank */
 };
 
 #endif

@@ -16,6 +16,8 @@ import unittest
 SOURCE = pathlib.Path(__file__).resolve().parents[2]
 BUILD = pathlib.Path(os.environ.get("COLLTUNE_BUILD", SOURCE / "build")).resolve()
 THOROUGH = "THOROUGH" in os.environ
+# Open MPI's point-to-point layer: ob1 or ucx. netlab reads the same variable.
+PML = os.environ.get("TEST_PML", "ob1")
 COLLTUNE = BUILD / "bin/colltune"
 PROBE = BUILD / "libexec/colltune/colltune-probe"
 # LD_PRELOAD cannot name a path with a space, which the build's may have.
@@ -34,9 +36,12 @@ AWKWARD = (PROGRAMS / "awkward", *(["ordered,in-place,ignored,any-count,types,pa
 HEADER = "mpi,collective,algorithm,nodes,ppn,bytes,time_us,segment,fanout"
 
 os.environ.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1",
-                  OMPI_MCA_pml="ob1", OMPI_MCA_btl="self,vader", OMPI_CC="cc", OMPI_FC="gfortran", MPICH_CC="cc",
+                  OMPI_MCA_pml=PML, OMPI_MCA_btl="self,vader", OMPI_CC="cc", OMPI_FC="gfortran", MPICH_CC="cc",
                   MPICH_FC="gfortran", TEST_SCRIPT=str(os.getpid()),
                   PATH=f"{os.path.dirname(MPIRUN)}:{os.environ['PATH']}")
+if PML == "ucx":
+    # Without these, it stands aside on a machine with no InfiniBand.
+    os.environ.update(OMPI_MCA_pml_ucx_tls="any", OMPI_MCA_pml_ucx_devices="any")
 if MPICH:
     os.environ.update(LD_PRELOAD=str(PROGRAMS / "libucx_shim.so"), UCX_TLS="self,sm")
 

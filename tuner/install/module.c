@@ -22,9 +22,15 @@ void ct_module_write(FILE *out, const ct_settings *settings, const ct_flavour *f
             "    }\n"
             "}\n",
             mpi, flavour->program, flavour->name, mpi, mpi);
-    for (size_t i = 0; i < settings->count; i++) {
-        fprintf(out, "setenv %s%s ", flavour->variable_prefix, settings->items[i].name);
-        write_tcl_string(out, settings->items[i].value);
+    ct_strings variables = {0};
+    for (const ct_setting *s = settings->items; s < settings->items + settings->count; s++)
+        if (!flavour->add_variables || !flavour->add_variables(s, &variables))
+            CT_APPEND(variables, ct_format("%s%s=%s", flavour->variable_prefix, s->name, s->value));
+    for (size_t i = 0; i < variables.count; i++) {
+        char *value = variables.items[i];
+        fprintf(out, "setenv %s ", strsep(&value, "="));
+        write_tcl_string(out, value);
         fputc('\n', out);
     }
+    ct_strings_free(&variables);
 }

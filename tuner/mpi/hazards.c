@@ -52,6 +52,20 @@ unsigned ct_choice_lacks(const ct_adapter *adapter, const ct_algorithm *algorith
     return lacking & CT_NO_EXCUSE ? CT_NO_EXCUSE : lacking;
 }
 
+colltune_status ct_check_file_choice(const ct_adapter *adapter, const ct_catalog *catalog,
+                                     colltune_collective collective, const colltune_choice *choice,
+                                     unsigned assumptions, colltune_error *error)
+{
+    const ct_algorithm *algorithm = ct_catalog_find(catalog, collective, choice->algorithm);
+    if (!algorithm || algorithm->target != COLLTUNE_TARGET_LIBRARY ||
+        (algorithm->id == 0 && !ct_choice_is_default(choice)) ||
+        ct_choice_lacks(adapter, algorithm, choice, assumptions))
+        return CT_FAIL(error, COLLTUNE_ERR_INPUT,
+                       "the table's %s algorithm %s is unknown or unsafe",
+                       ct_collectives[collective].name, choice->algorithm);
+    return COLLTUNE_OK;
+}
+
 uint64_t ct_least_huge_key(colltune_collective collective, bool times_ranks, int64_t ranks)
 {
     bool is_one_block = ct_collectives[collective].sized_by_block && !times_ranks;

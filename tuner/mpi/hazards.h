@@ -27,6 +27,11 @@ unsigned ct_threshold_needs(const ct_adapter *adapter, colltune_collective colle
 unsigned ct_choice_lacks(const ct_adapter *adapter, const ct_algorithm *algorithm,
                          const colltune_choice *choice, unsigned assumptions);
 
+/* Fails unless the install has the choice, and a tuning file may name it. */
+colltune_status ct_check_file_choice(const ct_adapter *adapter, const ct_catalog *catalog,
+                                     colltune_collective collective, const colltune_choice *choice,
+                                     unsigned assumptions, colltune_error *error);
+
 /* From this key up, a call on `ranks` ranks has 2 GiB or more in all. */
 uint64_t ct_least_huge_key(colltune_collective collective, bool times_ranks, int64_t ranks);
 

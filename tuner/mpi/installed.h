@@ -21,6 +21,10 @@ struct ct_flavour {
     const char *variable_prefix; /* makes a setting's name that of an environment variable */
     const char *user_file;       /* in the home directory; NULL if it reads none */
 
+    /* Adds NAME=VALUE for the variables that stand for a setting, or returns false to leave that to
+     * the prefix. May be NULL. */
+    bool (*add_variables)(const ct_setting *setting, ct_strings *variables);
+
     /* The file of settings for all of the install's users. The caller frees *path. */
     colltune_status (*find_site_file)(const char *prefix, char **path, colltune_error *error);
 

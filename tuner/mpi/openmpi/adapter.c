@@ -6,10 +6,13 @@
 #include "tuner/mpi/openmpi/algorithms.h"
 #include "tuner/mpi/openmpi/han.h"
 #include "tuner/mpi/surveys.h"
+#include "tuner/mpi/ucc/ucc.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+
+#define PROBE "colltune-probe"
 
 static const struct {
     int id;
@@ -64,13 +67,9 @@ static colltune_status write_rule(writer *w, colltune_collective collective, con
                                   colltune_error *error)
 {
     const colltune_choice *choice = &rule->decision.choice;
+    CT_TRY(ct_check_file_choice(&ct_openmpi_adapter, w->catalog, collective, choice,
+                                w->table->assumptions, error));
     const ct_algorithm *algorithm = ct_catalog_find(w->catalog, collective, choice->algorithm);
-    if (!algorithm || algorithm->target != COLLTUNE_TARGET_LIBRARY ||
-        (algorithm->id == 0 && !ct_choice_is_default(choice)) ||
-        ct_choice_lacks(&ct_openmpi_adapter, algorithm, choice, w->table->assumptions))
-        return CT_FAIL(error, COLLTUNE_ERR_INPUT,
-                       "the table's %s algorithm %s is unknown or unsafe",
-                       ct_collectives[collective].name, choice->algorithm);
     int fanout = choice->fanout ? choice->fanout : CT_USUAL_FANOUT;
     /* Open MPI 6 takes this one's fan-out for a radix, and hangs on one below 2. */
     bool is_bruck = collective == COLLTUNE_ALLGATHER && strcmp(algorithm->name, "bruck") == 0;
@@ -166,15 +165,21 @@ static void add_han_file(const colltune_table *table, const char *directory, ct_
             steers, directory);
 }
 
-static colltune_status add_files(const colltune_table *table, const ct_catalog *catalog,
-                                 const ct_facts *facts, const char *directory, ct_text_files *files,
-                                 colltune_error *error)
+static colltune_status check_directory(const char *directory, colltune_error *error)
 {
     if (strpbrk(directory, ",:\n\r"))
         return CT_FAIL(error, COLLTUNE_ERR_USAGE,
                        "Open MPI cannot load a file whose path has a comma, a colon or a line "
                        "break: %s. Use another --dir",
                        directory);
+    return COLLTUNE_OK;
+}
+
+static colltune_status add_files(const colltune_table *table, const ct_catalog *catalog,
+                                 const ct_facts *facts, const char *directory, ct_text_files *files,
+                                 colltune_error *error)
+{
+    CT_TRY(check_directory(directory, error));
     ct_text_file rules = {CT_OPENMPI_RULES, NULL};
     writer w = {ct_text_stream(&rules.text), table, catalog, CT_USUAL_RADIX};
     colltune_status status = write_rules(&w, error);
@@ -191,17 +196,37 @@ static colltune_status add_files(const colltune_table *table, const ct_catalog *
     return status;
 }
 
-/* From version 5, mpirun rejects a tune file with a space in a value, but the ranks can read it. */
-static char *switch_on(const char *mpi, const char *directory)
+static colltune_status add_ucc_files(const colltune_table *table, const ct_catalog *catalog,
+                                     const ct_facts *facts, const char *directory,
+                                     ct_text_files *files, colltune_error *error)
+{
+    CT_TRY(check_directory(directory, error));
+    return ct_ucc_add_file(table, catalog, facts, files, error);
+}
+
+static char *launch_line(const char *directory, bool by_variable)
 {
     char *path = ct_format("%s/" CT_OPENMPI_CONF, directory);
     char *word = ct_shell_word(path);
-    char *command = strchr(path, ' ') && strverscmp(mpi, "openmpi-5") >= 0
+    char *command = by_variable
                         ? ct_format("env OMPI_MCA_" CT_OPENMPI_TUNE_FILES "=%s mpirun", word)
                         : ct_format("mpirun --tune %s", word);
     free(word);
     free(path);
     return command;
+}
+
+/* From version 5, mpirun rejects a tune file with a space in a value, but the ranks can read it. */
+static char *switch_on(const char *mpi, const char *directory)
+{
+    return launch_line(directory, strchr(directory, ' ') && strverscmp(mpi, "openmpi-5") >= 0);
+}
+
+/* Its file holds no path. */
+static char *switch_ucc_on(const char *mpi, const char *directory)
+{
+    (void)mpi;
+    return launch_line(directory, false);
 }
 
 static void add_algorithms(ct_catalog *catalog)
@@ -218,14 +243,32 @@ static void add_algorithms_with_han(ct_catalog *catalog)
 
 static const ct_adapter UNDER_HAN = {
     .name = "openmpi",
+    .probe = PROBE,
     .add_algorithms = add_algorithms_with_han,
     .sizing = sizing_under_han,
     .add_files = add_files,
     .switch_on = switch_on,
 };
 
+static void add_algorithms_with_ucc(ct_catalog *catalog)
+{
+    ct_ucc_add_algorithms(catalog);
+    ct_add_own_algorithms(catalog);
+}
+
+static const ct_adapter UNDER_UCC = {
+    .name = "openmpi",
+    .probe = PROBE,
+    .add_algorithms = add_algorithms_with_ucc,
+    .sizing = ct_ucc_sizing,
+    .add_files = add_ucc_files,
+    .switch_on = switch_ucc_on,
+};
+
 static const ct_adapter *refine(const ct_facts *facts)
 {
+    if (ct_ucc_is_in_charge(facts))
+        return &UNDER_UCC;
     return ct_han_is_in_charge(facts) ? &UNDER_HAN : &ct_openmpi_adapter;
 }
 
@@ -240,7 +283,7 @@ static const ct_survey SURVEYS[] = {
 
 const ct_adapter ct_openmpi_adapter = {
     .name = "openmpi",
-    .probe = "colltune-probe",
+    .probe = PROBE,
     .add_algorithms = add_algorithms,
     .launching = &ct_openmpi_launching,
     .surveys = SURVEYS,

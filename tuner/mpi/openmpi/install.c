@@ -1,5 +1,8 @@
 /* Where Open MPI keeps its settings, and which of them win. */
+#include "probes/openmpi/names.h"
+#include "probes/openmpi/ucc_names.h"
 #include "src/core/file.h"
+#include "src/core/lines.h"
 #include "tuner/mpi/openmpi/adapter.h"
 #include "tuner/mpi/openmpi/reading.h"
 
@@ -41,13 +44,39 @@ static colltune_status check_build(const char *prefix, const char *build, colltu
     return status;
 }
 
+/* Only mpirun heeds the list of UCC's variables. Under these other names both it and srun pass them
+ * on, and the site's own values are still there after the module is unloaded. */
+static bool add_variables(const ct_setting *setting, ct_strings *variables)
+{
+    if (!ct_starts_with(setting->name, CT_OPENMPI_VARIABLES))
+        return false;
+    char *list = ct_format("%s", setting->value);
+    for (char *rest = list, *item; (item = strsep(&rest, ";"));)
+        CT_APPEND(*variables, ct_format(CT_UCC_OVERRIDE "%s", item));
+    free(list);
+    return true;
+}
+
+/* A file has one list of variables, and may have one delimiter for it. */
+static colltune_status check_variables(const char *path, const ct_settings *others,
+                                       const ct_settings *ours, colltune_error *error)
+{
+    bool has_list = ct_settings_find(ours, CT_OPENMPI_VARIABLES) != NULL;
+    for (const ct_setting *s = others->items; has_list && s < others->items + others->count; s++)
+        if (ct_starts_with(s->name, CT_OPENMPI_VARIABLES))
+            return CT_FAIL(error, COLLTUNE_ERR_INPUT,
+                           "%s:%zu sets %s, which clashes with the list that holds UCC's rules. "
+                           "Use --module",
+                           path, s->line, s->name);
+    return COLLTUNE_OK;
+}
+
 /* In a file the last line wins, so only the override file can beat ours. */
 static colltune_status check_settings(const char *prefix, const char *path,
                                       const ct_settings *others, const ct_settings *ours,
                                       colltune_error *error)
 {
-    (void)path;
-    (void)others;
+    CT_TRY(check_variables(path, others, ours, error));
     char *site_file = NULL;
     CT_TRY(find_site_file(prefix, &site_file, error));
     *basename(site_file) = '\0';
@@ -91,6 +120,14 @@ static colltune_status check_readers(const colltune_table *table, const ct_text_
                                      const ct_settings *settings, ct_readers readers,
                                      colltune_error *error)
 {
+    bool reaches_version_4 =
+        readers == CT_ALL_RELEASES ||
+        (readers == CT_LATER_RELEASES && strverscmp(table->mpi, "openmpi-5") < 0);
+    for (size_t i = 0; reaches_version_4 && i < settings->count; i++)
+        if (ct_starts_with(settings->items[i].name, CT_OPENMPI_VARIABLES))
+            return CT_FAIL(error, COLLTUNE_ERR_INPUT,
+                           "Open MPI 4 could come to read this file, and UCC's rules in it would "
+                           "stop jobs that pass variables of their own. Use --module");
     const ct_setting *named = ct_settings_find(settings, "coll_tuned_dynamic_rules_filename");
     for (size_t f = 0; named && f < files->count; f++) {
         if (strcmp(basename(named->value), files->items[f].name) != 0)
@@ -110,6 +147,7 @@ const ct_flavour ct_openmpi_flavour = {
     .version_label = "Open MPI v",
     .variable_prefix = "OMPI_MCA_",
     .user_file = ".openmpi/mca-params.conf",
+    .add_variables = add_variables,
     .find_site_file = find_site_file,
     .check_build = check_build,
     .check_settings = check_settings,
