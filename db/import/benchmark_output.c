@@ -13,6 +13,7 @@
 
 #define OSU_TITLE "OSU MPI"
 #define OSU_LATENCY "Latency Test"
+#define OSU_NONBLOCKING "Non-blocking "
 #define IMB_TITLE "Benchmarking "
 #define IMB_IDLE "waiting in MPI_Barrier"
 #define OPEN_MPI_TAG "]<stdout>:"
@@ -48,8 +49,8 @@ static void begin_table(reader *r, table_kind kind)
     r->passed_over += kind == OUTSIDE;
 }
 
-/* As in "OSU MPI-CUDA All-to-All Personalized Exchange Latency Test v5.6". One-sided, persistent
- * and non-blocking calls have latency tests too, which time something else. */
+/* As in "OSU MPI-CUDA All-to-All Personalized Exchange Latency Test v5.6". One-sided and
+ * persistent calls have latency tests too, which time something else. */
 static void read_osu_title(reader *r, char *title)
 {
     bool is_plain_mpi = starts_with(title, OSU_TITLE " ") || starts_with(title, OSU_TITLE "-");
@@ -59,6 +60,9 @@ static void read_osu_title(reader *r, char *title)
         begin_table(r, PING_PONG);
         return;
     }
+    bool nonblocking = title && starts_with(title, OSU_NONBLOCKING);
+    if (nonblocking)
+        strsep(&title, " ");
     const char *name = strsep(&title, " ");
     if (!is_plain_mpi || !name || !title ||
         !(starts_with(title, OSU_LATENCY) ||
@@ -71,15 +75,16 @@ static void read_osu_title(reader *r, char *title)
                              : strcasecmp(name, "All-to-Allv") == 0 ? "alltoallv"
                                                                     : name;
     begin_table(r, colltune_collective_find(collective, &r->collective) ? COLLECTIVE : OUTSIDE);
+    if (nonblocking)
+        r->collective = ct_nonblocking_form(r->collective);
 }
 
-/* IMB's size for reduce_scatter is the vector in some versions and the block in others. Its
- * non-blocking tables start with a time that includes computation. */
+/* IMB's size for reduce_scatter is the vector in some versions and the block in others. */
 static void read_imb_title(reader *r, const char *name)
 {
     if (strcasecmp(name, "PingPong") == 0)
         begin_table(r, PING_PONG);
-    else if (starts_with(name, "Reduce_scatter") || starts_with(name, "I"))
+    else if (starts_with(name, "Reduce_scatter") || starts_with(name, "Ireduce_scatter"))
         begin_table(r, OUTSIDE);
     else
         begin_table(r, colltune_collective_find(name, &r->collective) ? COLLECTIVE : OUTSIDE);
@@ -94,19 +99,23 @@ static int split_words(char *line, char *words[MAX_FIELDS])
     return count;
 }
 
-/* Takes the slowest rank's time where the table has it, and otherwise its first time. */
+/* Takes the slowest rank's time where the table has it, and otherwise its first time. A
+ * non-blocking call's first includes computation, so its pure time stands in. */
 static void read_heading(reader *r, char *heading)
 {
     char *words[MAX_FIELDS];
     int count = split_words(heading, words);
     int column = 0;
     bool slowest = false;
+    bool pure = false;
     r->has_sizes = count > 0 && (starts_with(words[0], "Size") || starts_with(words[0], "bytes"));
     for (int i = 0; i < count; i++) {
         slowest = slowest || strcasecmp(words[i], "Max") == 0 || starts_with(words[i], "t_max");
+        pure = pure || strcasecmp(words[i], "Pure") == 0 || starts_with(words[i], "t_pure");
         bool is_time = strcasestr(words[i], "(us)") || strcasestr(words[i], "[usec]");
-        if (is_time && (slowest || r->time_column < 0))
+        if (is_time && (slowest || pure || r->time_column < 0))
             r->time_column = column;
+        pure = pure && !is_time;
         if (is_time && slowest)
             return;
         /* OSU's names of times run over several words, and end in the unit. */
@@ -229,7 +238,8 @@ static bool is_row(const char *line)
 static colltune_status read_line(reader *r, char *line, colltune_error *error)
 {
     line = ct_trim(after_label(ct_trim(without_colours(line))));
-    if (line[0] == '#')
+    /* Some releases of osu_ibarrier leave the mark out before their heading. */
+    if (line[0] == '#' || starts_with(line, "Overall(us)"))
         return read_comment(r, line, error);
     if (r->kind == OUTSIDE || !is_row(line))
         return COLLTUNE_OK;

@@ -93,6 +93,34 @@ START_TEST(barriers_and_ping_pongs_have_their_own_columns)
     ct_records_free(&records);
 }
 
+static const struct {
+    colltune_collective collective;
+    const char *text;
+} NONBLOCKING[] = {
+    {COLLTUNE_IBCAST,
+     "# OSU MPI Non-blocking Broadcast Latency Test v7.5\n# Overall = Coll. Init + Compute\n\n"
+     "# Size Overall(us) Compute(us) Pure Comm.(us) Overlap(%) Wait avg(us)\n64 9 5 4 0.0 3\n"},
+    {COLLTUNE_IALLTOALL,
+     "# OSU MPI Non-blocking All-to-All Latency Test\n"
+     "# Size Overall(us) MPI_Wait(us) Pure Comm.(us) Min Comm.(us) Max Comm.(us) Overlap(%)\n64 9 5 3 2 4 0.0\n"},
+    {COLLTUNE_IBARRIER, "# OSU MPI Non-blocking Barrier Latency Test v5.6.3\n"
+                        " Overall(us) Compute(us) Pure Comm.(us) Overlap(%)\n 9 5 4 0.0\n"},
+    {COLLTUNE_IALLREDUCE,
+     "# Benchmarking Iallreduce\n# #processes = 8\n"
+     " #bytes #repetitions t_ovrl[usec] t_pure[usec] t_CPU[usec] overlap[%]\n 64 1000 9 4 5 0.0\n"},
+};
+
+START_TEST(a_non_blocking_call_has_its_time_without_computation)
+{
+    ct_records records = {0};
+    colltune_error error;
+    ASSERT_OK(read_text(NONBLOCKING[_i].text, (colltune_layout){4, 2}, &records, &error), error);
+    ck_assert_uint_eq(records.measurements.count, 1);
+    ck_assert_int_eq(records.measurements.items[0].call.collective, NONBLOCKING[_i].collective);
+    ck_assert_double_eq_tol(records.measurements.items[0].time_s, 4e-6, 1e-15);
+    ct_records_free(&records);
+}
+
 START_TEST(a_ping_pong_inside_a_larger_job_is_between_its_first_two_ranks)
 {
     static const char text[] =
@@ -247,6 +275,8 @@ void ct_add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, every_spelling_gives_the_same_timing, 0, CT_LENGTH(SAME));
     tcase_add_test(tests, barriers_and_ping_pongs_have_their_own_columns);
+    tcase_add_loop_test(tests, a_non_blocking_call_has_its_time_without_computation, 0,
+                        CT_LENGTH(NONBLOCKING));
     tcase_add_test(tests, a_ping_pong_inside_a_larger_job_is_between_its_first_two_ranks);
     tcase_add_loop_test(tests, a_bad_row_is_named_with_its_cause, 0, CT_LENGTH(REFUSED));
     tcase_add_loop_test(tests, mangled_text_is_refused_or_gives_sound_timings, 0, CT_LENGTH(SAME));
