@@ -56,7 +56,12 @@ static void open_sides(ct_job *job)
 
 static void run(ct_job *job)
 {
-    ct_make_call(job->collective, &job->sent, &job->received, MPI_SUM, job->root, job->comm);
+    MPI_Request request =
+        ct_start_call(job->collective, &job->sent, &job->received, MPI_SUM, job->root, job->comm);
+    if (job->computing_s > 0)
+        ct_wait_until(ct_now_s() + job->computing_s);
+    if (ct_is_nonblocking(job->collective))
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
 /* The last rank comes late, and must not have heard by then that rank 0 has left. */

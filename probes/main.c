@@ -170,8 +170,11 @@ static void time_pairs(const probe *p, char *arguments)
     ct_time_in_rounds(p->team, &operation, bytes, steerings, count, &rounds, timings);
     for (int i = 0; i < count; i++) {
         timings[i].repeats = rounds.count;
-        for (int round = 0; round < rounds.count; round++)
+        for (int round = 0; round < rounds.count; round++) {
             ct_reply("round %d %d %.6e", i, round, rounds.times_s[round][i]);
+            if (ct_is_nonblocking(operation.collective))
+                ct_reply("overlapped %d %d %.6e", i, round, rounds.overlapped_s[round][i]);
+        }
     }
     report_samples(p->team, steerings, count, timings);
 }

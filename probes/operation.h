@@ -22,8 +22,9 @@ typedef struct {
     MPI_Comm copy;   /* for the operations on communicators */
     colltune_collective collective;
     ct_arguments sent, received;
-    int root;          /* of the next run */
-    int element_bytes; /* of the next run, or 0 for the unsigned ints that can be checked */
+    int root;           /* of the next run */
+    int element_bytes;  /* of the next run, or 0 for the unsigned ints that can be checked */
+    double computing_s; /* between the next run's start and its wait, if it is non-blocking */
     bool output_was_written;
     ct_one_sided one_sided;
     struct ct_window *window;

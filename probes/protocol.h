@@ -20,6 +20,7 @@
  *   interval INDEX LOW_SECONDS HIGH_SECONDS   (after its sample, if a style asks for one)
  *   first INDEX SECONDS   (after its sample: the first call on its new communicator)
  *   round INDEX ROUND SECONDS   (for a pair command)
+ *   overlapped INDEX ROUND SECONDS   (the same with computation, for a non-blocking collective)
  *   pulse SECONDS   (a round trip through the layout's ranks; also after time and pair)
  *   trial INDEX right|wrong   (as each ends, in ascending order)
  *   error TEXT */

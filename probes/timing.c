@@ -28,6 +28,7 @@ typedef struct {
     double start_s;
     int root, element_bytes;
     bool nonblocking; /* in place of the operation's own form */
+    double computing_s;
 } order;
 
 enum { TIME_S, LATE, WRONG, OUTCOME_SIZE };
@@ -38,8 +39,10 @@ typedef struct {
     const ct_steering *steerings;
     ct_job job;
     ct_method method;
-    int root, element_bytes; /* of the next order */
-    bool nonblocking;        /* likewise */
+    /* Of the next order: */
+    int root, element_bytes;
+    bool nonblocking;
+    double computing_s;
 } timer;
 
 typedef struct {
@@ -100,6 +103,7 @@ static void obey(timer *a, order *next, double outcome[OUTCOME_SIZE])
     a->job.element_bytes = next->element_bytes;
     colltune_collective collective = a->operation->collective;
     a->job.collective = next->nonblocking ? ct_nonblocking_form(collective) : collective;
+    a->job.computing_s = next->computing_s;
     ct_control_engage(steering);
     if (next->what == CHECK)
         ct_job_spoil_output(a->operation, &a->job);
@@ -118,7 +122,8 @@ static void command(timer *a, action what, int choice, double lead_s, double out
 {
     if (what != FINISH && !ct_simulated && ct_now_s() >= a->team->stale_at_s)
         obey(a, &(order){.what = SET_CLOCKS}, outcome);
-    order next = {what, choice, ct_now_s() + lead_s, a->root, a->element_bytes, a->nonblocking};
+    order next = {what,           choice,        ct_now_s() + lead_s, a->root, a->element_bytes,
+                  a->nonblocking, a->computing_s};
     obey(a, &next, outcome);
 }
 
@@ -272,6 +277,17 @@ static int root_of(const ct_rounds *rounds, int round, int ranks)
     return (int)((int64_t)(rounds->first + round) * rounds->root_stride % ranks);
 }
 
+static void overlap_round(timer *a, const int *turns, int count, int round, ct_rounds *rounds)
+{
+    if (!ct_is_nonblocking(a->operation->collective))
+        return;
+    a->computing_s = rounds->times_s[round][0];
+    for (const int *i = turns; i < turns + count; i++)
+        rounds->overlapped_s[round][*i] =
+            time_once(a, *i, a->computing_s + rounds->times_s[round][*i]);
+    a->computing_s = 0;
+}
+
 static void lead_rounds(timer *a, int count, ct_rounds *rounds, ct_timing *timings)
 {
     uint64_t seed = (uint64_t)(1e9 * ct_now_s());
@@ -284,11 +300,14 @@ static void lead_rounds(timer *a, int count, ct_rounds *rounds, ct_timing *timin
         counts = counts && needs_no_warm_up(a, *i, timings[*i].time_s);
     }
     a->element_bytes = rounds->element_bytes;
+    if (counts)
+        overlap_round(a, turns, count, 0, rounds);
     for (int round = counts; round < rounds->count; round++) {
         a->root = root_of(rounds, round, a->job.ranks);
         shuffle(turns, count, ct_stir(seed, (uint64_t)round));
         for (int *i = turns; i < turns + count; i++)
             rounds->times_s[round][*i] = timings[*i].time_s = time_once(a, *i, timings[*i].time_s);
+        overlap_round(a, turns, count, round, rounds);
     }
 }
 

@@ -43,6 +43,9 @@ typedef struct {
     int first, count;
     int root_stride; /* round k has the root k times this, modulo the ranks */
     double times_s[CT_MAX_ROUNDS][CT_MAX_CHOICES]; /* the result, on rank 0 */
+    /* For a non-blocking call, the same with computation between its start and its wait. That takes
+     * as long as the round's first choice did. */
+    double overlapped_s[CT_MAX_ROUNDS][CT_MAX_CHOICES];
 } ct_rounds;
 
 /* Of the timings, it sets only whether each choice is right, and its last time. */

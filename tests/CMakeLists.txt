@@ -24,9 +24,9 @@ set(TIMED bench calibrate dashboard_page faults han manual mpich slurm workload)
 
 # Labels say which scripts are worth another run. The rest spend their time inside one MPI.
 set(FOR_mpich gpu guest profile_split installing_mpich mpich selector sharing)
-set(FOR_openmpi5 conformance guest han sharing)
-set(FOR_sanitizer gpu inputs installing profile profile_split replay result selector serve sharing store upload
-  virtual workload)
+set(FOR_openmpi5 conformance guest han nonblocking sharing)
+set(FOR_sanitizer gpu inputs installing nonblocking profile profile_split replay result selector serve sharing store
+  upload virtual workload)
 
 function(add_script_test name topic)
   add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest -v ${ARGN}

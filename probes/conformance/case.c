@@ -2,6 +2,7 @@
 
 #include "probes/conformance/arguments.h"
 #include "probes/conformance/buffer.h"
+#include "src/guest/persistent.h"
 
 /* How long a barrier's root stays away, to see whether anyone leaves without it. */
 static const double STRAGGLING_S = 1e-4;
@@ -146,6 +147,52 @@ static bool barrier_holds(const part *p, MPI_Comm comm)
     return !early;
 }
 
+#ifdef CT_PERSISTENT
+#define SET_UP(NAME, Name, Iname, ...)                             \
+    case COLLTUNE_I##NAME:                                         \
+        CT_PERSISTENT(Name)(__VA_ARGS__, MPI_INFO_NULL, &request); \
+        break;
+#else
+#define SET_UP(...)
+#endif
+
+/* MPI_REQUEST_NULL if the MPI has no persistent collectives. */
+static MPI_Request set_up(colltune_collective collective, const ct_arguments *s,
+                          const ct_arguments *r, MPI_Op op, int root, MPI_Comm comm)
+{
+    MPI_Request request = MPI_REQUEST_NULL;
+    switch (collective) {
+        CT_CALLS(SET_UP)
+    default:
+        (void)s, (void)r, (void)op, (void)root, (void)comm;
+    }
+    return request;
+}
+
+static void run_once(MPI_Request *persistent)
+{
+    MPI_Start(persistent);
+    MPI_Wait(persistent, MPI_STATUS_IGNORE);
+}
+
+/* A persistent call first runs on other data, of which nothing may stay behind. */
+static void fill_and_call(const part *p, const ct_arguments *s, const ct_arguments *r, MPI_Op op,
+                          MPI_Comm comm)
+{
+    const ct_case *c = p->c;
+    MPI_Request request =
+        c->persistent ? set_up(c->collective, s, r, op, c->root, comm) : MPI_REQUEST_NULL;
+    if (request == MPI_REQUEST_NULL) {
+        fill_input(p);
+        ct_make_call(c->collective, s, r, op, c->root, comm);
+        return;
+    }
+    run_once(&request);
+    fill_input(p);
+    run_once(&request);
+    MPI_Request_free(&request);
+}
+
 bool ct_case_is_right(const ct_case *c, MPI_Comm comm)
 {
     part p = {c, .flow = ct_collectives[c->collective].flow};
@@ -160,9 +207,8 @@ bool ct_case_is_right(const ct_case *c, MPI_Comm comm)
     ct_arguments s;
     ct_arguments r;
     arrange(&p, &s, &r);
-    fill_input(&p);
     MPI_Op op = ct_op_make(c->reduction, &p.send.element);
-    ct_make_call(c->collective, &s, &r, op, c->root, comm);
+    fill_and_call(&p, &s, &r, op, comm);
     ct_op_free(c->reduction, op);
     bool right = output_is_right(&p) && (p.input == p.output || input_is_intact(&p)) &&
                  ct_buffer_guards_hold(&p.send) && ct_buffer_guards_hold(&p.receive);

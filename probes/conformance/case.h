@@ -20,6 +20,7 @@ typedef struct {
     int units;      /* in a block */
     bool uneven;    /* blocks have about twice the units, as many, or none, and lie scattered */
     bool in_place;
+    bool persistent; /* where the MPI has that form */
     ct_element_kind sent, received;
     ct_reduction reduction;
     ct_ignored_values ignored;

@@ -85,6 +85,7 @@ bool ct_draw_case(const ct_sampler *sampler, int index, ct_case *c)
                  : draw(&state, 2)         ? CT_NULL_VALUES
                                            : CT_STRAY_VALUES;
     draw_kinds(&state, trial, sampler->rank, c);
+    c->persistent = ct_is_nonblocking(collective) && draw(&state, 2);
     c->unit_words = trial == CT_TRIAL_PLAIN ? 1 : trial == CT_TRIAL_PADDED ? 3 : 2;
     c->reduction = reduction_for(trial, c);
     return ct_trials_of(collective) >> trial & 1 &&

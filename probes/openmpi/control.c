@@ -3,6 +3,7 @@
 
 #include "probes/cvar.h"
 #include "probes/openmpi/components.h"
+#include "probes/openmpi/libnbc.h"
 #include "probes/openmpi/names.h"
 #include "probes/openmpi/ucc.h"
 #include "probes/openmpi/ucc_settings.h"
@@ -80,6 +81,7 @@ void ct_control_prepare(const ct_mode *mode)
         add_tune_file(mode->tuning_directory);
     tuning_is_for_ucc = ct_ucc_prepare(mode);
     ct_components_prepare(mode);
+    ct_libnbc_prepare();
     ct_own_prepare();
 }
 
@@ -162,6 +164,7 @@ void ct_control_start(const ct_mode *mode)
     if (!tuning_is_for_ucc)
         check_settings(mode);
     ct_own_start();
+    ct_libnbc_start();
     report_transports();
     if (*overriding.text)
         ct_reply("fact " CT_FACT_WARNINGS
@@ -219,6 +222,8 @@ ct_steering ct_control_steer(MPI_Comm parent, colltune_collective collective,
 {
     if (ct_is_ucc_choice(choice))
         return ct_ucc_steer(parent, collective, choice);
+    if (ct_is_nonblocking(collective))
+        return ct_libnbc_steer(parent, collective, choice);
     bool is_forced = !ct_is_own(choice) && !ct_choice_is_default(choice);
     int id = is_forced && !ct_is_han_choice(choice) ? id_of(collective, choice->algorithm) : 0;
     ct_steering steering = {0};
@@ -240,11 +245,13 @@ ct_steering ct_control_steer(MPI_Comm parent, colltune_collective collective,
     return steering;
 }
 
-/* Open MPI's algorithms always fall back, and its rules see nothing but a size. It keeps
- * derived datatypes from UCC, and so from its rules. */
+/* Open MPI's algorithms always fall back, and its rules see nothing but a size. It keeps derived
+ * datatypes from UCC, and the selector keeps a user's operations from libnbc's rules. */
 ct_steering ct_control_steer_as_file(MPI_Comm parent, colltune_collective collective,
                                      const colltune_choice *choice, unsigned *guards)
 {
-    *guards = ct_is_ucc_choice(choice) ? CT_GUARD_DERIVED : 0;
+    *guards = ct_is_ucc_choice(choice)        ? CT_GUARD_DERIVED
+              : ct_is_nonblocking(collective) ? CT_GUARD_USER_OPS
+                                              : 0;
     return ct_control_steer(parent, collective, choice);
 }

@@ -23,6 +23,23 @@
 #define CT_PARAMETERS(count) CT_WORDS_##count(void *)
 #define CT_ARGUMENTS(count) CT_WORDS_##count()
 
+/* Counts of words are pasted into names, so no sum will do. */
+#define CT_AFTER_1 2
+#define CT_AFTER_2 3
+#define CT_AFTER_3 4
+#define CT_AFTER_4 5
+#define CT_AFTER_5 6
+#define CT_AFTER_6 7
+#define CT_AFTER_7 8
+#define CT_AFTER_8 9
+#define CT_AFTER_9 10
+#define CT_AFTER_10 11
+#define CT_AFTER_11 12
+#define CT_AFTER_12 13
+#define CT_AFTER_13 14
+#define CT_AFTER_EXPANDED(words) CT_AFTER_##words
+#define CT_AFTER(words) CT_AFTER_EXPANDED(words)
+
 /* Runs of parameters that C's collectives have in common, and the same as arguments. */
 #define CT_OPERANDS(count) \
     const void *sendbuf, void *recvbuf, count, MPI_Datatype datatype, MPI_Op op

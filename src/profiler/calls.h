@@ -9,27 +9,7 @@
 #define CT_PROFILER_CALLS_H
 
 #include "src/guest/calls.h"
-
-#ifdef OPEN_MPI
-#include <mpi-ext.h>
-#endif
-
-/* Counts of words are pasted into names, so no sum will do. */
-#define CT_AFTER_1 2
-#define CT_AFTER_2 3
-#define CT_AFTER_3 4
-#define CT_AFTER_4 5
-#define CT_AFTER_5 6
-#define CT_AFTER_6 7
-#define CT_AFTER_7 8
-#define CT_AFTER_8 9
-#define CT_AFTER_9 10
-#define CT_AFTER_10 11
-#define CT_AFTER_11 12
-#define CT_AFTER_12 13
-#define CT_AFTER_13 14
-#define CT_AFTER_EXPANDED(words) CT_AFTER_##words
-#define CT_AFTER(words) CT_AFTER_EXPANDED(words)
+#include "src/guest/persistent.h"
 
 /* Open MPI's mpi_f08 goes past ompi_*_f in calls that have a logical argument. The spelling with no
  * underscore is left out, since a C library may well have an mpi_send of its own. */
@@ -147,13 +127,13 @@
     X(Dist_graph_create_adjacent, dist_graph_create_adjacent, DIST_GRAPH_CREATE_ADJACENT, 10, \
       ct_time_constructor, 0)
 
-/* Open MPI 4 has the persistent collectives as an extension, and 5 ahead of its MPI_VERSION. */
-#if MPI_VERSION >= 4 || OMPI_MAJOR_VERSION >= 5
+#ifdef CT_PERSISTENT_IS_STANDARD
 #define CT_PERSISTENT_FORM(names, Name, name, NAME, ...) \
     names(Name##_init, name##_init, NAME##_INIT, __VA_ARGS__)
-#elif defined OMPI_HAVE_MPI_EXT_PCOLLREQ
+#elif defined CT_PERSISTENT
 #define CT_PERSISTENT_FORM(names, Name, name, NAME, words, ...) \
-    CT_C_NAME(MPIX_##Name##_init, words, CT_C, __VA_ARGS__)
+    CT_C_NAME(MPIX_##Name##_init, words, CT_C, __VA_ARGS__)     \
+    CT_PERSISTENT_FORTRAN_NAMES(CT_FORTRAN_NAME, name, NAME, CT_AFTER(words), __VA_ARGS__)
 #else
 #define CT_PERSISTENT_FORM(...)
 #endif

@@ -6,29 +6,29 @@
 
 #if defined(OPEN_MPI)
 
-/* NULL if there is no such variable. MPI_T would load all of Open MPI's components to answer. */
-static const void *variable(const char *name)
+/* MPI_T would load all of Open MPI's components to answer. */
+void *ct_mpi_variable(const char *name)
 {
     int (*find)(const char *, int *) = NULL;
     int (*get)(int, const void *, void *, void *) = NULL;
     *(void **)&find = dlsym(RTLD_DEFAULT, "mca_base_var_find_by_name");
     *(void **)&get = dlsym(RTLD_DEFAULT, "mca_base_var_get_value");
     int index = 0;
-    const void *value = NULL;
+    void *value = NULL;
     return find && get && find(name, &index) == 0 && get(index, &value, NULL, NULL) == 0 ? value
                                                                                          : NULL;
 }
 
 bool ct_mpi_tolerates_faults(void)
 {
-    const bool *enabled = variable("mpi_ft_enable");
+    const bool *enabled = ct_mpi_variable("mpi_ft_enable");
     return enabled && *enabled;
 }
 
 int ct_mpi_calls_per_barrier(void)
 {
-    const int *periods[] = {variable("coll_sync_barrier_before"),
-                            variable("coll_sync_barrier_after")};
+    const int *periods[] = {ct_mpi_variable("coll_sync_barrier_before"),
+                            ct_mpi_variable("coll_sync_barrier_after")};
     int least = 0;
     for (int i = 0; i < 2; i++)
         if (periods[i] && *periods[i] > 0 && (least == 0 || *periods[i] < least))
@@ -36,7 +36,26 @@ int ct_mpi_calls_per_barrier(void)
     return least;
 }
 
+bool ct_mpi_call_in_progress(int (*poll)(void))
+{
+    int (*add)(int (*)(void)) = NULL;
+    *(void **)&add = dlsym(RTLD_DEFAULT, "opal_progress_register");
+    return add && add(poll) == 0;
+}
+
 #else
+
+void *ct_mpi_variable(const char *name)
+{
+    (void)name;
+    return NULL;
+}
+
+bool ct_mpi_call_in_progress(int (*poll)(void))
+{
+    (void)poll;
+    return false;
+}
 
 bool ct_mpi_tolerates_faults(void)
 {

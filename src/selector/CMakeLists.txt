@@ -1,4 +1,4 @@
-set(ONLY_PRELOADED wrap_fortran.c wrap_joining.c)
+set(ONLY_PRELOADED wrap_fortran.c wrap_joining.c wrap_nonblocking_fortran.c)
 file(GLOB SOURCES CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
 list(REMOVE_ITEM SOURCES gates.c ${ONLY_PRELOADED})
 

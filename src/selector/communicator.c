@@ -1,6 +1,7 @@
 #include "src/selector/communicator.h"
 
 #include "src/runtime/connection.h"
+#include "src/selector/steering.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -57,12 +58,42 @@ ct_communicator *ct_communicator_find(MPI_Comm comm)
     return ct_last_used.state;
 }
 
+/* A communicator with ranks of another job has no nodes. */
+static void settle_nonblocking(ct_communicator *state, const ct_placement *placement)
+{
+    for (colltune_collective each = COLLTUNE_IALLGATHER;
+         !state->forced && each < COLLTUNE_COLLECTIVE_COUNT; each++)
+        state->plans[each] = placement->nodes > 0 ? ct_plans_for(ct_selector.plans, each,
+                                                                 ct_placement_layout(placement))
+                                                  : NULL;
+    state->knows_layout = true;
+}
+
+const ct_plan *ct_communicator_nonblocking_plan(ct_communicator *state,
+                                                colltune_collective collective, int bytes)
+{
+    const ct_plan *list = state->plans[collective];
+    const ct_plan *plan = list ? ct_plan_at(list, (uint32_t)bytes) : NULL;
+    if (!plan || !plan->algorithm)
+        return NULL;
+    if (state->knows_layout)
+        return plan;
+    ct_placement placement = {0};
+    if (!ct_placement_find(state->comm, ct_selector.seats, &placement))
+        PMPI_Abort(state->comm, MPI_ERR_NO_MEM);
+    settle_nonblocking(state, &placement);
+    ct_placement_free(&placement);
+    return ct_communicator_nonblocking_plan(state, collective, bytes);
+}
+
 /* Leaves it unconnected if no plan has an own algorithm. All ranks see one layout, and so agree. */
 static void connect_and_settle(ct_communicator *state)
 {
     state->placement = ct_wire_connect(&state->wire, state->comm);
+    if (state->placement)
+        settle_nonblocking(state, state->placement);
     bool any = false;
-    for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++) {
+    for (colltune_collective each = 0; !ct_is_nonblocking(each); each++) {
         if (!state->placement)
             state->plans[each] = NULL;
         else if (!state->forced)
@@ -106,6 +137,7 @@ void ct_communicators_start(void)
 {
     ct_connections_start(ct_selector.threaded, ct_selector.seats);
     ct_attachments_start(forget);
+    ct_steering_start();
     /* Now, while there is sure to be a slot for it. */
     ct_communicator *world = ct_selector.plans ? ct_communicator_find(MPI_COMM_WORLD) : NULL;
     if (world && !world->is_left_to_mpi)

@@ -20,6 +20,7 @@ typedef struct {
     MPI_Comm comm;
     int calls_since_barrier;
     bool is_left_to_mpi; /* for good, and on every rank */
+    bool knows_layout;   /* so its non-blocking collectives' plans are those for it */
     ct_plan *forced;     /* what stands in for the table, or NULL */
     /* The last pair that a reduction was allowed with. */
     MPI_Datatype checked_type;
@@ -92,5 +93,9 @@ static inline const ct_plan *ct_communicator_plan(ct_communicator *state,
     return !plan->algorithm->shares || (state->wire.lane && state->placement->nodes == 1) ? plan
                                                                                           : NULL;
 }
+
+/* NULL for the MPI's own choice. It sends no messages. */
+const ct_plan *ct_communicator_nonblocking_plan(ct_communicator *state,
+                                                colltune_collective collective, int bytes);
 
 #endif

@@ -1,5 +1,6 @@
 #include "src/selector/plans.h"
 
+#include "src/algorithms/libnbc.h"
 #include "src/core/mpi_name.h"
 #include "src/core/status.h"
 #include "src/core/tally.h"
@@ -24,16 +25,34 @@ struct ct_plans {
     collective_plans of[COLLTUNE_COLLECTIVE_COUNT];
 };
 
+int ct_plan_algorithm_count(void)
+{
+    return ct_own_algorithm_count + ct_libnbc_algorithm_count;
+}
+
+const ct_algorithm *ct_plan_algorithm(int index)
+{
+    return index < ct_own_algorithm_count ? ct_own_algorithms[index]
+                                          : &ct_libnbc_algorithms[index - ct_own_algorithm_count];
+}
+
+static int index_of(colltune_collective collective, const char *name)
+{
+    int in_libnbc = ct_libnbc_algorithm_find(collective, name);
+    return in_libnbc < 0 ? ct_own_algorithm_find(collective, name)
+                         : ct_own_algorithm_count + in_libnbc;
+}
+
 bool ct_plan_from(colltune_collective collective, const colltune_choice *choice, ct_plan *plan)
 {
     *plan = (ct_plan){.index = -1};
     if (ct_choice_is_default(choice))
         return true;
-    int index = ct_own_algorithm_find(collective, choice->algorithm);
+    int index = index_of(collective, choice->algorithm);
     int branches = choice->radix    ? choice->radix
                    : choice->fanout ? choice->fanout
                                     : CT_USUAL_FANOUT;
-    *plan = (ct_plan){index < 0 ? NULL : ct_own_algorithms[index], 0, choice->segment_bytes, index,
+    *plan = (ct_plan){index < 0 ? NULL : ct_plan_algorithm(index), 0, choice->segment_bytes, index,
                       branches};
     return index >= 0 && branches >= 2 && branches <= CT_MOST_BRANCHES;
 }

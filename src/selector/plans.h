@@ -8,7 +8,7 @@
 /* Plans come in lists, by ascending size, which end with one from CT_PLANS_END. A list is NULL if
  * all calls go to the MPI. */
 typedef struct {
-    const ct_algorithm *algorithm; /* NULL for the MPI's own collective */
+    const ct_algorithm *algorithm; /* NULL for the MPI's own choice */
     uint32_t from_bytes;
     int segment_bytes;
     int index; /* of the algorithm, or -1 */
@@ -23,6 +23,10 @@ static inline const ct_plan *ct_plan_at(const ct_plan *list, uint32_t bytes)
         list++;
     return list;
 }
+
+/* What a plan's index numbers: colltune's own algorithms, and then libnbc's. */
+int ct_plan_algorithm_count(void);
+const ct_algorithm *ct_plan_algorithm(int index);
 
 /* False if the choice names an algorithm or a parameter that this library lacks. */
 bool ct_plan_from(colltune_collective collective, const colltune_choice *choice, ct_plan *plan);

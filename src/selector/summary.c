@@ -1,6 +1,6 @@
 #include "src/selector/summary.h"
 
-#include "src/algorithms/algorithm.h"
+#include "src/selector/plans.h"
 
 #include <mpi.h>
 #include <stdatomic.h>
@@ -12,7 +12,7 @@ static atomic_ullong *calls;
 
 static int counter_count(void)
 {
-    return COLLTUNE_COLLECTIVE_COUNT + ct_own_algorithm_count;
+    return COLLTUNE_COLLECTIVE_COUNT + ct_plan_algorithm_count();
 }
 
 void ct_summary_start(void)
@@ -49,8 +49,8 @@ void ct_summary_stop(void)
     PMPI_Reduce(mine, all, counters, MPI_UNSIGNED_LONG_LONG, MPI_SUM, 0, MPI_COMM_WORLD);
     for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++) {
         print_line(each, CT_DEFAULT, all[each]);
-        for (int i = 0; i < ct_own_algorithm_count; i++)
-            if (ct_own_algorithms[i]->collective == each)
-                print_line(each, ct_own_algorithms[i]->name, all[COLLTUNE_COLLECTIVE_COUNT + i]);
+        for (int i = 0; i < ct_plan_algorithm_count(); i++)
+            if (ct_plan_algorithm(i)->collective == each)
+                print_line(each, ct_plan_algorithm(i)->name, all[COLLTUNE_COLLECTIVE_COUNT + i]);
     }
 }

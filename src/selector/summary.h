@@ -7,7 +7,7 @@
 /* A rank that has no memory for its counters counts nothing. */
 void ct_summary_start(void);
 
-/* `algorithm` is an index of ct_own_algorithms, or -1 for the MPI's collective. */
+/* `algorithm` is a plan's index, or -1 for the MPI's own choice. */
 void ct_summary_count(colltune_collective collective, int algorithm);
 
 /* Collective over MPI_COMM_WORLD. Rank 0 prints the sums. */

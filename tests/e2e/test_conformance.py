@@ -47,7 +47,7 @@ class KnownHazards(Case):
         choices = collections.defaultdict(list)
         with Battery(mpirun(2), "search") as battery:
             for collective, name in battery.algorithms:
-                if not name.startswith("colltune."):
+                if not name.startswith("colltune.") and not collective.startswith("i"):
                     choices[collective] += [(name, 0), (name, 24)][:1 + takes_segments(collective, name)]
         shipped = set()
         for turn in range(max(map(len, choices.values()))):

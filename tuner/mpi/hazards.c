@@ -46,6 +46,9 @@ unsigned ct_choice_lacks(const ct_adapter *adapter, const ct_algorithm *algorith
                          const colltune_choice *choice, unsigned assumptions)
 {
     unsigned failed = ct_algorithm_hazards(algorithm, choice);
+    /* The selector serves programs of every kind, whatever was assumed for the files. */
+    if (algorithm->target == COLLTUNE_TARGET_SELECTOR)
+        return failed & CT_BATTERY ? CT_NO_EXCUSE : 0;
     unsigned lacking = ct_assumptions_lacking(algorithm->collective, failed, assumptions);
     if (failed & CT_FAILS_HUGE)
         lacking |= ct_threshold_needs(adapter, algorithm->collective) & ~assumptions;

@@ -233,6 +233,7 @@ static void add_algorithms(ct_catalog *catalog)
 {
     ct_add_openmpi_algorithms(catalog);
     ct_add_own_algorithms(catalog);
+    ct_add_libnbc_algorithms(catalog);
 }
 
 static void add_algorithms_with_han(ct_catalog *catalog)
@@ -254,6 +255,7 @@ static void add_algorithms_with_ucc(ct_catalog *catalog)
 {
     ct_ucc_add_algorithms(catalog);
     ct_add_own_algorithms(catalog);
+    ct_add_libnbc_algorithms(catalog);
 }
 
 static const ct_adapter UNDER_UCC = {
