@@ -24,134 +24,75 @@ function candidatesToDraw(view, rules, everySetting) {
  * Times by size on the view's layout, or by ranks for a collective that has only one size.
  * @param {View} view
  */
-function timesOf({result, target, collective, layout}) {
+function timesOf({result, target, collective, layout, call}) {
   const bySize = collective.sizes.length > 1;
   const layouts = bySize ? [layout] : collective.layouts.filter(each => each.ppn === layout.ppn);
   /** @param {Layout} where @param {number} bytes @param {number | null} us */
-  const point = (where, bytes, us) => ({x: bySize ? bytes : where.nodes * where.ppn, y: us ?? NaN});
-  /** @param {(where: LayoutData) => (number | null)[]} times */
-  const curve = times => layouts.flatMap(each => times(each).map((us, i) => point(each, collective.sizes[i], us)));
+  const point = (where, bytes, us) => ({x: bySize ? bytes : ranksOf(where), y: us ?? NaN});
+  const calls = layouts.flatMap(where => {
+    const rules = rulesFor(result, target, collective.name, where);
+    return callsOn(collective, where).map(each => ({...each, where, rules}));
+  });
   return {
     /** @type {Axis} */
     axis: bySize ? {...SIZE_AXIS, title: collective.sized_by_block ? 'Size of one rank’s block' : 'Message size'} :
                    {title: 'Ranks', log: 2, say: sayNumber},
     title: bySize ? `Times on ${sayLayoutInFull(layout)}` : `Times with ${sayCount(layout.ppn, 'rank')} per node`,
-    tuned: curve(each => tunedTimes(collective, each, rulesFor(result, target, collective.name, each))),
+    tuned: calls.map(each => point(each.where, each.bytes, tunedTime(collective, each, each.rules))),
+    cursor: point(layout, call.bytes, null).x,
     /** @param {number} index */
-    predicted: index => curve(each => each.predicted_us[index] ?? []),
+    predicted: index => calls.map(each => point(each.where, each.bytes, each.predicted_us[index])),
     /** @param {number} index */
     measured: index => layouts.flatMap(each =>
       each.measured.filter(([candidate]) => candidate === index).map(([, bytes, us]) => point(each, bytes, us))),
   };
 }
 
-/** @param {View} view */
-function curvesPanel(view) {
-  const rules = rulesFor(view.result, view.target, view.collective.name, view.layout);
+/** @param {View} view @param {ReturnType<candidatesToDraw>} drawn @param {boolean} tuned */
+function curvesPlot(view, drawn, tuned) {
   const times = timesOf(view);
-  const tuned = rules.some(rule => !isDefault(rule));
+  const series = [
+    ...drawn.flatMap(({choice, index, look}) => [
+      lineSeries(`${sayChoice(choice)}, predicted`, look, times.predicted(index),
+          isDefault(choice) ? {borderWidth: 2.2, borderDash: [6, 4]} : {}),
+      dotSeries(`${sayChoice(choice)}, measured`, look, times.measured(index)),
+    ]),
+    lineSeries('tuned, predicted', {...DEFAULT_LOOK, colour: '#f0e44290'}, tuned ? times.tuned : [],
+        {borderWidth: 11, borderCapStyle: 'round', borderJoinStyle: 'round', order: 1}),
+  ];
+  return [el('h3', times.title, el('small', 'Markers are timed, lines are predicted')),
+    plot(`${view.collective.name}: ${times.title}. The table below has the times.`, times.axis, TIME_AXIS,
+        [...series, uprightSeries('the chosen call', DEFAULT_LOOK, times.cursor, series.flatMap(each => each.data))])];
+}
+
+/** What is hidden stays so from one view to the next. @returns {(view: View) => Content} */
+function curvesPanel() {
   const hidden = new Set();
-  const chart = el('div');
-  const legend = el('div.legend');
   let everySetting = false;
-  const draw = () => {
-    const drawn = candidatesToDraw(view, rules, everySetting).filter(({choice}) => !hidden.has(choice.algorithm));
-    fill(chart, plot(`${view.collective.name}: ${times.title}`, times.axis, TIME_AXIS, [
-      ...drawn.flatMap(({choice, index, look}) => [
-        lineSeries(`${sayChoice(choice)}, predicted`, look, times.predicted(index),
-            isDefault(choice) ? {borderWidth: 2.2, borderDash: [6, 4]} : {}),
-        dotSeries(`${sayChoice(choice)}, measured`, look, times.measured(index)),
-      ]),
-      lineSeries('tuned, predicted', {...DEFAULT_LOOK, colour: '#f0e44290'}, tuned ? times.tuned : [],
-          {borderWidth: 11, borderCapStyle: 'round', borderJoinStyle: 'round', order: 1}),
-    ]));
-  };
-  const settings = groupBy(view.collective.candidates, each => each.algorithm);
-  const toggles = [...looksFor(view)].filter(([name]) => settings.has(name)).map(([name, look]) => {
-    const barred = !settings.get(name)?.some(each => each.admitted);
-    const toggle = button('button', legendEntry(look, [name, barred && el('small', '(left out)')]), () => {
-      if (!hidden.delete(name)) hidden.add(name);
-      toggle.setAttribute('aria-pressed', String(!hidden.has(name)));
+  return view => {
+    const rules = rulesFor(view.result, view.target, view.collective.name, view.layout);
+    const tuned = rules.some(rule => !isDefault(rule));
+    const chart = el('div');
+    const draw = () => fill(chart, curvesPlot(view,
+        candidatesToDraw(view, rules, everySetting).filter(({choice}) => !hidden.has(choice.algorithm)), tuned));
+    const settings = groupBy(view.collective.candidates, each => each.algorithm);
+    const toggles = [...looksFor(view)].filter(([name]) => settings.has(name)).map(([name, look]) => {
+      const barred = !settings.get(name)?.some(each => each.admitted);
+      const toggle = button('button', legendEntry(look, [name, barred && el('small', '(left out)')]), () => {
+        if (!hidden.delete(name)) hidden.add(name);
+        toggle.setAttribute('aria-pressed', String(!hidden.has(name)));
+        draw();
+      });
+      return withAttributes(toggle, {'aria-pressed': String(!hidden.has(name)), 'title': 'Hide or show'});
+    });
+    const box = withAttributes(el('input'), {type: 'checkbox'});
+    box.toggleAttribute('checked', everySetting);
+    box.addEventListener('change', () => {
+      everySetting = !everySetting;
       draw();
     });
-    return withAttributes(toggle, {'aria-pressed': 'true', 'title': 'Hide or show'});
-  });
-  const box = withAttributes(el('input'), {type: 'checkbox'});
-  box.addEventListener('change', () => {
-    everySetting = !everySetting;
-    draw();
-  });
-  fill(legend, toggles, tuned && el('span.entry', el('i.swatch.tuned'), 'tuned'));
-  draw();
-  const hasSettings = candidatesToDraw(view, rules, true).length > candidatesToDraw(view, rules, false).length;
-  return [el('h3', times.title, el('small', 'Markers are measured, lines are predicted')), chart, legend,
-    hasSettings && el('label.note', box, ' Show every segment size, fan-out and radix')];
-}
-
-/** @param {View} view */
-function rulesTable({result, target, collective, layout}) {
-  const rules = rulesFor(result, target, collective.name, layout);
-  const {sizes} = collective;
-  const rows = stretches([rules], sizes[0], sizes[sizes.length - 1])
-      .map(stretch => ({stretch, rule: ruleAt(rules, stretch.from)})).filter(({rule}) => !isDefault(rule))
-      .map(({stretch, rule}) =>
-        [sayStretch(stretch, sizes[0]), sayChoice(rule), rule.verified ? 'verified' : `${rule.basis}, no proof`]);
-  return rows.length ? table([`Sizes on ${sayLayout(layout)}`, 'Algorithm', 'Rule'], rows) :
-                       el('p.note', `Every call on ${sayLayout(layout)} keeps the default.`);
-}
-
-/** The one to show first. @param {Result} result @param {string} target @param {Collective[]} collectives */
-function mostTellingCollective(result, target, collectives) {
-  /** @param {Collective} collective */
-  const score = ({name, timings}) => timings * Math.log(1.001 * (predictedGain(result, target, name) ?? 1));
-  return collectives.map(each => ({each, score: score(each)})).sort((a, b) => b.score - a.score)[0]?.each;
-}
-
-/** A large, tuned layout with many timings. @param {Omit<View, 'layout'>} view */
-function mostTellingLayout({result, target, collective}) {
-  /** @param {LayoutData} layout */
-  const score = layout => layout.measured.length * Math.log(layout.nodes * layout.ppn) *
-      (rulesFor(result, target, collective.name, layout).some(rule => !isDefault(rule)) ? 100 : 1);
-  return collective.layouts.reduce((best, each) => score(each) >= score(best) ? each : best);
-}
-
-/** @param {Result} result */
-function collectivesSection(result) {
-  const collectives = result.collectives.filter(each => each.layouts.length && each.sizes.length);
-  const controls = el('div.controls');
-  const body = el('div.columns');
-  const targets = targetsOf(result);
-  let target = targets[0];
-  let collective = mostTellingCollective(result, target, collectives);
-
-  /** @param {string} newTarget @param {string} name */
-  const draw = (newTarget, name) => {
-    target = newTarget;
-    collective = collectives.find(each => each.name === name) ?? collective;
-    const base = {result, target, collective};
-    const curves = el('div.curves');
-    const rules = el('div.rules');
-    /** @param {LayoutData} layout */
-    const showLayout = layout => {
-      fill(curves, curvesPanel({...base, layout}));
-      fill(rules, rulesTable({...base, layout}));
-    };
-    const layout = mostTellingLayout(base);
-    showLayout(layout);
-    fill(body, el('div', el('h3', `Decision map of ${collective.name}`, el('small', 'Nodes × ranks per node, by size')),
-        decisionMap({...base, layout}, showLayout), rules), curves);
-  };
-  /** @param {string} newTarget @param {string} name */
-  const show = (newTarget, name) => {
-    draw(newTarget, name);
-    fill(controls, picker('Collective', collectives.map(each => each.name), collective.name, key => draw(target, key)),
-        targets.length > 1 && picker('Target', targets, target, key => draw(key, collective.name), sayTarget));
-  };
-  if (!collectives.length) return {element: null, show: () => {}};
-  show(target, collective.name);
-  return {
-    show,
-    element: section('collectives', 'Decisions, and the times behind them',
-        'Pick a collective, and a row of its map to see that layout’s curves.', controls, body),
+    const hasSettings = candidatesToDraw(view, rules, true).length > candidatesToDraw(view, rules, false).length;
+    return [draw(), el('div.legend', toggles, tuned && el('span.entry', el('i.swatch.tuned'), 'tuned')),
+      hasSettings && el('label.note', box, ' Show every segment size, fan-out and radix')];
   };
 }

@@ -22,6 +22,17 @@ function fill(element, ...content) {
   return element;
 }
 
+/**
+ * The same, and the focus goes to the control that takes the place of the one that had it.
+ * @param {HTMLElement} element @param {...Content} content
+ */
+function refill(element, ...content) {
+  const controls = () => /** @type {HTMLElement[]} */ ([...element.querySelectorAll('button, select')]);
+  const focused = controls().findIndex(control => control === document.activeElement);
+  fill(element, content);
+  controls()[focused]?.focus({preventScroll: true});
+}
+
 /** @param {HTMLElement} element @param {Record<string, string>} attributes */
 function withAttributes(element, attributes) {
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
@@ -37,7 +48,7 @@ function withStyle(element, properties) {
 /** @param {number} share */
 const asPercent = share => `${100 * share}%`;
 
-/** @param {string} kind @param {Content} label @param {() => void} action */
+/** @param {string} kind @param {Content} label @param {(event: MouseEvent) => void} action */
 function button(kind, label, action) {
   const element = withAttributes(el(kind, label), {type: 'button'});
   element.addEventListener('click', action);
@@ -57,6 +68,18 @@ function picker(label, keys, chosen, choose, say = key => key) {
   return withAttributes(el('div.picker', buttons), {'role': 'group', 'aria-label': label});
 }
 
+/**
+ * @param {string} label @param {string[][]} options Each is a key and its wording.
+ * @param {string} chosen @param {(key: string) => void} choose
+ */
+function menu(label, options, chosen, choose) {
+  const select = /** @type {HTMLSelectElement} */ (
+    el('select', options.map(([key, text]) => withAttributes(el('option', text), {value: key}))));
+  select.value = chosen;
+  select.addEventListener('change', () => choose(select.value));
+  return el('label.menu', el('span', label), select);
+}
+
 /** @param {string} id @param {string} title @param {Content} lead @param {...Content} content */
 function section(id, title, lead, ...content) {
   return withAttributes(el('section.card', el('h2', title), lead && el('p.lead', lead), content), {id});
@@ -65,14 +88,16 @@ function section(id, title, lead, ...content) {
 /**
  * @param {string[]} headings One that starts with ">" is of a column of numbers.
  * @param {Content[][]} rows
+ * @param {string} [caption] With one, the table is a stop for the keyboard, and each row's first cell names it.
  */
-function table(headings, rows) {
-  /** @param {string} tag @param {Content[]} cells */
-  const line = (tag, cells) =>
-    el('tr', cells.map((cell, i) => el(headings[i].startsWith('>') ? `${tag}.number` : tag, cell)));
-  return el('div.scrolls', el('table',
-      el('thead', line('th', headings.map(heading => heading.replace(/^>/, '')))),
-      el('tbody', rows.map(row => line('td', row)))));
+function table(headings, rows, caption) {
+  /** @param {Content} content @param {number} column @param {string} [scope] Of a heading. */
+  const cell = (content, column, scope) => withAttributes(
+      el(`${scope ? 'th' : 'td'}${headings[column].startsWith('>') ? '.number' : ''}`, content), scope ? {scope} : {});
+  const element = el('div.scrolls', el('table', caption && el('caption', caption),
+      el('thead', el('tr', headings.map((heading, i) => cell(heading.replace(/^>/, ''), i, 'col')))),
+      el('tbody', rows.map(row => el('tr', row.map((content, i) => cell(content, i, caption && !i ? 'row' : '')))))));
+  return caption ? withAttributes(element, {'role': 'region', 'aria-label': caption, 'tabindex': '0'}) : element;
 }
 
 /** @param {string} label @param {string} figure @param {Content} remark */
@@ -80,6 +105,13 @@ const tile = (label, figure, remark) => el('div.tile', el('span', label), el('st
 
 /** @param {Content} text */
 const warning = text => el('p.warning', text);
+
+/** Lines break between its words, and not at an option's hyphens. @param {string} text */
+const shellCode = text => el('code', text.split(' ').map((word, i) => [i > 0 && ' ', el('span.word', word)]));
+
+/** @param {string} text */
+const withOptionsAsCode = text =>
+  text.split(/(--[a-z]+ [\w-]+(?:,[\w-]+)*)/).map((part, i) => i % 2 ? shellCode(part) : part);
 
 /** @param {string} name @param {() => Promise<Blob>} contents */
 function downloadButton(name, contents) {

@@ -19,15 +19,13 @@ const linkPoints = series => series.bytes_us.map(([x, y]) => ({x, y}));
  */
 function fitSeries(pieces, points, look) {
   const sizes = points.map(point => Math.max(1, point.x));
-  const times = points.map(point => point.y);
   return pieces.flatMap((piece, i) => {
     const from = Math.max(piece.from_bytes, Math.min(...sizes));
     const to = pieces[i + 1]?.from_bytes ?? Math.max(...sizes);
     const line = Array.from({length: 25}, (_, step) => from * (to / from) ** (step / 24))
         .map(x => ({x, y: piece.alpha_us + x * piece.beta_ns_per_byte / 1000}));
-    const upright = i ? [Math.min(...times), Math.max(...times)].map(y => ({x: from, y})) : [];
     return [lineSeries(`fit, ${piece.path}`, look, line),
-      lineSeries('protocol switch', look, upright, {borderDash: [3, 4], borderWidth: 1.2, pointHitRadius: 0})];
+      uprightSeries('protocol switch', look, from, i ? points : [])];
   });
 }
 
@@ -95,8 +93,11 @@ function networkSection(result) {
     return section('network', 'Point-to-point',
         'None was measured, so the models rest on the collectives’ timings alone.');
   }
+  const {path, latency_us: latency, bandwidth_mb_per_s: bandwidth} = result.headline;
   return section('network', 'Point-to-point',
       'What one message costs. Each algorithm’s model starts from these figures.',
+      el('div.tiles', latency ? tile('Latency', sayTime(latency), path) : null,
+          bandwidth ? tile('Bandwidth', sayBandwidth(bandwidth), path) : null),
       el('div.columns', pingpongPanel(result), quantitiesPanel(result)),
       el('div.columns.parameters',
           Object.entries(result.parameters).map(([name, rows]) => parameterTable(name, rows))));

@@ -24,6 +24,10 @@ function lookAt(index) {
 /** @param {Look} look @param {Content} label */
 const legendEntry = (look, label) => el('span.entry', withStyle(el('i', look.symbol), {color: look.colour}), label);
 
+/** @param {string} kind Further classes. @param {string} colour @param {...Content} label */
+const swatchEntry = (kind, colour, ...label) =>
+  el('span.entry', withStyle(el(`i.swatch${kind}`), {'--colour': colour}), el('span', label));
+
 /** @param {string} label @param {Look} look @param {Point[]} data @param {object} [more] */
 const lineSeries = (label, look, data, more) =>
   ({label, data, showLine: true, borderColor: look.colour, backgroundColor: look.colour, borderWidth: 1.6,
@@ -33,6 +37,16 @@ const lineSeries = (label, look, data, more) =>
 const dotSeries = (label, look, data, more) =>
   ({label, data, pointStyle: look.marker, backgroundColor: look.colour, borderColor: '#fff', borderWidth: 1,
     pointRadius: look.marker === 'circle' ? 4 : 5, pointHoverRadius: 7, order: -1, ...more});
+
+/**
+ * A dashed line at `x`, as high as the points.
+ * @param {string} label @param {Look} look @param {number} x @param {Point[]} points
+ */
+function uprightSeries(label, look, x, points) {
+  const heights = points.map(point => point.y).filter(y => y > 0).sort((a, b) => a - b);
+  return lineSeries(label, look, [heights[0], heights[heights.length - 1]].map(y => ({x, y})),
+      {borderDash: [3, 4], borderWidth: 1.2, pointHitRadius: 0});
+}
 
 /**
  * Powers of two between two sizes, at most `most` of them, on round units where that can be.

@@ -10,6 +10,13 @@ const REASONS = {
   unknown: 'A tuning file cannot name it',
 };
 
+const WHY_UNTIMED = {
+  probe: 'It does not fit these layouts, or the search did not reach it',
+  simulation: 'It does not fit these layouts, or the search did not reach it',
+  recording: 'The recording lacks it, or the search did not reach it',
+  import: 'The imported timings lack it',
+};
+
 const FAULTS = {wrong: 'Returned wrong data', crashed: 'Crashed', hung: 'Hung'};
 
 /** @param {Result} result */
@@ -42,7 +49,7 @@ function leftOutSection(result) {
           group[0].assumptions?.length ?
               el('small', 'Admitted by ', el('code', `--assume ${group[0].assumptions}`)) : null,
           group[0].reason === 'untimed' &&
-              el('small', 'It does not fit these layouts, the search did not reach it, or the recording lacks it')),
+              el('small', wordFor(WHY_UNTIMED, originOf(result)))),
       el('div', [...groupBy(group, row => row.name)].map(([name, rows]) =>
         el('p', el('b', name), ' ', rows.map(row => row.algorithm).join(', '))))));
   const dropped = [
@@ -58,7 +65,7 @@ function leftOutSection(result) {
   });
   const parts = [faults.length > 0 && table(['Collective', 'Algorithm', 'Fault', 'First seen at'], faults),
     ...dropped, ...reasons];
-  return section('left-out', 'What was left out, and why', parts.some(Boolean) ? '' : 'Nothing.', parts);
+  return section('left-out', 'Algorithms and rules that were left out', parts.some(Boolean) ? '' : 'Nothing.', parts);
 }
 
 /** @param {Result} result */
@@ -70,8 +77,8 @@ function provenanceSection(result) {
     ...Object.keys(names).map(key => /** @type {[string, Content]} */ (
       [wordFor(names, key),
         distinct(result.provenance.flatMap(run => run[key] ?? [])).map(text => el('p', text))])),
-    ['Timings', result.provenance.map(run =>
-      el('p', `${sayMoment(run.started)}: ${wordFor(sources, run.source ?? '')}`))],
+    ['Timings', [el('p', `${sayNumber(result.timings)} of collectives`), result.provenance.map(run =>
+      el('p', `${sayMoment(run.started)}: ${wordFor(sources, run.source ?? '')}`))]],
     ['Search', result.search],
     ['Assumptions', result.assumptions.join(', ') || 'None: safe for every legal program'],
     ['Written', `${sayMoment(result.created)}, by colltune ${result.colltune}`],
@@ -85,23 +92,18 @@ function provenanceSection(result) {
 
 /** @param {Result} result @returns {Content} */
 function reportOf(result) {
-  const collectives = collectivesSection(result);
-  /** @param {string} target @param {string} name */
-  const reveal = (target, name) => {
-    collectives.show(target, name);
-    collectives.element?.scrollIntoView();
-  };
-  const sources = distinct(result.provenance.map(run => run.source));
-  const origin = result.mpi.startsWith('smpi') ? 'simulated' : sources.includes('recording') ? 'from a recording' :
-      sources.includes('import') && 'from imported timings';
+  const explorer = explorerOf(result);
+  const reveal = explorer?.reveal ?? (() => {});
+  const facts = [result.mpi, result.headline.nodes > 0 && `up to ${sayLayoutInFull(result.headline)}`,
+    ownMember(ORIGINS, originOf(result)), sayMoment(result.created)];
   return [
-    el('header.title', el('h1', result.cluster),
-        el('p.meta', [result.mpi, sayMoment(result.created), origin].filter(Boolean).join(' · ')),
-        el('p.sentence', verdictSentence(result))),
-    result.warnings.map(warning),
-    headlineTiles(result),
-    result.collectives.length > 0 && verdictSection(result, reveal),
-    collectives.element,
+    el('header.title', el('h1', result.cluster), el('p.meta', facts.filter(Boolean).join(' · '))),
+    setbackWarnings(result),
+    answerSection(result),
+    workloadSection(result, reveal),
+    verdictSection(result, reveal),
+    defaultsSection(result),
+    explorer?.element,
     networkSection(result),
     errorSection(result),
     leftOutSection(result),

@@ -5,5 +5,10 @@
   /** @type {Result} */
   const result = JSON.parse(document.getElementById('result')?.textContent ?? '');
   document.title = `${result.cluster}: colltune report`;
-  fill(document.getElementsByTagName('main')[0], reportOf(result));
+  const show = () => fill(document.getElementsByTagName('main')[0], reportOf(result));
+  addEventListener('hashchange', () => {
+    show();
+    scrollTo(0, 0);
+  });
+  show();
 }

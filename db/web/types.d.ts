@@ -1,4 +1,4 @@
-// The shapes that the scripts share, for tsc. Result is result.json, and Run a row of the API's lists.
+// The shapes that the scripts share, for tsc. Result is result.json.
 
 declare const Chart: any;
 
@@ -13,6 +13,9 @@ interface LinkSeries extends Layout { quantity: string; bytes_us: [number, numbe
 interface LayoutData extends Layout {
   measured: [candidate: number, bytes: number, us: number, timings: number][];
   predicted_us: (number | null)[][];
+  other_sizes?: number[];
+  other_predicted_us?: (number | null)[][];
+  reasons?: Record<string, {advice: string; sizes: number[]}[]>;
 }
 
 interface Collective {
@@ -21,34 +24,58 @@ interface Collective {
   timings: number;
   errors: Record<string, number>;
   left_out: {algorithm: string; reason: string; assumptions?: string[]}[];
-  candidates: (Choice & {target: string; admitted: boolean})[];
+  candidates: (Choice & {target: string; admitted: boolean; obstacle?: string})[];
   sizes: number[];
   layouts: LayoutData[];
 }
 
-interface Verdict {
+interface Race extends Layout, Choice { bytes: number; default_us: number; tuned_us: number }
+
+interface Measured {
+  gain?: number;
+  gain_low?: number;
+  gain_high?: number;
+  overall_gain?: number;
+  overall_gain_low?: number;
+  overall_gain_high?: number;
+}
+
+interface Verdict extends Measured {
   collective: string;
   rules: number;
   result: string;
   raced?: string;
+  races?: Race[];
   calls?: number;
   withdrawn?: number;
   unraced?: number;
-  gain?: number;
-  gain_low?: number;
-  gain_high?: number;
   reason?: string;
+  advice?: string;
+  possible_gain?: number;
 }
 
-interface Target {
+interface Application {
+  default_s: number;
+  tuned_s: number;
+  gain: number;
+  saved_s?: number;
+  saved_share?: number;
+  raced_share?: number;
+  run_s?: number;
+  most_saved_s?: number;
+  split?: Record<string, number>;
+  costliest?: (Layout & Choice & {collective: string; bytes: number; share: number; gain: number; advice?: string})[];
+}
+
+interface Target extends Measured {
   rules: number;
   unverified_rules: number;
   switch_on?: string;
+  verify?: string;
+  install?: string;
   collectives: Verdict[];
   overall_calls?: number;
-  overall_gain?: number;
-  overall_gain_low?: number;
-  overall_gain_high?: number;
+  application?: Application;
 }
 
 type Figure = 'latency_us' | 'bandwidth_mb_per_s' | 'library_gain' | 'selector_gain';
@@ -75,17 +102,30 @@ interface Result {
   files: {name: string; text: string}[];
 }
 
-type Run = Headline & {
-  id: number;
-  cluster: string;
-  mpi: string;
-  created: string;
-  warnings: number;
-  runs?: number;
-  drift: {figure: Figure; change: number}[];
-};
+interface Gain { mean: number; low?: number; high?: number; calls?: number }
+interface Gains { predicted: boolean; overall?: Gain; tuned?: Gain }
 
-interface View { result: Result; target: string; collective: Collective; layout: LayoutData }
+/** A way to deploy a tuning. Its worth is the workload's gain, or else the overall one. */
+interface Way { key: string; target: Target; gains: Gains; worth: number; readiness: Readiness; assumptions: string[] }
+type Readiness = 'ready' | 'unproved' | 'slight' | 'outdated' | 'study' | 'empty';
+
+interface Stretch { from: number; below: number }
+interface Region extends Stretch {
+  rule: Rule;
+  times_ranks: boolean;
+  from_ppn: number;
+  to_ppn: number;
+  from_ranks: number;
+  to_ranks: number;
+}
+interface Evidence { level: 'proved' | 'timed' | 'predicted'; races: Race[]; timed: number[] }
+interface Call { bytes: number; predicted_us: (number | null)[] }
+
+/** What the reader has chosen: as the address has it, and as the result does. */
+type ReportPlace = {collective?: string; target?: string; layout?: string; bytes?: string};
+type Go = (change: ReportPlace) => void;
+interface View { result: Result; target: string; collective: Collective; layout: LayoutData; call: Call }
+
 interface Look { colour: string; ink: string; marker: string; symbol: string }
 interface Point { x: number; y: number }
 

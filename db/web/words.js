@@ -17,6 +17,16 @@ function sayScaled(value, step, units) {
 /** @param {number} bytes */
 const sayBytes = bytes => sayScaled(bytes, 1024, ['B', 'KiB', 'MiB', 'GiB', 'TiB']);
 
+/** For a threshold or a call, which rounding would move. @param {number} bytes */
+function sayExactBytes(bytes) {
+  const unit = 1024 ** Math.floor(Math.log2(bytes || 1) / 10);
+  if (bytes % unit === 0 || Number((bytes / unit).toPrecision(3)) * unit === bytes) return sayBytes(bytes);
+  return bytes % 1024 ? `${sayNumber(bytes)}\u00a0B` : `${sayNumber(bytes / 1024)}\u00a0KiB`;
+}
+
+/** Both ends belong to it. @param {number} from @param {number} to */
+const saySpan = (from, to) => to === Infinity ? `${from} or more` : from === to ? `${from}` : `${from}–${to}`;
+
 /** @param {number} us */
 const sayTime = us => us === 0 ? '0' : sayScaled(1000 * us, 1000, ['ns', 'µs', 'ms', 's']);
 
@@ -40,6 +50,10 @@ const sayLayout = layout => `${layout.nodes} × ${layout.ppn}`;
 
 /** @param {Layout} layout */
 const sayLayoutInFull = layout => `${sayCount(layout.nodes, 'node')} of ${sayCount(layout.ppn, 'rank')}`;
+
+/** @param {string} collective @param {Layout} layout @param {number} bytes */
+const sayCall = (collective, layout, bytes) =>
+  `${collective}${bytes ? ` of ${sayExactBytes(bytes)}` : ''} on ${sayLayout(layout)}`;
 
 /** @param {string | number} time */
 const sayDay = time =>
@@ -75,7 +89,7 @@ const ownMember = (object, key) =>
   object && Object.prototype.hasOwnProperty.call(object, key) ? object[key] : undefined;
 
 /** @param {string} target */
-const sayTarget = target => wordFor({library: 'Tuning file', selector: 'Selector'}, target);
+const sayTarget = target => wordFor({library: 'Rules file', selector: 'Selector'}, target);
 
 /** @param {string} key Of a parameter, ending in its unit. */
 function sayParameterName(key) {

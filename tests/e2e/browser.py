@@ -17,6 +17,7 @@ FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--d
 
 DESKTOP, PHONE = (1366, 800), (360, 740)
 TAB, ENTER, SPACE, LEFT, UP, RIGHT, DOWN = "\ue004", "\ue007", " ", "\ue012", "\ue013", "\ue014", "\ue015"
+HOME = "\ue011"
 
 
 class Browser:
@@ -91,6 +92,10 @@ class Browser:
                 return
             self.press(TAB)
         raise AssertionError(f"Tab never reaches {xpath}")
+
+    def spoken(self, xpath):
+        """The role and the name that a screen reader is given."""
+        return [self.call(f"{self.find(xpath)}/computed{what}", method="GET") for what in ("role", "label")]
 
     def text(self, selector):
         return self.wait_for(f"document.querySelector({json.dumps(selector)})?.innerText")

@@ -5,9 +5,10 @@ import math
 import sqlite3
 
 from dashboard import small_result
-from harness import HEADER, SOURCE, Case
+from harness import ASSUME_ALL, HEADER, SOURCE, Case
 
 REPLAY = ("--recording", SOURCE / "tests/data/simulated-fat-tree.csv", "--budget", "0.2s")
+SUBJECT = "collective, nodes, ppn, bytes, algorithm, segment, fanout, radix"
 
 
 class Result(Case):
@@ -33,6 +34,40 @@ class Result(Case):
             self.assertEqual(file["text"], (self.site.dir / file["name"]).read_text())
         self.assertNotIn("open-sesame", json.dumps(result))
 
+    def test_each_block_with_rules_has_a_layout(self):
+        self.site.run("calibrate", *REPLAY, "--collectives", "bcast")
+        self.prove([(1001, 64, 127)])
+        self.site.run("tune")
+        layouts = [(each["nodes"], each["ppn"]) for each in self.result()["collectives"][0]["layouts"]]
+        self.assertEqual([(nodes, ppn) for nodes, ppn in layouts if nodes * ppn > 1000], [(1001, 1)])
+
+    def test_explain_tells_a_proved_call_from_the_others_of_its_rule(self):
+        self.site.run("calibrate", *REPLAY, "--collectives", "bcast")
+        self.prove([(1000, 64, 127)])
+        with contextlib.closing(sqlite3.connect(self.site.dir / "colltune.db")) as store, store:
+            store.execute(f"INSERT INTO file_checks ({SUBJECT}, passed, run) SELECT {SUBJECT}, 1, run FROM claims")
+        self.site.run("tune")
+        said = [self.site.json("explain", "bcast", "--nodes", 1000, "--bytes", size) for size in (64, 100)]
+        self.assertEqual([each["evidence"] for each in said], ["proved", "predicted"])
+        self.assertIn("of other calls", said[1]["reason"])
+
+    def test_an_algorithm_that_no_file_can_name_is_not_said_to_have_failed(self):
+        self.rig(("bcast", name, 4, 1, size, us) for name, us in [("default", 9), ("homemade", 1)] for size in (8, 64))
+        self.site.run("tune", *ASSUME_ALL)
+        self.assertRegex(self.verdict("bcast")["advice"], "^barred: homemade .* has no name in tuning files$")
+
+    def test_a_workloads_saving_is_bounded_by_its_run_and_its_costliest_call_is_explained(self):
+        self.rig((collective, name, 4, 1, size, us) for size in (8, 64) for collective, name, us in [
+            ("bcast", "default", 9), ("bcast", "binomial", 3), ("allreduce", "default", 90), ("allreduce", "ring", 30)])
+        calls = [{"collective": name, "nodes": 4, "ppn": 1, "bytes": 64, "count": 1000}
+                 for name in ("bcast", "allreduce")]
+        for most_us, saved_s in (50000, 0.006), (2000, 0.002):
+            said = self.site.run("tune", "--workload", self.write("workload.json", json.dumps({
+                "format": "colltune-workload", "version": 1, "run_us": 1e5, "split": {}, "most_saved_us": most_us,
+                "calls": calls}))).stdout
+            self.assertAlmostEqual(self.result()["headline"]["library_saved_s"], saved_s, delta=1e-4)
+            self.assertRegex(said, r"with 91% of that work, keeps the default:\s+needs an assumption")
+
     def test_report_needs_only_the_result_and_keeps_the_page_if_that_is_bad(self):
         small_result(self.scratch)
         page = self.site.dir / "report.html"
@@ -57,7 +92,8 @@ class Result(Case):
                 subject = "bcast", ranks, 1, least, choice, 0, 0, 0
                 store.execute(f"INSERT INTO claims VALUES ({'?,' * 15} 1, 0)",
                               (*subject, claim, 1, 2 ** 24, ranks, ranks, least, most))
-                store.executemany(f"INSERT INTO proofs VALUES ({'?,' * 8} 1, 3e-5, 2e-5, 1, 1767323045)",
+                store.executemany(f"INSERT INTO proofs ({SUBJECT}, launch, default_s, tuned_s, run, at)"
+                                  f" VALUES ({'?,' * 8} 1, 3e-5, 2e-5, 1, 1767323045)",
                                   [subject] * (12 if claim == 1 else 2))
 
     def test_a_verdict_stays_with_its_date(self):

@@ -1,9 +1,8 @@
 #include "tuner/cli/explain_call.h"
 
 #include "src/core/units.h"
-#include "tuner/decide/admission.h"
+#include "tuner/decide/advice.h"
 #include "tuner/decide/decide.h"
-#include "tuner/decide/reasons.h"
 
 #include <math.h>
 
@@ -38,41 +37,16 @@ static ct_candidates all_candidates(const ct_site *site, colltune_collective col
     return candidates;
 }
 
-static char *say_lacking(unsigned lacking)
-{
-    if (lacking == CT_NO_EXCUSE)
-        return ct_format("breaks legal calls");
-    char *names = ct_say_assumptions(lacking);
-    char *text = ct_format("needs %s", names);
-    free(names);
-    return text;
-}
-
 static char *remark_on(const ct_candidates *candidates, const ct_candidate *candidate,
-                       const colltune_call *call, unsigned assumptions)
+                       const colltune_call *call)
 {
     const ct_algorithm *running = ct_algorithm_resolve(
         &candidates->site->catalog, candidate->algorithm, &candidate->choice, call);
-    unsigned lacking = ct_choice_lacks(candidates->site->adapter, candidate->algorithm,
-                                       &candidate->choice, assumptions);
-    if (candidate->faulty)
-        return ct_format("failed in a probe");
-    if (lacking)
-        return say_lacking(lacking);
+    if (!candidate->admitted)
+        return ct_say_obstacle(candidates, candidate);
     if (running != candidate->algorithm)
         return ct_format("falls back to %s", running->name);
     return ct_format("%s", candidate->timings == 0 ? "never timed" : "");
-}
-
-static double measured_s(const ct_candidates *candidates, const colltune_choice *choice,
-                         const colltune_call *call)
-{
-    const ct_measurement *first = NULL;
-    size_t count = ct_candidates_timings(candidates, choice, call, &first);
-    double sum = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += log(first[i].time_s);
-    return count ? exp(sum / (double)count) : NAN;
 }
 
 static void add_candidate(const ct_candidates *candidates, const entry *e,
@@ -98,28 +72,44 @@ static void add_candidate(const ct_candidates *candidates, const entry *e,
     ct_json_add_figure(row, "doubt", sqrt(e->time.variance));
     ct_json_add_figure(row, "low_us", 1e6 * exp(e->time.mean - ct_half_interval(e->time)));
     ct_json_add_figure(row, "high_us", 1e6 * exp(e->time.mean + ct_half_interval(e->time)));
-    ct_json_add_figure(row, "measured_us", 1e6 * measured_s(candidates, choice, call));
+    ct_json_add_figure(row, "measured_us",
+                       1e6 * ct_candidates_measured_s(candidates, choice, call));
 }
 
-static char *reason_for(const ct_site *site, const colltune_table *table, colltune_target target,
-                        const colltune_call *call)
+static char *why_default(const ct_site *site, const colltune_table *table, colltune_target target,
+                         const colltune_call *call)
 {
     if (!table)
         return ct_format("there is no table yet; colltune tune writes one");
-    const colltune_decision *decision = colltune_table_lookup(table, target, call);
-    if (!ct_choice_is_default(&decision->choice))
-        return ct_format(decision->verified
-                             ? "its rule beat the default in fresh runs"
-                             : "its rule is expected to beat the default, but has no proof");
     colltune_table borrowed = *table;
     ct_tuning tuning = {site, .table = &borrowed};
     ct_candidates *candidates = &tuning.candidates[call->collective];
     *candidates = ct_candidates_make(site, call->collective, table->assumptions, NULL);
     tuning.proposed[target][call->collective] = ct_decide(candidates, target, table->max_nodes);
-    ct_reason reason = ct_reason_for(&tuning, target, call);
+    ct_reason overall = ct_reason_for_collective(&tuning, target, call->collective);
+    ct_reason reason = ct_reason_for(&tuning, target, call, &overall);
     tuning.table = NULL;
     ct_tuning_free(&tuning);
-    return ct_say_reason(&reason);
+    return ct_say_reason(site, &reason);
+}
+
+/* The basis is that of the whole rule, and the evidence that of this very call. */
+static void add_grounds(const ct_candidates *candidates, const colltune_decision *decision,
+                        const colltune_call *call, cJSON *document)
+{
+    bool proved = decision->verified &&
+                  ct_proofs_find(&candidates->site->proofs, call, &decision->choice)->pairs > 0;
+    bool timed = ct_candidates_timings(candidates, &decision->choice, call, NULL) > 0;
+    cJSON_AddStringToObject(document, "basis", ct_basis_names[decision->basis]);
+    cJSON_AddStringToObject(document, "evidence",
+                            proved  ? "proved"
+                            : timed ? "timed"
+                                    : "predicted");
+    cJSON_AddStringToObject(
+        document, "reason",
+        proved               ? "its rule beat the default in fresh runs, of this call among others"
+        : decision->verified ? "its rule beat the default in fresh runs of other calls"
+                             : "its rule is expected to beat the default, but has no proof");
 }
 
 void ct_explain_call(const ct_site *site, const colltune_table *table, colltune_target target,
@@ -132,9 +122,10 @@ void ct_explain_call(const ct_site *site, const colltune_table *table, colltune_
     ct_json_add_call(document, call);
     ct_json_add_choice(document, &decision->choice);
     ct_json_add_text(document, "choice", ct_format("%s", ct_say_choice(&decision->choice).text));
-    if (!ct_choice_is_default(&decision->choice))
-        cJSON_AddStringToObject(document, "basis", ct_basis_names[decision->basis]);
-    ct_json_add_text(document, "reason", reason_for(site, table, target, call));
+    if (ct_choice_is_default(&decision->choice))
+        ct_json_add_text(document, "reason", why_default(site, table, target, call));
+    else
+        add_grounds(&candidates, decision, call, document);
 
     CT_LIST(entry) entries = {0};
     for (size_t c = 0; c < candidates.list.count; c++) {
@@ -152,8 +143,7 @@ void ct_explain_call(const ct_site *site, const colltune_table *table, colltune_
         add_candidate(&candidates, &entries.items[i], call, row);
         bool chosen = ct_choice_compare(&candidate->choice, &decision->choice) == 0;
         ct_json_add_text(row, "remark",
-                         chosen ? ct_format("chosen")
-                                : remark_on(&candidates, candidate, call, assumptions));
+                         chosen ? ct_format("chosen") : remark_on(&candidates, candidate, call));
     }
     free(entries.items);
     ct_candidates_free(&candidates);
@@ -181,11 +171,10 @@ void ct_print_call(const cJSON *document, const colltune_call *call)
         {"local_bytes", "local", CT_AS_BYTES},     {"reduced_bytes", "reduced", CT_AS_BYTES},
         {"copied_bytes", "copied", CT_AS_BYTES},   {0},
     };
-    const char *basis = cJSON_GetStringValue(cJSON_GetObjectItem(document, "basis"));
-    printf("%s gets %s%s%s%s:\n%s.\n", ct_say_call(call).text,
-           cJSON_GetObjectItem(document, "choice")->valuestring, basis ? " (" : "",
-           basis ? basis : "", basis ? ")" : "",
-           cJSON_GetObjectItem(document, "reason")->valuestring);
+    printf("%s gets %s", ct_say_call(call).text, ct_member_text(document, "choice"));
+    if (ct_member(document, "evidence"))
+        printf(" (%s)", ct_member_text(document, "evidence"));
+    printf(":\n%s.\n", ct_member_text(document, "reason"));
     ct_print_table("Times", cJSON_GetObjectItem(document, "candidates"), times);
     ct_print_table("Formula terms, on the critical path",
                    cJSON_GetObjectItem(document, "candidates"), terms);

@@ -107,6 +107,11 @@ static int full_ppn_of(const ct_records *records)
     return ppn;
 }
 
+bool ct_was_calibrated_live(const ct_records *records)
+{
+    return full_ppn_of(records) > 0;
+}
+
 colltune_status ct_store_coverage(ct_site *site, const ct_calls *scope, colltune_layout allocation,
                                   colltune_error *error)
 {

@@ -20,6 +20,9 @@ typedef struct {
 colltune_status ct_store_coverage(ct_site *site, const ct_calls *scope, colltune_layout allocation,
                                   colltune_error *error);
 
+/* False if all timings are from recordings and imports. */
+bool ct_was_calibrated_live(const ct_records *records);
+
 /* The site's campaign for this collective with the largest allocation, or NULL. */
 const ct_campaign_record *ct_largest_campaign(const ct_records *records,
                                               colltune_collective collective);

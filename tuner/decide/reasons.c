@@ -1,15 +1,11 @@
 #include "tuner/decide/reasons.h"
 
-#include "src/core/units.h"
 #include "tuner/decide/admission.h"
 #include "tuner/decide/coverage.h"
 #include "tuner/decide/shipping.h"
 #include "tuner/measure/grid.h"
 
 #include <math.h>
-
-const char *const ct_reason_names[] = {"no gain",   "harms other calls",   "not measured",
-                                       "too noisy", "needs an assumption", "barred"};
 
 /* A gain of CT_HARM is worth a mention, if it has this chance. */
 static const double PLAUSIBLE = 0.25;
@@ -66,16 +62,17 @@ static ct_reason reason_with(ct_reason_kind kind, favourite f)
                        .choice = f.candidate ? f.candidate->choice : ct_default_decision.choice};
 }
 
-static ct_reason exclusion_of(const ct_candidates *candidates, favourite f)
+ct_reason ct_exclusion_of(const ct_candidates *candidates, const ct_candidate *candidate)
 {
-    ct_reason reason = reason_with(CT_BARRED, f);
-    unsigned lacking = ct_choice_lacks(candidates->site->adapter, f.candidate->algorithm,
-                                       &f.candidate->choice, candidates->assumptions);
-    if (!f.candidate->faulty && lacking && lacking != CT_NO_EXCUSE) {
-        reason.kind = CT_NEEDS_ASSUMPTION;
-        reason.assumptions = lacking;
-    }
-    return reason;
+    unsigned lacking = ct_choice_lacks(candidates->site->adapter, candidate->algorithm,
+                                       &candidate->choice, candidates->assumptions);
+    if (!candidate->faulty && lacking && lacking != CT_NO_EXCUSE)
+        return (ct_reason){CT_NEEDS_ASSUMPTION, .choice = candidate->choice,
+                           .assumptions = lacking};
+    return (ct_reason){CT_BARRED, .choice = candidate->choice,
+                       .bar = candidate->faulty ? CT_FAILED_PROBE
+                              : lacking         ? CT_BREAKS_CALLS
+                                                : CT_UNNAMEABLE};
 }
 
 /* A choice gains here, but gets no rule for the sake of other calls. */
@@ -121,13 +118,13 @@ static bool find_in_claims(const ct_candidates *candidates, colltune_target targ
         }
         const ct_file_check *check =
             ct_file_check_of(&site->records, call->collective, &claim->rows->choice);
-        bool is_cut = state == CT_CLAIM_PROVED && !candidates->sizings[target].sees_layout &&
-                      (!check || check->passed);
+        bool is_cut = state == CT_CLAIM_PROVED && (!check || check->passed);
         found = state == CT_CLAIM_FAILED ? here->faster && here->gain > CT_HARM
                                          : state == CT_CLAIM_PROVED || noisy || f.gain > CT_HARM;
         *reason = state == CT_CLAIM_FAILED || is_cut ? restraint_of(candidates, target, f)
                   : state == CT_CLAIM_PROVED
-                      ? reason_with(CT_BARRED, f)
+                      ? (ct_reason){CT_BARRED, fmax(0, f.gain), f.candidate->choice,
+                                    .bar = CT_FAILED_IN_FILES}
                       : reason_with(noisy ? CT_TOO_NOISY : CT_NOT_MEASURED, f);
     }
     free(claims.items);
@@ -219,8 +216,10 @@ static ct_reason reason_at(const ct_tuning *tuning, colltune_target target,
         was_drowned(candidates, target, call))
         reason.kind = CT_TOO_NOISY;
     if (excluded.candidate && excluded.gain - excluded.uncertainty >
-                                  CT_HARM + (reason.kind == CT_NO_GAIN ? 0 : reason.gain))
-        reason = exclusion_of(candidates, excluded);
+                                  CT_HARM + (reason.kind == CT_NO_GAIN ? 0 : reason.gain)) {
+        reason = ct_exclusion_of(candidates, excluded.candidate);
+        reason.gain = excluded.gain;
+    }
     reason.needed_s = measuring_s(candidates, call, exp(ct_forecast_time(&forecast, 0).mean));
     if (reason.kind == CT_NOT_MEASURED && reason.needed_s > 0 && has_settled(candidates))
         reason.kind = reason.gain > CT_HARM ? CT_TOO_NOISY : CT_NO_GAIN;
@@ -240,10 +239,28 @@ static ct_calls calls_to_explain(const ct_candidates *candidates)
     return calls;
 }
 
-/* Any obstacle outweighs "no gain", since that must hold for every call. */
-static ct_reason weigh_reasons(const ct_tuning *tuning, colltune_target target,
-                               colltune_collective collective, double *needed_s)
+static double as_budget_s(const ct_tuning *tuning, colltune_collective collective,
+                          double measuring_s)
 {
+    const ct_campaign_record *campaign = ct_largest_campaign(&tuning->site->records, collective);
+    return campaign && measuring_s > 0
+               ? BUDGET_STEP_S * ceil((measuring_s + 3 * campaign->launch_s) / BUDGET_STEP_S)
+               : 0;
+}
+
+static bool is_negligible(const ct_application *application, colltune_collective collective)
+{
+    for (size_t i = 0; i < application->demands.count; i++)
+        if (application->demands.items[i].call.collective == collective)
+            return false;
+    return ct_application_has(application, collective);
+}
+
+/* Any obstacle outweighs "no gain", since that must hold for every call. */
+ct_reason ct_reason_for_collective(const ct_tuning *tuning, colltune_target target,
+                                   colltune_collective collective)
+{
+    double needed_s = 0;
     ct_calls calls = calls_to_explain(&tuning->candidates[collective]);
     ct_reason strongest[CT_REASON_COUNT] = {0};
     double weights[CT_REASON_COUNT] = {0};
@@ -254,7 +271,7 @@ static ct_reason weigh_reasons(const ct_tuning *tuning, colltune_target target,
             continue;
         ct_reason reason = reason_at(tuning, target, call);
         if (reason.kind == CT_NOT_MEASURED || reason.kind == CT_TOO_NOISY)
-            *needed_s += reason.needed_s;
+            needed_s += reason.needed_s;
         if (reason.gain >= strongest[reason.kind].gain)
             strongest[reason.kind] = reason;
         weights[reason.kind] += reason.kind == CT_NO_GAIN ? 0 : reason.gain + CT_LEAST_GAIN;
@@ -262,76 +279,30 @@ static ct_reason weigh_reasons(const ct_tuning *tuning, colltune_target target,
     }
     free(calls.items);
     strongest[chosen].kind = chosen;
+    strongest[chosen].negligible = is_negligible(&tuning->site->application, collective);
+    strongest[chosen].needed_s = as_budget_s(tuning, collective, needed_s);
     return strongest[chosen];
 }
 
-static double as_budget_s(const ct_tuning *tuning, colltune_collective collective,
-                          double measuring_s)
+bool ct_has_reasons_on(const ct_tuning *tuning, colltune_target target,
+                       colltune_collective collective, colltune_layout layout)
 {
-    const ct_campaign_record *campaign = ct_largest_campaign(&tuning->site->records, collective);
-    return campaign && measuring_s > 0
-               ? BUDGET_STEP_S * ceil((measuring_s + 3 * campaign->launch_s) / BUDGET_STEP_S)
-               : 0;
-}
-
-ct_reason ct_reason_for_collective(const ct_tuning *tuning, colltune_target target,
-                                   colltune_collective collective)
-{
-    double needed_s = 0;
-    ct_reason reason = weigh_reasons(tuning, target, collective, &needed_s);
-    reason.needed_s = as_budget_s(tuning, collective, needed_s);
-    return reason;
+    const ct_candidates *candidates = &tuning->candidates[collective];
+    if (tuning->table->max_nodes > 0 || !ct_is_calibrated(candidates, target))
+        return true;
+    ct_coverage coverage = ct_coverage_of(candidates);
+    bool is_allocation = ct_layout_compare(layout, coverage.allocation) == 0;
+    ct_coverage_free(&coverage);
+    return is_allocation;
 }
 
 /* A search turns to the largest layout first, so that must be paid for too. */
-ct_reason ct_reason_for(const ct_tuning *tuning, colltune_target target, const colltune_call *call)
+ct_reason ct_reason_for(const ct_tuning *tuning, colltune_target target, const colltune_call *call,
+                        const ct_reason *overall)
 {
     ct_reason reason = reason_at(tuning, target, call);
-    double others_s = 0;
-    weigh_reasons(tuning, target, call->collective, &others_s);
-    reason.needed_s = reason.needed_s
-                          ? as_budget_s(tuning, call->collective, fmax(reason.needed_s, others_s))
-                          : 0;
+    if (reason.needed_s > 0)
+        reason.needed_s =
+            fmax(as_budget_s(tuning, call->collective, reason.needed_s), overall->needed_s);
     return reason;
-}
-
-char *ct_say_assumptions(unsigned assumptions)
-{
-    char *text = NULL;
-    FILE *out = ct_text_stream(&text);
-    for (int bit = 0; bit < CT_ASSUMPTION_COUNT; bit++)
-        if (assumptions >> bit & 1)
-            fprintf(out, "%s%s", assumptions & ((1U << bit) - 1) ? "," : "",
-                    ct_assumption_names[bit]);
-    fclose(out);
-    return text;
-}
-
-char *ct_say_reason(const ct_reason *r)
-{
-    char *text = NULL;
-    char *assumptions = ct_say_assumptions(r->assumptions);
-    FILE *out = ct_text_stream(&text);
-    fprintf(out, "%s: ", ct_reason_names[r->kind]);
-    if (r->kind == CT_NO_GAIN)
-        fputs("the default was measured to be as good", out);
-    else if (r->kind == CT_HARMS_OTHERS)
-        fprintf(out,
-                "%s would gain up to %.1fx, but its rule would also serve calls that it may slow",
-                r->choice.algorithm, exp(r->gain));
-    else if (r->kind == CT_NEEDS_ASSUMPTION)
-        fprintf(out, "with --assume %s, %s would gain up to %.1fx", assumptions,
-                r->choice.algorithm, exp(r->gain));
-    else if (r->kind == CT_BARRED)
-        fprintf(out, "%s would gain up to %.1fx, but failed a test; see colltune faults",
-                r->choice.algorithm, exp(r->gain));
-    else if (r->kind == CT_TOO_NOISY)
-        fputs("calibrate again when the machine is quieter", out);
-    else if (r->needed_s > 0)
-        fprintf(out, "calibrate this collective again with --budget %.0fs", r->needed_s);
-    else
-        fputs("calibrate with these sizes and ranks, or import timings of them", out);
-    fclose(out);
-    free(assumptions);
-    return text;
 }

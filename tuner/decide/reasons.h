@@ -14,7 +14,13 @@ typedef enum {
     CT_REASON_COUNT
 } ct_reason_kind;
 
-extern const char *const ct_reason_names[CT_REASON_COUNT];
+typedef enum {
+    CT_FAILED_PROBE,
+    CT_BREAKS_CALLS,
+    CT_UNNAMEABLE,
+    CT_FAILED_IN_FILES,
+    CT_BAR_COUNT
+} ct_bar;
 
 typedef struct {
     ct_reason_kind kind;
@@ -22,19 +28,24 @@ typedef struct {
     colltune_choice choice; /* that would give it */
     unsigned assumptions;   /* that the choice lacks */
     double needed_s;        /* of a further budget; 0 where no live calibration covers the call */
+    ct_bar bar;             /* of a choice that is barred */
+    bool negligible;        /* the application spends too little time here for it to be timed */
 } ct_reason;
-
-/* For a call that the tuning leaves at the default. */
-ct_reason ct_reason_for(const ct_tuning *tuning, colltune_target target, const colltune_call *call);
 
 /* The weightiest reason among the collective's untuned calls on its largest layout. */
 ct_reason ct_reason_for_collective(const ct_tuning *tuning, colltune_target target,
                                    colltune_collective collective);
 
-/* One line with the reason and its cure. The caller frees it. */
-char *ct_say_reason(const ct_reason *reason);
+/* A reason rests on the models' proposal, which after a calibration may be for its allocation
+ * alone. */
+bool ct_has_reasons_on(const ct_tuning *tuning, colltune_target target,
+                       colltune_collective collective, colltune_layout layout);
 
-/* As --assume takes them. The caller frees the text. */
-char *ct_say_assumptions(unsigned assumptions);
+/* For a call that the tuning leaves at the default. `overall` is its collective's reason. */
+ct_reason ct_reason_for(const ct_tuning *tuning, colltune_target target, const colltune_call *call,
+                        const ct_reason *overall);
+
+/* Why a candidate is not admitted, without what it would gain. */
+ct_reason ct_exclusion_of(const ct_candidates *candidates, const ct_candidate *candidate);
 
 #endif

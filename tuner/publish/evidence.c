@@ -1,30 +1,18 @@
 #include "tuner/publish/evidence.h"
 
 #include "tuner/decide/admission.h"
+#include "tuner/decide/advice.h"
 #include "tuner/decide/coverage.h"
 #include "tuner/decide/validation.h"
 #include "tuner/publish/output.h"
 #include "tuner/publish/thinning.h"
+#include "tuner/publish/times.h"
 
 #include <math.h>
 #include <string.h>
 
 /* For each collective. */
-enum {
-    MOST_LAYOUTS = 40,
-    MOST_SIZES = 28,
-    MOST_PREDICTIONS = 24000,
-    MOST_MEASURED = 8000,
-    MOST_VALIDATED = 400,
-};
-
-typedef struct {
-    const ct_candidates *candidates;
-    ct_measurements measurements; /* sorted */
-    ct_layouts layouts;
-    ct_sizes sizes;
-    size_t shown; /* of the measurements */
-} evidence;
+enum { MOST_LAYOUTS = 40, MOST_SIZES = 28, MOST_PREDICTIONS = 24000, MOST_VALIDATED = 400 };
 
 /* Both ends, and the powers of two between. */
 static ct_sizes sizes_over(const ct_sizes *lattice)
@@ -45,91 +33,71 @@ static ct_sizes sizes_over(const ct_sizes *lattice)
     return all;
 }
 
-static void add_sample(ct_layouts *to, ct_layouts *all, size_t most)
+/* Fills `shown` up to `most` with an even sample of `more`, and frees that. */
+static void add_sample(ct_layouts *shown, ct_layouts more, size_t most)
 {
-    CT_SORT_UNIQUE(*all, ct_order_layouts);
-    for (size_t i = 0; most >= 2 && i < all->count; i++)
-        if (ct_is_sampled(i, all->count, most))
-            CT_APPEND(*to, all->items[i]);
-    CT_SORT_UNIQUE(*to, ct_order_layouts);
+    size_t room = most - shown->count;
+    CT_SORT_UNIQUE(more, ct_order_layouts);
+    for (size_t i = 0; room >= 2 && i < more.count; i++)
+        if (ct_is_sampled(i, more.count, room))
+            CT_APPEND(*shown, more.items[i]);
+    CT_SORT_UNIQUE(*shown, ct_order_layouts);
+    free(more.items);
 }
 
-/* The layouts that were measured or in scope come first. Room that is left goes to the round ones
- * among those that were only decided, as for --max-nodes. */
-static void lay_out(evidence *e, const ct_tuning *tuning)
+static ct_layouts known_layouts(const ct_coverage *coverage)
 {
-    ct_coverage coverage = ct_coverage_of(e->candidates);
-    e->sizes = sizes_over(&coverage.lattice);
-    for (size_t i = 0; i < e->measurements.count; i++)
-        if (i == 0 || ct_layout_compare(e->measurements.items[i].call.layout,
-                                        e->measurements.items[i - 1].call.layout) != 0)
-            CT_APPEND(coverage.layouts, e->measurements.items[i].call.layout);
-    ct_layouts decided = {0};
-    for (colltune_target target = 0; target < COLLTUNE_TARGET_COUNT; target++) {
-        const ct_ruleset *rules = ct_tuning_rules(tuning, target, e->candidates->collective);
-        for (size_t i = 0; i < rules->curve_count; i++)
-            if (ct_is_power_of_two(rules->curves[i].layout.nodes) || i + 1 == rules->curve_count)
-                CT_APPEND(decided, rules->curves[i].layout);
+    ct_layouts known = {0};
+    for (size_t i = 0; i < coverage->calls.count; i++)
+        CT_APPEND(known, coverage->calls.items[i].layout);
+    return known;
+}
+
+static bool serves_any(const ct_ruleset *rules, const ct_block *block, const ct_layouts *layouts)
+{
+    for (size_t i = 0; i < layouts->count; i++)
+        if (ct_ruleset_block(rules, layouts->items[i]) == block)
+            return true;
+    return false;
+}
+
+/* Adds the smallest layout of each block whose rules would otherwise be on no row of the map. */
+static void add_unseen_blocks(const ct_ruleset *rules, const ct_layouts *shown, ct_layouts *more)
+{
+    for (const ct_block *b = rules->blocks; b < rules->blocks + rules->block_count; b++) {
+        bool tunes = b->rule_count > 1 || !ct_choice_is_default(&b->rules[0].decision.choice);
+        colltune_layout least = {(b->from_ranks + b->from_ppn - 1) / b->from_ppn, b->from_ppn};
+        if (tunes && ct_ruleset_block(rules, least) == b && !serves_any(rules, b, shown))
+            CT_APPEND(*more, least);
     }
-    double affordable = MOST_PREDICTIONS / (double)(e->candidates->list.count * e->sizes.count);
+}
+
+/* Adds the round ones among the layouts that were decided, as for --max-nodes. */
+static void add_round_layouts(const ct_ruleset *rules, ct_layouts *more)
+{
+    for (size_t i = 0; i < rules->curve_count; i++)
+        if (ct_is_power_of_two(rules->curves[i].layout.nodes) || i + 1 == rules->curve_count)
+            CT_APPEND(*more, rules->curves[i].layout);
+}
+
+/* The layouts that were measured or in scope come first, and others get the room that is left. */
+static ct_excerpt excerpt_of(const ct_tuning *tuning, const ct_candidates *candidates)
+{
+    ct_coverage coverage = ct_coverage_of(candidates);
+    ct_excerpt e = {candidates->collective, .sizes = sizes_over(&coverage.lattice)};
+    double affordable = MOST_PREDICTIONS / (double)(candidates->list.count * e.sizes.count);
     size_t most = (size_t)fmin(MOST_LAYOUTS, fmax(2, affordable));
-    add_sample(&e->layouts, &coverage.layouts, most);
-    add_sample(&e->layouts, &decided, most - e->layouts.count);
-    free(decided.items);
+    add_sample(&e.layouts, known_layouts(&coverage), most);
+    ct_layouts round = {0};
+    for (colltune_target target = 0; target < COLLTUNE_TARGET_COUNT; target++)
+        add_round_layouts(ct_tuning_rules(tuning, target, e.collective), &round);
+    add_sample(&e.layouts, round, most);
+    ct_layouts unseen = {0};
+    for (colltune_target target = 0; target < COLLTUNE_TARGET_COUNT; target++)
+        add_unseen_blocks(ct_tuning_rules(tuning, target, e.collective), &e.layouts, &unseen);
+    add_sample(&e.layouts, unseen, most);
     ct_coverage_free(&coverage);
-}
-
-/* Each point is [candidate, bytes, microseconds, timings], with their geometric mean. */
-static void add_measured(evidence *e, colltune_layout layout, cJSON *points)
-{
-    const ct_measurement *all = e->measurements.items;
-    ct_measurement key = {.call = {e->candidates->collective, layout, 0}};
-    size_t start = CT_LOWER_BOUND(e->measurements, &key, ct_order_measurements);
-    key.call.bytes = UINT64_MAX;
-    size_t stop = CT_LOWER_BOUND(e->measurements, &key, ct_order_measurements);
-    size_t distinct = 0;
-    for (size_t i = start; i < stop; i++)
-        distinct += i == start || ct_order_measurements(&all[i - 1], &all[i]) != 0;
-    /* Whole sizes are passed over, so that the algorithms can still be compared. */
-    size_t stride = 1 + distinct * e->layouts.count / MOST_MEASURED;
-    size_t size_number = 0;
-    for (size_t first = start, end = start; first < stop; first = end) {
-        double sum = 0;
-        for (; end < stop && ct_order_measurements(&all[first], &all[end]) == 0; end++)
-            sum += log(all[end].time_s);
-        size_number += first > start && all[first].call.bytes != all[first - 1].call.bytes;
-        const ct_candidate *candidate = ct_candidates_find(e->candidates, &all[first].choice);
-        if (!candidate || size_number % stride != 0)
-            continue;
-        cJSON *point = ct_json_append_array(points);
-        ct_json_append_number(point, (double)(candidate - e->candidates->list.items));
-        ct_json_append_number(point, (double)all[first].call.bytes);
-        cJSON_AddItemToArray(point, ct_json_time_us(exp(sum / (double)(end - first))));
-        ct_json_append_number(point, (double)(end - first));
-        e->shown += end - first;
-    }
-}
-
-/* A curve for each candidate, with null where it would not run or was never timed. */
-static void add_predicted(const evidence *e, colltune_layout layout, cJSON *curves)
-{
-    const ct_candidates *candidates = e->candidates;
-    for (size_t c = 0; c < candidates->list.count; c++)
-        ct_json_append_array(curves);
-    ct_forecast forecast = {0};
-    for (size_t i = 0; i < e->sizes.count; i++) {
-        colltune_call call = {candidates->collective, layout, e->sizes.items[i]};
-        ct_candidates_forecast(candidates, &call, &forecast);
-        size_t c = 0;
-        for (cJSON *curve = curves->child; curve; curve = curve->next, c++) {
-            const ct_candidate *candidate = &candidates->list.items[c];
-            bool runs =
-                candidate->timings > 0 && ct_candidates_can_run(candidates, candidate, &call);
-            cJSON_AddItemToArray(
-                curve, ct_json_time_us(runs ? exp(ct_forecast_time(&forecast, c).mean) : NAN));
-        }
-    }
-    ct_forecast_free(&forecast);
+    return e;
 }
 
 /* The sample is of whole calls, spread by the golden ratio, which avoids a grid's periods. */
@@ -198,49 +166,42 @@ static void add_left_out(const ct_candidates *candidates, unsigned assumptions, 
     }
 }
 
-static void add_collective(cJSON *result, const ct_tuning *tuning, evidence *e)
+static void add_candidates(const ct_candidates *candidates, cJSON *rows)
 {
-    const ct_candidates *candidates = e->candidates;
-    const char *name = ct_collectives[candidates->collective].name;
-    lay_out(e, tuning);
-    cJSON *json = ct_json_append_object(ct_member(result, "collectives"));
-    cJSON_AddStringToObject(json, "name", name);
-    cJSON_AddBoolToObject(json, "sized_by_block",
-                          ct_collectives[candidates->collective].sized_by_block);
-    cJSON_AddNumberToObject(json, "timings", (double)e->measurements.count);
-    add_errors(candidates, cJSON_AddObjectToObject(json, "errors"));
-    add_left_out(candidates, tuning->table->assumptions, cJSON_AddArrayToObject(json, "left_out"));
-    cJSON *rows = cJSON_AddArrayToObject(json, "candidates");
     for (size_t c = 0; c < candidates->list.count; c++) {
         const ct_candidate *candidate = &candidates->list.items[c];
         cJSON *row = ct_json_append_object(rows);
         ct_json_add_choice(row, &candidate->choice);
         cJSON_AddStringToObject(row, "target", ct_target_names[candidate->algorithm->target]);
         cJSON_AddBoolToObject(row, "admitted", candidate->admitted);
+        if (!candidate->admitted)
+            ct_json_add_text(row, "obstacle", ct_say_obstacle(candidates, candidate));
     }
-    cJSON *sizes = cJSON_AddArrayToObject(json, "sizes");
-    for (size_t i = 0; i < e->sizes.count; i++)
-        ct_json_append_number(sizes, (double)e->sizes.items[i]);
-    cJSON *layouts = cJSON_AddArrayToObject(json, "layouts");
-    for (size_t i = 0; i < e->layouts.count; i++) {
-        cJSON *row = ct_json_append_object(layouts);
-        cJSON_AddNumberToObject(row, "nodes", e->layouts.items[i].nodes);
-        cJSON_AddNumberToObject(row, "ppn", e->layouts.items[i].ppn);
-        add_measured(e, e->layouts.items[i], cJSON_AddArrayToObject(row, "measured"));
-        add_predicted(e, e->layouts.items[i], cJSON_AddArrayToObject(row, "predicted_us"));
-    }
-    ct_note_sample(result, name, e->shown, e->measurements.count);
+}
+
+static void add_collective(cJSON *result, const ct_tuning *tuning, const ct_candidates *candidates)
+{
+    const char *name = ct_collectives[candidates->collective].name;
+    ct_excerpt excerpt = excerpt_of(tuning, candidates);
+    cJSON *json = ct_json_append_object(ct_member(result, "collectives"));
+    cJSON_AddStringToObject(json, "name", name);
+    cJSON_AddBoolToObject(json, "sized_by_block",
+                          ct_collectives[candidates->collective].sized_by_block);
+    cJSON_AddNumberToObject(json, "timings", (double)candidates->measurements.count);
+    add_errors(candidates, cJSON_AddObjectToObject(json, "errors"));
+    add_left_out(candidates, tuning->table->assumptions, cJSON_AddArrayToObject(json, "left_out"));
+    add_candidates(candidates, cJSON_AddArrayToObject(json, "candidates"));
+    ct_json_add_sizes(json, "sizes", &excerpt.sizes);
+    size_t shown = ct_add_times(cJSON_AddArrayToObject(json, "layouts"), tuning, &excerpt);
+    ct_note_sample(result, name, shown, candidates->measurements.count);
+    free(excerpt.layouts.items);
+    free(excerpt.sizes.items);
 }
 
 void ct_add_evidence(cJSON *result, const ct_tuning *tuning)
 {
     cJSON_AddArrayToObject(result, "collectives");
-    for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++) {
-        evidence e = {&tuning->candidates[each],
-                      .measurements = tuning->candidates[each].measurements};
-        if (e.measurements.count > 0)
-            add_collective(result, tuning, &e);
-        free(e.layouts.items);
-        free(e.sizes.items);
-    }
+    for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++)
+        if (tuning->candidates[each].measurements.count > 0)
+            add_collective(result, tuning, &tuning->candidates[each]);
 }

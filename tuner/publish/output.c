@@ -115,6 +115,13 @@ void ct_json_add_text(cJSON *object, const char *key, char *text)
     free(text);
 }
 
+void ct_json_add_sizes(cJSON *object, const char *key, const ct_sizes *sizes)
+{
+    cJSON *list = cJSON_AddArrayToObject(object, key);
+    for (size_t i = 0; i < sizes->count; i++)
+        ct_json_append_number(list, (double)sizes->items[i]);
+}
+
 void ct_json_add_place(cJSON *object, colltune_layout layout, uint64_t bytes)
 {
     cJSON_AddNumberToObject(object, "nodes", layout.nodes);

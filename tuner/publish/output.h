@@ -2,6 +2,7 @@
 #ifndef CT_OUTPUT_H
 #define CT_OUTPUT_H
 
+#include "src/core/measurement.h"
 #include "src/table/write.h"
 
 #include <time.h>
@@ -40,6 +41,7 @@ void ct_json_add_moment(cJSON *object, const char *key, time_t moment);
 /* Takes over `text`. */
 void ct_json_add_text(cJSON *object, const char *key, char *text);
 
+void ct_json_add_sizes(cJSON *object, const char *key, const ct_sizes *sizes);
 void ct_json_add_place(cJSON *object, colltune_layout layout, uint64_t bytes);
 void ct_json_add_call(cJSON *object, const colltune_call *call);
 

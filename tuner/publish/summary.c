@@ -4,8 +4,9 @@
 #include "probes/protocol.h"
 #include "src/core/lines.h"
 #include "src/table/ruleset.h"
+#include "tuner/decide/advice.h"
 #include "tuner/decide/coverage.h"
-#include "tuner/decide/reasons.h"
+#include "tuner/publish/commands.h"
 #include "tuner/publish/faults.h"
 #include "tuner/publish/gains.h"
 #include "tuner/publish/parameters.h"
@@ -35,13 +36,13 @@ static bool has_algorithms(const ct_catalog *catalog, colltune_target target,
 }
 
 /* A collective with rules gets a reason too, if its other calls might gain. */
-static void add_reason(cJSON *row, const ct_reason *reason, size_t rules)
+static void add_reason(cJSON *row, const ct_site *site, const ct_reason *reason, size_t rules)
 {
     if (rules > 0 && reason->kind != CT_NOT_MEASURED &&
         (reason->kind == CT_NO_GAIN || reason->gain < CT_HARM))
         return;
     cJSON_AddStringToObject(row, "reason", ct_reason_names[reason->kind]);
-    ct_json_add_text(row, "advice", ct_say_reason(reason));
+    ct_json_add_text(row, "advice", ct_say_reason(site, reason));
     if (reason->kind == CT_NOT_MEASURED && reason->needed_s > 0)
         cJSON_AddNumberToObject(row, "needed_budget_s", reason->needed_s);
     if (reason->kind == CT_NEEDS_ASSUMPTION)
@@ -71,8 +72,8 @@ static void add_collective(const ct_summary *s, colltune_target target,
             ? ct_format(
                   "WRONG RESULTS, a crash or a hang under the tuning; the rules at fault are withdrawn")
         : rules > 0 ? describe(verdict)
-                    : ct_say_reason(&reason));
-    add_reason(row, &reason, rules);
+                    : ct_say_reason(site, &reason));
+    add_reason(row, site, &reason, rules);
     if (!was_tried && verdict->tuned.calls == 0)
         return;
     cJSON_AddNumberToObject(row, "withdrawn", (double)verdict->failed_claims);
@@ -84,17 +85,8 @@ static void add_collective(const ct_summary *s, colltune_target target,
     ct_json_add_samples(row, verdict);
 }
 
-static char *run_command(const char *directory)
-{
-    char *word = ct_shell_word(directory);
-    char *command = ct_format("colltune run --dir %s -- mpirun", word);
-    free(word);
-    return command;
-}
-
 static void add_target(const ct_summary *s, colltune_target target, cJSON *object)
 {
-    const ct_site *site = s->tuning->site;
     cJSON *rows = cJSON_AddArrayToObject(object, "collectives");
     ct_gain_sum overall = {0};
     ct_gain_sum tuned = {0};
@@ -109,16 +101,12 @@ static void add_target(const ct_summary *s, colltune_target target, cJSON *objec
     if (overall.calls > 0)
         cJSON_AddNumberToObject(object, "overall_calls", (double)overall.calls);
     ct_json_add_gain(object, "gain", tuned);
-    size_t rules = ct_tuning_count_rules(s->tuning, target, false);
-    cJSON_AddNumberToObject(object, "rules", (double)rules);
+    cJSON_AddNumberToObject(object, "rules",
+                            (double)ct_tuning_count_rules(s->tuning, target, false));
     cJSON_AddNumberToObject(object, "unverified_rules",
                             (double)ct_tuning_count_rules(s->tuning, target, true));
     ct_json_add_application(object, s->tuning, target);
-    if (rules > 0 && target == COLLTUNE_TARGET_SELECTOR)
-        ct_json_add_text(object, "switch_on", run_command(site->directory));
-    else if (rules > 0 && site->adapter->switch_on)
-        ct_json_add_text(object, "switch_on",
-                         site->adapter->switch_on(site->records.mpi, site->directory));
+    ct_json_add_commands(object, s->tuning, target);
 }
 
 static void add_warnings(const ct_facts *facts, cJSON *warnings)
@@ -149,29 +137,6 @@ cJSON *ct_summary_document(const ct_summary *s)
     for (colltune_target target = 0; target < COLLTUNE_TARGET_COUNT; target++)
         add_target(s, target, cJSON_AddObjectToObject(document, ct_target_names[target]));
     return document;
-}
-
-static void print_advice(const ct_tuning *tuning, colltune_target target, const char *switch_on)
-{
-    const ct_site *site = tuning->site;
-    size_t unverified = ct_tuning_count_rules(tuning, target, true);
-    if (ct_tuning_count_rules(tuning, target, false) == 0) {
-        printf("There is no rule, and so nothing to switch on.\n");
-        return;
-    }
-    if (!switch_on) {
-        printf("The choices are in %s/" CT_TABLE_FILE "; colltune writes no tuning file for %s.\n",
-               site->directory, site->records.mpi);
-        return;
-    }
-    for (int bit = 0; target == COLLTUNE_TARGET_LIBRARY && bit < CT_ASSUMPTION_COUNT; bit++)
-        if (tuning->table->assumptions >> bit & 1)
-            printf("It is safe only for programs that meet %s.\n", ct_assumption_names[bit]);
-    if (unverified > 0)
-        printf(
-            "Rules without proof: %zu. Run colltune verify on enough nodes before you rely on them.\n",
-            unverified);
-    printf("To switch it on: %s ...\n", switch_on);
 }
 
 /* Collectives with the same advice share a line. */
@@ -224,8 +189,7 @@ static void print_target(const ct_tuning *tuning, colltune_target target, const 
     if (rows->child)
         ct_print_application(object);
     if (rows->child || target == COLLTUNE_TARGET_LIBRARY)
-        print_advice(tuning, target,
-                     cJSON_GetStringValue(cJSON_GetObjectItem(object, "switch_on")));
+        ct_print_commands(object, tuning, target);
 }
 
 static void print_faults(const cJSON *document, const char *directory)

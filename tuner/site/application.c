@@ -16,6 +16,9 @@ static colltune_status load_profile(const char *path, unsigned assumptions,
     application->ranks = profile.ranks;
     application->run_s = profile.selector ? 0 : profile.run_s;
     application->profiled_s = profile.selector ? 0 : profile.collective_s - profile.unlisted_s;
+    application->has_split = profile.has_split && !profile.selector;
+    application->split = profile.split;
+    application->most_saved_s = profile.most_saved_s;
     for (int bit = 0; bit < CT_ASSUMPTION_COUNT; bit++)
         if ((assumptions & profile.broken_assumptions) >> bit & 1)
             return CT_FAIL(error, COLLTUNE_ERR_USAGE,

@@ -4,6 +4,7 @@
 
 #include "db/workload/workload.h"
 #include "src/core/status.h"
+#include "src/core/tally.h"
 
 typedef struct {
     colltune_call call; /* one that a probe can make */
@@ -17,10 +18,13 @@ typedef struct {
     ct_workload workload;
     bool is_trace; /* which says nothing of nodes, so its ranks each have one until it is weighed */
     int ranks;
-    unsigned collectives;       /* a bit for each that it calls */
-    int digest;                 /* a positive number that tells workloads apart */
-    double run_s;               /* 0 if not known */
-    double profiled_s;          /* in collectives, on the average rank; 0 if not known */
+    unsigned collectives; /* a bit for each that it calls */
+    int digest;           /* a positive number that tells workloads apart */
+    double run_s;         /* 0 if not known */
+    double profiled_s;    /* in collectives, on the average rank; 0 if not known */
+    bool has_split;       /* the run's time, and with it the most that tuning can save */
+    ct_split split;
+    double most_saved_s;
     CT_LIST(ct_demand) demands; /* the calls that matter, sorted, once it is weighed */
 } ct_application;
 
