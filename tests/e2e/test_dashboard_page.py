@@ -59,6 +59,16 @@ class DashboardPage(DashboardCase):
         self.browser.tab_to(xpath)
         self.browser.press(key)
 
+    def open(self, url):
+        """If only the fragment changes, the old view would stay for a moment."""
+        self.browser.evaluate("document.querySelector('main')?.replaceChildren()")
+        self.browser.open(url)
+
+    def enter_token(self, token):
+        self.browser.wait_for("(input => input && (input.select(), true))(document.querySelector('[type=password]'))")
+        self.browser.call("/goog/cdp/execute", cmd="Input.insertText", params={"text": token})
+        self.browser.press(ENTER)
+
     def expect_refusal(self, status):
         """The browser itself logs a request that fails."""
         complaint, = self.browser.complaints()
@@ -70,7 +80,7 @@ class DashboardPage(DashboardCase):
         server.add_all(history(RELEASED, {"latency_us": [9] * 3}, 30, mpi="mpich-4.0.2"))
         server.add_all(history(RELEASED, {"latency_us": [5] * 3}, cluster="calm"))
         for _ in self.widths():
-            browser.open(server.link)
+            self.open(server.link)
             self.assertRegex(self.text(".site.worse"),
                              r"(?s)^host\s+Drift.*openmpi.*Latency between nodes\s+3 µs\s+\+50%"
                              r"\s+baseline 2 µs, noise ±\d%\s+drift since 7 Mar 2026 \(12 runs\).*none proved.*mpich")
@@ -81,18 +91,17 @@ class DashboardPage(DashboardCase):
             self.assertRegex(self.text(".flags"), r"Latency between nodes: worse since 7 Mar(.|\n)*: lost since 16 Mar")
 
             self.use("//summary[.='Accept the new level']")
-            browser.press(TAB, TAB, TAB, *"new", TAB, *"wrong", ENTER)
+            browser.press(TAB, TAB, TAB, *"new", TAB, "x", ENTER)
             self.assertIn("not one of this dashboard's", self.text(".acceptance .warning"))
             self.expect_refusal("401")
-            browser.call(browser.find("//input[@type='password']") + "/clear")
-            browser.type("//input[@type='password']", server.accept_token + ENTER)
+            self.enter_token(server.accept_token)
             self.assertRegex(self.text(".accepted"), r"level of 18 Mar 2026 was accepted on .* \(new\)")
             self.assertEqual(server.flags("host"), [])
             self.assertNotIn(server.accept_token, browser.evaluate("JSON.stringify([localStorage, sessionStorage])"))
 
             self.use("//summary[.='Take an acceptance back']")
             browser.press(TAB, SPACE, TAB, SPACE)
-            browser.type("//input[@type='password']", server.accept_token + ENTER)
+            self.enter_token(server.accept_token)
             self.assertIn("lost", self.text(".flags"))
 
     def test_history_is_in_proportion_to_time_and_keeps_paths_apart(self):
@@ -101,7 +110,7 @@ class DashboardPage(DashboardCase):
                                       (95, 2, "between nodes"), (100, 6, "between nodes")]:
             server.add(variant(RELEASED, {"latency_us": latency, "path": path}, created=day(number)))
         for _ in self.widths():
-            browser.open(server.link + "&cluster=host")
+            self.open(server.link + "&cluster=host")
             self.assertRegex(self.text(".histories"),
                              r"Latency between nodes\s+6 µs.*\s+Latency within a node\s+300 ns")
             series = browser.wait_for(f"{CHART} && Object.fromEntries({CHART}.data.datasets.map((each, i) =>"
@@ -121,7 +130,7 @@ class DashboardPage(DashboardCase):
         server.add(variant(RELEASED, created=day(0)))
         server.add(variant(small_result(self.scratch), {"latency_us": 0.4, "path": "within a node"}))
         for _ in self.widths():
-            browser.open(server.link + "&cluster=host")
+            self.open(server.link + "&cluster=host")
             browser.click("//input[@aria-label='Compare run 1']")
             self.use("//a[starts-with(., 'Tick a second run')]")
             self.use("//input[@aria-label='Compare run 2']", SPACE)
@@ -139,14 +148,14 @@ class DashboardPage(DashboardCase):
     def test_runs_in_the_released_store_open_and_compare(self):
         server = self.serve_released()
         for _ in self.widths():
-            self.browser.open(server.link + "&run=1")
+            self.open(server.link + "&run=1")
             self.assertIn("1 figure of this cluster and MPI is flagged now", self.text(".run-bar"))
             self.assertIn("Decision map", self.text("#collectives"))
-            self.browser.open(f"{server.url}/#run=5")
+            self.open(f"{server.url}/#run=5")
             self.use("//a[.='Compare with the run before']")
             self.assertRegex(self.text("#figures"), r"12.1 µs\s+24.2 µs\s+\+100%")
         server.add(variant(RELEASED, cluster="twin"))
-        self.browser.open(f"{server.url}/#compare=1&with=7")
+        self.open(f"{server.url}/#compare=1&with=7")
         self.assertRegex(self.text("#times"), r"bcast \d+ calls\t(.*)\t\1\t0%")
 
     def test_tuning_files_are_on_each_page_and_a_failed_download_is_said(self):
@@ -156,7 +165,7 @@ class DashboardPage(DashboardCase):
                      params={"behavior": "allow", "downloadPath": str(self.scratch)})
         for place, file in zip(["", "&cluster=host", "&run=1"], RELEASED["files"]):
             browser.resize(*DESKTOP if place else PHONE)
-            browser.open(server.link + place)
+            self.open(server.link + place)
             self.use(f"//button[.='{file['name']}']")
             self.assertEqual(browser.evaluate("scrollY"), 0)
             saved, deadline = self.scratch / file["name"], time.monotonic() + 20
@@ -172,13 +181,13 @@ class DashboardPage(DashboardCase):
     def test_signing_in_and_out_reaches_every_tab(self):
         browser, server = self.browser, self.serve(tls=make_certificate(self.scratch))
         server.add(variant(RELEASED, cluster="secret"))
-        browser.open(f"{server.url}/#runs=")
+        self.open(f"{server.url}/#runs=")
         first = browser.call("/window", method="GET")
         second = browser.call("/window/new", type="tab")["handle"]
         browser.call("/window", handle=second)
-        browser.open(server.url)
+        self.open(server.url)
         for _ in self.widths():
-            browser.type("//input[@type='password']", server.read_token + ENTER)
+            self.enter_token(server.read_token)
             self.assertIn("secret", self.text(".site"))
             browser.call("/window", handle=first)
             browser.click("//input[@aria-label='Compare run 1']")
@@ -230,7 +239,7 @@ class DashboardPage(DashboardCase):
         check("#left-out table")
         check("#network table")
         self.assertRegex(self.browser.text(".parameters"), r"(?s)One sided.*Start.*1\.5\sms")
-        self.browser.open(server.link)
+        self.open(server.link)
         check(".site.unconfirmed h2")
         self.browser.click("//h2/a")
         for selector in ".flags", ".accepted", ".run-list":
