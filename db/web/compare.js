@@ -50,7 +50,7 @@ function sayLackOfGain(result, target) {
 
 /** A headline is of one path only. @param {Result} result @param {string | undefined} path */
 const sayLackOfPath = (result, path) =>
-  result.parameters.hockney?.some(row => row.path === path) ? 'see Parameters' : NOT_MEASURED;
+  result.parameters.hockney?.some(row => row.path === path) ? 'see below' : NOT_MEASURED;
 
 /** @param {Result[]} sides */
 function headlineChanges(sides) {

@@ -48,12 +48,11 @@ class DashboardPage(DashboardCase):
             self.browser.resize(*size)
             yield size[0]
 
-    def text(self, selector="main"):
+    def text(self, selector):
         """Once the view is there. Nothing in it may need scrolling sideways."""
-        self.browser.wait_for("document.querySelector('main').ariaBusy == 'false'")
-        text = self.browser.text(selector).replace("\u00a0", " ")
-        self.browser.wait_for("document.documentElement.scrollWidth <= innerWidth")
-        return text
+        return self.browser.wait_for("document.querySelector('main').ariaBusy == 'false' && "
+                                     "document.documentElement.scrollWidth <= innerWidth && "
+                                     f"document.querySelector('{selector}')?.innerText").replace("\u00a0", " ")
 
     def use(self, xpath, key=ENTER):
         self.browser.tab_to(xpath)
@@ -91,18 +90,19 @@ class DashboardPage(DashboardCase):
             self.assertRegex(self.text(".flags"), r"Latency between nodes: worse since 7 Mar(.|\n)*: lost since 16 Mar")
 
             self.use("//summary[.='Accept the new level']")
-            browser.press(TAB, TAB, TAB, *"new", TAB, "x", ENTER)
-            self.assertIn("not one of this dashboard's", self.text(".acceptance .warning"))
-            self.expect_refusal("401")
+            browser.press(TAB, TAB, TAB, *"new", TAB)
             self.enter_token(server.accept_token)
             self.assertRegex(self.text(".accepted"), r"level of 18 Mar 2026 was accepted on .* \(new\)")
             self.assertEqual(server.flags("host"), [])
             self.assertNotIn(server.accept_token, browser.evaluate("JSON.stringify([localStorage, sessionStorage])"))
 
-            self.use("//summary[.='Take an acceptance back']")
-            browser.press(TAB, SPACE, TAB, SPACE)
+            browser.type("//summary[.='Take an acceptance back']", ENTER + TAB + SPACE + TAB + SPACE)
             self.enter_token(server.accept_token)
             self.assertIn("lost", self.text(".flags"))
+        browser.click("//summary[.='Accept the new level']")
+        self.enter_token(server.read_token)
+        self.assertIn("needs the accept token", self.text(".acceptance .warning"))
+        self.expect_refusal("403")
 
     def test_history_is_in_proportion_to_time_and_keeps_paths_apart(self):
         browser, server = self.browser, self.serve()
@@ -137,7 +137,7 @@ class DashboardPage(DashboardCase):
             self.assertIn("within a node", self.text(".run-list"))
             self.use("//button[.='Compare']")
             figures = self.text("#figures")
-            self.assertRegex(figures, r"between nodes\s+12.1 µs\s+not measured(.|\n)*within a node\s+see .*\s+400 ns")
+            self.assertRegex(figures, r"between nodes\s+12.1 µs\s+not measured(.|\n)*within a node\s+see below\s+400 ns")
             self.assertNotIn("%", figures)
             self.assertRegex(self.text("#gains"),
                              r"allreduce\s+1.51×\s+[\d. to]+\s+not measured\s+bcast(.|\n)*not proved")
