@@ -1,7 +1,5 @@
 #include "db/dashboard/drift.h"
 
-#include "src/core/memory.h"
-
 #include <math.h>
 
 /* The chart's k and h, and the least step that ends a baseline, in standard deviations. */
@@ -25,13 +23,28 @@ static const double WIDENING = 10;
 /* Nelson's limit, in standard deviations, for a moving range that is still noise. */
 static const double SCREEN = 3.69;
 
-static double median(const ct_point *points, size_t count)
+/* Puts `value` among `count` sorted ones. */
+static void insert(double *sorted, size_t count, double value)
 {
-    double sorted[CT_BASELINE_RUNS];
-    for (size_t i = 0; i < count; i++)
-        sorted[i] = points[i].log;
-    ct_sort(sorted, count, sizeof *sorted, ct_order_doubles);
-    return (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
+    for (; count > 0 && sorted[count - 1] > value; count--)
+        sorted[count] = sorted[count - 1];
+    sorted[count] = value;
+}
+
+/* of[i] is the median of the first i + 1 points, or of the last. */
+typedef struct {
+    double of[CT_BASELINE_RUNS];
+} medians;
+
+static medians running_medians(const ct_point *points, size_t count, bool from_end)
+{
+    medians m = {{0}};
+    double sorted[CT_BASELINE_RUNS] = {0};
+    for (size_t i = 0; i < count; i++) {
+        insert(sorted, i, points[from_end ? count - 1 - i : i].log);
+        m.of[i] = (sorted[i / 2] + sorted[(i + 1) / 2]) / 2;
+    }
+    return m;
 }
 
 /* From the ranges between successive runs, which a step or a ramp hardly widens. Up to a quarter of
@@ -41,8 +54,7 @@ static double noise_of(const ct_point *points, size_t count, double prior)
     double ranges[CT_NOISE_RUNS];
     size_t total = count - 1;
     for (size_t i = 0; i < total; i++)
-        ranges[i] = fabs(points[i + 1].log - points[i].log);
-    ct_sort(ranges, total, sizeof *ranges, ct_order_doubles);
+        insert(ranges, i, fabs(points[i + 1].log - points[i].log));
     double squares = 0;
     double noise = prior;
     for (size_t i = 0; i < total && (total - i > 1 + total / 4 || ranges[i] <= SCREEN * noise);
@@ -57,11 +69,13 @@ static double noise_of(const ct_point *points, size_t count, double prior)
 /* How many runs come before the first change of level, by binary segmentation. */
 static size_t runs_before_change(const ct_point *points, size_t count, double noise)
 {
+    medians first = running_medians(points, count, false);
+    medians last = running_medians(points, count, true);
     size_t split = 0;
     double largest = CHANGE_POINT * noise;
     for (size_t before = 1; before < count; before++) {
         size_t after = count - before;
-        double step = fabs(median(points, before) - median(points + before, after)) /
+        double step = fabs(first.of[before - 1] - last.of[after - 1]) /
                       sqrt(1 / (double)before + 1 / (double)after);
         if (step > largest) {
             largest = step;
@@ -80,7 +94,7 @@ static void find_centre(const ct_figure *figure, const ct_point *points, size_t 
     if (baseline->runs == 1 && count > 1 &&
         (points[1].log > points[0].log) == figure->higher_is_better)
         baseline->runs = runs_before_change(++points, count - 1, baseline->noise);
-    baseline->centre = median(points, baseline->runs);
+    baseline->centre = running_medians(points, baseline->runs, false).of[baseline->runs - 1];
 }
 
 static void set_limits(const ct_figure *figure, ct_baseline *baseline)

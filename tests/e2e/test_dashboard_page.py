@@ -137,7 +137,8 @@ class DashboardPage(DashboardCase):
             self.assertIn("within a node", self.text(".run-list"))
             self.use("//button[.='Compare']")
             figures = self.text("#figures")
-            self.assertRegex(figures, r"between nodes\s+12.1 µs\s+not measured(.|\n)*within a node\s+see below\s+400 ns")
+            self.assertRegex(figures,
+                             r"between nodes\s+12.1 µs\s+not measured(.|\n)*within a node\s+see below\s+400 ns")
             self.assertNotIn("%", figures)
             self.assertRegex(self.text("#gains"),
                              r"allreduce\s+1.51×\s+[\d. to]+\s+not measured\s+bcast(.|\n)*not proved")
