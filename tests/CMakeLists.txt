@@ -20,12 +20,12 @@ add_subdirectory(programs)
 add_subdirectory(virtual)
 
 # These calibrate within a budget, so they need the cores to themselves.
-set(TIMED bench calibrate dashboard_page faults han manual mpich slurm workload)
+set(TIMED bench calibrate faults han manual mpich slurm workload)
 
 # Labels say which scripts are worth another run. The rest spend their time inside one MPI.
 set(FOR_mpich gpu guest profile_split installing_mpich mpich selector sharing)
 set(FOR_openmpi5 conformance guest han nonblocking sharing)
-set(FOR_sanitizer gpu inputs installing nonblocking profile profile_split replay result selector serve sharing store
+set(FOR_sanitizer drift gpu inputs installing nonblocking profile profile_split replay result selector serve sharing store
   upload virtual workload)
 
 function(add_script_test name topic)
