@@ -25,7 +25,9 @@ pkg_check_modules(LAPACKE REQUIRED IMPORTED_TARGET lapacke)
 pkg_check_modules(INIH REQUIRED IMPORTED_TARGET inih)
 pkg_check_modules(HWLOC IMPORTED_TARGET hwloc>=2.1)
 
-# Each MPI that probes/ has a folder for, and a macro of its mpi.h.
+# The families of MPIs that probes/ can steer, and a macro of their mpi.h. Any other MPI gets only
+# the selector tuned.
+set(MPI_FAMILY other)
 include(CheckSymbolExists)
 set(CMAKE_REQUIRED_LIBRARIES MPI::MPI_C)
 foreach(row mpich=MPICH_VERSION openmpi=OPEN_MPI)
@@ -37,12 +39,12 @@ foreach(row mpich=MPICH_VERSION openmpi=OPEN_MPI)
   endif()
 endforeach()
 unset(CMAKE_REQUIRED_LIBRARIES)
-if(NOT MPI_FAMILY)
-  message(FATAL_ERROR "colltune needs Open MPI or MPICH; name its mpicc with -DMPI_C_COMPILER=...")
+if(MPI_C_VERSION AND MPI_C_VERSION VERSION_LESS 3.1)
+  message(FATAL_ERROR "colltune needs MPI 3.1 or later; name such an mpicc with -DMPI_C_COMPILER=...")
 endif()
 # FindMPI takes the first launcher on the path, which may belong to another MPI.
 string(REGEX REPLACE "mpicc([^/]*)$" "mpirun\\1" MPIRUN "${MPI_C_COMPILER}")
-if(MPIRUN STREQUAL MPI_C_COMPILER)
+if(MPIRUN STREQUAL "${MPI_C_COMPILER}" OR NOT EXISTS "${MPIRUN}")
   set(MPIRUN ${MPIEXEC_EXECUTABLE})
 endif()
 set(COLLTUNE_MPI "${MPI_FAMILY};${MPIRUN}" CACHE INTERNAL "For the tests")

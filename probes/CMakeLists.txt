@@ -1,6 +1,9 @@
 file(GLOB COMMON CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c conformance/*.c)
 list(REMOVE_ITEM COMMON cvar.c own.c platform_real.c report.c smpi.c)
-file(GLOB CONTROL CONFIGURE_DEPENDS ${MPI_FAMILY}/*.c)
+# The MPIs that a program built with this header can run on.
+set(CONTROL_FOR_mpich mpich/*.c intelmpi/*.c)
+set(CONTROL_FOR_openmpi openmpi/*.c)
+file(GLOB CONTROL CONFIGURE_DEPENDS steering/*.c ${CONTROL_FOR_${MPI_FAMILY}})
 set(VOCABULARY ../src/core/call.c ../src/core/measurement.c ../src/core/memory.c)
 set(OUTPUT_DIR ${PROJECT_BINARY_DIR}/${PROGRAMS_DIR})
 

@@ -1,4 +1,4 @@
-/* Makes one MPI run the algorithm that is asked for. Each MPI has its own implementation. */
+/* Makes one MPI run the algorithm that is asked for. See steering/controls.h. */
 #ifndef CT_CONTROL_H
 #define CT_CONTROL_H
 
@@ -8,6 +8,7 @@
 
 typedef struct {
     const char *tuning_directory; /* NULL for the MPI untuned */
+    char *const *settings; /* NAME=VALUE, up to a NULL, for an MPI that reads choices at launch */
 } ct_mode;
 
 enum { CT_MOST_SETTINGS = 5, CT_SETTING_NAME_SIZE = 80 };

@@ -240,7 +240,7 @@ int main(int argc, char **argv)
 {
     const char *word = argc > 1 ? argv[1] : "";
     bool tuned = argc == 3 && strcmp(word, CT_MODE_TUNED) == 0;
-    ct_mode mode = {tuned ? argv[2] : NULL};
+    ct_mode mode = {tuned ? argv[2] : NULL, argv + (tuned || argc < 2 ? argc : 2)};
     if (!tuned && strcmp(word, CT_MODE_SEARCH) != 0) {
         fputs("colltune-probe is started by colltune; see colltune calibrate --help\n", stderr);
         return 2;

@@ -41,7 +41,7 @@
 #define CT_FACT_PARTITION "partition"
 
 /* The probe's first argument. */
-#define CT_MODE_SEARCH "search" /* any algorithm can be asked for */
+#define CT_MODE_SEARCH "search" /* any algorithm can be asked for; settings may follow */
 #define CT_MODE_TUNED "tuned"   /* the MPI with the tuning in the directory that follows */
 
 #define CT_OWN_PREFIX "colltune." /* of the names of own algorithms */

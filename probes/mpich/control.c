@@ -1,23 +1,27 @@
-/* Steers MPICH, which reads its variables at each call. */
-#include "probes/control.h"
+/* Steers MPICH and MVAPICH, which read their variables at each call. */
+#include "probes/steering/controls.h"
 
 #include "probes/cvar.h"
+#include "probes/mpich/kin.h"
 #include "probes/mpich/library.h"
 #include "probes/mpich/names.h"
 #include "probes/own.h"
 #include "probes/report.h"
-#include "src/core/file.h"
+#include "probes/steering/conf.h"
 #include "src/core/memory.h"
+#include "src/core/status.h"
+#include "src/runtime/running_mpi.h"
 
 #include <ctype.h>
 #include <string.h>
 #include <unistd.h>
 
 #define FORCED "INTRA_ALGORITHM"
-#define FALLBACK "MPIR_CVAR_COLLECTIVE_FALLBACK"
+#define PREFIX "MPIR_CVAR_"
+#define FALLBACK PREFIX "COLLECTIVE_FALLBACK"
 #define TREE_START "{\"collective="
 
-enum { NO_DEVICE_COLLECTIVES = 1, SILENT_FALLBACK = 2, MAX_CONF_BYTES = 1 << 16, PIECE = 800 };
+enum { NO_DEVICE_COLLECTIVES = 1, SILENT_FALLBACK = 2, PIECE = 800 };
 
 typedef struct {
     colltune_collective collective;
@@ -35,47 +39,45 @@ typedef struct {
 static variable variable_of(colltune_collective collective, const char *suffix)
 {
     variable name;
-    snprintf(name.text, sizeof name.text, "MPIR_CVAR_%s_%s", ct_collectives[collective].name,
-             suffix);
+    snprintf(name.text, sizeof name.text, PREFIX "%s_%s", ct_collectives[collective].name, suffix);
     for (char *letter = name.text; *letter; letter++)
         *letter = (char)toupper((unsigned char)*letter);
     return name;
 }
 
-/* MPICH does not start if it cannot read one of the files. */
-static void apply_conf(const char *directory)
-{
-    char *path = ct_format("%s/" CT_MPICH_CONF, directory);
-    char *text = NULL;
-    if (ct_file_read(path, MAX_CONF_BYTES, &text, NULL) != COLLTUNE_OK)
-        ct_give_up("a node cannot read %s; use a --dir that all nodes share", path);
-    for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
-        const char *name = strsep(&line, "=");
-        if (line && *name != '#')
-            setenv(name, line, 1);
-    }
-    free(text);
-    free(path);
-}
+static const ct_mpich_kin *kin;
 
 /* Of an algorithm that the environment forced, and that would beat any file. */
 static variable forcing;
 
-void ct_control_prepare(const ct_mode *mode)
+/* The variable has a name under each prefix. A site file could set any that is left out. */
+static void set_variable(const char *name, const char *value)
 {
-    for (size_t i = 0; i < CT_LENGTH(KNOWN); i++) {
-        variable name = variable_of(KNOWN[i].collective, FORCED);
-        const char *value = getenv(name.text);
-        forcing = value && strcmp(value, "auto") != 0 ? name : forcing;
-        setenv(name.text, "auto", 1);
+    const char *stem = ct_mpich_stem(name);
+    for (const char *const *prefix = kin->prefixes; *prefix; prefix++) {
+        variable alias;
+        snprintf(alias.text, sizeof alias.text, "%s%s", *prefix, stem);
+        const char *before = getenv(alias.text);
+        if (strstr(stem, FORCED) && before && strcmp(before, "auto") != 0)
+            forcing = alias;
+        setenv(alias.text, value, 1);
     }
-    setenv(CT_MPICH_MAIN_VARIABLE, "", 1);
-    setenv(CT_MPICH_DEVICE_VARIABLE, "", 1);
+}
+
+static void prepare(const ct_mode *mode)
+{
+    char mpi[COLLTUNE_NAME_SIZE];
+    ct_mpi_name(mpi);
+    kin = ct_mpi_is_of_family(mpi, ct_mvapich.family) ? &ct_mvapich : &ct_mpich;
+    for (size_t i = 0; i < CT_LENGTH(KNOWN); i++)
+        set_variable(variable_of(KNOWN[i].collective, FORCED).text, "auto");
+    set_variable(CT_MPICH_MAIN_VARIABLE, "");
+    set_variable(CT_MPICH_DEVICE_VARIABLE, "");
     /* Otherwise a timing could belong to another algorithm than the one asked for. */
     if (!mode->tuning_directory)
-        setenv(FALLBACK, "error", 1);
+        set_variable(FALLBACK, "error");
     if (mode->tuning_directory)
-        apply_conf(mode->tuning_directory);
+        ct_read_conf(mode->tuning_directory, kin->conf, set_variable);
     ct_own_prepare();
 }
 
@@ -127,9 +129,9 @@ static void report_install(void)
     device += strspn(device, " \t");
     ct_reply("fact transports %.*s", (int)strcspn(device, "\n"), device);
     if (!report_tree(CT_FACT_MAIN_TREE, "algorithm=MPIR_Bcast")) {
-        ct_reply("fact " CT_FACT_WARNINGS
-                 " This MPICH has no decision tree in a shared library, so "
-                 "no tuning file can be made for it. Only the selector is tuned.");
+        ct_reply("fact " CT_FACT_WARNINGS " This %s has no decision tree in a shared library, so "
+                 "no tuning file can be made for it. Only the selector is tuned.",
+                 kin->title);
         return;
     }
     report_tree(CT_FACT_DEVICE_TREE, "composition=");
@@ -143,28 +145,24 @@ static void report_install(void)
                      id_of(each));
 }
 
+/* Early releases lack the variables, and have no tree either. */
 static void check_settings(void)
 {
-    for (size_t i = 0; i < CT_LENGTH(KNOWN); i++)
-        if (ct_cvar_read_int(variable_of(KNOWN[i].collective, FORCED).text) != 0)
-            ct_give_up("the site's mpich.conf forces %s",
-                       variable_of(KNOWN[i].collective, FORCED).text);
+    for (size_t i = 0; i < CT_LENGTH(KNOWN); i++) {
+        variable name = variable_of(KNOWN[i].collective, FORCED);
+        if (ct_cvar_exists(name.text) && ct_cvar_read_int(name.text) != 0)
+            ct_give_up("the site's mpich.conf forces %s", name.text);
+    }
 }
 
-void ct_control_start(const ct_mode *mode)
+static void start(const ct_mode *mode)
 {
     int rank = 0;
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    MPI_T_init_thread(MPI_THREAD_SINGLE, &(int){0});
     check_settings();
     ct_own_start();
     if (rank == 0 && !mode->tuning_directory)
         report_install();
-}
-
-void ct_control_finish(void)
-{
-    MPI_T_finalize();
 }
 
 /* The device layer would otherwise split the call by node, or serve it from shared memory. */
@@ -177,7 +175,7 @@ static void force(colltune_collective collective, const colltune_choice *choice,
             ct_give_up("no such %s algorithm: %s", ct_collectives[collective].name,
                        choice->algorithm);
     if (id_of(each) == 0)
-        ct_give_up("this MPICH has no %s algorithm %s", ct_collectives[collective].name,
+        ct_give_up("this %s has no %s algorithm %s", kin->title, ct_collectives[collective].name,
                    each->name);
     ct_steering_add(steering, "MPIR_CVAR_DEVICE_COLLECTIVES", NO_DEVICE_COLLECTIVES);
     ct_steering_add(steering, variable_of(collective, FORCED).text, id_of(each));
@@ -206,8 +204,8 @@ static void age(MPI_Comm comm, colltune_collective collective)
     }
 }
 
-ct_steering ct_control_steer(MPI_Comm parent, colltune_collective collective,
-                             const colltune_choice *choice)
+static ct_steering steer(MPI_Comm parent, colltune_collective collective,
+                         const colltune_choice *choice)
 {
     ct_steering steering = {0};
     MPI_Comm_dup(parent, &steering.comm);
@@ -219,13 +217,15 @@ ct_steering ct_control_steer(MPI_Comm parent, colltune_collective collective,
     return steering;
 }
 
-ct_steering ct_control_steer_as_file(MPI_Comm parent, colltune_collective collective,
-                                     const colltune_choice *choice, unsigned *guards)
+static ct_steering steer_as_file(MPI_Comm parent, colltune_collective collective,
+                                 const colltune_choice *choice, unsigned *guards)
 {
-    ct_steering steering = ct_control_steer(parent, collective, choice);
+    ct_steering steering = steer(parent, collective, choice);
     bool is_forced = steering.setting_count > 0;
     *guards = is_forced ? ct_mpich_guards(collective, choice->algorithm) : 0;
     if (is_forced)
         ct_steering_add(&steering, FALLBACK, SILENT_FALLBACK);
     return steering;
 }
+
+const ct_control ct_mpich_control = {prepare, start, steer, steer_as_file};

@@ -6,10 +6,6 @@
 
 #include <string.h>
 
-#define CT_MPICH_CONF "mpich.conf"
-#define CT_MPICH_MAIN_VARIABLE "MPIR_CVAR_COLL_SELECTION_TUNING_JSON_FILE"
-#define CT_MPICH_DEVICE_VARIABLE "MPIR_CVAR_CH4_COLL_SELECTION_TUNING_JSON_FILE"
-
 /* The facts that hold the install's built-in decision trees, in lines of any length. */
 #define CT_FACT_MAIN_TREE "main_tree"
 #define CT_FACT_DEVICE_TREE "device_tree"
@@ -23,6 +19,8 @@
 #define CT_MPICH_ALGORITHMS(X)                                                                     \
     X(ALLGATHER, "brucks", ct_bruck_allgather_cost, NULL, "", "", "")                              \
     X(ALLGATHER, "k_brucks", ct_bruck_allgather_cost, NULL, "BRUCKS_KVAL", "", "")                 \
+    X(ALLGATHER, "osu_direct", ct_flat_alltoall_cost, NULL, "", "", "")                            \
+    X(ALLGATHER, "osu_direct_spread", ct_flat_alltoall_cost, NULL, "", "", "")                     \
     X(ALLGATHER, "recursive_doubling", ct_doubling_allgather_cost, ct_needs_power_of_two, "", "",  \
       "")                                                                                          \
     X(ALLGATHER, "ring", ct_ring_allgather_cost, NULL, "", "", "")                                 \

@@ -1,5 +1,5 @@
 /* Steers Open MPI's tuned component, which copies its variables into each new communicator. */
-#include "probes/control.h"
+#include "probes/steering/controls.h"
 
 #include "probes/cvar.h"
 #include "probes/openmpi/components.h"
@@ -61,7 +61,7 @@ static void note_if_set(const char *name, const char *harmless)
 
 static bool tuning_is_for_ucc;
 
-void ct_control_prepare(const ct_mode *mode)
+static void prepare(const ct_mode *mode)
 {
     for (colltune_collective each = 0; each < CT_OPENMPI_TUNED_COUNT; each++)
         note_if_set(variable_of(each, "").text, "0");
@@ -157,10 +157,8 @@ static void report_transports(void)
     }
 }
 
-void ct_control_start(const ct_mode *mode)
+static void start(const ct_mode *mode)
 {
-    int threads = 0;
-    MPI_T_init_thread(MPI_THREAD_SINGLE, &threads);
     if (!tuning_is_for_ucc)
         check_settings(mode);
     ct_own_start();
@@ -175,11 +173,6 @@ void ct_control_start(const ct_mode *mode)
     bool rules_take_effect = ct_components_start(mode);
     for (colltune_collective each = 0; rules_take_effect && each < CT_OPENMPI_TUNED_COUNT; each++)
         report_algorithms(each);
-}
-
-void ct_control_finish(void)
-{
-    MPI_T_finalize();
 }
 
 static int id_of(colltune_collective collective, const char *wanted)
@@ -217,8 +210,8 @@ static void force_algorithm(colltune_collective collective, int id)
     *address = id;
 }
 
-ct_steering ct_control_steer(MPI_Comm parent, colltune_collective collective,
-                             const colltune_choice *choice)
+static ct_steering steer(MPI_Comm parent, colltune_collective collective,
+                         const colltune_choice *choice)
 {
     if (ct_is_ucc_choice(choice))
         return ct_ucc_steer(parent, collective, choice);
@@ -247,11 +240,13 @@ ct_steering ct_control_steer(MPI_Comm parent, colltune_collective collective,
 
 /* Open MPI's algorithms always fall back, and its rules see nothing but a size. It keeps derived
  * datatypes from UCC, and the selector keeps a user's operations from libnbc's rules. */
-ct_steering ct_control_steer_as_file(MPI_Comm parent, colltune_collective collective,
-                                     const colltune_choice *choice, unsigned *guards)
+static ct_steering steer_as_file(MPI_Comm parent, colltune_collective collective,
+                                 const colltune_choice *choice, unsigned *guards)
 {
     *guards = ct_is_ucc_choice(choice)        ? CT_GUARD_DERIVED
               : ct_is_nonblocking(collective) ? CT_GUARD_USER_OPS
                                               : 0;
-    return ct_control_steer(parent, collective, choice);
+    return steer(parent, collective, choice);
 }
+
+const ct_control ct_openmpi_control = {prepare, start, steer, steer_as_file};

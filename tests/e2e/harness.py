@@ -30,6 +30,11 @@ CACHE = (BUILD / "CMakeCache.txt").read_text()
 SANITIZED = "COLLTUNE_SANITIZE:BOOL=ON" in CACHE
 FAMILY, MPIRUN = re.search("^COLLTUNE_MPI:INTERNAL=(.*);(.*)", CACHE, re.M).groups()
 MPICH = FAMILY == "mpich"
+BIN = pathlib.Path(MPIRUN).parent
+# The MPI itself, of those that share MPICH's header.
+KIN = ("intelmpi" if (BIN / "impi_info").exists() else
+       "mvapich" if MPICH and (BIN / "mpichversion").exists() and b"MVAPICH" in (BIN / "mpichversion").read_bytes()
+       else FAMILY)
 ASSUME_ALL = ("--assume", "commutative-ops,matching-types,same-types,full-arguments")
 # Untuned, MPICH corrupts a reduce_scatter whose operation does not commute and whose type has gaps.
 AWKWARD = (PROGRAMS / "awkward", *(["ordered,in-place,ignored,any-count,types,pairs"] if MPICH else []))
@@ -44,6 +49,12 @@ if PML == "ucx":
     os.environ.update(OMPI_MCA_pml_ucx_tls="any", OMPI_MCA_pml_ucx_devices="any")
 if MPICH:
     os.environ.update(LD_PRELOAD=str(PROGRAMS / "libucx_shim.so"), UCX_TLS="self,sm")
+if KIN == "intelmpi":
+    # Its ranks would spin while they wait, and the tests have more ranks than cores.
+    os.environ.update(I_MPI_FABRICS="shm", I_MPI_THREAD_YIELD="2", I_MPI_SPIN_COUNT="1")
+INTEL_ON_NETLAB = {"I_MPI_FABRICS": "shm:ofi", "FI_PROVIDER": "tcp", "FI_PROVIDER_PATH": str(BIN.parent / "lib"),
+                   "I_MPI_PIN": "0", "I_MPI_HYDRA_BOOTSTRAP": "rsh",
+                   "I_MPI_HYDRA_BOOTSTRAP_EXEC": os.environ.get("OMPI_MCA_plm_rsh_agent", "")}
 
 
 def context(ranks, *options):
@@ -112,7 +123,7 @@ class Site:
         return table["library"].get(collective, {"blocks": []})["blocks"]
 
     def outputs(self):
-        names = ("mpich.json", "mpich-ch4.json", "mpich.conf") if MPICH else ("openmpi.rules", "openmpi.conf")
+        names = (f"{KIN}.json", f"{KIN}-ch4.json", f"{KIN}.conf") if MPICH else ("openmpi.rules", "openmpi.conf")
         return {name: (self.dir / name).read_bytes() for name in ("table.json", *names)}
 
 
@@ -140,7 +151,7 @@ class Case(unittest.TestCase):
 
 def installed_mpi(cache=[]):
     if not cache:
-        cache.append(FAMILY + "-" + re.search(r"\d+\.\d[\d.]*", run(MPIRUN, "--version").stdout).group())
+        cache.append(KIN + "-" + re.search(r"\d+\.\d[\d.]*", run(MPIRUN, "--version").stdout).group())
     return cache[0]
 
 

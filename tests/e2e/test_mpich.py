@@ -1,4 +1,4 @@
-"""The decision trees, as MPICH itself reads them."""
+"""The decision trees, as MPICH or MVAPICH itself reads them."""
 import collections
 import contextlib
 import itertools
@@ -10,17 +10,17 @@ import tempfile
 import unittest
 
 from battery import Battery
-from harness import AWKWARD, MPICH, PROGRAMS, Case, Site, installed_mpi, mpirun, run
+from harness import AWKWARD, KIN, MPICH, PROGRAMS, Case, Site, installed_mpi, mpirun, run
 
 SIZES = [8 * 4 ** k for k in range(7)]
 OWN_NODES = {"MPIR_CVAR_NOLOCAL": "1"}
 UNSAFE = {("allgather", "k_brucks"), ("allgatherv", "ring"), ("allgatherv", "recursive_doubling"),
-          *([("alltoall", "brucks")] if installed_mpi() < "mpich-5" else [])}
+          *([("alltoall", "brucks")] if not "mpich-5" <= installed_mpi() < "mpich-9" else [])}
 TWO_NODES = {"MPIR_CVAR_NUM_CLIQUES": "2", "MPIR_CVAR_CLIQUES_BY_BLOCK": "1"}
 
 
 def settings(site):
-    return dict(line.split("=", 1) for line in (site.dir / "mpich.conf").read_text().splitlines()[1:])
+    return dict(line.split("=", 1) for line in (site.dir / f"{KIN}.conf").read_text().splitlines()[1:])
 
 
 def messages(ranks, env, *calls):
@@ -65,7 +65,7 @@ class Mpich(Case):
         listed = {(collective, name) for collective, names in self.listed.items() for name in names}
         self.assertGreaterEqual(len(listed), 21)
         self.assertEqual((listed - timed, self.summary["faults"], self.summary["mpi"]), (set(), [], installed_mpi()))
-        self.assertGreaterEqual(len(json.loads(self.real.outputs()["mpich.json"])), 44)
+        self.assertGreaterEqual(len(json.loads(self.real.outputs()[f"{KIN}.json"])), 44)
         self.assertEqual(self.summary["library"]["unverified_rules"], 0)
         self.real.run("verify", "--budget", "4s", status=None)
         run(*mpirun(3), *AWKWARD, env=settings(self.real))

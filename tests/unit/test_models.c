@@ -150,7 +150,7 @@ static ct_catalog catalog_of(const char *mpi)
 {
     ct_records records = {0};
     ct_records_name_mpi(&records, mpi, NULL);
-    return ct_catalog_of(ct_adapter_for_mpi(mpi), &records);
+    return ct_catalog_of(ct_adapter_for_records(&records), &records);
 }
 
 START_TEST(costs_are_finite_and_never_negative_and_one_node_uses_no_link)

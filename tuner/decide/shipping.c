@@ -1,6 +1,7 @@
 #include "tuner/decide/shipping.h"
 
 #include "tuner/decide/admission.h"
+#include "tuner/decide/cover.h"
 #include "tuner/decide/more_nodes.h"
 
 #include <math.h>
@@ -178,9 +179,21 @@ static void protect_nested_defaults(const ct_site *site, ct_patches *patches)
     }
 }
 
+static ct_ruleset shipped_cover(const ct_candidates *candidates)
+{
+    ct_cover cover = ct_cover_of(candidates);
+    ct_ruleset rules = ct_cover_rules(&cover, CT_COVER_PROVED);
+    if (rules.block_count == 0 && !ct_is_calibrated(candidates, COLLTUNE_TARGET_LIBRARY))
+        rules = ct_cover_rules(&cover, CT_COVER_PREDICTED);
+    ct_cover_free(&cover);
+    return rules;
+}
+
 ct_ruleset ct_shipped_rules(const ct_candidates *candidates, colltune_target target,
                             const ct_ruleset *proposed, bool extrapolating)
 {
+    if (candidates->sizings[target].covers_all_calls)
+        return shipped_cover(candidates);
     int radix = 0;
     ct_patches proved = proved_patches(candidates, target, true, &radix);
     if (target == COLLTUNE_TARGET_LIBRARY)

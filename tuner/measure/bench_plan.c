@@ -211,7 +211,7 @@ static colltune_status find_choices(const planner *p, const colltune_call *call,
 /* Where the MPI takes its choice at launch, one choice goes through all sizes before the next. */
 static void add_turns(const planner *p, const colltune_call *largest, const ct_choices *choices)
 {
-    bool apart = p->cluster->launch.adapter->simulates;
+    bool apart = p->cluster->launch.adapter->simulates || p->site->adapter->setting_for;
     size_t width = apart ? 1 : CT_MAX_CHOICES;
     size_t groups = (choices->count + width - 1) / width;
     ct_calls calls = {0};

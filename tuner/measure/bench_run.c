@@ -3,6 +3,7 @@
 #include "src/core/lines.h"
 #include "src/core/units.h"
 #include "tuner/measure/blame.h"
+#include "tuner/measure/launch_settings.h"
 #include "tuner/measure/links.h"
 #include "tuner/system/progress.h"
 
@@ -41,6 +42,7 @@ static colltune_status make_ready(bench *b, const ct_bench_step *s, bool first,
 {
     bool relaunch = b->launch.adapter->simulates &&
                     ct_choice_compare(&b->launch.choice, &s->step.choices[0]) != 0;
+    relaunch |= ct_launch_choose(&b->launch, b->site, s->step.call.collective, s->step.choices);
     if (relaunch) {
         b->launch.collective = s->step.call.collective;
         b->launch.choice = s->step.choices[0];

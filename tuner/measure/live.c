@@ -3,6 +3,7 @@
 #include "src/core/units.h"
 #include "tuner/measure/blame.h"
 #include "tuner/measure/grid.h"
+#include "tuner/measure/launch_settings.h"
 #include "tuner/measure/set_up.h"
 #include "tuner/measure/simulation_price.h"
 #include "tuner/system/progress.h"
@@ -23,6 +24,7 @@ typedef struct {
 
 typedef struct {
     ct_source source;
+    const ct_site *site;
     ct_cluster *cluster;
     ct_probe *probe;
     CT_LIST(ct_demand) demands; /* of the application, as they are timed here; sorted */
@@ -119,11 +121,13 @@ static bool has_failed(const live *l, const colltune_call *call, const colltune_
     return false;
 }
 
+/* An algorithm that costs a launch is left to the screening. */
 static bool still_offers(const ct_source *source, const colltune_call *call,
                          const ct_algorithm *algorithm, const colltune_choice *choice)
 {
-    return offers(source, call, algorithm, choice) &&
-           !has_failed((const live *)source, call, choice);
+    const live *l = (const live *)source;
+    return !ct_is_chosen_at_launch(l->site, algorithm) && offers(source, call, algorithm, choice) &&
+           !has_failed(l, call, choice);
 }
 
 static void add_results(const live *l, const ct_step *step, const ct_sample *samples, int i,
@@ -162,6 +166,7 @@ static colltune_status attempt(live *l, const ct_step *step, double end_s, ct_re
     ct_probe *probe = own ? &own->probe : l->probe;
     for (int i = 0; i < step->count; i++)
         outcomes[i] = CT_RUN_OUT_OF_TIME;
+    ct_cluster_choose(cluster, l->probe, l->site, step->call.collective, &step->choices[0]);
     if (!own)
         CT_TRY(ct_cluster_relaunch(cluster, probe, end_s, error));
     if (end_s - ct_clock_s() <= (probe->process ? 0 : cluster->launch_s) ||
@@ -399,6 +404,7 @@ ct_source *ct_live_open(ct_cluster *cluster, ct_probe *probe, const ct_site *sit
                             .left_s = left_s,
                             .measure = measure,
                             .close = close_live};
+    l->site = site;
     l->cluster = cluster;
     l->probe = probe;
     l->end_s = cluster->end_s;
@@ -406,7 +412,8 @@ ct_source *ct_live_open(ct_cluster *cluster, ct_probe *probe, const ct_site *sit
         const ct_algorithm *algorithm = &site->catalog.items[i];
         bool installed =
             algorithm->id != 0 || (l->source.exact && ct_algorithm_has_formula(algorithm));
-        if (installed && cluster->options->collectives >> algorithm->collective & 1)
+        if (installed && !ct_is_chosen_at_launch(site, algorithm) &&
+            cluster->options->collectives >> algorithm->collective & 1)
             add_choices(algorithm, cluster->options, &l->source.choices[algorithm->collective]);
     }
     note_fixed_collectives(cluster->options->collectives, &l->source);

@@ -2,6 +2,7 @@
 
 #include "src/core/lines.h"
 #include "src/core/units.h"
+#include "tuner/mpi/settings.h"
 #include "tuner/system/paths.h"
 #include "tuner/system/progress.h"
 
@@ -182,6 +183,10 @@ static colltune_status spawn(const ct_launch *launch, ct_probe *probe, colltune_
     CT_APPEND(words, ct_format("%s", launch->mode));
     if (launch->tuning_directory)
         CT_APPEND(words, ct_format("%s", launch->tuning_directory));
+    ct_settings settings = ct_settings_of(launch->settings);
+    for (size_t i = 0; i < settings.count; i++)
+        CT_APPEND(words, ct_format("%s=%s", settings.items[i].name, settings.items[i].value));
+    ct_settings_free(&settings);
     CT_APPEND(words, NULL);
     colltune_status status =
         access(program, X_OK) == 0

@@ -16,13 +16,16 @@ typedef struct {
     ct_facts facts; /* the others, for the adapter and the user */
 } ct_allocation;
 
+enum { CT_LAUNCH_SETTINGS_SIZE = 1 << 14 };
+
 typedef struct {
     char *const *launcher;
     const ct_adapter *adapter;
     const char *mode;
     const char *tuning_directory;   /* of the files to load, or NULL */
-    colltune_collective collective; /* these two for an MPI that takes its choice at launch */
+    colltune_collective collective; /* these two for a simulator */
     colltune_choice choice;
+    char settings[CT_LAUNCH_SETTINGS_SIZE]; /* NAME=VALUE lines; see launch_settings.h */
 } ct_launch;
 
 typedef struct {

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#define MPIS(X) X(openmpi) X(mpich) X(smpi) X(other)
+#define MPIS(X) X(openmpi) X(mpich) X(mvapich) X(intelmpi) X(smpi) X(other)
 
 #define DECLARE(name) extern const ct_adapter ct_##name##_adapter;
 #define ROW(name) &ct_##name##_adapter,

@@ -18,7 +18,12 @@ typedef struct {
     bool nests; /* on several ranks of several nodes, its default is made of smaller collectives,
                    which follow their own rules */
     bool default_switches; /* the MPI's own choice depends on the size, whether rules can or not */
+    /* One rule takes every call of the collective from the default, and rules go by size or by rank
+     * count but not by both. See decide/cover.h. */
+    bool covers_all_calls;
 } ct_sizing;
+
+enum { CT_MOST_COVERING_RULES = 28 };
 
 typedef struct ct_adapter ct_adapter;
 typedef struct ct_flavour ct_flavour;
@@ -46,6 +51,10 @@ struct ct_adapter {
     /* Adds the launcher options for a choice. */
     void (*add_options)(char *const *launcher, colltune_collective collective,
                         const colltune_choice *choice, ct_strings *options);
+
+    /* For a real MPI that reads its choices only when it starts: the line NAME=VALUE that has every
+     * call of the collective take the algorithm. */
+    char *(*setting_for)(const ct_algorithm *algorithm);
 
     /* A description that differs between machines which the probe cannot tell apart. */
     char *(*describe_machine)(char *const *launcher);

@@ -4,6 +4,7 @@
 #include "tuner/decide/admission.h"
 #include "tuner/measure/blame.h"
 #include "tuner/measure/grid.h"
+#include "tuner/measure/launch_settings.h"
 #include "tuner/mpi/surveys.h"
 #include "tuner/system/progress.h"
 
@@ -80,10 +81,12 @@ static unsigned trials_due(const subject *s)
 }
 
 /* Starts the probe if need be. *deadline_s is 0 if the budget has no time for a command. */
-static colltune_status get_ready(const ct_testing *testing, double *deadline_s,
-                                 colltune_error *error)
+static colltune_status get_ready(const subject *s, const colltune_choice *choice,
+                                 double *deadline_s, colltune_error *error)
 {
+    const ct_testing *testing = s->testing;
     ct_cluster *cluster = testing->cluster;
+    ct_cluster_choose(cluster, testing->probe, testing->site, s->call.collective, choice);
     CT_TRY(ct_cluster_relaunch(cluster, testing->probe, cluster->end_s, error));
     bool ready = testing->probe->process && ct_clock_s() < cluster->end_s;
     *deadline_s = ready ? fmin(cluster->end_s, ct_clock_s() + HANG_S + 2 * cluster->launch_s) : 0;
@@ -97,7 +100,7 @@ static colltune_status attempt(const subject *s, unsigned trials, unsigned *pass
     double deadline_s = 0;
     *passed = 0;
     *outcome = CT_RUN_OUT_OF_TIME;
-    CT_TRY(get_ready(s->testing, &deadline_s, error));
+    CT_TRY(get_ready(s, &s->choice, &deadline_s, error));
     if (deadline_s == 0)
         return COLLTUNE_OK;
     ct_sample verdicts[CT_TRIAL_COUNT];
@@ -123,7 +126,7 @@ static colltune_status rerun(void *context, bool control, ct_run_outcome *outcom
         return attempt(s, 1U << s->trial, &(unsigned){0}, outcome, error);
     double deadline_s = 0;
     *outcome = CT_RUN_OUT_OF_TIME;
-    CT_TRY(get_ready(s->testing, &deadline_s, error));
+    CT_TRY(get_ready(s, &ct_default_decision.choice, &deadline_s, error));
     if (deadline_s == 0)
         return COLLTUNE_OK;
     const ct_cluster *cluster = s->testing->cluster;

@@ -255,7 +255,8 @@ void ct_nominate(const ct_candidates *candidates, const ct_ruleset *rules,
         merged.region.to_ranks =
             (int)fmin(merged.region.to_ranks, ct_ranks_in_reach(&merged.region, cluster->layout));
         n.candidate = ct_candidates_find(candidates, &merged.decision.choice);
-        if (n.candidate && merged.region.from_ranks <= merged.region.to_ranks)
+        if (n.candidate && !candidates->sizings[n.candidate->algorithm->target].covers_all_calls &&
+            merged.region.from_ranks <= merged.region.to_ranks)
             add_rule(&n, merged.region);
     }
     free(patches.items);

@@ -1,59 +1,24 @@
-/* MPICH: a decision tree, one for its device layer, and the variables that name them. */
 #include "tuner/mpi/mpich/adapter.h"
 
 #include "probes/mpich/names.h"
+#include "tuner/mpi/mpich/files.h"
 #include "tuner/mpi/mpich/tree.h"
 #include "tuner/mpi/surveys.h"
-
-#include <string.h>
-
-static const struct {
-    const char *file, *variable, *fact;
-} TREES[] = {
-    [CT_MAIN_TREE] = {"mpich.json", CT_MPICH_MAIN_VARIABLE, CT_FACT_MAIN_TREE},
-    [CT_DEVICE_TREE] = {"mpich-ch4.json", CT_MPICH_DEVICE_VARIABLE, CT_FACT_DEVICE_TREE},
-};
 
 static colltune_status add_files(const colltune_table *table, const ct_catalog *catalog,
                                  const ct_facts *facts, const char *directory, ct_text_files *files,
                                  colltune_error *error)
 {
-    if (strpbrk(directory, "\n\r"))
-        return CT_FAIL(
-            error, COLLTUNE_ERR_USAGE,
-            "MPICH's settings cannot name a path with a line break: %s. Use another --dir",
-            directory);
-    ct_text_file conf = {CT_MPICH_CONF, NULL};
-    FILE *out = ct_text_stream(&conf.text);
-    fprintf(out, "# Written by colltune for %s, and unsafe for any other version.\n", table->mpi);
-    colltune_status status = COLLTUNE_OK;
-    for (ct_mpich_tree each = 0; each < CT_LENGTH(TREES) && status == COLLTUNE_OK; each++) {
-        const char *base = ct_fact_text(facts, TREES[each].fact);
-        /* Only the ch4 device has a tree of its own, and a tree that is not known has no rules. */
-        if (!*base)
-            continue;
-        ct_text_file tree = {TREES[each].file, NULL};
-        status = ct_mpich_tree_text(each, base, table, catalog, &tree.text, error);
-        CT_APPEND(*files, tree);
-        fprintf(out, "%s=%s/%s\n", TREES[each].variable, directory, tree.name);
-    }
-    fclose(out);
-    CT_APPEND(*files, conf);
-    return status;
+    return ct_mpich_add_files(&ct_mpich, table, catalog, facts, directory, files, error);
 }
 
-/* MPICH's launcher and srun both pass the environment on. */
 static char *switch_on(const char *mpi, const char *directory)
 {
     (void)mpi;
-    char *word = ct_shell_word(directory);
-    char *command = ct_format("env %s=%s/%s %s=%s/%s mpirun", TREES[0].variable, word,
-                              TREES[0].file, TREES[1].variable, word, TREES[1].file);
-    free(word);
-    return command;
+    return ct_mpich_switch_on(&ct_mpich, directory);
 }
 
-static void add_algorithms(ct_catalog *catalog)
+void ct_add_mpich_and_own_algorithms(ct_catalog *catalog)
 {
     ct_add_mpich_algorithms(catalog);
     ct_add_own_algorithms(catalog);
@@ -62,7 +27,8 @@ static void add_algorithms(ct_catalog *catalog)
 /* Measurements that were only imported say nothing of the install, so they give no file. */
 static const ct_adapter *refine(const ct_facts *facts)
 {
-    static const ct_adapter table_only = {.name = "mpich", .add_algorithms = add_algorithms};
+    static const ct_adapter table_only = {.name = "mpich",
+                                          .add_algorithms = ct_add_mpich_and_own_algorithms};
     return facts->count > 0 ? &ct_mpich_adapter : &table_only;
 }
 
@@ -100,7 +66,7 @@ static const ct_survey SURVEYS[] = {
 const ct_adapter ct_mpich_adapter = {
     .name = "mpich",
     .probe = "colltune-probe",
-    .add_algorithms = add_algorithms,
+    .add_algorithms = ct_add_mpich_and_own_algorithms,
     .launching = &HYDRA,
     .base_facts = {CT_FACT_MAIN_TREE, CT_FACT_DEVICE_TREE},
     .surveys = SURVEYS,

@@ -1,4 +1,5 @@
-/* Where MPICH keeps its settings, and which of them win. */
+/* Where MPICH and MVAPICH keep their settings, and which of them win. */
+#include "probes/mpich/kin.h"
 #include "src/core/lines.h"
 #include "tuner/mpi/mpich/adapter.h"
 
@@ -16,21 +17,22 @@ static bool lies_in(const char *path, const char *prefix)
 
 /* MPICH crashes on the selection file of another version, so a site file that other installs may
  * read is out of the question. Only a build that was configured with one of its own will do. */
-static colltune_status find_site_file(const char *prefix, char **path, colltune_error *error)
+static colltune_status find_own_file(const ct_flavour *flavour, const char *options_label,
+                                     const char *prefix, char **path, colltune_error *error)
 {
     static const char option[] = "--with-configfile=";
     char *options = NULL;
-    CT_TRY(ct_ask_mpi(prefix, MPICHVERSION, (char *[]){NULL, NULL}, "MPICH configure:", &options,
-                      error));
+    CT_TRY(
+        ct_ask_mpi(prefix, MPICHVERSION, (char *[]){NULL, NULL}, options_label, &options, error));
     const char *named = NULL;
     for (char *rest = options; rest;) {
         const char *word = strsep(&rest, " \t'");
         named = ct_starts_with(word, option) ? word + strlen(option) : named;
     }
     char mpi[COLLTUNE_NAME_SIZE] = "";
-    colltune_status status = ct_installed_mpi(&ct_mpich_flavour, prefix, mpi, error);
+    colltune_status status = ct_installed_mpi(flavour, prefix, mpi, error);
     char *real_prefix = realpath(prefix, NULL);
-    if (status == COLLTUNE_OK && strverscmp(mpi, "mpich-4.2") < 0)
+    if (status == COLLTUNE_OK && flavour == &ct_mpich_flavour && strverscmp(mpi, "mpich-4.2") < 0)
         status = CT_FAIL(error, COLLTUNE_ERR_INPUT, "%s reads no site file; use --module", mpi);
     else if (status == COLLTUNE_OK && named &&
              (lies_in(named, prefix) || (real_prefix && lies_in(named, real_prefix))))
@@ -45,12 +47,25 @@ static colltune_status find_site_file(const char *prefix, char **path, colltune_
     return status;
 }
 
+static colltune_status find_mpich_file(const char *prefix, char **path, colltune_error *error)
+{
+    return find_own_file(&ct_mpich_flavour, "MPICH configure:", prefix, path, error);
+}
+
+static colltune_status find_mvapich_file(const char *prefix, char **path, colltune_error *error)
+{
+    return find_own_file(&ct_mvapich_flavour, "MVAPICH configure:", prefix, path, error);
+}
+
 /* In the site file the first line wins, or one that says NAME:force=. An algorithm that is named
  * there beats any rule. */
-static bool beats(const ct_setting *theirs, const ct_settings *ours)
+static bool beats(const ct_setting *theirs)
 {
+    static const char *const trees[] = {CT_MPICH_MAIN_VARIABLE, CT_MPICH_DEVICE_VARIABLE};
     char *name = ct_format("%.*s", (int)strcspn(theirs->name, ":"), theirs->name);
-    bool same = ct_settings_find(ours, name) != NULL;
+    bool same = false;
+    for (size_t i = 0; i < CT_LENGTH(trees); i++)
+        same |= strcmp(ct_mpich_stem(name), trees[i]) == 0;
     free(name);
     return same || (strstr(theirs->name, "_INTRA_ALGORITHM") && strcmp(theirs->value, "auto") != 0);
 }
@@ -60,7 +75,7 @@ static colltune_status check_settings(const char *prefix, const char *path,
                                       colltune_error *error)
 {
     for (size_t i = 0; i < others->count; i++)
-        if (beats(&others->items[i], ours))
+        if (beats(&others->items[i]))
             return ct_refuse_setting(path, &others->items[i], error);
     for (size_t i = 0; prefix && i < ours->count; i++) {
         const char *value = ours->items[i].value;
@@ -79,6 +94,15 @@ const ct_flavour ct_mpich_flavour = {
     .program = MPICHVERSION,
     .version_label = "MPICH Version:",
     .variable_prefix = "",
-    .find_site_file = find_site_file,
+    .find_site_file = find_mpich_file,
+    .check_settings = check_settings,
+};
+
+const ct_flavour ct_mvapich_flavour = {
+    .name = "mvapich",
+    .program = MPICHVERSION,
+    .version_label = "MVAPICH Version:",
+    .variable_prefix = "",
+    .find_site_file = find_mvapich_file,
     .check_settings = check_settings,
 };

@@ -2,6 +2,7 @@
 
 #include "probes/mpich/names.h"
 #include "src/algorithms/formulas.h"
+#include "src/core/lines.h"
 #include "src/core/units.h"
 #include "src/table/ruleset.h"
 
@@ -85,18 +86,26 @@ static void add_branch(cJSON *parent, char *key, cJSON *subtree)
     free(key);
 }
 
-/* Below a condition on the call, MPICH reads comm_size<N as comm_size<=N. */
+static bool is_about_communicator(const char *key)
+{
+    return ct_starts_with(key, "comm_") || ct_starts_with(key, "is_node_consecutive") ||
+           ct_starts_with(key, "is_multi_threaded");
+}
+
+/* Below a condition on the call, MPICH reads comm_size<N as comm_size<=N. The copy will lie below
+ * one, so such a key is respelled unless it already does. */
 static cJSON *copy_of(const cJSON *tree)
 {
     static const char less[] = "comm_size<";
     cJSON *copy = cJSON_CreateObject();
     for (const cJSON *branch = tree->child; branch; branch = branch->next) {
         int bound = 0;
-        bool strict = strncmp(branch->string, less, strlen(less)) == 0 &&
+        bool strict = ct_starts_with(branch->string, less) &&
                       !ct_parse_int(branch->string + strlen(less), 1, INT32_MAX, &bound, NULL);
         add_branch(copy,
                    strict ? ct_format("comm_size<=%d", bound - 1) : ct_format("%s", branch->string),
-                   copy_of(branch));
+                   is_about_communicator(branch->string) ? copy_of(branch)
+                                                         : cJSON_Duplicate(branch, true));
     }
     return copy;
 }
@@ -235,7 +244,7 @@ static colltune_status check_rules(const ct_ruleset *ruleset, colltune_collectiv
             if (!ct_choice_is_default(choice) &&
                 (!listed || listed->id == 0 || !algorithm_of(collective, choice->algorithm)))
                 return CT_FAIL(error, COLLTUNE_ERR_INPUT,
-                               "this MPICH has no %s algorithm %s, which the table names",
+                               "this MPI has no %s algorithm %s, which the table names",
                                ct_collectives[collective].name, choice->algorithm);
         }
     }
@@ -254,7 +263,7 @@ static colltune_status graft(cJSON *tree, grafter g, const ct_ruleset *ruleset,
                                                by_layout(&g, ruleset));
     free(key);
     return own ? COLLTUNE_OK
-               : CT_FAIL(error, COLLTUNE_ERR_INPUT, "MPICH's own decision tree has no %s",
+               : CT_FAIL(error, COLLTUNE_ERR_INPUT, "the MPI's own decision tree has no %s",
                          ct_collectives[g.collective].name);
 }
 
@@ -274,10 +283,10 @@ colltune_status ct_mpich_tree_text(ct_mpich_tree which, const char *base,
                                    char **text, colltune_error *error)
 {
     cJSON *tree = parse_base(base);
-    colltune_status status =
-        cJSON_IsObject(tree)
-            ? COLLTUNE_OK
-            : CT_FAIL(error, COLLTUNE_ERR_INPUT, "MPICH's own decision tree came through garbled");
+    colltune_status status = cJSON_IsObject(tree)
+                                 ? COLLTUNE_OK
+                                 : CT_FAIL(error, COLLTUNE_ERR_INPUT,
+                                           "the MPI's own decision tree came through garbled");
     for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT && !status; each++) {
         const ct_ruleset *ruleset = &table->rulesets[COLLTUNE_TARGET_LIBRARY][each];
         if (ruleset->block_count == 0 || (which == CT_DEVICE_TREE && !COLLECTIVES[each].unsplit))
