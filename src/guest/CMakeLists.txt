@@ -30,21 +30,24 @@ set_target_properties(ct_engine PROPERTIES C_VISIBILITY_PRESET hidden)
 target_link_libraries(ct_engine PUBLIC ct_guest ct_runtime)
 target_link_options(ct_engine INTERFACE ${EXPORTS})
 
-# Makes the module colltune/NAME.so for the target `front`, from the remaining arguments.
+# Makes the module colltune/NAME.so for the target `front`, from the remaining arguments. A module may
+# take it from the build tree, where the usual search path would include the working directory.
 function(add_engine front name)
   add_library(${name}_engine MODULE ${ARGN})
   target_link_libraries(${name}_engine PRIVATE ct_engine)
   set_target_properties(${name}_engine PROPERTIES PREFIX "" OUTPUT_NAME ${name}
     LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/colltune
-    C_VISIBILITY_PRESET hidden INSTALL_RPATH_USE_LINK_PATH ON)
+    C_VISIBILITY_PRESET hidden INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
   install(TARGETS ${name}_engine LIBRARY DESTINATION ${LIBRARY_DIR}/colltune)
   target_link_libraries(${front} PRIVATE ct_front)
   set_target_properties(${front} PROPERTIES C_VISIBILITY_PRESET hidden)
   add_dependencies(${front} ${name}_engine)
 endfunction()
 
-add_executable(colltune-agent agent.c)
-target_link_libraries(colltune-agent PRIVATE ct_guest ct_core)
-set_target_properties(colltune-agent PROPERTIES
-  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${PROGRAMS_DIR})
-install(TARGETS colltune-agent DESTINATION ${PROGRAMS_DIR})
+foreach(name agent fit)
+  add_executable(colltune-${name} ${name}.c)
+  target_link_libraries(colltune-${name} PRIVATE ct_guest ct_hardware)
+  set_target_properties(colltune-${name} PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${PROGRAMS_DIR})
+  install(TARGETS colltune-${name} DESTINATION ${PROGRAMS_DIR})
+endforeach()

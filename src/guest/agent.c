@@ -17,6 +17,22 @@ static void restore(const char *name, const char *value)
     free(whole);
 }
 
+/* As mpirun looks for it: in the folders of --path, on the PATH, and in the working directory. */
+static void start(char **words)
+{
+    const char *given = getenv("OMPI_exec_path");
+    const char *usual = getenv("PATH");
+    char *folders = ct_format("%s:%s:.", given ? given : "", usual ? usual : "");
+    for (char *rest = folders, *folder; !strchr(*words, '/') && (folder = strsep(&rest, ":"));) {
+        char *path = ct_format("%s/%s", folder, *words);
+        if (*folder)
+            execv(path, words);
+        free(path);
+    }
+    free(folders);
+    execvp(*words, words);
+}
+
 int main(int argc, char **argv)
 {
     if (argc < 2) {
@@ -32,7 +48,7 @@ int main(int argc, char **argv)
         restore(name, value ? value : "");
         free(name);
     }
-    execvp(argv[1], argv + 1);
+    start(argv + 1);
     fprintf(stderr, "colltune: cannot run %s: %s\n", argv[1], strerror(errno));
     return 127;
 }

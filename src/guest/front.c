@@ -79,8 +79,21 @@ static void *open_engine(void)
     return dlopen(path, RTLD_NOW | RTLD_LOCAL);
 }
 
+/* As under colltune run in a shell that has loaded a module. Their names differ in the version. */
+static bool follows_own_copy(void)
+{
+    const struct link_map *front = object_at(&engine);
+    const char *name = basename(front->l_name);
+    for (const struct link_map *each = front->l_prev; each; each = each->l_prev)
+        if (strncmp(basename(each->l_name), name, strcspn(name, ".") + 1) == 0)
+            return true;
+    return false;
+}
+
 static void load_engine(void)
 {
+    if (follows_own_copy())
+        return;
     const char *obstacle =
         "the program does not use " CT_MPI_LIBRARY ", the MPI that colltune was built with";
     if (runs_on_engines_mpi()) {

@@ -96,6 +96,7 @@ void *const *ct_gpu_alarm = &QUIET;
 static void *last_library;
 static atomic_bool has_found;
 static atomic_ullong loads_seen;
+static uintptr_t program_start, stack_top;
 
 static int count_loads(struct dl_phdr_info *library, size_t size, void *loads)
 {
@@ -123,6 +124,8 @@ bool ct_look_for_gpu_runtime(void)
  * tells, without a lock, whether anything has been loaded since. */
 void ct_gpu_watch_start(void)
 {
+    program_start = getauxval(AT_PHDR);
+    stack_top = getauxval(AT_RANDOM);
     void *program = dlopen(NULL, RTLD_LAZY);
     struct link_map *last = NULL;
     dlinfo(program, RTLD_DI_LINKMAP, &last);
@@ -147,8 +150,7 @@ void ct_gpu_watch_stop(void)
 static bool is_plainly_host_memory(uintptr_t address)
 {
     enum { STACK_GAP_BYTES = 128 << 20 };
-    uintptr_t stack_top = getauxval(AT_RANDOM);
-    return (address >= getauxval(AT_PHDR) && address < (uintptr_t)sbrk(0)) ||
+    return (address >= program_start && address < (uintptr_t)sbrk(0)) ||
            (address < stack_top && stack_top - address < STACK_GAP_BYTES);
 }
 

@@ -25,7 +25,7 @@ static inline bool ct_gpu_runtime_is_loaded(void)
     return __atomic_load_n(ct_gpu_alarm, __ATOMIC_RELAXED) && ct_look_for_gpu_runtime();
 }
 
-/* False also where the system does not tell. */
+/* During the watch. False also where the system does not tell. */
 bool ct_host_can_read(const void *address);
 
 /* A loaded runtime's way to copy in either direction. */

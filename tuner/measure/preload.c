@@ -2,7 +2,8 @@
 
 #include "src/core/start_mark.h"
 #include "src/core/tally.h"
-#include "src/table/table.h"
+#include "src/guest/agent.h"
+#include "src/table/choose.h"
 #include "tuner/mpi/adapter.h"
 #include "tuner/system/paths.h"
 
@@ -84,6 +85,19 @@ static void extend(ct_variables *all, const char *name, const char *addition)
     free(before);
 }
 
+/* LD_PRELOAD has no way to quote a space, but the search path has no need to. */
+static void add_preload(const char *folder, const char *name, const char *search_first,
+                        ct_variables *all)
+{
+    char *path = ct_format("%s/%s", folder, name);
+    extend(all, "LD_PRELOAD", strchr(path, ' ') ? name : path);
+    if (strchr(path, ' ')) {
+        extend(all, "LD_LIBRARY_PATH", search_first);
+        extend(all, "LD_LIBRARY_PATH", folder);
+    }
+    free(path);
+}
+
 static colltune_status add_library(const char *name, ct_variables *all, colltune_error *error)
 {
     char *own = ct_own_path(CT_LIBRARIES, name);
@@ -92,13 +106,9 @@ static colltune_status add_library(const char *name, ct_variables *all, colltune
     if (!library)
         return CT_FAIL(error, COLLTUNE_ERR_IO, "cannot find %s beside colltune: %s", name,
                        strerror(errno));
-    /* LD_PRELOAD has no way to quote a space, but the search path has no need to. */
-    extend(all, "LD_PRELOAD", strchr(library, ' ') ? name : library);
-    if (strchr(library, ' ')) {
-        *strrchr(library, '/') = '\0';
-        extend(all, "LD_LIBRARY_PATH", getenv("LD_LIBRARY_PATH"));
-        extend(all, "LD_LIBRARY_PATH", library);
-    }
+    char *file = strrchr(library, '/');
+    *file++ = '\0';
+    add_preload(library, file, getenv("LD_LIBRARY_PATH"), all);
     free(library);
     return COLLTUNE_OK;
 }
@@ -109,12 +119,12 @@ static colltune_status add_selector(const ct_options *options, ct_variables *all
     char *directory = realpath(options->directory, NULL);
     char *table = ct_format("%s/" CT_TABLE_FILE, directory ? directory : options->directory);
     free(directory);
-    CT_APPEND(*all, (ct_variable){"COLLTUNE_TABLE", table});
+    CT_APPEND(*all, (ct_variable){CT_TABLE_VARIABLE, table});
     if (options->summary)
         CT_APPEND(*all, (ct_variable){"COLLTUNE_SUMMARY", ct_format("1")});
     if (options->host_buffers)
         CT_APPEND(*all, (ct_variable){"COLLTUNE_HOST_BUFFERS", ct_format("1")});
-    return add_library("libcolltune_mpi.so", all, error);
+    return add_library(CT_SELECTOR_LIBRARY, all, error);
 }
 
 /* A tool goes from MPI_ straight to PMPI_, so only what comes before it is called at all. The
@@ -137,13 +147,35 @@ static char *joint_preload(const ct_variables *all, const char *word)
 }
 
 /* A script may call any MPI's launcher. */
-static void export_all(const ct_variables *all)
+static void add_forwarding(const ct_variables *all, const char *agent, ct_edits *edits)
 {
-    for (size_t i = 0; i < all->count; i++)
-        setenv(all->items[i].name, all->items[i].value, 1);
     for (const ct_adapter *const *each = ct_adapters; *each; each++)
         if ((*each)->launching && (*each)->launching->forward)
-            (*each)->launching->forward(all);
+            (*each)->launching->forward(all, agent, edits);
+}
+
+static void make_edit(const ct_edit *edit)
+{
+    const char *rest = edit->separator ? getenv(edit->name) : NULL;
+    char *value = rest && *rest ? ct_format("%s%c%s", edit->value, edit->separator, rest)
+                                : ct_format("%s", edit->value);
+    setenv(edit->name, value, 1);
+    free(value);
+}
+
+static void export_all(const ct_variables *all)
+{
+    ct_edits edits = {0};
+    for (size_t i = 0; i < all->count; i++)
+        ct_edits_add(&edits, all->items[i].name, all->items[i].value, 0);
+    char *own = ct_own_path(CT_PROGRAMS, CT_AGENT_FILE);
+    char *agent = realpath(own, NULL);
+    add_forwarding(all, agent, &edits);
+    for (size_t i = 0; i < edits.count; i++)
+        make_edit(&edits.items[i]);
+    ct_edits_free(&edits);
+    free(agent);
+    free(own);
 }
 
 /* A job in which only some ranks have a library would hang, so each program of a job gets it. */
@@ -171,6 +203,13 @@ static colltune_status build_command(char *const *given, const ct_variables *all
     return COLLTUNE_OK;
 }
 
+static void free_variables(ct_variables *all)
+{
+    for (size_t i = 0; i < all->count; i++)
+        free(all->items[i].value);
+    free(all->items);
+}
+
 colltune_status ct_preload(const ct_options *options, ct_guests guests, ct_strings *words,
                            colltune_error *error)
 {
@@ -186,8 +225,22 @@ colltune_status ct_preload(const ct_options *options, ct_guests guests, ct_strin
     add_users_libraries(&all);
     if (status == COLLTUNE_OK)
         status = build_command(options->launcher, &all, words, error);
-    for (size_t i = 0; i < all.count; i++)
-        free(all.items[i].value);
-    free(all.items);
+    free_variables(&all);
     return status;
+}
+
+ct_edits ct_selector_edits(const char *folder, const char *tables)
+{
+    ct_variables all = {0};
+    ct_edits edits = {0};
+    add_preload(folder, CT_SELECTOR_LIBRARY, NULL, &all);
+    for (size_t i = 0; i < all.count; i++)
+        ct_edits_add(&edits, all.items[i].name, all.items[i].value, ':');
+    extend(&all, CT_TABLE_VARIABLE, tables);
+    ct_edits_add(&edits, CT_TABLE_VARIABLE, tables, 0);
+    char *agent = ct_format("%s/" CT_AGENT_FILE, folder);
+    add_forwarding(&all, agent, &edits);
+    free(agent);
+    free_variables(&all);
+    return edits;
 }

@@ -13,6 +13,18 @@ typedef struct {
 
 typedef CT_LIST(ct_variable) ct_variables;
 
+/* A change to the environment. It owns its texts. */
+typedef struct {
+    char *name;
+    char *value;
+    char separator; /* of the list that the value is put in front of; 0 to replace all */
+} ct_edit;
+
+typedef CT_LIST(ct_edit) ct_edits;
+
+void ct_edits_add(ct_edits *edits, const char *name, const char *value, char separator);
+void ct_edits_free(ct_edits *edits);
+
 typedef struct {
     const char *programs[8]; /* the names that no other MPI's launcher has, up to a NULL */
     char *slurm_option;      /* with which srun starts the MPI */
@@ -27,8 +39,9 @@ typedef struct {
     bool (*sets_preload)(char *const *word);
     bool can_join_preloads; /* that word may be rewritten as LD_PRELOAD=... */
 
-    /* Has the launcher pass the variables on from its environment. NULL if it does so anyway. */
-    void (*forward)(const ct_variables *variables);
+    /* Adds the edits that have the launcher pass the variables on from its environment. NULL if it
+     * does so anyway. `agent` is the path of colltune-agent, or NULL. */
+    void (*forward)(const ct_variables *variables, const char *agent, ct_edits *edits);
 } ct_launching;
 
 /* Whether the word is "LD_PRELOAD", with or without a value, and follows this flag. */

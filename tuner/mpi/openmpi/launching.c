@@ -1,7 +1,7 @@
 /* Open MPI's mpirun, which passes on only the variables that it is told to. */
+#include "src/core/lines.h"
 #include "src/guest/agent.h"
 #include "tuner/mpi/openmpi/adapter.h"
-#include "tuner/system/paths.h"
 
 #include <string.h>
 
@@ -13,6 +13,10 @@ static bool add_flags(const ct_variables *all, ct_strings *words)
     for (size_t i = 0; !getenv(USERS_LIST) && i < all->count; i++) {
         CT_APPEND(*words, ct_format("-x"));
         CT_APPEND(*words, ct_format("%s=%s", all->items[i].name, all->items[i].value));
+        /* A loaded module's agent would put its own library before these. */
+        char *carrier = ct_format(CT_AGENT_PREFIX "%s", all->items[i].name);
+        unsetenv(carrier);
+        free(carrier);
     }
     return !getenv(USERS_LIST);
 }
@@ -22,46 +26,25 @@ static bool sets_preload(char *const *word)
     return ct_flag_sets_preload(word, "x");
 }
 
-/* `start` is what the list holds while its variable is not set. */
-static void add_to_list(const char *list, const char *start, char separator, const char *name)
+/* Version 4 has the agent, unless its path would fall apart on its way to other nodes. */
+static void forward(const ct_variables *all, const char *agent, ct_edits *edits)
 {
-    const char *set = getenv(list);
-    const char *before = set ? set : start;
-    char *longer = *before ? ct_format("%s%c%s", before, separator, name) : ct_format("%s", name);
-    setenv(list, longer, 1);
-    free(longer);
-}
-
-/* For version 4. False if the agent's path would fall apart on its way to other nodes. */
-static bool employ_agent(void)
-{
-    static const char variable[] = "OMPI_MCA_orte_fork_agent";
-    char *own = ct_own_path(CT_PROGRAMS, CT_AGENT_FILE);
-    char *agent = realpath(own, NULL);
-    bool usable = agent && !strpbrk(agent, " \"$`\\");
-    if (usable) {
-        const char *users = getenv(variable);
-        char *both = ct_format("%s%s%s", agent, users ? " " : "", users ? users : "");
-        setenv(variable, both, 1);
-        free(both);
-    }
-    free(agent);
-    free(own);
-    return usable;
-}
-
-static void forward(const ct_variables *all)
-{
-    bool has_agent = employ_agent();
+    /* From version 5 on, these are passed on. Setting the list drops the first two's default. */
+    static const char passed_on[] = "PMIX_MCA_pmdl_ompi_include_envars";
+    ct_edits_add(edits, passed_on, "OMPI_*,OPAL_*,COLLTUNE_*", ',');
+    bool has_agent = agent && !strpbrk(agent, " \"$`\\");
+    if (has_agent)
+        ct_edits_add(edits, "OMPI_MCA_orte_fork_agent", agent, ' ');
     for (const ct_variable *s = all->items; s < all->items + all->count; s++) {
         char *carrier = ct_format(CT_AGENT_PREFIX "%s", s->name);
         if (has_agent)
-            setenv(carrier, s->value, 1);
+            ct_edits_add(edits, carrier, s->value, 0);
         else /* The second is where version 4 keeps the -x lines of its files. */
-            add_to_list(getenv(USERS_LIST) ? USERS_LIST : USERS_LIST "_internal", "", ';', s->name);
+            ct_edits_add(edits, getenv(USERS_LIST) ? USERS_LIST : USERS_LIST "_internal", s->name,
+                         ';');
         free(carrier);
-        /* From version 5 on, these are always passed on. */
-        add_to_list("PMIX_MCA_pmdl_ompi_include_envars", "OMPI_*,OPAL_*", ',', s->name);
+        if (!ct_starts_with(s->name, "COLLTUNE_"))
+            ct_edits_add(edits, passed_on, s->name, ',');
     }
 }
 
