@@ -149,9 +149,9 @@ class DashboardPage(DashboardCase):
     def test_runs_in_the_released_store_open_and_compare(self):
         server = self.serve_released()
         for _ in self.widths():
-            self.open(server.link + "&run=1")
+            self.open(server.link + "&run=1&collective=bcast")
             self.assertIn("1 figure of this cluster and MPI is flagged now", self.text(".run-bar"))
-            self.assertIn("Decision map", self.text("#collectives"))
+            self.assertIn("Decision map of bcast", self.text("#collectives"))
             self.open(f"{server.url}/#run=5")
             self.use("//a[.='Compare with the run before']")
             self.assertRegex(self.text("#figures"), r"12.1 µs\s+24.2 µs\s+\+100%")
