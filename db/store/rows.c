@@ -16,7 +16,13 @@
 #define LINK_COLUMNS \
     "quantity TEXT NOT NULL, nodes INTEGER NOT NULL, ppn INTEGER NOT NULL, bytes INTEGER NOT NULL, time_s REAL NOT NULL, " CT_ORIGIN_COLUMNS
 
-#define SINCE_VERSION_3 CT_OVERLAP_COLUMNS
+/* Each release of the MPI lists its own algorithms. */
+#define ALGORITHMS_BY_RUN                                                                                        \
+    "CREATE TABLE listed (collective TEXT NOT NULL, name TEXT NOT NULL, id INTEGER NOT NULL, " CT_ORIGIN_COLUMNS \
+    ");"                                                                                                         \
+    "INSERT INTO listed SELECT * FROM algorithms; DROP TABLE algorithms; ALTER TABLE listed RENAME TO algorithms;"
+
+#define SINCE_VERSION_3 CT_OVERLAP_COLUMNS ALGORITHMS_BY_RUN
 #define MARK_VERSION "PRAGMA user_version = 3"
 
 const char *ct_rows_upgrade(int version)
@@ -301,13 +307,17 @@ colltune_status ct_rows_delete(const ct_sql *db, const ct_records *failures, col
                         put_tried_choice, ITEMS(failures->conformance), error);
 }
 
-static colltune_status select_all(const ct_sql *db, const ct_row_format *from, ct_records *records,
-                                  colltune_error *error)
+/* Those of one release of the MPI, or all for NULL. */
+static colltune_status select_all(const ct_sql *db, const ct_row_format *from, const char *mpi,
+                                  ct_records *records, colltune_error *error)
 {
-    char *sql = ct_format("SELECT %s FROM %s WHERE %s ORDER BY rowid", from->columns, from->name,
-                          from->condition ? from->condition : "1");
+    char *sql = ct_format("SELECT %s FROM %s WHERE %s AND %s ORDER BY rowid", from->columns,
+                          from->name, from->condition ? from->condition : "1",
+                          mpi ? "run NOT IN (SELECT id FROM runs WHERE mpi != ?)" : "1");
     sqlite3_stmt *statement = NULL;
     colltune_status status = ct_sql_prepare(db, sql, &statement, error);
+    if (status == COLLTUNE_OK && mpi)
+        ct_put_text(&(ct_cursor){statement, 0}, mpi);
     for (int code = SQLITE_ROW; status == COLLTUNE_OK && code == SQLITE_ROW;) {
         code = sqlite3_step(statement);
         status = ct_sql_check(db, code, error);
@@ -329,19 +339,24 @@ static colltune_status select_if_there(const ct_sql *db, const ct_row_format *fr
         ct_sql_prepare(db, "SELECT count(*) FROM sqlite_master WHERE name = ?", &statement, error));
     ct_put_text(&(ct_cursor){statement, 0}, from->name);
     CT_TRY(ct_sql_finish(db, statement, &tables, error));
-    return tables > 0 ? select_all(db, from, records, error) : COLLTUNE_OK;
+    return tables > 0 ? select_all(db, from, records->mpi, records, error) : COLLTUNE_OK;
 }
 
-colltune_status ct_rows_select(const ct_sql *db, ct_records *records, colltune_error *error)
+colltune_status ct_rows_select(const ct_sql *db, const char *mpi, ct_records *records,
+                               colltune_error *error)
 {
-    const ct_row_format *tables[] = {&RUNS,   &MEASUREMENTS, &LINKS,      &EXCLUDED,
-                                     &FAULTS, &SCOPE,        &ALGORITHMS, &FACTS};
+    const ct_row_format *shared[] = {&RUNS, &FAULTS, &SCOPE};
+    for (size_t i = 0; i < CT_LENGTH(shared); i++)
+        CT_TRY(select_all(db, shared[i], NULL, records, error));
+    if (mpi)
+        snprintf(records->mpi, sizeof records->mpi, "%s", mpi);
+    const ct_row_format *tables[] = {&MEASUREMENTS, &LINKS, &EXCLUDED, &ALGORITHMS, &FACTS};
     for (size_t i = 0; i < CT_LENGTH(tables); i++)
-        CT_TRY(select_all(db, tables[i], records, error));
+        CT_TRY(select_all(db, tables[i], records->mpi, records, error));
     const ct_row_format *later[] = {&CONFORMANCE,
                                     db->version < 3 ? &ct_pair_rows_of_version_2 : &ct_pair_rows,
                                     &ct_checkpoint_rows, &ct_file_check_rows, &ct_campaign_rows};
     for (size_t i = 0; db->version >= 2 && i < CT_LENGTH(later); i++)
-        CT_TRY(select_all(db, later[i], records, error));
+        CT_TRY(select_all(db, later[i], records->mpi, records, error));
     return select_if_there(db, &DISTANCES, records, error);
 }

@@ -16,8 +16,9 @@ const char *ct_rows_upgrade(int version);
 colltune_status ct_rows_insert(const ct_sql *db, int64_t run, const ct_records *batch,
                                colltune_error *error);
 
-/* Fails on a value that colltune cannot have written. */
-colltune_status ct_rows_select(const ct_sql *db, ct_records *records, colltune_error *error);
+/* See ct_store_load. Fails on a value that colltune cannot have written. */
+colltune_status ct_rows_select(const ct_sql *db, const char *mpi, ct_records *records,
+                               colltune_error *error);
 
 /* Deletes those faults, and every conformance trial of those choices. */
 colltune_status ct_rows_delete(const ct_sql *db, const ct_records *failures, colltune_error *error);

@@ -1,6 +1,9 @@
 #include "db/store/store.h"
 
 #include "db/store/rows.h"
+#include "src/core/mpi_name.h"
+
+#include <string.h>
 
 static const ct_sql_format FORMAT = {"a colltune store", .application_id = 0x434F4C4C,
                                      .version = CT_STORE_VERSION, .schema = ct_rows_schema,
@@ -35,9 +38,29 @@ colltune_status ct_store_add(ct_store *store, const ct_records *batch, colltune_
     return COLLTUNE_OK;
 }
 
-colltune_status ct_store_load(ct_store *store, ct_records *records, colltune_error *error)
+colltune_status ct_store_load(ct_store *store, const char *mpi, ct_records *records,
+                              colltune_error *error)
 {
-    return ct_rows_select(&store->db, records, error);
+    return ct_rows_select(&store->db, mpi, records, error);
+}
+
+colltune_status ct_store_other_releases(ct_store *store, const char *mpi,
+                                        ct_stored_releases *releases, colltune_error *error)
+{
+    sqlite3_stmt *statement = NULL;
+    CT_TRY(ct_sql_prepare(&store->db,
+                          "SELECT mpi FROM runs WHERE mpi != ? GROUP BY mpi ORDER BY max(id)",
+                          &statement, error));
+    sqlite3_bind_text(statement, 1, mpi, -1, SQLITE_STATIC);
+    int code = SQLITE_ROW;
+    while ((code = sqlite3_step(statement)) == SQLITE_ROW) {
+        ct_stored_release release;
+        snprintf(release.mpi, sizeof release.mpi, "%s", ct_sql_text(statement, 0));
+        CT_APPEND(*releases, release);
+    }
+    colltune_status status = ct_sql_check(&store->db, code, error);
+    sqlite3_finalize(statement);
+    return status;
 }
 
 colltune_status ct_store_forget(ct_store *store, const ct_records *failures, colltune_error *error)
@@ -68,30 +91,47 @@ colltune_status ct_store_each_run(ct_store *store, ct_run_visitor *visit, void *
     return status;
 }
 
-static colltune_status check_same(const ct_store *store, const char *column, const char *what,
-                                  const char *now, colltune_error *error)
+/* What sets an earlier run apart from the next, in the words of the message. */
+typedef struct {
+    const ct_provenance *next;
+    const char *what, *now;
+    char *before;
+} clash;
+
+static void note_clash(clash *c, const char *what, const char *before, const char *now)
 {
-    char *sql = ct_format("SELECT %s FROM runs WHERE %s != ?", column, column);
-    sqlite3_stmt *statement = NULL;
-    colltune_status status = ct_sql_prepare(&store->db, sql, &statement, error);
-    if (status == COLLTUNE_OK)
-        sqlite3_bind_text(statement, 1, now, -1, SQLITE_STATIC);
-    if (status == COLLTUNE_OK && sqlite3_step(statement) == SQLITE_ROW)
+    if (!c->what && *before && now && strcmp(before, now) != 0)
+        *c = (clash){c->next, what, now, ct_format("%s", before)};
+}
+
+static void compare_run(const char *started, const ct_provenance *run, void *context)
+{
+    (void)started;
+    clash *c = context;
+    if (!ct_mpi_is_of_same_series(run->mpi, c->next->mpi))
+        note_clash(c, "MPI", run->mpi, c->next->mpi);
+    if (strcmp(run->mpi, c->next->mpi) == 0)
+        note_clash(c, "MPI build", run->build, c->next->build);
+    note_clash(c, "machine", run->cpu, c->next->cpu);
+}
+
+static colltune_status check_same(ct_store *store, const ct_provenance *next, colltune_error *error)
+{
+    clash c = {.next = next};
+    colltune_status status = ct_store_each_run(store, compare_run, &c, error);
+    if (status == COLLTUNE_OK && c.what)
         status = CT_FAIL(error, COLLTUNE_ERR_INPUT,
                          "%s holds results from another %s: \"%s\", where this is \"%s\". Use "
                          "another --dir",
-                         store->db.path, what, ct_sql_text(statement, 0), now);
-    sqlite3_finalize(statement);
-    free(sql);
+                         store->db.path, c.what, c.before, c.now);
+    free(c.before);
     return status;
 }
 
 colltune_status ct_store_begin_run(ct_store *store, const ct_provenance *provenance,
                                    colltune_error *error)
 {
-    CT_TRY(check_same(store, "mpi", "MPI", provenance->mpi, error));
-    CT_TRY(check_same(store, "build", "MPI build", provenance->build, error));
-    CT_TRY(check_same(store, "cpu", "machine", provenance->cpu, error));
+    CT_TRY(check_same(store, provenance, error));
     sqlite3_finalize(store->pending_run);
     CT_TRY(ct_sql_prepare(&store->db,
                           "INSERT INTO runs (source, mpi, build, transports, hosts, cpu)"

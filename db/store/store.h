@@ -23,16 +23,29 @@ colltune_status ct_store_open(const char *path, bool writable, ct_store **store,
                               colltune_error *error);
 void ct_store_close(ct_store *store);
 
-/* Says where the next results come from. Fails if earlier ones are from another MPI or processor.
- */
+/* Says where the next results come from. Fails if earlier ones are from another processor, or from
+ * an MPI that differs in more than its patch release. */
 colltune_status ct_store_begin_run(ct_store *store, const ct_provenance *provenance,
                                    colltune_error *error);
 
 /* Commits the whole batch or none of it. */
 colltune_status ct_store_add(ct_store *store, const ct_records *batch, colltune_error *error);
 
-/* The caller frees *records, also on failure. */
-colltune_status ct_store_load(ct_store *store, ct_records *records, colltune_error *error);
+/* The records of one release of the MPI, or for NULL of the one that was used last. The scope and
+ * the faults are those of all: nothing shows that a release has mended a fault. The caller frees
+ * *records, also on failure. */
+colltune_status ct_store_load(ct_store *store, const char *mpi, ct_records *records,
+                              colltune_error *error);
+
+typedef struct {
+    char mpi[COLLTUNE_NAME_SIZE];
+} ct_stored_release;
+
+typedef CT_LIST(ct_stored_release) ct_stored_releases;
+
+/* In the order of their last use. The caller frees the list, also on failure. */
+colltune_status ct_store_other_releases(ct_store *store, const char *mpi,
+                                        ct_stored_releases *releases, colltune_error *error);
 
 /* Deletes those faults, and every conformance trial of those choices. */
 colltune_status ct_store_forget(ct_store *store, const ct_records *failures, colltune_error *error);

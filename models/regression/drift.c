@@ -100,3 +100,14 @@ ct_estimate ct_merge_repeats(const ct_estimate *repeats, size_t count)
     }
     return merged;
 }
+
+ct_estimate ct_merge_timings(const ct_drift *drift, const ct_measurement *first, size_t count)
+{
+    ct_estimate *repeats = ct_allocate(count, sizeof *repeats);
+    for (size_t i = 0; i < count; i++)
+        repeats[i] = (ct_estimate){log(first[i].time_s),
+                                   ct_noise_variance(drift, first[i].time_s, first[i].spread)};
+    ct_estimate merged = ct_merge_repeats(repeats, count);
+    free(repeats);
+    return merged;
+}

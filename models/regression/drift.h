@@ -22,4 +22,7 @@ double ct_noise_variance(const ct_drift *drift, double time_s, double spread);
 /* The log time that repeats of one timing agree on. A disturbed one hardly counts. */
 ct_estimate ct_merge_repeats(const ct_estimate *repeats, size_t count);
 
+/* The same for measurements of one call and choice. */
+ct_estimate ct_merge_timings(const ct_drift *drift, const ct_measurement *first, size_t count);
+
 #endif

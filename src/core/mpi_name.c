@@ -89,6 +89,19 @@ bool ct_mpi_is_of_family(const char *name, const char *family)
     return strncmp(name, family, length) == 0 && name[length] == '-';
 }
 
+/* Up to the second dot. */
+static size_t series_length(const char *name)
+{
+    size_t length = strcspn(name, ".");
+    return name[length] ? length + 1 + strcspn(name + length + 1, ".") : length;
+}
+
+bool ct_mpi_is_of_same_series(const char *name, const char *other)
+{
+    return series_length(name) == series_length(other) &&
+           strncmp(name, other, series_length(name)) == 0;
+}
+
 bool ct_mpi_is_recorded_as(const char *name, const char *recorded)
 {
     for (size_t i = 0; i < CT_LENGTH(FORMER_FAMILIES); i++)

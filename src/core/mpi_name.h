@@ -11,6 +11,9 @@ void ct_mpi_name_of(const char *version, char name[COLLTUNE_NAME_SIZE]);
 
 bool ct_mpi_is_of_family(const char *name, const char *family);
 
+/* Whether two names agree up to their patch numbers, as openmpi-4.1.4 and openmpi-4.1.6 do. */
+bool ct_mpi_is_of_same_series(const char *name, const char *other);
+
 /* Whether a file that names `recorded` was made for the MPI `name`. The first release of colltune
  * gave some MPIs the name of another family. */
 bool ct_mpi_is_recorded_as(const char *name, const char *recorded);

@@ -1,4 +1,5 @@
 """Runs colltune on the virtual cluster of tests/virtual, and holds its tunings against the truth."""
+import collections
 import json
 
 from harness import BUILD, Site, run
@@ -23,6 +24,16 @@ class VirtualSite(Site):
 
     def calibrate(self, *words, **settings):
         return json.loads(self.launch("calibrate", *words, **settings).stdout)
+
+    def favourites(self):
+        """For each collective and target, the algorithm with the most rules, as the setting `changed` takes it."""
+        table = json.loads((self.dir / "table.json").read_text())
+        found = []
+        for collective, ruleset in [*table["library"].items(), *table["selector"].items()]:
+            uses = collections.Counter(rule["algorithm"] for block in ruleset["blocks"] for rule in block["rules"])
+            del uses["default"]
+            found += [f"{collective}:{name}" for name, _ in uses.most_common(1)]
+        return found
 
     def truth(self, max_bytes):
         """A row for each target and kind of layout."""

@@ -64,9 +64,19 @@ START_TEST(a_former_name_stands_only_for_the_mpi_that_had_it)
 }
 END_TEST
 
+START_TEST(a_series_is_a_family_and_two_numbers)
+{
+    ck_assert(ct_mpi_is_of_same_series("openmpi-4.1.4", "openmpi-4.1.10"));
+    ck_assert(ct_mpi_is_of_same_series("mpich-4.0", "mpich-4.0.2"));
+    ck_assert(!ct_mpi_is_of_same_series("openmpi-4.1.4", "openmpi-4.10.4"));
+    ck_assert(!ct_mpi_is_of_same_series("intelmpi-2021.16", "intelmpi-2021.17"));
+    ck_assert(!ct_mpi_is_of_same_series("mpich-4.1", "mvapich-4.1"));
+}
+
 void ct_add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, each_mpi_has_its_own_name, 0, CT_LENGTH(VERSIONS));
     tcase_add_test(tests, any_text_gives_a_name_that_files_can_hold);
+    tcase_add_test(tests, a_series_is_a_family_and_two_numbers);
     tcase_add_test(tests, a_former_name_stands_only_for_the_mpi_that_had_it);
 }

@@ -263,8 +263,8 @@ colltune_status __wrap_ct_process_start(char *const *argv, ct_process **process,
     p->key = (uint64_t)(uniform() * 0x1p60);
     p->ends_s = machine.outage_s > 0 ? now_s - machine.outage_s * log(uniform()) : INFINITY;
     begin_replies(p);
-    fprintf(p->out, CT_REPLY_TAG "fact mpi " VIRTUAL_MPI "\n" CT_REPLY_TAG "fact memory %g\n",
-            VIRTUAL_MEMORY_BYTES);
+    fprintf(p->out, CT_REPLY_TAG "fact mpi openmpi-4.%.0f.%.0f\n" CT_REPLY_TAG "fact memory %g\n",
+            machine.minor, machine.patch, VIRTUAL_MEMORY_BYTES);
     fprintf(p->out, CT_REPLY_TAG "fact nodes %.0f\n" CT_REPLY_TAG "fact ppn %.0f\n", machine.nodes,
             machine.ppn);
     for (const ct_algorithm *each = machine.catalog.items;

@@ -24,6 +24,8 @@ static const double STEP = 0.15;
 /* The MPI picks its algorithm once for each such factor in size. */
 enum { DEFAULT_SIZE_STEP = 16 };
 
+#define CHANGED "changed="
+
 virtual_machine virtual_machine_of(char *const *words)
 {
     virtual_machine m = {0};
@@ -33,6 +35,9 @@ virtual_machine virtual_machine_of(char *const *words)
         if (strncmp(*word, #name "=", sizeof #name) == 0) \
             m.name = strtod(*word + sizeof #name, NULL);
     VIRTUAL_SETTINGS(SET)
+    for (char *const *word = words; *word; word++)
+        if (strncmp(*word, CHANGED, strlen(CHANGED)) == 0)
+            snprintf(m.changed, sizeof m.changed, ",%s,", *word + strlen(CHANGED));
     m.catalog = ct_catalog_of(ct_adapter_for_mpi(VIRTUAL_MPI), &(ct_records){.mpi = VIRTUAL_MPI});
     m.catalog.leaf_nodes = (int)m.leaf;
     for (int term = 0; term < CT_TERM_COUNT; term++) {
@@ -60,6 +65,16 @@ uint64_t virtual_key_of(colltune_collective collective, const colltune_choice *c
                    (uint64_t)choice->fanout << 32 | (uint64_t)choice->radix);
 }
 
+static bool has_changed(const virtual_machine *m, const ct_algorithm *algorithm)
+{
+    if (m->factor == 1)
+        return false;
+    char *item = ct_format(",%s:%s,", ct_collectives[algorithm->collective].name, algorithm->name);
+    bool listed = strstr(m->changed, item) != NULL;
+    free(item);
+    return listed;
+}
+
 static double algorithm_time_s(const virtual_machine *m, const colltune_call *call,
                                const ct_algorithm *named, const colltune_choice *choice)
 {
@@ -79,6 +94,7 @@ static double algorithm_time_s(const virtual_machine *m, const colltune_call *ca
     double waves = sin(0.7 * size + 9 * virtual_normal(key)) +
                    sin(log2(ct_layout_ranks(call->layout)) + 9 * virtual_normal(key + 1));
     bool is_long = size > 12 + 2 * virtual_normal(key + 2);
+    time_s *= has_changed(m, algorithm) ? m->factor : 1;
     return time_s * exp(WAVE * waves + is_long * STEP * virtual_normal(key + 3));
 }
 

@@ -94,7 +94,8 @@ static void score(scorer *s, const ct_candidates *candidates, colltune_target ta
     for (uint64_t bytes = 8, last = 1; bytes <= s->cluster->options->max_bytes;
          bytes = ct_size_after(bytes)) {
         colltune_call call = ct_call_snapped(candidates->collective, layout, bytes);
-        if (call.bytes == last || !ct_call_fits(&call, s->cluster->memory_bytes))
+        if (call.bytes == last || !ct_call_fits(&call, s->cluster->memory_bytes) ||
+            isinf(virtual_time_s(&s->machine, &call, &ct_default_decision.choice)))
             continue;
         last = call.bytes;
         const colltune_choice *chosen = &colltune_table_lookup(s->table, target, &call)->choice;

@@ -69,6 +69,9 @@ static bool has_timed_any(const ct_records *records, unsigned collectives)
     for (size_t i = 0; i < records->measurements.count; i++)
         if (collectives >> records->measurements.items[i].call.collective & 1)
             return true;
+    for (size_t i = 0; i < records->pairs.count; i++)
+        if (collectives >> records->pairs.items[i].call.collective & 1)
+            return true;
     return false;
 }
 
@@ -98,9 +101,18 @@ static char *remark_on(const calibration *c)
     const char *ending = c->settled ? "The search ended with nothing left to gain."
                                     : "The budget ended the search; a second call refines it.";
     double waited_s = c->cluster.quiet.waited_s;
-    return waited_s < 1 ? ct_format("%s", ending)
-                        : ct_format("%s It waited %.0f s for other work on the nodes to pause.",
-                                    ending, waited_s);
+    const ct_stored_releases *earlier = &c->site->carried.releases;
+    char *remark = NULL;
+    FILE *out = ct_text_stream(&remark);
+    fputs(ending, out);
+    if (waited_s >= 1)
+        fprintf(out, " It waited %.0f s for other work on the nodes to pause.", waited_s);
+    if (c->site->priors.count > 0)
+        fprintf(out, " The models also rest on %zu timings of %s%s.", c->site->priors.count,
+                earlier->items[earlier->count - 1].mpi,
+                earlier->count > 1 ? " and other releases" : "");
+    fclose(out);
+    return remark;
 }
 
 static colltune_status calibrate(calibration *c, colltune_error *error)
@@ -119,7 +131,7 @@ static colltune_status calibrate(calibration *c, colltune_error *error)
     c->options->collectives &= ct_application_collectives(&c->site->application);
     CT_TRY(options->recording ? ct_recording_open(options, c->site, &c->source, error)
                               : open_live(c, error));
-    ct_site_refresh(c->site);
+    ct_site_prepare(c->site);
     if (options->dry_run) {
         ct_progress_stop();
         ct_print_plan(options, c->site, c->source);
@@ -158,8 +170,10 @@ const ct_command ct_calibrate_command = {
     .name = "calibrate",
     .synopsis = " [-- LAUNCHER...]",
     .purpose = "Measure, prove and write a tuning",
-    .details = "LAUNCHER starts an MPI program, as in mpirun -np 8. Without one, mpirun uses the\n"
-               "allocation that it is in, or this machine. A second call resumes and refines.\n",
+    .details =
+        "LAUNCHER starts an MPI program, as in mpirun -np 8. Without one, mpirun uses the\n"
+        "allocation that it is in, or this machine. A second call resumes and refines.\n"
+        "After a patch release of the MPI, it builds on the old timings and proves the rules again.\n",
     .examples = "  colltune calibrate -- mpirun -np 64\n"
                 "  colltune calibrate --config standard --collectives bcast,allreduce -- srun\n"
                 "  colltune calibrate --workload colltune-out/workload.json -- mpirun -np 64\n"

@@ -10,10 +10,13 @@
 #include "tuner/system/progress.h"
 
 static bool as_openmpi_json;
+static const char *release;
 
 static const ct_option OPTIONS[] = {
     {"openmpi-json", NULL, &as_openmpi_json, ct_read_flag, NULL,
      "print the tuning instead, as Open MPI 6's JSON rules"},
+    {"mpi", "NAME", &release, ct_read_text, NULL,
+     "those of an earlier patch release, such as openmpi-4.1.4"},
     {0},
 };
 
@@ -88,9 +91,17 @@ static colltune_status print_openmpi_json(const char *directory, colltune_error 
 
 static colltune_status run(const ct_options *options, ct_site *site, colltune_error *error)
 {
+    if (as_openmpi_json && release)
+        return CT_FAIL(error, COLLTUNE_ERR_USAGE, "give either --mpi or --openmpi-json");
     if (as_openmpi_json)
         return print_openmpi_json(options->directory, error);
     CT_TRY(ct_site_open(options->directory, CT_READ, site, error));
+    ct_records named = {0};
+    CT_TRY(release ? ct_records_name_mpi(&named, release, error) : COLLTUNE_OK);
+    CT_TRY(release ? ct_site_turn_to(site, named.mpi, error) : COLLTUNE_OK);
+    for (size_t i = 0; !release && i < site->carried.releases.count; i++)
+        ct_note("the store has further timings, which --mpi %s prints",
+                site->carried.releases.items[i].mpi);
     if (options->json)
         print_json(&site->records);
     else

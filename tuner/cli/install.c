@@ -54,11 +54,14 @@ static colltune_status check_tuning(const ct_tuning *tuning, colltune_error *err
     return COLLTUNE_OK;
 }
 
+/* The last is the present release's. */
 static void keep_build(const char *started, const ct_provenance *provenance, void *build)
 {
     (void)started;
-    if (*provenance->build && !*(char **)build)
-        *(char **)build = ct_format("%s", provenance->build);
+    if (!*provenance->build)
+        return;
+    free(*(char **)build);
+    *(char **)build = ct_format("%s", provenance->build);
 }
 
 static colltune_status check_mpi(const installation *job, colltune_error *error)

@@ -58,14 +58,16 @@ typedef struct {
 } replay;
 
 /* The most nodes, and the most ranks on a node. */
-static colltune_layout measured_extent(const ct_records *records)
+static colltune_layout measured_extent(const ct_site *site)
 {
     colltune_layout most = {1, 1};
-    for (size_t i = 0; i < records->measurements.count; i++) {
-        colltune_layout layout = records->measurements.items[i].call.layout;
+    ct_layouts timed = ct_site_timed_layouts(site);
+    for (size_t i = 0; i < timed.count; i++) {
+        colltune_layout layout = timed.items[i];
         most.nodes = layout.nodes > most.nodes ? layout.nodes : most.nodes;
         most.ppn = layout.ppn > most.ppn ? layout.ppn : most.ppn;
     }
+    free(timed.items);
     return most;
 }
 
@@ -162,7 +164,7 @@ static colltune_status predict(const ct_options *options, const ct_site *site, r
 {
     CT_TRY(ct_table_load_if_any(site->directory, &r->table, error));
     CT_TRY(ct_trace_source_open(options->operands[0], asked.derived_bytes, &r->trace, error));
-    colltune_layout extent = measured_extent(&site->records);
+    colltune_layout extent = measured_extent(site);
     r->layout = ct_trace_layout(r->trace.actions.ranks, asked.ppn ? asked.ppn : extent.ppn);
     r->model = ct_cost_model_make(site, r->table, options->target, r->layout);
     ct_replay_setup setup = {&site->common,     ct_cost_model_predict,

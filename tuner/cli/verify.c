@@ -1,5 +1,6 @@
 #include "src/core/units.h"
 #include "src/table/ruleset.h"
+#include "src/table/write.h"
 #include "tuner/cli/command.h"
 #include "tuner/cli/outcome.h"
 #include "tuner/decide/admission.h"
@@ -60,6 +61,18 @@ static colltune_status prepare_health_check(verification *v, colltune_error *err
     snprintf(records->mpi, sizeof records->mpi, "%s", found->mpi);
     ct_site_refresh(site);
     return COLLTUNE_OK;
+}
+
+/* A command that wrote no tuning may have been the last to use the store, under another release. */
+static colltune_status turn_to_tables_release(ct_site *site, colltune_error *error)
+{
+    if (site->carried.releases.count == 0)
+        return COLLTUNE_OK;
+    colltune_table *table = NULL;
+    CT_TRY(ct_table_load_from(site->directory, &table, error));
+    colltune_status status = ct_site_turn_to(site, table->mpi, error);
+    colltune_table_free(table);
+    return status;
 }
 
 /* What the probe finds may change what the files should be, so they are checked before. */
@@ -170,6 +183,7 @@ static colltune_status verify(verification *v, colltune_error *error)
     if (site->adapter->simulates || !site->adapter->probe)
         return CT_FAIL(error, COLLTUNE_ERR_INPUT, "%s holds no tuning files to verify",
                        site->directory);
+    CT_TRY(turn_to_tables_release(site, error));
     CT_TRY(load_table(v, error));
     CT_TRY(meet(v, error));
     CT_TRY(test_rules(v, error));
@@ -213,8 +227,8 @@ const ct_command ct_verify_command = {
     .purpose = "Try the tuning against the default in fresh runs",
     .details =
         "Rules that do not hold are withdrawn. Exits with 1 if the tuning made a call clearly\n"
-        "slower or its result wrong. After an upgrade of the MPI or the machine it is a health\n"
-        "check, which changes no file.\n",
+        "slower or its result wrong. After a patch release of the MPI, it proves the rules again.\n"
+        "After any other upgrade of the MPI or the machine it is a health check, which changes no file.\n",
     .examples = "  colltune verify --budget 2m -- mpirun -np 64\n",
     .groups = CT_TAKES_JSON | CT_TAKES_BUDGET | CT_TAKES_WORKLOAD | CT_TAKES_LAUNCHER,
     .run = run,

@@ -92,31 +92,19 @@ static void mark_followed(ct_candidates *candidates)
     }
 }
 
-static ct_estimate merged_time(const ct_candidates *candidates, const ct_measurement *first,
-                               size_t count)
-{
-    ct_estimate *repeats = ct_allocate(count, sizeof *repeats);
-    for (size_t i = 0; i < count; i++)
-        repeats[i] = (ct_estimate){
-            log(first[i].time_s),
-            ct_noise_variance(&candidates->site->common.drift, first[i].time_s, first[i].spread)};
-    ct_estimate merged = ct_merge_repeats(repeats, count);
-    free(repeats);
-    return merged;
-}
-
 static ct_default_model *fit_default(const ct_candidates *candidates)
 {
     ct_default_model *model = ct_default_make(candidates->list.count);
     ct_forecast forecast = {0};
-    for (size_t i = 0, count = 0; i < candidates->measurements.count; i += count) {
-        const ct_measurement *m = &candidates->measurements.items[i];
+    for (size_t i = 0, count = 0; i < candidates->known.count; i += count) {
+        const ct_measurement *m = &candidates->known.items[i];
         count = 1;
         if (!ct_choice_is_default(&m->choice))
             continue;
-        count = ct_candidates_timings(candidates, &m->choice, &m->call, NULL);
+        count = ct_count_timings(&candidates->known, &m->choice, &m->call, NULL);
         predict_followed(candidates, &m->call, &forecast);
-        ct_default_add(model, &m->call, merged_time(candidates, m, count), forecast.followed);
+        ct_default_add(model, &m->call, ct_merge_timings(&candidates->site->common.drift, m, count),
+                       forecast.followed);
     }
     ct_default_fit(model);
     ct_forecast_free(&forecast);
@@ -134,6 +122,20 @@ void ct_candidates_review(ct_candidates *candidates)
     }
 }
 
+static void take_timings(ct_candidates *candidates, const ct_measurements *all)
+{
+    for (size_t i = 0; i < all->count; i++) {
+        const ct_measurement *m = &all->items[i];
+        if (m->call.collective != candidates->collective)
+            continue;
+        CT_APPEND(candidates->known, *m);
+        ct_candidate *candidate = enter(candidates, &m->choice);
+        candidate->timings++;
+        candidate->timed_falling_back |=
+            !ct_algorithm_applies(candidate->algorithm, &m->choice, &m->call);
+    }
+}
+
 ct_candidates ct_candidates_make(const ct_site *site, colltune_collective collective,
                                  unsigned assumptions, const ct_choices *untried)
 {
@@ -146,26 +148,22 @@ ct_candidates ct_candidates_make(const ct_site *site, colltune_collective collec
     enter(&candidates, &untuned);
     for (size_t i = 0; untried && i < untried->count; i++)
         enter(&candidates, &untried->items[i]);
-    for (size_t i = 0; i < records->measurements.count; i++) {
-        const ct_measurement *m = &records->measurements.items[i];
-        if (m->call.collective != collective)
-            continue;
-        CT_APPEND(candidates.measurements, *m);
-        ct_candidate *candidate = enter(&candidates, &m->choice);
-        candidate->timings++;
-        candidate->timed_falling_back |=
-            !ct_algorithm_applies(candidate->algorithm, &m->choice, &m->call);
-    }
+    take_timings(&candidates, &records->measurements);
+    for (size_t i = 0; i < candidates.known.count; i++)
+        CT_APPEND(candidates.measurements, candidates.known.items[i]);
+    if (!ct_site_awaits_proof(site, collective))
+        take_timings(&candidates, &site->priors);
     for (size_t i = 0; i < records->faults.count; i++)
         if (records->faults.items[i].call.collective == collective)
             CT_APPEND(candidates.faults, records->faults.items[i]);
     ct_candidates_review(&candidates);
     CT_SORT(candidates.measurements, ct_order_measurements);
+    CT_SORT(candidates.known, ct_order_measurements);
     CT_SORT(candidates.faults, ct_order_faults);
     for (size_t i = 0; i < candidates.list.count; i++)
         ct_admit(&candidates, assumptions, &candidates.list.items[i]);
     candidates.noise = quiet_spread(&site->common.drift, &candidates.measurements);
-    candidates.model = ct_model_fit(&site->common, collective, &candidates.measurements);
+    candidates.model = ct_model_fit(&site->common, collective, &candidates.known);
     mark_followed(&candidates);
     candidates.untuned = fit_default(&candidates);
     return candidates;
@@ -177,6 +175,7 @@ void ct_candidates_free(ct_candidates *candidates)
     ct_default_free(candidates->untuned);
     free(candidates->list.items);
     free(candidates->measurements.items);
+    free(candidates->known.items);
     free(candidates->faults.items);
     free(candidates->refuted.items);
     *candidates = (ct_candidates){0};
@@ -243,9 +242,17 @@ size_t ct_candidates_timings(const ct_candidates *candidates, const colltune_cho
 double ct_candidates_measured_s(const ct_candidates *candidates, const colltune_choice *choice,
                                 const colltune_call *call)
 {
+    return ct_candidates_timings(candidates, choice, call, NULL) > 0
+               ? ct_candidates_known_s(candidates, choice, call)
+               : NAN;
+}
+
+double ct_candidates_known_s(const ct_candidates *candidates, const colltune_choice *choice,
+                             const colltune_call *call)
+{
     const ct_measurement *first = NULL;
-    size_t count = ct_candidates_timings(candidates, choice, call, &first);
-    return count ? exp(merged_time(candidates, first, count).mean) : NAN;
+    size_t count = ct_count_timings(&candidates->known, choice, call, &first);
+    return count ? exp(ct_merge_timings(&candidates->site->common.drift, first, count).mean) : NAN;
 }
 
 size_t ct_candidates_algorithm_timings(const ct_candidates *candidates,

@@ -9,7 +9,7 @@
 typedef struct {
     colltune_choice choice;
     const ct_algorithm *algorithm;
-    size_t timings;          /* of this very choice */
+    size_t timings;          /* of this very choice, with its priors */
     bool timed_falling_back; /* where the MPI ran another algorithm in its place */
     bool may_be_default;
     bool faulty;   /* its algorithm crashed, hung or returned wrong data */
@@ -26,6 +26,7 @@ typedef struct {
     colltune_collective collective;
     CT_LIST(ct_candidate) list;     /* the default comes first */
     ct_measurements measurements;   /* sorted */
+    ct_measurements known;          /* those and the priors, on which the models rest; sorted */
     ct_faults faults;               /* sorted */
     CT_LIST(ct_comparison) refuted; /* the paired samples that showed no gain; sorted */
     unsigned assumptions;
@@ -83,6 +84,10 @@ size_t ct_count_timings(const ct_measurements *sorted, const colltune_choice *ch
 /* Its repeats at this very call as one time, with disturbed ones discounted. NAN for none. */
 double ct_candidates_measured_s(const ct_candidates *candidates, const colltune_choice *choice,
                                 const colltune_call *call);
+
+/* The same, or else its prior. */
+double ct_candidates_known_s(const ct_candidates *candidates, const colltune_choice *choice,
+                             const colltune_call *call);
 
 /* How often the algorithm was timed, with any parameters and for any call. */
 size_t ct_candidates_algorithm_timings(const ct_candidates *candidates,

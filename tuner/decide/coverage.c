@@ -127,9 +127,9 @@ ct_coverage ct_coverage_of(const ct_candidates *candidates)
 {
     const ct_records *records = &candidates->site->records;
     ct_coverage coverage = {0};
-    for (size_t i = 0; i < candidates->measurements.count; i++) {
-        const colltune_call *call = &candidates->measurements.items[i].call;
-        if (i > 0 && ct_call_compare(call, &candidates->measurements.items[i - 1].call) == 0)
+    for (size_t i = 0; i < candidates->known.count; i++) {
+        const colltune_call *call = &candidates->known.items[i].call;
+        if (i > 0 && ct_call_compare(call, &candidates->known.items[i - 1].call) == 0)
             continue;
         CT_APPEND(coverage.calls, *call);
         CT_APPEND(coverage.timed, call->layout);
@@ -225,7 +225,7 @@ ct_calls ct_headline_calls(const ct_candidates *candidates)
         if (records->scope.items[i].collective == candidates->collective &&
             ct_layout_compare(records->scope.items[i].layout, campaign->allocation) == 0)
             CT_APPEND(calls, records->scope.items[i]);
-    if (campaign && !campaign->searched && calls.count == 0 && candidates->measurements.count > 0) {
+    if (campaign && !campaign->searched && calls.count == 0 && candidates->known.count > 0) {
         ct_coverage coverage = ct_coverage_of(candidates);
         ct_sizes sizes = ct_grid_sizes(coverage.lattice.items[0], ct_coverage_largest(&coverage));
         for (size_t i = 0; i < sizes.count; i++)

@@ -14,8 +14,10 @@ static const double SIMILAR = 1.1;
 static void place_trace(ct_site *site, int ppn)
 {
     ct_application *application = &site->application;
-    for (size_t i = 0, count = ppn ? 0 : site->records.measurements.count; i < count; i++)
-        ppn = (int)fmax(ppn, site->records.measurements.items[i].call.layout.ppn);
+    ct_layouts timed = ppn ? (ct_layouts){0} : ct_site_timed_layouts(site);
+    for (size_t i = 0; i < timed.count; i++)
+        ppn = (int)fmax(ppn, timed.items[i].ppn);
+    free(timed.items);
     for (size_t i = 0; i < application->workload.entries.count; i++)
         application->workload.entries.items[i].call.layout =
             ct_trace_layout(application->ranks, ppn > 0 ? ppn : 1);

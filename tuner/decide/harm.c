@@ -22,7 +22,7 @@ static bool is_alike(const colltune_call *a, const colltune_call *b)
 bool ct_is_vouched_for(const ct_candidates *candidates, const colltune_choice *choice,
                        const colltune_call *call)
 {
-    const ct_measurements *all = &candidates->measurements;
+    const ct_measurements *all = &candidates->known;
     int ranks = ct_layout_ranks(call->layout);
     ct_measurement least = {.call = {call->collective, {1, ranks / 4}, 0}};
     bool is_familiar = false;
@@ -31,9 +31,9 @@ bool ct_is_vouched_for(const ct_candidates *candidates, const colltune_choice *c
         const ct_measurement *untuned = &all->items[i];
         if (!is_alike(&untuned->call, call) || !ct_choice_is_default(&untuned->choice))
             continue;
-        double tuned_s = ct_candidates_measured_s(candidates, choice, &untuned->call);
-        if (!isnan(tuned_s) && log(tuned_s / ct_candidates_measured_s(candidates, &untuned->choice,
-                                                                      &untuned->call)) > CT_HARM)
+        double tuned_s = ct_candidates_known_s(candidates, choice, &untuned->call);
+        if (!isnan(tuned_s) && log(tuned_s / ct_candidates_known_s(candidates, &untuned->choice,
+                                                                   &untuned->call)) > CT_HARM)
             return false;
         is_familiar = true;
     }

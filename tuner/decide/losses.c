@@ -33,9 +33,10 @@ static bool is_offered(const ct_problem *p, const ct_candidate *candidate)
 
 static bool is_timed(const ct_candidates *candidates, size_t candidate, const colltune_call *call)
 {
-    return ct_candidates_timings(candidates, &candidates->list.items[0].choice, call, NULL) > 0 &&
-           ct_candidates_timings(candidates, &candidates->list.items[candidate].choice, call,
-                                 NULL) > 0;
+    return ct_count_timings(&candidates->known, &candidates->list.items[0].choice, call, NULL) >
+               0 &&
+           ct_count_timings(&candidates->known, &candidates->list.items[candidate].choice, call,
+                            NULL) > 0;
 }
 
 static double loss_of(const ct_problem *p, const ct_forecast *forecast, size_t c, const sample *s,

@@ -28,7 +28,8 @@ static colltune_status load_table(const ct_site *site, colltune_table **table,
     char *path = ct_format("%s/" CT_TABLE_FILE, site->directory);
     colltune_status status = colltune_table_load(path, table, error);
     if (status == COLLTUNE_OK && strcmp((*table)->mpi, site->records.mpi) != 0)
-        status = CT_FAIL(error, COLLTUNE_ERR_INPUT, "%s is for %s, but the store is for %s", path,
+        status = CT_FAIL(error, COLLTUNE_ERR_INPUT,
+                         "%s is for %s, but the store is for %s. Run colltune calibrate", path,
                          (*table)->mpi, site->records.mpi);
     free(path);
     return status;
@@ -49,16 +50,23 @@ static void ship(ct_tuning *tuning)
     }
 }
 
-static ct_tuning make(const ct_site *site, unsigned assumptions, int max_nodes, bool all_layouts)
+ct_tuning ct_tuning_begin(const ct_site *site, unsigned assumptions)
 {
     ct_tuning tuning = {site, ct_allocate(1, sizeof(colltune_table)), .candidates = {{0}}};
     memcpy(tuning.table->mpi, site->records.mpi, sizeof tuning.table->mpi);
     tuning.table->hardware = ct_hardware_of(&site->records.facts);
     tuning.table->assumptions = assumptions;
+    for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++)
+        tuning.candidates[each] = ct_candidates_make(site, each, assumptions, NULL);
+    return tuning;
+}
+
+static ct_tuning make(const ct_site *site, unsigned assumptions, int max_nodes, bool all_layouts)
+{
+    ct_tuning tuning = ct_tuning_begin(site, assumptions);
     tuning.table->max_nodes = max_nodes;
     for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++) {
-        ct_candidates *candidates = &tuning.candidates[each];
-        *candidates = ct_candidates_make(site, each, assumptions, NULL);
+        const ct_candidates *candidates = &tuning.candidates[each];
         for (colltune_target target = 0; target < COLLTUNE_TARGET_COUNT; target++)
             tuning.proposed[target][each] = all_layouts || !ct_is_calibrated(candidates, target)
                                                 ? ct_decide(candidates, target, max_nodes)

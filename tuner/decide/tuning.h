@@ -19,6 +19,9 @@ ct_tuning ct_tuning_decide(const ct_site *site, unsigned assumptions, int max_no
 /* The first half of that, which leaves the table without rules. */
 ct_tuning ct_tuning_propose(const ct_site *site, unsigned assumptions, bool all_layouts);
 
+/* Only its candidates, with nothing proposed. */
+ct_tuning ct_tuning_begin(const ct_site *site, unsigned assumptions);
+
 /* Loads the site's table, with no candidates. The caller frees the tuning, also on failure. */
 colltune_status ct_tuning_load(const ct_site *site, ct_tuning *tuning, colltune_error *error);
 

@@ -1,5 +1,6 @@
 #include "tuner/measure/cluster.h"
 
+#include "src/core/mpi_name.h"
 #include "tuner/measure/grid.h"
 #include "tuner/measure/links.h"
 #include "tuner/measure/scheduler.h"
@@ -111,7 +112,6 @@ static void add_caveats(const char *found, const char *known, ct_facts *news)
 static colltune_status compare_facts(const ct_facts *found, const ct_site *site, ct_facts *news,
                                      colltune_error *error)
 {
-    CT_TRY(ct_compare_hardware(found, site, news, error));
     const ct_facts *known = &site->records.facts;
     const char *warnings = ct_fact_text(found, CT_FACT_WARNINGS);
     if (strcmp(warnings, ct_fact_text(known, CT_FACT_WARNINGS)) != 0)
@@ -137,13 +137,17 @@ colltune_status ct_cluster_enrol(ct_cluster *cluster, const ct_probe *probe, ct_
                                  colltune_error *error)
 {
     ct_provenance provenance = ct_probe_provenance(probe);
-    CT_TRY(ct_site_begin_run(site, &provenance, error));
     ct_records batch = {.listings = probe->allocation.listings};
-    colltune_status status = compare_facts(&probe->allocation.facts, site, &batch.facts, error);
+    colltune_status status =
+        ct_compare_hardware(&probe->allocation.facts, site, &batch.facts, error);
+    if (status == COLLTUNE_OK)
+        status = ct_site_begin_run(site, &provenance, error);
+    if (status == COLLTUNE_OK)
+        status = compare_facts(&probe->allocation.facts, site, &batch.facts, error);
     if (status == COLLTUNE_OK)
         status = ct_site_add(site, &batch, error);
     ct_facts_free(&batch.facts);
-    ct_site_refresh(site);
+    ct_site_prepare(site);
     cluster->launch_id = site->proofs.last_launch + 1;
     return status;
 }
@@ -152,10 +156,12 @@ colltune_status ct_cluster_open(const ct_options *options, ct_site *site, ct_clu
                                 ct_probe *probe, colltune_error *error)
 {
     CT_TRY(ct_cluster_start(options, cluster, probe, error));
-    /* Only their timings tell whether earlier results are of the network that is about to be named.
-     */
-    if (*ct_fact_text(&probe->allocation.facts, CT_FACT_NETWORKS) &&
-        !*ct_fact_text(&site->records.facts, CT_FACT_NETWORKS))
+    /* Only their timings tell whether earlier results are of the network that is about to be named,
+     * or of the one on which another release is about to build on them. */
+    bool is_new_release = strcmp(probe->allocation.mpi, site->records.mpi) != 0 &&
+                          ct_mpi_is_of_same_series(probe->allocation.mpi, site->records.mpi);
+    if (is_new_release || (*ct_fact_text(&probe->allocation.facts, CT_FACT_NETWORKS) &&
+                           !*ct_fact_text(&site->records.facts, CT_FACT_NETWORKS)))
         CT_TRY(ct_check_network(cluster, probe, site, error));
     return ct_cluster_enrol(cluster, probe, site, error);
 }

@@ -183,7 +183,7 @@ colltune_status ct_measure_links(ct_cluster *cluster, ct_probe *probe, ct_site *
         status = ct_site_add(site, &results, error);
     ct_records_free(&results);
     free(all.items);
-    ct_site_refresh(site);
+    ct_site_prepare(site);
     return status;
 }
 

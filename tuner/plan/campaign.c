@@ -34,6 +34,7 @@ typedef struct {
     ct_tuning tuning;
     double deciding_s;
     bool searched_out;
+    bool carried; /* it takes over from another release of the MPI */
 } progress;
 
 static double checking_s(const ct_cluster *cluster, const ct_site *site)
@@ -51,15 +52,17 @@ double ct_campaign_measuring_s(const ct_cluster *cluster, const ct_site *site)
            ct_clock_s();
 }
 
-static colltune_status record(const ct_campaign *c, colltune_error *error)
+/* Where it builds on another release's search, a verification stands for a calibration. */
+static colltune_status record(const progress *p, colltune_error *error)
 {
+    const ct_campaign *c = p->campaign;
     ct_records batch = {0};
     for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++)
         if (c->collectives >> each & 1)
             CT_APPEND(batch.campaigns,
                       (ct_campaign_record){each, c->cluster->layout, (int)c->assumptions,
-                                           c->site->application.digest, !c->verified, c->settled,
-                                           c->cluster->launch_s,
+                                           c->site->application.digest, !c->verified || p->carried,
+                                           c->settled, c->cluster->launch_s,
                                            ct_cluster_overhead_s(c->cluster, c->cluster->layout)});
     colltune_status status = ct_site_add(c->site, &batch, error);
     ct_records_free(&batch);
@@ -127,12 +130,29 @@ static colltune_status prove(progress *p, double end_s, bool polishing, colltune
     return ct_prove(&p->prover, &p->tuning, polishing, error);
 }
 
+/* In place of the focused rounds. The prover comes to the other releases' rules by itself, so a
+ * search is needed only in so far as those fail. */
+static colltune_status prove_old_rules(progress *p, colltune_error *error)
+{
+    ct_site *site = p->campaign->site;
+    ct_weigh_application(site, 0);
+    p->tuning = ct_tuning_begin(site, p->campaign->assumptions);
+    CT_TRY(prove(p, ct_clock_s() + ct_constants.round_share * left_s(p), false, error));
+    double overturned = ct_share_overturned(&site->carried, &site->proofs);
+    if (overturned > 0 && p->search)
+        CT_TRY(search(p, true, ct_constants.search_share * overturned * left_s(p), error));
+    decide(p, true);
+    CT_TRY(prove(p, ct_clock_s() + left_s(p), false, error));
+    return COLLTUNE_OK;
+}
+
 /* What waits for proof comes before a search for more. */
 static colltune_status run_rounds(progress *p, colltune_error *error)
 {
     ct_campaign *c = p->campaign;
-    for (size_t round = p->search ? 0 : FOCUSED_ROUNDS, first = round;
-         round == first || is_worth_a_round(p, left_s(p)); round++) {
+    CT_TRY(p->carried ? prove_old_rules(p, error) : COLLTUNE_OK);
+    for (size_t round = p->search && !p->carried ? 0 : FOCUSED_ROUNDS, first = round;
+         (round == first && !p->carried) || is_worth_a_round(p, left_s(p)); round++) {
         bool focused = round < FOCUSED_ROUNDS;
         bool is_last = round >= FOCUSED_ROUNDS ||
                        !is_worth_a_round(p, (1 - ct_constants.round_share) * left_s(p));
@@ -158,11 +178,11 @@ static colltune_status run(progress *p, colltune_error *error)
 {
     ct_campaign *c = p->campaign;
     size_t earlier_claims = c->site->records.checkpoints.count;
-    CT_TRY(record(c, error));
-    if (p->search)
+    CT_TRY(record(p, error));
+    if (p->search && !p->carried)
         CT_TRY(test_candidates(p, TESTING_SHARE * c->cluster->options->budget_s, error));
     CT_TRY(run_rounds(p, error));
-    CT_TRY(record(c, error));
+    CT_TRY(record(p, error));
     for (int each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++)
         ct_candidates_review(&p->tuning.candidates[each]);
     bool due = c->verified || c->site->records.checkpoints.count > earlier_claims ||
@@ -172,10 +192,19 @@ static colltune_status run(progress *p, colltune_error *error)
                : COLLTUNE_OK;
 }
 
+/* An earlier campaign may have been stopped before its first claim. */
+static bool takes_over(const ct_campaign *c)
+{
+    bool any = c->site->priors.count > 0 && c->site->records.checkpoints.count == 0;
+    for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++)
+        any |= c->collectives >> each & 1 && ct_site_awaits_proof(c->site, each);
+    return any && !c->site->detached;
+}
+
 colltune_status ct_campaign_run(ct_campaign *c, colltune_error *error)
 {
     progress p = {c, c->verified ? NULL : ct_search_open(c->site, c->source, c->assumptions),
-                  .testing = {c->site, c->cluster, .probe = c->probe}};
+                  .testing = {c->site, c->cluster, .probe = c->probe}, .carried = takes_over(c)};
     p.prover = (ct_prover){&p.testing, c->source, c->collectives, c->cluster->launch_id,
                            .verified = c->verified};
     colltune_status status = run(&p, error);

@@ -1,5 +1,7 @@
 #include "tuner/plan/prove.h"
 
+#include "src/table/ruleset.h"
+#include "tuner/decide/old_rules.h"
 #include "tuner/plan/nominate.h"
 #include "tuner/plan/stakes.h"
 #include "tuner/system/progress.h"
@@ -163,6 +165,20 @@ static colltune_status sweep_once(ct_prover *p, ct_tuning *tuning, ct_stakes *st
     return status;
 }
 
+static void nominate(const ct_prover *p, const ct_ruleset *proposed, ct_stakes *s)
+{
+    if (p->verified)
+        ct_nominate(s->candidates, &p->verified->rulesets[s->target][s->candidates->collective],
+                    s->cluster, &s->nominated);
+    if (p->testing->site->detached)
+        return;
+    ct_ruleset old = ct_old_rules(s->candidates, s->target);
+    if (!p->verified)
+        ct_nominate(s->candidates, &old, s->cluster, &s->nominated);
+    ct_ruleset_clear(&old);
+    ct_nominate(s->candidates, proposed, s->cluster, &s->nominated);
+}
+
 colltune_status ct_prove(ct_prover *p, ct_tuning *tuning, bool polishing, colltune_error *error)
 {
     ct_stakes stakes[PROBLEMS] = {0};
@@ -174,12 +190,7 @@ colltune_status ct_prove(ct_prover *p, ct_tuning *tuning, bool polishing, colltu
             continue;
         *s = (ct_stakes){&tuning->candidates[each], target, p->testing->cluster, p->source,
                          .first_launch = p->first_launch};
-        ct_nominate(s->candidates,
-                    p->verified ? &p->verified->rulesets[target][each]
-                                : &tuning->proposed[target][each],
-                    s->cluster, &s->nominated);
-        if (p->verified && !p->testing->site->detached)
-            ct_nominate(s->candidates, &tuning->proposed[target][each], s->cluster, &s->nominated);
+        nominate(p, &tuning->proposed[target][each], s);
     }
     colltune_status status = COLLTUNE_OK;
     bool going = true;

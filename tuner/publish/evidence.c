@@ -202,6 +202,6 @@ void ct_add_evidence(cJSON *result, const ct_tuning *tuning)
 {
     cJSON_AddArrayToObject(result, "collectives");
     for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++)
-        if (tuning->candidates[each].measurements.count > 0)
+        if (tuning->candidates[each].known.count > 0)
             add_collective(result, tuning, &tuning->candidates[each]);
 }

@@ -72,11 +72,9 @@ static void add_link_figures(cJSON *headline, const ct_site *site)
 void ct_fill_headline(cJSON *result, const ct_site *site)
 {
     cJSON *headline = ct_member(result, "headline");
-    colltune_layout largest = {0, 0};
-    const ct_measurements *all = &site->records.measurements;
-    for (size_t i = 0; i < all->count; i++)
-        if (ct_layout_compare(all->items[i].call.layout, largest) > 0)
-            largest = all->items[i].call.layout;
+    ct_layouts timed = ct_site_timed_layouts(site);
+    colltune_layout largest = timed.count ? timed.items[timed.count - 1] : (colltune_layout){0, 0};
+    free(timed.items);
     cJSON_AddNumberToObject(headline, "nodes", largest.nodes);
     cJSON_AddNumberToObject(headline, "ppn", largest.ppn);
     add_link_figures(headline, site);

@@ -6,6 +6,7 @@
 #include "models/regression/model.h"
 #include "tuner/mpi/adapter.h"
 #include "tuner/site/application.h"
+#include "tuner/site/carried.h"
 #include "tuner/site/proofs.h"
 
 /* The nodes under a leaf switch, as the scheduler gave them. */
@@ -21,9 +22,11 @@ typedef enum {
 typedef struct {
     char *directory; /* absolute */
     ct_store *store;
-    bool detached; /* new results stay out of the store */
-    ct_records records;
+    bool detached;      /* new results stay out of the store */
+    ct_records records; /* of the present release of the MPI: the one that was used last */
     ct_proofs proofs;
+    ct_carried carried;
+    ct_measurements priors; /* what is made of that, for the models alone; sorted */
     const ct_adapter *adapter;
     ct_catalog catalog;
     ct_common common;
@@ -40,13 +43,25 @@ void ct_site_close(ct_site *site);
 /* Fails if the store has nothing that the models can be fitted to. */
 colltune_status ct_site_require_timings(const ct_site *site, colltune_error *error);
 
+/* The layouts on which any release has timed a collective, in their order. The caller frees them.
+ */
+ct_layouts ct_site_timed_layouts(const ct_site *site);
+
 /* Does nothing for a NULL path. */
 colltune_status ct_site_load_application(ct_site *site, const char *path, unsigned assumptions,
                                          colltune_error *error);
 
-/* Says where the next results come from. */
+/* Makes another of the store's releases the present one, for this command alone. */
+colltune_status ct_site_turn_to(ct_site *site, const char *mpi, colltune_error *error);
+
+/* Says where the next results come from. A probe's may be of another patch release, which then
+ * becomes the present one. */
 colltune_status ct_site_begin_run(ct_site *site, const ct_provenance *provenance,
                                   colltune_error *error);
+
+/* Whether other releases have timed the collective, and no campaign of the present one has taken it
+ * up yet. Until one has, it gets no priors, so no rule can rest on those alone. */
+bool ct_site_awaits_proof(const ct_site *site, colltune_collective collective);
 
 /* Commits a batch, and adds it to the records. */
 colltune_status ct_site_add(ct_site *site, const ct_records *batch, colltune_error *error);
@@ -61,5 +76,9 @@ void ct_site_refresh(ct_site *site);
 /* The same from the last fit, which is quicker. It serves planning, but no output, since those must
  * depend on the records alone. */
 void ct_site_update(ct_site *site);
+
+/* For a command that is about to measure: a refresh, or an update where priors keep the last fit
+ * close. */
+void ct_site_prepare(ct_site *site);
 
 #endif
