@@ -65,7 +65,7 @@ function sayAnswer(result, [way, other]) {
     case 'ready':
       return [`Yes: deploy ${sayWay(way)}`, sayWhyThisWay(way, other)];
     case 'slight':
-      return application ? ['Hardly: this workload gains little', 'Its costliest calls, below, show why.'] :
+      return application ? ['Hardly: this workload gains little', 'Where its time goes, below, shows why.'] :
           ['Hardly: the gain is slight', 'Only a program that spends its time in the few tuned calls would notice.'];
     case 'unproved':
       return [`Not yet: prove ${sayWay(way)} first`,

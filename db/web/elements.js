@@ -106,8 +106,10 @@ const tile = (label, figure, remark) => el('div.tile', el('span', label), el('st
 /** @param {Content} text */
 const warning = text => el('p.warning', text);
 
-/** Lines break between its words, and not at an option's hyphens. @param {string} text */
-const shellCode = text => el('code', text.split(' ').map((word, i) => [i > 0 && ' ', el('span.word', word)]));
+/** Lines break after a word or a comma, and not at an option's hyphens. @param {string} text */
+const shellCode = text =>
+  el('code', text.split(' ').map((word, i) => [i > 0 && ' ',
+    word.match(/[^,]*,|[^,]+/g)?.map(part => el('span.word', part))]));
 
 /** @param {string} text */
 const withOptionsAsCode = text =>

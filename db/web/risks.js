@@ -23,11 +23,10 @@ function sayWorstCall(target) {
 
 /** @param {Result} result @param {Way} way */
 function sayReach(result, {key, target}) {
-  const layouts = distinct(racesOfAll(target).sort((a, b) => ranksOf(a) - ranksOf(b)).map(sayLayout));
+  const layouts = distinct(racesOfAll(target).sort((a, b) => ranksOf(b) - ranksOf(a)).map(sayLayoutInFull));
   const most = target.collectives.flatMap(row => regionsOf(result, key, row.collective))
       .reduce((ranks, region) => Math.max(ranks, region.to_ranks), 0);
-  const tested = layouts.length > 3 ? `${layouts.length} layouts up to ${layouts[layouts.length - 1]}` :
-      layouts.join(', ');
+  const tested = layouts.length > 1 ? `${layouts.length} layouts, up to ${layouts[0]}` : layouts[0];
   return [tested && `Tested on ${tested}; other layouts and sizes are predicted.`,
     most > 0 && most < Infinity && `Calls on over ${sayCount(most, 'rank')} keep the default.`]
       .filter(Boolean).join(' ');

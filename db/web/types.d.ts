@@ -54,6 +54,14 @@ interface Verdict extends Measured {
   possible_gain?: number;
 }
 
+interface CostlyCall extends Layout, Choice {
+  collective: string;
+  bytes: number;
+  share: number;
+  gain: number;
+  advice?: string;
+}
+
 interface Application {
   default_s: number;
   tuned_s: number;
@@ -64,7 +72,7 @@ interface Application {
   run_s?: number;
   most_saved_s?: number;
   split?: Record<string, number>;
-  costliest?: (Layout & Choice & {collective: string; bytes: number; share: number; gain: number; advice?: string})[];
+  costliest?: CostlyCall[];
 }
 
 interface Target extends Measured {

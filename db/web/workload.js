@@ -40,9 +40,14 @@ function workloadSection(result, reveal) {
   const [way] = waysOf(result);
   const application = way?.target.application;
   if (!application) return null;
+  /** @param {CostlyCall} call */
+  const nameOf = call => {
+    const name = sayCall(call.collective, call, call.bytes);
+    return result.collectives.some(each => each.name === call.collective) ?
+        button('button.link', name, () => reveal(placeOfCall(way.key, call))) : name;
+  };
   const rows = (application.costliest ?? []).map(call => [
-    button('button.link', sayCall(call.collective, call, call.bytes), () => reveal(placeOfCall(way.key, call))),
-    sayPercent(call.share), sayGain(call.gain),
+    nameOf(call), sayPercent(call.share), sayGain(call.gain),
     el('span.wraps', sayChoice(call), call.advice && [' – ', withOptionsAsCode(call.advice)]),
   ]);
   return section('workload', 'The workload',

@@ -9,7 +9,7 @@ import tempfile
 import unittest
 
 from browser import DESKTOP, DOWN, ENTER, HAS_BROWSER, HOME, PHONE, SPACE, Browser
-from dashboard import HAS_CHARTS
+from dashboard import HAS_CHARTS, HAS_SERVER, Dashboard
 from harness import ASSUME_ALL, HEADER, SOURCE, Site
 from virtual import VirtualSite
 
@@ -43,6 +43,7 @@ def live():
 def workload():
     calls = [{"collective": name, "nodes": 2, "ppn": 4, "bytes": size, "count": 20000}
              for name, size in [("allreduce", 1000), ("allreduce", 5004), ("allreduce", 70000)]]
+    calls.append({"collective": "scan", "nodes": 2, "ppn": 4, "bytes": 8, "count": 1})
     path = FOLDER / "workload.json"
     path.write_text(json.dumps({
         "format": "colltune-workload", "version": 1, "ranks": 8, "run_us": 9e6, "most_saved_us": 4e6, "calls": calls,
@@ -96,7 +97,8 @@ def microseconds(text):
     return float(number.replace(",", "")) * UNITS[unit]
 
 
-@unittest.skipUnless(HAS_BROWSER and HAS_CHARTS, "needs Chromium, chromedriver and Chart.js")
+@unittest.skipUnless(HAS_BROWSER and HAS_CHARTS and HAS_SERVER,
+                     "needs Chromium, chromedriver, Chart.js and libmicrohttpd")
 class ReportPage(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
@@ -179,6 +181,7 @@ class ReportPage(unittest.TestCase):
                 self.assertIn(words, seen)
             self.assertRegex(self.text("#workload"), "collectives 40% waiting for late ranks 20% point-to-point 10% "
                                                      "computation 30% .* more than 4 s")
+        self.assertIn("scan not measured: the workload spends too little time in it", self.text("#defaults"))
         self.assertEqual(self.place()[2:], ["2x4", "70000"])
         self.browser.tab_to("//*[@id='workload']//button[contains(., '5,004')]")
         self.browser.press(ENTER)
@@ -292,13 +295,24 @@ class ReportPage(unittest.TestCase):
             self.browser.wait_for(f"Math.abs(scrollY - {scrolled}) < 2")
 
     def test_a_link_leads_to_its_call_or_to_the_nearest(self):
-        self.open(live(), "run=7&collective=bcast&target=library&layout=9x4&bytes=1e9")
+        self.open(live(), "collective=bcast&target=library&layout=9x4&bytes=1e9")
         self.assertEqual(self.place(), ["bcast", "Rules file", "2x4", "65536"])
         self.browser.wait_for("Math.abs(document.getElementById('collectives').getBoundingClientRect().top) < 2")
         self.browser.click("//*[@class='map']/button[starts-with(@aria-label, '1 × 4.')]/*[@class='strip']")
-        self.assertRegex(self.browser.evaluate("location.hash"), r"^#run=7&.*layout=1x4&bytes=\d{3,4}$")
+        self.assertRegex(self.browser.evaluate("location.hash"), r"layout=1x4&bytes=\d{3,4}$")
         self.open(live(), "collective=constructor&target=%3Cb%3E&layout=x&bytes=-")
         self.assertIn("default, measured", self.browser.wait_for(DRAWN))
+
+    def test_in_the_dashboard_the_place_shares_the_address_with_the_run(self):
+        server = Dashboard(FOLDER / "served")
+        self.addCleanup(server.stop)
+        self.browser.open(f"{server.link}&run={server.add(result_of(live()))}&layout=1x4")
+        self.browser.click("//*[@aria-label='Collective']/button[.='allreduce']")
+        place = self.place()
+        self.assertRegex(self.browser.evaluate("location.hash"), "^#run=1&layout=1x4&collective=allreduce&")
+        self.browser.reload()
+        self.browser.wait_for("scrollY > 0")
+        self.assertEqual(self.place(), place)
 
     def test_a_result_of_the_first_release_opens_and_is_not_recommended(self):
         result = json.loads((SOURCE / "tests/data/released/90f6b8d/result.json").read_text())

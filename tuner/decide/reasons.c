@@ -10,6 +10,9 @@
 /* A gain of CT_HARM is worth a mention, if it has this chance. */
 static const double PLAUSIBLE = 0.25;
 
+/* Of an application's time in collectives. */
+static const double NEGLIGIBLE_SHARE = 0.01;
+
 /* A timing speaks for the sizes within this many doublings. */
 static const double NEARBY = 1.01;
 
@@ -250,10 +253,11 @@ static double as_budget_s(const ct_tuning *tuning, colltune_collective collectiv
 
 static bool is_negligible(const ct_application *application, colltune_collective collective)
 {
+    double share = 0;
     for (size_t i = 0; i < application->demands.count; i++)
         if (application->demands.items[i].call.collective == collective)
-            return false;
-    return ct_application_has(application, collective);
+            share += application->demands.items[i].share;
+    return ct_application_has(application, collective) && share < NEGLIGIBLE_SHARE;
 }
 
 /* Any obstacle outweighs "no gain", since that must hold for every call. */

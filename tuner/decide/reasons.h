@@ -29,7 +29,7 @@ typedef struct {
     unsigned assumptions;   /* that the choice lacks */
     double needed_s;        /* of a further budget; 0 where no live calibration covers the call */
     ct_bar bar;             /* of a choice that is barred */
-    bool negligible;        /* the application spends too little time here for it to be timed */
+    bool negligible;        /* the application spends too little time here for it to matter */
 } ct_reason;
 
 /* The weightiest reason among the collective's untuned calls on its largest layout. */
