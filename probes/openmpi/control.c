@@ -162,7 +162,6 @@ static void start(const ct_mode *mode)
     if (!tuning_is_for_ucc)
         check_settings(mode);
     ct_own_start();
-    ct_libnbc_start();
     report_transports();
     if (*overriding.text)
         ct_reply("fact " CT_FACT_WARNINGS
@@ -173,6 +172,7 @@ static void start(const ct_mode *mode)
     bool rules_take_effect = ct_components_start(mode);
     for (colltune_collective each = 0; rules_take_effect && each < CT_OPENMPI_TUNED_COUNT; each++)
         report_algorithms(each);
+    ct_libnbc_start();
 }
 
 static int id_of(colltune_collective collective, const char *wanted)

@@ -2,6 +2,7 @@
 
 #include "probes/cvar.h"
 #include "probes/openmpi/components.h"
+#include "probes/openmpi/ucc.h"
 #include "probes/report.h"
 #include "src/algorithms/libnbc.h"
 #include "src/selector/selector.h"
@@ -41,7 +42,7 @@ void ct_libnbc_start(void)
 {
     for (int i = 0; i < ct_libnbc_algorithm_count; i++) {
         const ct_algorithm *each = &ct_libnbc_algorithms[i];
-        if (is_installed(each))
+        if (is_installed(each) && !ct_ucc_serves(each->collective))
             ct_reply("algorithm %s %s %d", ct_collectives[each->collective].name, each->name,
                      each->id);
     }

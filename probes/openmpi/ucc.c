@@ -15,6 +15,7 @@
 #define UCP_TRANSPORT "libucc_tl_ucp"
 
 static const char *transport_path; /* NULL until it has applied any rules */
+static bool is_in_charge;
 static char *forced_rule;
 static bool was_refused;
 
@@ -54,9 +55,10 @@ bool ct_ucc_can_be_steered(void)
     return transport_path != NULL;
 }
 
-/* Whether Open MPI gives UCC the collective. */
-static bool takes(colltune_collective collective)
+bool ct_ucc_serves(colltune_collective collective)
 {
+    if (!is_in_charge || !ct_ucc_name_of(ct_blocking_form(collective)))
+        return false;
     char *setting = ct_cvar_read_text("coll_ucc_cts");
     bool excludes = *setting == '^';
     char *list = ct_format(",%s,", setting + excludes);
@@ -99,8 +101,9 @@ void ct_ucc_start(void)
         ct_give_up("this UCC does not tell its version");
     ct_reply("fact " CT_FACT_UCC_VERSION " %s", version());
     ct_ucc_report_site_rules(library.dli_fname);
-    for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++)
-        if (ct_ucc_name_of(each) && takes(each))
+    is_in_charge = true;
+    for (colltune_collective each = 0; !ct_is_nonblocking(each); each++)
+        if (ct_ucc_serves(each))
             report_algorithms(each);
 }
 
@@ -113,15 +116,16 @@ ct_steering ct_ucc_steer(MPI_Comm parent, colltune_collective collective,
                          const colltune_choice *choice)
 {
     const char *name = ct_collectives[collective].name;
-    if (!ct_ucc_can_be_steered() || !ct_ucc_name_of(collective))
+    if (ct_is_nonblocking(collective) || !ct_ucc_serves(collective))
         ct_give_up("UCC does not serve %s here", name);
     FILE *out = ct_text_stream(&forced_rule);
     fprintf(out, "%s:host:", ct_ucc_name_of(collective));
     ct_ucc_write_action(out, choice);
     fclose(out);
     /* UCC runs both forms of a call alike, but Open MPI does not. */
-    ct_steering steering = {.moves_nonblocking_form = strcmp(choice->algorithm, CT_UCC_OFF) == 0 &&
-                                                      takes(ct_nonblocking_form(collective))};
+    ct_steering steering = {.moves_nonblocking_form =
+                                strcmp(choice->algorithm, CT_UCC_OFF) == 0 &&
+                                ct_ucc_serves(ct_nonblocking_form(collective))};
     MPI_Comm_dup(parent, &steering.comm);
     free(forced_rule);
     forced_rule = NULL;

@@ -10,6 +10,9 @@ bool ct_ucc_can_be_steered(void);
 /* Reports its version, the site's rules and the choices. */
 void ct_ucc_start(void);
 
+/* Whether it has been started, and gets the calls of this collective. */
+bool ct_ucc_serves(colltune_collective collective);
+
 bool ct_is_ucc_choice(const colltune_choice *choice);
 
 ct_steering ct_ucc_steer(MPI_Comm parent, colltune_collective collective,

@@ -39,9 +39,9 @@ static bool set_tuned_rules(const char *directory)
 {
     char *path = ct_format("%s/" CT_OPENMPI_CONF, directory);
     char *text = text_of(path);
-    char *rules = strstr(text, "=" CT_UCC_TUNE "=");
+    char *rules = strstr(text, CT_UCC_TUNE "=");
     if (rules) {
-        rules += strlen("=" CT_UCC_TUNE "=");
+        rules += strlen(CT_UCC_TUNE "=");
         unsetenv(OVERRIDING_TUNE);
         setenv(CT_UCC_TUNE, strsep(&(char *){rules}, ";\r\n"), 1);
     }

@@ -9,7 +9,7 @@ import subprocess
 import unittest
 import unittest.mock
 
-from harness import (ALIAS, BUILD, COLLTUNE, HAS_HOSTS, MPICH, MPIRUN, NETLAB, PROGRAMS, SANITIZED, SOURCE,
+from harness import (ALIAS, BUILD, COLLTUNE, HAS_HOSTS, MPICH, MPIRUN, NETLAB, PML, PROGRAMS, SANITIZED, SOURCE,
                      installed_mpi, mpirun, run)
 from selector import LIBRARY, SelectorCase, block, rule, summary_of
 
@@ -159,7 +159,7 @@ class OtherPrograms(GuestCase):
 
 
 class FaultTolerance(GuestCase):
-    @unittest.skipUnless(re.match("openmpi-[5-9]", installed_mpi()), "needs ULFM")
+    @unittest.skipUnless(re.match("openmpi-[5-9]", installed_mpi()) and PML == "ob1", "needs ULFM, which ucx lacks")
     def test_a_revoked_communicator_ends_a_waiting_call(self):
         done = self.with_selector(*mpirun(2, "--with-ft", "ulfm"), self.compile("revoke.c"), timeout=30)
         self.assertEqual(done.stdout, "rank 1: revoked\n")

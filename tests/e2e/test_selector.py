@@ -5,7 +5,7 @@ import re
 import shutil
 import unittest
 
-from harness import (AWKWARD, CACHE, COLLTUNE, HAS_HOSTS, MPICH, MPIRUN, NETLAB, PROGRAMS, SANITIZED, SOURCE,
+from harness import (AWKWARD, CACHE, COLLTUNE, HAS_HOSTS, MPICH, MPIRUN, NETLAB, PML, PROGRAMS, SANITIZED, SOURCE,
                      THOROUGH, context, mpirun, run)
 from selector import LIBRARY, SelectorCase, block, own_algorithms, rule, summary_of
 
@@ -85,7 +85,8 @@ class Semantics(SelectorCase):
         self.assert_served(self.with_selector(*mpirun(5), PROGRAMS / "demanding", "backwards"), "allreduce", "reduce")
 
     def test_a_first_call_beside_the_making_of_a_communicator(self):
-        done = self.demand("pending-copy", "threaded-copy", "sessions")
+        # Open MPI has no sessions over UCX.
+        done = self.demand("pending-copy", "threaded-copy", *(["sessions"] if PML == "ob1" else []))
         self.assertNotIn(("allreduce", "default"), summary_of(done))
         self.assert_served(done, "allreduce")
 

@@ -78,6 +78,13 @@ class Steering(UnderUcc):
         greeting, ran = self.probe("ucc_off", OMPI_MCA_coll_ucc_cts="^ibcast,reduce")
         self.assertEqual(ran, [set()])
         self.assertNotIn("algorithm reduce ucc_", greeting)
+        self.assertEqual(set(re.findall(r"algorithm (ibcast|iallreduce) ", greeting)), {"ibcast"})
+
+    def test_verify_says_when_ucc_is_off(self):
+        self.enrol()
+        self.rig_anew({"bcast": {"ucc_dbt": SIZES}})
+        done = self.site.run("verify", "--", *mpirun(2), env={"OMPI_MCA_coll_ucc_enable": "0"}, status=1)
+        self.assertIn("the tuning is for UCC", done.stderr)
 
     def test_the_sites_rules_are_found_in_uccs_file(self):
         self.write("ucc.conf", "# tuned\r\nUCC_TL_UCP_TUNE = bcast:@dbt\r\n")
@@ -120,6 +127,15 @@ class Files(UnderUcc):
                     self.assertEqual(algorithm, "allgatherv_ring" if size * ranks >= 4096 else None)
                 else:
                     self.assertEqual(algorithm, usual.get(collective))
+
+    def test_more_rules_than_tune_can_read_get_another_line_and_are_never_cut_short(self):
+        many = "#".join(f"reduce:{size}-{size + 1}:host:[100-200]:@dbt" for size in range(40))
+        self.enrol(env={"UCC_TL_UCP_TUNE": f"{many}#allreduce:@ring"})
+        self.rig_anew({"bcast": {"ucc_dbt": SIZES}})
+        self.assertEqual(first_algorithms([*HOSTS, *self.switch_on(), *context(4)],
+                                          [("bcast", 4, 128), ("allreduce", 4, 64)]), ["bcast_dbt", "allreduce_ring"])
+        done = run(*mpirun(2, "--tune", self.site.dir / "openmpi.conf"), "true", status=None)
+        self.assertNotEqual(done.returncode, 0)
 
     def test_whichever_choice_wins_the_battery_passes_under_the_file(self):
         self.enrol()

@@ -7,6 +7,7 @@
 #include "tuner/decide/demands.h"
 #include "tuner/measure/links.h"
 #include "tuner/measure/live.h"
+#include "tuner/mpi/ucc/ucc.h"
 #include "tuner/plan/campaign.h"
 #include "tuner/plan/conformance.h"
 #include "tuner/publish/sending.h"
@@ -34,6 +35,10 @@ static colltune_status prepare_health_check(verification *v, colltune_error *err
     const ct_allocation *found = &v->probe.allocation;
     if (ct_adapter_for_mpi(found->mpi) != ct_adapter_for_mpi(site->records.mpi))
         return COLLTUNE_ERR_INPUT;
+    if (ct_ucc_is_in_charge(&site->records.facts) && !ct_ucc_is_in_charge(&found->facts))
+        return CT_FAIL(error, COLLTUNE_ERR_INPUT,
+                       "the tuning is for UCC, which does not come first in this launch. Set "
+                       "coll_ucc_enable and coll_ucc_priority as for the calibration");
     const char *const *trees = site->adapter->base_facts;
     for (size_t i = 0; i < CT_LENGTH(site->adapter->base_facts) && trees[i]; i++)
         if (strcmp(ct_fact_text(&found->facts, trees[i]),

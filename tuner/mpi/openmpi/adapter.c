@@ -222,11 +222,11 @@ static char *switch_on(const char *mpi, const char *directory)
     return launch_line(directory, strchr(directory, ' ') && strverscmp(mpi, "openmpi-5") >= 0);
 }
 
-/* Its file holds no path. */
+/* Its file holds no path, so a space is no matter. */
 static char *switch_ucc_on(const char *mpi, const char *directory)
 {
     (void)mpi;
-    return launch_line(directory, false);
+    return launch_line(directory, ct_ucc_file_is_long(directory));
 }
 
 static void add_algorithms(ct_catalog *catalog)

@@ -3,7 +3,9 @@
 #include "probes/openmpi/names.h"
 #include "probes/openmpi/ucc_names.h"
 #include "src/algorithms/formulas.h"
+#include "src/core/file.h"
 #include "tuner/mpi/hazards.h"
+#include "tuner/mpi/settings.h"
 #include "tuner/mpi/ucc/tune.h"
 
 bool ct_ucc_is_in_charge(const ct_facts *facts)
@@ -93,11 +95,32 @@ static colltune_status check_rules(const colltune_table *table, const ct_catalog
     return COLLTUNE_OK;
 }
 
-/* Version 4 refuses the usual list in a job that has -x, and keeps its files' -x lines in this. */
-static const char *variable_list(const char *mpi)
+/* Of a line with its end: what version 5's --tune reads whole, and what any reader survives. */
+enum { LONGEST_TUNE_LINE = 2047, LONGEST_LINE = 16000 };
+
+/* --tune would cut a long line short in silence, in the middle of a rule. It refuses one that is
+ * written in this way, which the other readers accept. */
+#define LONG_LINE_START CT_OPENMPI_VARIABLES " = "
+
+static colltune_status write_variables(FILE *out, const char *mpi, const char *rules,
+                                       const char *site_rules, colltune_error *error)
 {
-    return strverscmp(mpi, "openmpi-5") < 0 ? CT_OPENMPI_VARIABLES "_internal"
-                                            : CT_OPENMPI_VARIABLES;
+    char *list = ct_format(CT_UCC_TUNE "=%s;" CT_UCC_REPLACED "=%s\n", rules, site_rules);
+    size_t length = strlen(CT_OPENMPI_VARIABLES "=") + strlen(list);
+    /* Version 4 refuses the usual list in a job that has -x, and keeps its files' -x lines here. */
+    const char *start = strverscmp(mpi, "openmpi-5") < 0 ? CT_OPENMPI_VARIABLES "_internal="
+                        : length > LONGEST_TUNE_LINE     ? LONG_LINE_START
+                                                         : CT_OPENMPI_VARIABLES "=";
+    fprintf(out,
+            "# A rule is: collective, bytes, memory, [ranks], score (0 is off), algorithm.\n%s%s",
+            start, list);
+    free(list);
+    if (length > LONGEST_LINE)
+        return CT_FAIL(error, COLLTUNE_ERR_INPUT,
+                       "UCC's rules, with the site's, take %zu bytes, and Open MPI reads at most "
+                       "%d. Calibrate fewer --collectives, in another --dir",
+                       length, LONGEST_LINE);
+    return COLLTUNE_OK;
 }
 
 colltune_status ct_ucc_add_file(const colltune_table *table, const ct_catalog *catalog,
@@ -105,31 +128,36 @@ colltune_status ct_ucc_add_file(const colltune_table *table, const ct_catalog *c
 {
     for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++)
         CT_TRY(check_rules(table, catalog, each, error));
+    ct_text_file conf = {CT_OPENMPI_CONF, NULL};
+    FILE *out = ct_text_stream(&conf.text);
+    fprintf(out,
+            "# Written by colltune for %s with UCC %s.\n"
+            "# What UCC passes on gets Open MPI's own choices, as it did when it was timed.\n"
+            "coll_tuned_use_dynamic_rules=0\n"
+            "coll_han_use_dynamic_file_rules=0\n",
+            table->mpi, ct_fact_text(facts, CT_FACT_UCC_VERSION));
     char *site_rules = ct_format("%s", ct_fact_text(facts, CT_FACT_UCC_RULES));
     for (char *end; (end = strchr(site_rules, '\n'));)
         *end = '#';
     char *rules = NULL;
     colltune_status status = ct_ucc_tune_text(
         table, strcmp(site_rules, CT_UCC_NO_RULES) == 0 ? "" : site_rules, &rules, error);
-    if (status == COLLTUNE_OK) {
-        ct_text_file conf = {CT_OPENMPI_CONF, NULL};
-        FILE *out = ct_text_stream(&conf.text);
-        fprintf(out,
-                "# Written by colltune for %s with UCC %s, for mpirun --tune.\n"
-                "# What UCC passes on gets Open MPI's own choices, as it did when it was timed.\n"
-                "coll_tuned_use_dynamic_rules=0\n"
-                "coll_han_use_dynamic_file_rules=0\n",
-                table->mpi, ct_fact_text(facts, CT_FACT_UCC_VERSION));
-        if (*rules)
-            fprintf(
-                out,
-                "# A rule is: collective, bytes, memory, [ranks], score (0 is off), algorithm.\n"
-                "%s=" CT_UCC_TUNE "=%s;" CT_UCC_REPLACED "=%s\n",
-                variable_list(table->mpi), rules, site_rules);
-        fclose(out);
-        CT_APPEND(*files, conf);
-    }
+    if (status == COLLTUNE_OK && *rules)
+        status = write_variables(out, table->mpi, rules, site_rules, error);
+    fclose(out);
+    CT_APPEND(*files, conf);
     free(rules);
     free(site_rules);
     return status;
+}
+
+bool ct_ucc_file_is_long(const char *directory)
+{
+    char *path = ct_format("%s/" CT_OPENMPI_CONF, directory);
+    char *text = NULL;
+    bool is_long = ct_file_read(path, CT_MAX_SETTINGS_BYTES, &text, NULL) == COLLTUNE_OK &&
+                   strstr(text, "\n" LONG_LINE_START);
+    free(text);
+    free(path);
+    return is_long;
 }

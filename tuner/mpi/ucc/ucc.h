@@ -14,4 +14,7 @@ void ct_ucc_add_algorithms(ct_catalog *catalog);
 colltune_status ct_ucc_add_file(const colltune_table *table, const ct_catalog *catalog,
                                 const ct_facts *facts, ct_text_files *files, colltune_error *error);
 
+/* Whether that file, in this directory, has more rules than mpirun --tune can read. */
+bool ct_ucc_file_is_long(const char *directory);
+
 #endif
