@@ -44,6 +44,8 @@ static char *remark_on(const ct_candidates *candidates, const ct_candidate *cand
         &candidates->site->catalog, candidate->algorithm, &candidate->choice, call);
     if (!candidate->admitted)
         return ct_say_obstacle(candidates, candidate);
+    if (ct_loses_overlap(candidates, &candidate->choice, call))
+        return ct_format("loses overlap");
     if (running != candidate->algorithm)
         return ct_format("falls back to %s", running->name);
     return ct_format("%s", candidate->timings == 0 ? "never timed" : "");

@@ -12,6 +12,7 @@ static const char *const BARS[CT_BAR_COUNT] = {
     [CT_BREAKS_CALLS] = "breaks legal calls",
     [CT_UNNAMEABLE] = "has no name in tuning files",
     [CT_FAILED_IN_FILES] = "failed the check of the tuning files",
+    [CT_LOSES_OVERLAP] = "loses overlap with computation",
 };
 
 /* As --assume takes them. */

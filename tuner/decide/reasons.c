@@ -149,6 +149,35 @@ static bool was_drowned(const ct_candidates *candidates, colltune_target target,
     return false;
 }
 
+bool ct_loses_overlap(const ct_candidates *candidates, const colltune_choice *choice,
+                      const colltune_call *call)
+{
+    for (size_t i = 0; i < candidates->refuted.count; i++) {
+        const ct_comparison *c = &candidates->refuted.items[i];
+        if (2 * c->pairs_losing_overlap > c->pairs && !ct_choice_compare(&c->choice, choice) &&
+            !ct_layout_compare(c->call.layout, call->layout) &&
+            ct_doublings_apart(&c->call, call) <= NEARBY)
+            return true;
+    }
+    return false;
+}
+
+/* The call alone would have gained from it, so "no gain" would mislead. */
+static void blame_lost_overlap(const ct_forecast *forecast, colltune_target target,
+                               ct_reason *reason)
+{
+    const ct_candidates *candidates = forecast->candidates;
+    for (size_t i = 1; i < candidates->list.count; i++) {
+        const ct_candidate *c = &candidates->list.items[i];
+        if (c->algorithm->target != target ||
+            !ct_loses_overlap(candidates, &c->choice, &forecast->call))
+            continue;
+        double gain = ct_forecast_time(forecast, 0).mean - ct_forecast_time(forecast, i).mean;
+        if (gain > fmax(CT_HARM, reason->gain))
+            *reason = (ct_reason){CT_BARRED, gain, c->choice, .bar = CT_LOSES_OVERLAP};
+    }
+}
+
 static bool was_paired(const ct_candidates *candidates, const colltune_call *call,
                        const colltune_choice *choice)
 {
@@ -218,6 +247,7 @@ static ct_reason reason_at(const ct_tuning *tuning, colltune_target target,
     if ((reason.kind == CT_NO_GAIN || reason.kind == CT_HARMS_OTHERS) &&
         was_drowned(candidates, target, call))
         reason.kind = CT_TOO_NOISY;
+    blame_lost_overlap(&forecast, target, &reason);
     if (excluded.candidate && excluded.gain - excluded.uncertainty >
                                   CT_HARM + (reason.kind == CT_NO_GAIN ? 0 : reason.gain)) {
         reason = ct_exclusion_of(candidates, excluded.candidate);

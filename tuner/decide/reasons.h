@@ -19,6 +19,7 @@ typedef enum {
     CT_BREAKS_CALLS,
     CT_UNNAMEABLE,
     CT_FAILED_IN_FILES,
+    CT_LOSES_OVERLAP,
     CT_BAR_COUNT
 } ct_bar;
 
@@ -47,5 +48,9 @@ ct_reason ct_reason_for(const ct_tuning *tuning, colltune_target target, const c
 
 /* Why a candidate is not admitted, without what it would gain. */
 ct_reason ct_exclusion_of(const ct_candidates *candidates, const ct_candidate *candidate);
+
+/* Whether the choice was rejected near this call for slowing a program that computes meanwhile. */
+bool ct_loses_overlap(const ct_candidates *candidates, const colltune_choice *choice,
+                      const colltune_call *call);
 
 #endif
