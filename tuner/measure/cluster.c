@@ -243,7 +243,10 @@ double ct_cluster_paired_price_s(const ct_cluster *cluster, const ct_step *step)
         round_s += step->expected_s[i] + ct_cluster_overhead_s(cluster, step->call.layout);
         shortest_s = fmin(shortest_s, step->expected_s[i]);
     }
-    return (warm_ups(shortest_s) + step->rounds) * round_s;
+    /* With computation, each choice runs again for up to the default's time and its own. */
+    double overlapped_s =
+        ct_is_nonblocking(step->call.collective) ? round_s + step->count * step->expected_s[0] : 0;
+    return (warm_ups(shortest_s) + step->rounds) * round_s + step->rounds * overlapped_s;
 }
 
 /* Long calls hide the overhead in their own noise, so they teach less. */
@@ -256,6 +259,10 @@ static void learn_overhead(ct_cluster *cluster, const ct_step *step, const ct_sa
         int runs = warm_ups(samples[i].time_s) + samples[i].repeats;
         turns += runs;
         spare_s -= runs * samples[i].time_s;
+        for (int round = 0; round < step->rounds; round++) {
+            turns += samples[i].overlapped_s[round] > 0;
+            spare_s -= samples[i].overlapped_s[round];
+        }
     }
     ct_layout_time seen = {step->call.layout, fmax(0, spare_s) / turns};
     ct_layout_time *known = overhead_near(cluster, seen.layout);
