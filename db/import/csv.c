@@ -1,7 +1,6 @@
 #include "db/import/csv.h"
 
 #include "src/core/memory.h"
-#include "src/core/units.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -67,8 +66,26 @@ static bool same_heading(const char *a, const char *b)
     }
 }
 
+static bool is_called(const ct_csv_column *column, const char *heading)
+{
+    for (const char *const *alias = column->aliases; alias && *alias; alias++)
+        if (same_heading(heading, *alias))
+            return true;
+    return same_heading(heading, column->name);
+}
+
+/* The first that no row or header can do without. */
+static int key_column(const ct_csv *csv)
+{
+    int column = 0;
+    while (csv->columns[column].optional)
+        column++;
+    return column;
+}
+
 typedef struct {
     int found;
+    unsigned present; /* a bit for each column */
     const char *missing;
     const char *repeated;
 } match;
@@ -79,12 +96,13 @@ static match match_header(ct_csv *csv)
     for (int column = csv->column_count - 1; column >= 0; column--) {
         csv->positions[column] = -1;
         for (int i = 0; i < csv->field_count; i++) {
-            if (!same_heading(csv->fields[i], csv->columns[column].name))
+            if (!is_called(&csv->columns[column], csv->fields[i]))
                 continue;
-            if (csv->positions[column] >= 0)
+            if (csv->positions[column] >= 0 && !csv->columns[column].aliases)
                 result.repeated = csv->columns[column].name;
             csv->positions[column] = i;
             result.found++;
+            result.present |= 1U << column;
         }
         if (csv->positions[column] < 0 && !csv->columns[column].optional)
             result.missing = csv->columns[column].name;
@@ -97,18 +115,25 @@ static colltune_status lacks_header(const ct_csv *csv, match best, colltune_erro
 {
     if (csv->lines.number == 0)
         return BAD(error, "%s: the file is empty", csv->lines.name);
-    ct_words needed = {""};
-    for (int i = 0, used = 0; i < csv->column_count; i++)
+    char *needs = NULL;
+    FILE *out = ct_text_stream(&needs);
+    for (int i = 0; i < csv->column_count; i++)
         if (!csv->columns[i].optional)
-            used += snprintf(needed.text + used, sizeof needed.text - (size_t)used, "%s%s",
-                             used ? "," : "", csv->columns[i].name);
-    return BAD(error, "%s: no header row with the column \"%s\" in the first %d lines; it needs %s",
-               csv->lines.name, best.missing, MAX_LINES_ABOVE_HEADER, needed.text);
+            fprintf(out, "%s%s", i > key_column(csv) ? "," : "", csv->columns[i].name);
+    for (int i = 0; i < csv->column_count; i++)
+        if (!csv->columns[i].optional && csv->columns[i].cure && !(best.present >> i & 1))
+            fprintf(out, ". For %s, give %s", csv->columns[i].name, csv->columns[i].cure);
+    fclose(out);
+    ct_error_set(error,
+                 "%s: no header row with the column \"%s\" in the first %d lines; it needs %s",
+                 csv->lines.name, best.missing, MAX_LINES_ABOVE_HEADER, needs);
+    free(needs);
+    return COLLTUNE_ERR_INPUT;
 }
 
 static colltune_status find_header(ct_csv *csv, colltune_error *error)
 {
-    match best = {.missing = csv->columns[0].name};
+    match best = {.missing = csv->columns[key_column(csv)].name};
     for (char *line;
          csv->lines.number < MAX_LINES_ABOVE_HEADER && (line = ct_lines_next(&csv->lines));) {
         for (const char *separator = ",;\t|"; *separator; separator++) {
@@ -143,11 +168,12 @@ static colltune_status read_later_header(ct_csv *csv, colltune_error *error)
 /* With its columns in another order, a header is known by having all that are needed. */
 static bool is_header(const ct_csv *csv)
 {
+    int key = key_column(csv);
     for (int i = 0; i < csv->field_count; i++) {
-        if (!same_heading(csv->fields[i], csv->columns[0].name))
+        if (!same_heading(csv->fields[i], csv->columns[key].name))
             continue;
         ct_csv trial = *csv;
-        return i == csv->positions[0] || !match_header(&trial).missing;
+        return i == csv->positions[key] || !match_header(&trial).missing;
     }
     return false;
 }
@@ -162,9 +188,9 @@ static colltune_status read_row(ct_csv *csv, char *line, ct_csv_row_reader read,
         return COLLTUNE_OK;
     if (is_header(csv))
         return read_later_header(csv, error);
-    if (!*ct_csv_text(csv, 0))
+    if (!*ct_csv_text(csv, key_column(csv)))
         return BAD(error, "this row has no %s; take out rows of units, totals or notes",
-                   csv->columns[0].name);
+                   csv->columns[key_column(csv)].name);
     if (csv->field_count > csv->width)
         return BAD(error, "%d fields, but the header has %d", csv->field_count, csv->width);
     return read(csv, context, error);
@@ -200,8 +226,15 @@ colltune_status ct_csv_read(const char *name, char *text, const ct_csv_column *c
     return COLLTUNE_OK;
 }
 
+bool ct_csv_has(const ct_csv *row, int column)
+{
+    return row->positions[column] >= 0;
+}
+
 const char *ct_csv_text(const ct_csv *row, int column)
 {
     int position = row->positions[column];
+    if (position < 0 && row->columns[column].fallback)
+        return row->columns[column].fallback;
     return position >= 0 && position < row->field_count ? row->fields[position] : "";
 }

@@ -6,19 +6,23 @@
 #include "src/core/call.h"
 #include "src/core/lines.h"
 
-enum { CT_CSV_MAX_FIELDS = 256, CT_CSV_MAX_COLUMNS = 16 };
+enum { CT_CSV_MAX_FIELDS = 256, CT_CSV_MAX_COLUMNS = 20 };
 
 typedef struct {
     const char *name;
     bool optional;
+    const char *fallback;       /* what its cells hold if there is no such column */
+    const char *const *aliases; /* other names, up to a NULL */
+    const char *suffix;         /* the unit of its sizes, such as K */
+    const char *cure;           /* what a user can give if it is missing */
 } ct_csv_column;
 
 /* The first columns of every table, which together describe a call. */
 enum { CT_CSV_COLLECTIVE, CT_CSV_NODES, CT_CSV_PPN, CT_CSV_BYTES, CT_CSV_CALL_COUNT };
-#define CT_CSV_CALL_COLUMNS                                  \
-    {"collective", false}, {"nodes", false}, {"ppn", false}, \
-    {                                                        \
-        "bytes", false                                       \
+#define CT_CSV_CALL_COLUMNS                                     \
+    {.name = "collective"}, {.name = "nodes"}, {.name = "ppn"}, \
+    {                                                           \
+        .name = "bytes"                                         \
     }
 
 typedef struct {
@@ -42,7 +46,9 @@ colltune_status ct_csv_read(const char *name, char *text, const ct_csv_column *c
 
 bool ct_csv_has_header(const char *text, const ct_csv_column *columns, int column_count);
 
-/* "" for a cell or an optional column that is missing. */
+bool ct_csv_has(const ct_csv *row, int column);
+
+/* "" for a cell that is missing, or for such a column with no fallback. */
 const char *ct_csv_text(const ct_csv *row, int column);
 
 /* An empty cell of an optional column reads as 0. */

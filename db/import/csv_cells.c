@@ -75,6 +75,10 @@ colltune_status ct_csv_count(const ct_csv *row, int column, uint64_t least, uint
     char *comma = strchr(plain.text, ',');
     if (comma)
         *comma = '.';
+    size_t length = strlen(plain.text);
+    if (row->columns[column].suffix && length > 0 && strchr(DIGITS, plain.text[length - 1]))
+        snprintf(plain.text + length, sizeof plain.text - length, "%s",
+                 row->columns[column].suffix);
     if (!fits || ct_parse_bytes(plain.text, count, NULL) != COLLTUNE_OK || *count < least ||
         *count > most)
         return BAD(error, "%s \"%s\" is not a whole number from %" PRIu64 " to %" PRIu64, name,

@@ -1,5 +1,8 @@
 #include "db/import/repeats.h"
 
+#include "db/import/growth.h"
+#include "db/store/comparable.h"
+
 #include <string.h>
 
 /* An export rounds its times. */
@@ -49,7 +52,7 @@ typedef struct {
     size_t held_in_all;
 } tally;
 
-/* Each timing's index in the tally: the measurements, then the links, then the excluded ones. */
+/* Each timing's index in the tally: in the order that ct_mark_imported_parts takes. */
 static size_t *places_of(const ct_records *file, const ct_records *distinct)
 {
     size_t *places = ct_allocate(ct_records_count_timings(file), sizeof *places);
@@ -58,6 +61,9 @@ static size_t *places_of(const ct_records *file, const ct_records *distinct)
     for (size_t i = 0; i < file->measurements.count; i++)
         *next++ =
             CT_LOWER_BOUND(distinct->measurements, &file->measurements.items[i], by_measurement);
+    for (size_t i = 0; i < file->benchmarked.count; i++)
+        *next++ = CT_LOWER_BOUND(distinct->measurements, &file->benchmarked.items[i].timing,
+                                 by_measurement);
     first += distinct->measurements.count;
     for (size_t i = 0; i < file->links.count; i++)
         *next++ = first + CT_LOWER_BOUND(distinct->links, &file->links.items[i], by_link);
@@ -67,11 +73,9 @@ static size_t *places_of(const ct_records *file, const ct_records *distinct)
     return places;
 }
 
-/* Adds a file to the tally, and returns for each of its timings whether it is a repeat. */
-static bool *take_in(tally *t, const ct_records *file)
+/* For each of a file's timings, whether it is a repeat of one that is held. */
+static bool *repeats_among(tally *t, const size_t *places, size_t count)
 {
-    size_t count = ct_records_count_timings(file);
-    size_t *places = places_of(file, &t->distinct);
     bool *repeats = ct_allocate(count, sizeof *repeats);
     size_t twins = 0;
     for (size_t i = 0; i < count; i++) {
@@ -82,10 +86,7 @@ static bool *take_in(tally *t, const ct_records *file)
     for (size_t i = 0; i < count; i++) {
         repeats[i] &= is_same_run;
         t->met[places[i]] = 0;
-        t->held[places[i]] += !repeats[i];
-        t->held_in_all += !repeats[i];
     }
-    free(places);
     return repeats;
 }
 
@@ -104,28 +105,78 @@ static const bool *drop_marked(void *items, size_t *count, size_t size, const bo
 #define DROP_MARKED(list, marks) \
     drop_marked((list).items, &(list).count, sizeof *(list).items, marks)
 
-void ct_drop_repeats(ct_records *files, int count, const ct_records *known, size_t *dropped)
+/* The timings as an export has them, with the benchmarks' among the measurements. */
+static void add_exported(ct_records *to, const ct_records *from, ct_common_ground ground)
 {
-    tally t = {0};
-    ct_records_append(&t.distinct, known);
+    for (size_t i = from->compared_count; i < from->measurements.count; i++)
+        CT_APPEND(to->measurements, from->measurements.items[i]);
+    for (size_t i = 0; i < from->benchmarked.count; i++)
+        CT_APPEND(to->measurements, ct_as_compared(ground, &from->benchmarked.items[i]).timing);
+    ct_records_append(to, &(ct_records){.links = from->links, .excluded = from->excluded});
+}
+
+static void keep_distinct(ct_records *timings)
+{
+    CT_SORT_UNIQUE(timings->measurements, by_measurement);
+    CT_SORT_UNIQUE(timings->links, by_link);
+    CT_SORT_UNIQUE(timings->excluded, by_excluded);
+}
+
+static void drop_from(tally *t, ct_imported_parts *parts, ct_import_file *file)
+{
+    ct_records *records = &file->records;
+    size_t count = ct_records_count_timings(records);
+    size_t *places = places_of(records, &t->distinct);
+    bool *repeats = repeats_among(t, places, count);
+    ct_mark_imported_parts(parts, file, repeats);
+    for (size_t i = 0; i < count; i++) {
+        t->held[places[i]] += !repeats[i];
+        t->held_in_all += !repeats[i];
+    }
+    const bool *rest = DROP_MARKED(records->measurements, repeats);
+    rest = DROP_MARKED(records->benchmarked, rest);
+    rest = DROP_MARKED(records->links, rest);
+    DROP_MARKED(records->excluded, rest);
+    file->repeats = count - ct_records_count_timings(records);
+    free(repeats);
+    free(places);
+}
+
+void ct_drop_repeats(ct_import_file *files, int count, const ct_records *known)
+{
+    ct_records held = {0};
+    add_exported(&held, known, ct_common_ground_of(known));
+    tally t = {.held_in_all = ct_records_count_timings(&held)};
+    ct_records_append(&t.distinct, &held);
     for (int i = 0; i < count; i++)
-        ct_records_append(&t.distinct, &files[i]);
-    CT_SORT_UNIQUE(t.distinct.measurements, by_measurement);
-    CT_SORT_UNIQUE(t.distinct.links, by_link);
-    CT_SORT_UNIQUE(t.distinct.excluded, by_excluded);
+        add_exported(&t.distinct, &files[i].records, (ct_common_ground){0});
+    keep_distinct(&t.distinct);
     t.held = ct_allocate(ct_records_count_timings(&t.distinct), sizeof *t.held);
     t.met = ct_allocate(ct_records_count_timings(&t.distinct), sizeof *t.met);
-    free(take_in(&t, known));
-    for (int i = 0; i < count; i++) {
-        size_t before = ct_records_count_timings(&files[i]);
-        bool *repeats = take_in(&t, &files[i]);
-        const bool *rest = DROP_MARKED(files[i].measurements, repeats);
-        rest = DROP_MARKED(files[i].links, rest);
-        DROP_MARKED(files[i].excluded, rest);
-        dropped[i] = before - ct_records_count_timings(&files[i]);
-        free(repeats);
-    }
+    size_t *places = places_of(&held, &t.distinct);
+    for (size_t i = 0; i < t.held_in_all; i++)
+        t.held[places[i]]++;
+    free(places);
+    ct_records_free(&held);
+    ct_imported_parts parts = ct_imported_parts_of(&known->import_digests);
+    for (int i = 0; i < count; i++)
+        drop_from(&t, &parts, &files[i]);
+    ct_imported_parts_free(&parts);
     free(t.met);
     free(t.held);
     ct_records_free(&t.distinct);
+}
+
+bool ct_times_a_call_twice(const ct_records *log)
+{
+    ct_records calls = {0};
+    add_exported(&calls, log, (ct_common_ground){0});
+    for (size_t i = 0; i < calls.measurements.count; i++)
+        calls.measurements.items[i].time_s = 0;
+    for (size_t i = 0; i < calls.links.count; i++)
+        calls.links.items[i].time_s = 0;
+    keep_distinct(&calls);
+    bool twice = ct_records_count_timings(&calls) < ct_records_count_timings(log);
+    ct_records_free(&calls);
+    return twice;
 }

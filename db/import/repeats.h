@@ -3,12 +3,15 @@
 #ifndef CT_REPEATS_H
 #define CT_REPEATS_H
 
-#include "db/store/records.h"
+#include "db/import/exchange.h"
 
-/* Takes the files in turn, each against `known` and the files before it. If its timings are all
- * known, or include all that are known, as a later export's do, the known ones are taken out and
- * counted in dropped[i]. Separate runs often print some of the same rounded times, so a lesser
- * overlap stays. */
-void ct_drop_repeats(ct_records *files, int count, const ct_records *known, size_t *dropped);
+/* Takes the files in turn, each against `known` and the files before it, and takes out what a file
+ * had before it grew. If its timings are all known, or include all that are known, as a later
+ * export's do, the known ones go too. Separate runs often print some of the same rounded times, so
+ * a lesser overlap stays. */
+void ct_drop_repeats(ct_import_file *files, int count, const ct_records *known);
+
+/* Whether a log times some call, with one choice, more than once. */
+bool ct_times_a_call_twice(const ct_records *log);
 
 #endif

@@ -123,11 +123,19 @@ static bool get_campaign(ct_cursor *c, ct_records *records)
     return sound && (int64_t)r.allocation.nodes * r.allocation.ppn <= CT_MAX_RANKS;
 }
 
+#define CAMPAIGN \
+    "collective, nodes, ppn, assumptions, workload, searched, settled, launch_s, overhead_s"
+
 /* A campaign cannot have tried what later imports suggest. */
+#define NOT_BEFORE_AN_IMPORT(timings)                                                                      \
+    "rowid NOT IN (SELECT c.rowid FROM campaigns c JOIN (SELECT collective, max(run) AS run FROM " timings \
+    " JOIN runs ON run = id WHERE source != 'probe' GROUP BY collective) imported"                         \
+    " USING (collective) WHERE imported.run > c.run)"
+
 const ct_row_format ct_campaign_rows = {
-    "campaigns",
-    "collective, nodes, ppn, assumptions, workload, searched, settled, launch_s, overhead_s",
-    put_campaign, get_campaign,
-    "rowid NOT IN (SELECT c.rowid FROM campaigns c JOIN (SELECT collective, max(run) AS run FROM"
-    " measurements JOIN runs ON run = id WHERE source != 'probe' GROUP BY collective) imported"
-    " USING (collective) WHERE imported.run > c.run)"};
+    "campaigns", CAMPAIGN, put_campaign, get_campaign,
+    NOT_BEFORE_AN_IMPORT(
+        "(SELECT collective, run FROM measurements UNION ALL SELECT collective, run FROM benchmarks)")};
+
+const ct_row_format ct_campaign_rows_of_version_2 = {"campaigns", CAMPAIGN, NULL, get_campaign,
+                                                     NOT_BEFORE_AN_IMPORT("measurements")};

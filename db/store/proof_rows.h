@@ -24,5 +24,6 @@
 
 extern const ct_row_format ct_pair_rows_of_version_2;
 extern const ct_row_format ct_pair_rows, ct_checkpoint_rows, ct_file_check_rows, ct_campaign_rows;
+extern const ct_row_format ct_campaign_rows_of_version_2;
 
 #endif

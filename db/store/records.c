@@ -33,6 +33,8 @@ void ct_facts_free(ct_facts *facts)
 
 #define PLAIN_LISTS(X) \
     X(measurements)    \
+    X(benchmarked)     \
+    X(import_digests)  \
     X(links)           \
     X(excluded)        \
     X(faults)          \
@@ -59,7 +61,8 @@ void ct_records_free(ct_records *records)
 
 size_t ct_records_count_timings(const ct_records *records)
 {
-    return records->measurements.count + records->links.count + records->excluded.count;
+    return records->measurements.count - records->compared_count + records->benchmarked.count +
+           records->links.count + records->excluded.count;
 }
 
 /* Further pairs of ranks would compete for the link, which only the shared gap is meant to show. */

@@ -95,9 +95,22 @@ typedef struct {
 
 typedef CT_LIST(ct_fact) ct_facts;
 
+/* An imported timing, with what decides which others it can be compared with. */
+typedef struct {
+    ct_measurement timing; /* the slowest rank's, unless that is lacking; then the average */
+    double average_s;      /* over the ranks; 0 if it is not known */
+    bool lacks_slowest;
+    char datatype[COLLTUNE_NAME_SIZE]; /* "" if it is not known */
+} ct_benchmark_timing;
+
+typedef CT_LIST(ct_benchmark_timing) ct_benchmark_timings;
+
 typedef struct {
     char mpi[COLLTUNE_NAME_SIZE]; /* "" while nothing is known */
     ct_measurements measurements;
+    size_t compared_count; /* how many of those, at the front, stand for `benchmarked` ones */
+    ct_benchmark_timings benchmarked;
+    ct_sizes import_digests; /* one for each table, or part of a file, that was imported */
     ct_link_samples links;
     ct_excluded_timings excluded;
     ct_faults faults;
@@ -114,7 +127,7 @@ typedef struct {
 void ct_records_append(ct_records *records, const ct_records *more);
 void ct_records_free(ct_records *records);
 
-/* Measurements, links and excluded timings. */
+/* Measurements, benchmarks' timings, links and excluded timings. */
 size_t ct_records_count_timings(const ct_records *records);
 
 /* Adds a timing to the measurements or the links if a calibration could have taken it, and to the

@@ -1,5 +1,6 @@
 #include "db/store/rows.h"
 
+#include "db/store/import_rows.h"
 #include "db/store/proof_rows.h"
 
 #include <inttypes.h>
@@ -22,7 +23,7 @@
     ");"                                                                                                         \
     "INSERT INTO listed SELECT * FROM algorithms; DROP TABLE algorithms; ALTER TABLE listed RENAME TO algorithms;"
 
-#define SINCE_VERSION_3 CT_OVERLAP_COLUMNS ALGORITHMS_BY_RUN
+#define SINCE_VERSION_3 CT_OVERLAP_COLUMNS CT_IMPORT_TABLES ALGORITHMS_BY_RUN
 #define MARK_VERSION "PRAGMA user_version = 3"
 
 const char *ct_rows_upgrade(int version)
@@ -47,15 +48,6 @@ const char ct_rows_schema[] =
     "NULL, " CT_ORIGIN_COLUMNS ", UNIQUE (collective, name));"
     "CREATE TABLE facts (name TEXT NOT NULL, text TEXT NOT NULL, " CT_ORIGIN_COLUMNS
     ");" SINCE_VERSION_2 SINCE_VERSION_3;
-
-static void put_measurement(ct_cursor *c, const void *item)
-{
-    const ct_measurement *m = item;
-    ct_put_call(c, &m->call);
-    ct_put_choice(c, &m->choice);
-    ct_put_real(c, m->time_s);
-    ct_put_real(c, m->spread);
-}
 
 static void put_link(ct_cursor *c, const void *item)
 {
@@ -114,15 +106,6 @@ static void put_fact(ct_cursor *c, const void *item)
     const ct_fact *fact = item;
     ct_put_text(c, fact->name);
     ct_put_text(c, fact->text);
-}
-
-static bool get_measurement(ct_cursor *c, ct_records *records)
-{
-    ct_measurement m = {0};
-    bool sound = ct_get_call(c, &m.call) && ct_get_choice(c, &m.choice) &&
-                 ct_get_real(c, 1e-15, &m.time_s) && ct_get_real(c, 0, &m.spread);
-    CT_APPEND(records->measurements, m);
-    return sound;
 }
 
 static bool get_link(ct_cursor *c, ct_records *records)
@@ -204,9 +187,6 @@ static bool get_mpi(ct_cursor *c, ct_records *records)
 }
 
 static const ct_row_format RUNS = {"runs", "mpi", NULL, get_mpi, NULL};
-static const ct_row_format MEASUREMENTS = {"measurements",
-                                           CT_CALL ", " CT_CHOICE ", time_s, spread",
-                                           put_measurement, get_measurement, NULL};
 static const ct_row_format LINKS = {"links", LINK, put_link, get_link, NULL};
 static const ct_row_format DISTANCES = {"distances", LINK, put_link, get_link, NULL};
 static const ct_row_format EXCLUDED = {
@@ -282,7 +262,9 @@ static colltune_status insert_links(const ct_sql *db, int64_t run, const ct_link
 colltune_status ct_rows_insert(const ct_sql *db, int64_t run, const ct_records *batch,
                                colltune_error *error)
 {
-    CT_TRY(INSERT(db, run, &MEASUREMENTS, batch->measurements, error));
+    CT_TRY(INSERT(db, run, &ct_measurement_rows, batch->measurements, error));
+    CT_TRY(INSERT(db, run, &ct_benchmark_rows, batch->benchmarked, error));
+    CT_TRY(INSERT(db, run, &ct_import_digest_rows, batch->import_digests, error));
     CT_TRY(insert_links(db, run, &batch->links, error));
     CT_TRY(INSERT(db, run, &EXCLUDED, batch->excluded, error));
     CT_TRY(INSERT(db, run, &FAULTS, batch->faults, error));
@@ -350,13 +332,16 @@ colltune_status ct_rows_select(const ct_sql *db, const char *mpi, ct_records *re
         CT_TRY(select_all(db, shared[i], NULL, records, error));
     if (mpi)
         snprintf(records->mpi, sizeof records->mpi, "%s", mpi);
-    const ct_row_format *tables[] = {&MEASUREMENTS, &LINKS, &EXCLUDED, &ALGORITHMS, &FACTS};
+    const ct_row_format *tables[] = {&ct_measurement_rows, &LINKS, &EXCLUDED, &ALGORITHMS, &FACTS};
     for (size_t i = 0; i < CT_LENGTH(tables); i++)
         CT_TRY(select_all(db, tables[i], records->mpi, records, error));
-    const ct_row_format *later[] = {&CONFORMANCE,
-                                    db->version < 3 ? &ct_pair_rows_of_version_2 : &ct_pair_rows,
-                                    &ct_checkpoint_rows, &ct_file_check_rows, &ct_campaign_rows};
+    const ct_row_format *later[] = {
+        &CONFORMANCE, db->version < 3 ? &ct_pair_rows_of_version_2 : &ct_pair_rows,
+        &ct_checkpoint_rows, &ct_file_check_rows,
+        db->version < 3 ? &ct_campaign_rows_of_version_2 : &ct_campaign_rows};
     for (size_t i = 0; db->version >= 2 && i < CT_LENGTH(later); i++)
         CT_TRY(select_all(db, later[i], records->mpi, records, error));
+    CT_TRY(select_if_there(db, &ct_benchmark_rows, records, error));
+    CT_TRY(select_if_there(db, &ct_import_digest_rows, records, error));
     return select_if_there(db, &DISTANCES, records, error);
 }

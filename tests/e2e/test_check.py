@@ -86,6 +86,24 @@ class Findings(Checking):
         self.assertEqual(self.check(saved, "bcast", "--ppn", 4, "--bytes", 64),
                          self.check(text, "bcast", "--ppn", 4, "--bytes", 64))
 
+    def test_json_is_as_strict_and_as_lax_as_open_mpis_reader(self):
+        text = '{"collectives": {"allreduce": [{"rules": [\n{"msg_size_min": 0, "alg": "recursive_doubling"}]}]}}'
+        for old, new, loads in [('"}]}]}}', '",} ,\n],},],},}', True), ("doubling", "doub\\ling", True),
+                                ('"}', '",,}', False), ("[{", "[,{", False), (" 0", " 00", False),
+                                (" 0", " 0.", False), (" 0", " 1e3", False), ("\n", "// rules\n", False)]:
+            with self.subTest(new):
+                report = self.check(text.replace(old, new), "allreduce", "--ppn", 4, "--bytes", 8, mpi="6")
+                self.assertEqual((report["loads"], report["call"]["algorithm"]),
+                                 (loads, "recursive_doubling" if loads else "default"))
+        self.assertTrue(self.check(text.replace('"recursive_doubling"', '"ring",'), mpi="6")["loads"])
+
+    def test_a_file_for_han_is_named_as_one(self):
+        for text in ["1\nallreduce\n1\nglobal_communicator\n1\n1\n2\n0 han\n4096 tuned\n", "1 2 1 2 1 1 2 0 6 4096 3\n",
+                     "1 # collectives\r\nbcast 1 2 1 1 3\r\n0 han @simple\r\n64 tuned\r\n"]:
+            done = self.site.run("check", "--mpi", "5.0", "-", text=text, status=1)
+            self.assertEqual(done.stdout, "")
+            self.assertIn("a file for han", done.stderr)
+
     def test_version_2_needs_a_late_release_and_the_first_bytes(self):
         text = "rule-file-version-2\n" + classic("alltoall", (1, "0 4 0 0 8", "64 2 0 0"))
         versions = ["4.1.7", "4.1.8", "Open MPI 4.1", "openmpi-5.0.6", "5.0.7", "5", "6.0"]

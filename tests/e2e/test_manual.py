@@ -62,6 +62,8 @@ class Manual(Case):
         self.write("site.rules", "1\n2\n1\n1\n2\n0 0 0 0\n4096 4 0 0\n")
         self.write("sweep.csv", f"mpi,collective,algorithm,nodes,ppn,bytes,time_us\n"
                                 f"{installed_mpi()},allreduce,default,4,32,8,9\n")
+        shutil.copy(SOURCE / "tests/data/logs/own-columns.csv", self.scratch / "own.csv")
+        shutil.copy(SOURCE / "tests/data/logs/allreduce-forced.txt", self.scratch / "osu_allreduce_forced.txt")
         for name, title in ("latency", "Latency"), ("allreduce", "Allreduce Latency"):
             self.write(f"osu_{name}.txt", f"# OSU MPI {title} Test v5.6\n# Size  Avg Latency(us)\n8 1.5\n4096 4.5\n")
         # A real calibration may find nothing to install.

@@ -19,7 +19,7 @@ function(add_sources target)
 endfunction()
 
 add_sources(parsers tests/fuzz/fuzz.c src/core/*.c src/table/*.c db/dashboard/address.c db/dashboard/token.c
-  db/import/*.c db/result/result.c db/result/shape.c db/store/records.c db/trace/*.c db/workload/*.c
+  db/import/*.c db/result/result.c db/result/shape.c db/store/comparable.c db/store/records.c db/trace/*.c db/workload/*.c
   tuner/options/*.c tuner/mpi/openmpi/*.c tuner/mpi/settings.c tuner/install/block.c tuner/measure/probe.c
   tuner/measure/scheduler.c tuner/measure/slurm_topology.c)
 target_compile_options(parsers PUBLIC ${SANITIZE} -fsanitize=fuzzer-no-link)

@@ -11,6 +11,7 @@ static void read_as(const char *version, const char *text)
     if (ct_accepted(ct_rules_read(text, &release, 0, &reading, &error), &error)) {
         for (size_t i = 0; i < reading.findings.count; i++)
             REQUIRE(reading.findings.items[i].line > 0);
+        ct_is_han_rules(text, &reading);
         for (colltune_collective each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++) {
             ct_outcome outcome =
                 ct_rules_outcome(&reading, &(colltune_call){each, {3, 2}, 4096}, 4);

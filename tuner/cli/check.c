@@ -150,6 +150,12 @@ static colltune_status check(const ct_options *options, const ct_release *releas
     colltune_status status = refuse_parameters(text, error);
     if (status == COLLTUNE_OK)
         status = ct_rules_read(text, release, asked.assumptions, &reading, error);
+    if (status == COLLTUNE_OK && ct_is_han_rules(text, &reading))
+        status =
+            CT_FAIL(error, COLLTUNE_ERR_INPUT,
+                    "this is a file for han, which Open MPI loads through "
+                    "coll_han_dynamic_rules_filename. It picks components, and check reads only "
+                    "the rules of tuned, which pick algorithms");
     const ct_finding *fault = ct_reading_fault(&reading);
     if (status != COLLTUNE_OK)
         ct_error_locate(error, "%s", path);

@@ -68,8 +68,9 @@ static const option OPTIONS[] = {
      "the vector, or for gathers, scatters and alltoalls one block"},
     {"mpi", "NAME", CT_TAKES_ORIGIN, AT(mpi), ct_read_text, NULL,
      "the MPI that was measured, such as openmpi-4.1.6"},
-    {"algorithm", "NAME", CT_TAKES_ORIGIN, AT(algorithm), ct_read_text, CT_DEFAULT,
-     "the algorithm that was forced (default: the MPI's own choice)"},
+    {"algorithm", "NAME", CT_TAKES_ORIGIN, AT(algorithm), ct_read_text, NULL,
+     "the algorithm that was forced, by its name or the MPI's number\n"
+     "(default: what the log says, or else the MPI's own choice)"},
     {"segment", "SIZE", CT_TAKES_ORIGIN, AT(said.choice.segment_bytes), ct_read_segment, NULL,
      "its segment size"},
     {"fanout", "N", CT_TAKES_ORIGIN, AT(said.choice.fanout), ct_read_count, NULL, "its fan-out"},

@@ -1,6 +1,7 @@
 #include "tuner/site/site.h"
 
 #include "db/result/versions.h"
+#include "db/store/comparable.h"
 #include "models/regression/pooling.h"
 #include "src/core/directory.h"
 #include "src/core/units.h"
@@ -193,16 +194,20 @@ static void take_priors(ct_site *site)
 {
     free(site->priors.items);
     site->priors = ct_priors_of(&site->carried, &site->records.measurements, &site->proofs);
+    /* They are the slowest rank's times, which imported averages must not meet. */
+    unsigned averaged = ct_common_ground_of(&site->records).averaged;
     size_t kept = 0;
     for (const ct_measurement *m = site->priors.items; m < site->priors.items + site->priors.count;
          m++)
-        if (ct_catalog_find(&site->catalog, m->call.collective, m->choice.algorithm))
+        if (!(averaged >> m->call.collective & 1) &&
+            ct_catalog_find(&site->catalog, m->call.collective, m->choice.algorithm))
             site->priors.items[kept++] = *m;
     site->priors.count = kept;
 }
 
 static void take_stock(ct_site *site, __typeof__(ct_common_fit) *fit)
 {
+    ct_select_comparable(&site->records);
     ct_site_review(site);
     free(site->catalog.items);
     site->adapter = ct_adapter_for_records(&site->records);

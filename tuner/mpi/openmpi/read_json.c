@@ -1,5 +1,6 @@
 /* Open MPI 6's JSON. */
 #include "src/core/file.h"
+#include "tuner/mpi/openmpi/read_json_dialect.h"
 #include "tuner/mpi/openmpi/steps.h"
 
 #include <cjson/cJSON.h>
@@ -180,7 +181,7 @@ static colltune_status read_section(ct_reading *reading, const cJSON *item, int 
     return COLLTUNE_OK;
 }
 
-colltune_status ct_read_json_rules(const char *text, ct_reading *reading, colltune_error *error)
+static colltune_status read_document(const char *text, ct_reading *reading, colltune_error *error)
 {
     const char *end = text;
     cJSON *root = cJSON_ParseWithOpts(text, &end, true);
@@ -200,5 +201,13 @@ colltune_status ct_read_json_rules(const char *text, ct_reading *reading, colltu
              item = item->next)
             status = read_section(reading, item, line_of(item, collectives), error);
     cJSON_Delete(root);
+    return status;
+}
+
+colltune_status ct_read_json_rules(const char *text, ct_reading *reading, colltune_error *error)
+{
+    char *respelt = ct_respell_openmpi_json(text);
+    colltune_status status = read_document(respelt, reading, error);
+    free(respelt);
     return status;
 }

@@ -55,6 +55,10 @@ colltune_status ct_rules_read(const char *text, const ct_release *release, unsig
                               ct_reading *reading, colltune_error *error);
 void ct_reading_free(ct_reading *reading);
 
+/* Whether the text, of which this is the reading as tuned's rules, is in the han component's
+ * format. */
+bool ct_is_han_rules(const char *text, const ct_reading *reading);
+
 bool ct_reading_has_rules(const ct_reading *reading);
 
 /* NULL if there is none of that severity. */
