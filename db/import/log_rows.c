@@ -10,9 +10,11 @@
 
 #define DIGITS "0123456789"
 
-/* No row or heading is longer. A table of this many powers of two is taken to have no other size.
- */
-enum { MOST_LINE_BYTES = 1024, TELLING_ROWS = 4 };
+enum {
+    MOST_LINE_BYTES = 1024, /* of a row or a heading */
+    TELLING_ROWS = 4,       /* after this many powers of two, a table has no other size */
+    TELLING_COLUMNS = 4,    /* other output hardly fits this many by chance */
+};
 
 typedef struct {
     int count;
@@ -192,11 +194,13 @@ uint64_t ct_log_rows_next_bytes(const ct_log_rows *table)
 static bool goes_on(const ct_log_rows *t, const ct_log_line *line, uint64_t bytes)
 {
     uint64_t next = ct_log_rows_next_bytes(t);
+    bool lines_up = line->width == (t->rows.count ? t->width : t->heading.width);
+    if (t->heading.count >= TELLING_COLUMNS)
+        return t->gap != CT_AFTER_TEXT || lines_up || next == bytes;
     if (t->gap == CT_AFTER_TEXT)
-        return line->width == (t->rows.count ? t->width : t->heading.width) &&
-               (next == UINT64_MAX || next == bytes || t->any_sizes);
+        return lines_up && (next == UINT64_MAX || next == bytes);
     bool is_doubtful = t->rows.count > 0 && (t->gap != CT_NO_GAP || t->rows.count >= TELLING_ROWS);
-    return !is_doubtful || t->any_sizes || t->has_odd_size || !is_odd_size(bytes);
+    return !is_doubtful || t->has_odd_size || !is_odd_size(bytes);
 }
 
 /* As IMB itself does with -multi 0. */

@@ -26,7 +26,8 @@ target_compile_options(parsers PUBLIC ${SANITIZE} -fsanitize=fuzzer-no-link)
 
 # What the parsers need in order to link, such as the adapters' lists of algorithms.
 add_sources(support src/algorithms/*.c src/algorithms/*/*.c models/regression/catalog.c db/result/versions.c
-  tuner/system/*.c tuner/mpi/*.c tuner/mpi/mpich/*.c tuner/mpi/other/*.c tuner/mpi/smpi/*.c)
+  tuner/system/*.c tuner/mpi/*.c tuner/mpi/intelmpi/*.c tuner/mpi/mpich/*.c tuner/mpi/mvapich/*.c
+  tuner/mpi/other/*.c tuner/mpi/smpi/*.c tuner/mpi/ucc/*.c)
 target_link_libraries(parsers PUBLIC support)
 target_link_libraries(support PUBLIC parsers)
 

@@ -97,6 +97,7 @@ static const char *const LOGS[][2] = {
     {TITLE("MPI Allreduce ") "#  (B) (elements) (us)\n1024 256 31.00\n", " (no heading"},
     {IMB_BCAST "8 time-out.; Time limit is over\n16 10 1.00 4.00 2.00\n",
      "bcast default 2x4 4:3 16:4"},
+    {IMB_BCAST "\n100 10 1.00 4.00 2.00\n", "bcast default 2x4 4:3 100:4"},
     {"# Message lengths were user defined\n" IMB_BCAST "3 10 1.00 4.00 2.00\n",
      "bcast default 2x4 4:3; bcast default 2x4 3:4"},
 
