@@ -20,7 +20,7 @@ add_subdirectory(programs)
 add_subdirectory(virtual)
 
 # These calibrate within a budget, so they need the cores to themselves.
-set(TIMED bench calibrate faults han manual mpich slurm workload)
+set(TIMED any_mpi bench calibrate faults han manual mpich slurm workload)
 
 # Labels say which scripts are worth another run. The rest spend their time inside one MPI.
 set(FOR_mpich gpu guest profile_split installing_mpich mpich selector sharing)

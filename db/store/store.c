@@ -1,5 +1,6 @@
 #include "db/store/store.h"
 
+#include "db/store/renaming.h"
 #include "db/store/rows.h"
 #include "src/core/mpi_name.h"
 
@@ -157,6 +158,8 @@ colltune_status ct_store_open(const char *path, bool writable, ct_store **store,
     ct_store *opened = ct_allocate(1, sizeof *opened);
     colltune_status status = writable ? open_to_write(path, &opened->db, error)
                                       : ct_sql_open_snapshot(path, &FORMAT, &opened->db, error);
+    if (status == COLLTUNE_OK)
+        status = ct_rename_mpi(&opened->db, error);
     if (status != COLLTUNE_OK) {
         ct_sql_close(&opened->db);
         free(opened);

@@ -1,10 +1,14 @@
 #include "tuner/plan/campaign.h"
 
+#include "src/core/units.h"
+#include "tuner/decide/cover.h"
 #include "tuner/decide/demands.h"
 #include "tuner/measure/live.h"
 #include "tuner/plan/confirm.h"
 #include "tuner/plan/file_check.h"
 #include "tuner/plan/prove.h"
+#include "tuner/plan/racing.h"
+#include "tuner/plan/screening.h"
 #include "tuner/plan/search.h"
 #include "tuner/system/progress.h"
 
@@ -17,6 +21,12 @@ static const double CHECKING_SHARE = 0.03;
 static const double WRITING_SHARE = 0.01;
 static const double SIMULATED_WRITING_SHARE = 0.05;
 static const double MOST_LAUNCH_SHARE = 0.35;
+
+/* Where the MPI takes its algorithms at launch, they come last, with this share of the budget.
+ * Their screening gets this share of that, and the races the rest. */
+static const double RELAUNCHING_SHARE = 0.5;
+static const double SCREENING_SHARE = 0.45;
+enum { LEAST_RELAUNCHES = 3 * CT_LEAST_RACES };
 
 /* The first rounds keep to the calls that count most, so that those are the first to be proved.
  * Each takes a share of the time that is left, and any later round all of it. Deciding for all
@@ -33,6 +43,7 @@ typedef struct {
     ct_prover prover;
     ct_tuning tuning;
     double deciding_s;
+    double relaunching_s; /* that the rounds leave over */
     bool searched_out;
     bool carried; /* it takes over from another release of the MPI */
 } progress;
@@ -40,7 +51,8 @@ typedef struct {
 static double checking_s(const ct_cluster *cluster, const ct_site *site)
 {
     double budget_s = cluster->options->budget_s;
-    return site->adapter->add_files && cluster->launch_s < MOST_LAUNCH_SHARE * budget_s
+    return site->adapter->add_files && !site->adapter->setting_for &&
+                   cluster->launch_s < MOST_LAUNCH_SHARE * budget_s
                ? cluster->launch_s + CHECKING_SHARE * budget_s
                : 0;
 }
@@ -110,7 +122,8 @@ static void decide(progress *p, bool focused)
 
 static double left_s(const progress *p)
 {
-    return ct_campaign_measuring_s(p->campaign->cluster, p->campaign->site) - 2 * p->deciding_s;
+    return ct_campaign_measuring_s(p->campaign->cluster, p->campaign->site) - 2 * p->deciding_s -
+           p->relaunching_s;
 }
 
 static bool is_worth_a_round(const progress *p, double length_s)
@@ -174,6 +187,36 @@ static colltune_status run_rounds(progress *p, colltune_error *error)
     return p->search && c->settled ? test_candidates(p, left_s(p), error) : COLLTUNE_OK;
 }
 
+static double relaunching_s(const ct_campaign *c)
+{
+    if (!c->site->adapter->setting_for)
+        return 0;
+    double least_budget_s = LEAST_RELAUNCHES * c->cluster->launch_s / RELAUNCHING_SHARE;
+    if (c->cluster->options->budget_s >= least_budget_s)
+        return RELAUNCHING_SHARE * c->cluster->options->budget_s;
+    ct_note("this MPI needs a launch for each of its algorithms, and that takes %s here. For its "
+            "tuning file, give --budget %.0fs or more",
+            ct_say_time(c->cluster->launch_s).text, ceil(2 * least_budget_s));
+    return 0;
+}
+
+/* The races run on the file's own settings, and so are also its check. */
+static colltune_status screen_and_race(progress *p, colltune_error *error)
+{
+    ct_campaign *c = p->campaign;
+    bool screened = true;
+    bool decided = false;
+    ct_tuning_free(&p->tuning);
+    p->relaunching_s = 0;
+    p->testing.end_s = ct_clock_s() + SCREENING_SHARE * left_s(p);
+    if (p->search)
+        CT_TRY(ct_screen(&p->testing, c->source, c->assumptions, &screened, error));
+    p->testing.end_s = ct_clock_s() + left_s(p);
+    CT_TRY(ct_race(&p->testing, c->source, c->assumptions, c->verified, &decided, error));
+    c->settled &= screened && decided;
+    return record(p, error);
+}
+
 static colltune_status run(progress *p, colltune_error *error)
 {
     ct_campaign *c = p->campaign;
@@ -182,6 +225,8 @@ static colltune_status run(progress *p, colltune_error *error)
     if (p->search && !p->carried)
         CT_TRY(test_candidates(p, TESTING_SHARE * c->cluster->options->budget_s, error));
     CT_TRY(run_rounds(p, error));
+    if (c->site->adapter->setting_for)
+        return screen_and_race(p, error);
     CT_TRY(record(p, error));
     for (int each = 0; each < COLLTUNE_COLLECTIVE_COUNT; each++)
         ct_candidates_review(&p->tuning.candidates[each]);
@@ -204,7 +249,8 @@ static bool takes_over(const ct_campaign *c)
 colltune_status ct_campaign_run(ct_campaign *c, colltune_error *error)
 {
     progress p = {c, c->verified ? NULL : ct_search_open(c->site, c->source, c->assumptions),
-                  .testing = {c->site, c->cluster, .probe = c->probe}, .carried = takes_over(c)};
+                  .testing = {c->site, c->cluster, .probe = c->probe},
+                  .relaunching_s = relaunching_s(c), .carried = takes_over(c)};
     p.prover = (ct_prover){&p.testing, c->source, c->collectives, c->cluster->launch_id,
                            .verified = c->verified};
     colltune_status status = run(&p, error);

@@ -16,6 +16,9 @@
  */
 static const double SAME_PULSE = 1.5;
 
+/* The calls behind one side's median, and the races that a call usually needs to be decided. */
+enum { MOST_ROUNDS = 5, USUAL_RACES = 2 * CT_LEAST_RACES };
+
 enum { UNTUNED, TUNED, SIDES };
 
 typedef struct {
@@ -98,8 +101,10 @@ static void enter(racing *r, colltune_collective collective, const ct_ruleset *r
         double time_s = exp(cover->default_times[i]);
         entry e = {.sampling = {*call, *choice, time_s, time_s}};
         e.step = ct_paired_step(t->site, t->cluster, &e.sampling);
-        int pairs = verifying ? r->races : ct_proofs_find(&t->site->proofs, call, choice)->pairs;
-        price_s += fmax(1, CT_LEAST_RACES - pairs) * ct_cluster_paired_price_s(t->cluster, &e.step);
+        e.step.rounds = (int)fmin(e.step.rounds, MOST_ROUNDS);
+        int races = verifying ? CT_LEAST_RACES - r->races
+                              : USUAL_RACES - ct_proofs_find(&t->site->proofs, call, choice)->pairs;
+        price_s += fmax(1, races) * ct_cluster_paired_price_s(t->cluster, &e.step);
         /* In its launch, each side is the default. */
         e.step.count = 1;
         CT_APPEND(*field, e);

@@ -117,7 +117,7 @@ static colltune_status screen(const screening *s, const ct_algorithm *first,
         free(setting);
     }
     fclose(out);
-    ct_progress("screening the MPI's algorithms, number %d", first->id);
+    ct_progress("testing the MPI's algorithms");
     ct_testing in_passing = *t;
     in_passing.end_s = fmin(t->end_s, ct_clock_s() + t->cluster->launch_s + length_s);
     colltune_status status = time_all(s, settings, choices, in_passing.end_s, error);
