@@ -82,5 +82,5 @@ class InstallingMpich(Case):
         self.assertEqual(self.sent("module load tuned && module unload tuned"), ["4096", "4096"])
         copies = snapshot(self.scratch / "modules/.tuned.colltune")
         site.run("uninstall", "--yes", "--module", self.scratch / "modules/tuned")
-        self.assertFalse((self.scratch / "modules/tuned").exists())
+        self.assertIn("has been uninstalled", (self.scratch / "modules/tuned").read_text())
         self.assertEqual(snapshot(self.scratch / "modules/.tuned.colltune"), copies)

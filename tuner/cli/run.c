@@ -1,4 +1,5 @@
 #include "src/core/start_mark.h"
+#include "src/table/choose.h"
 #include "tuner/cli/command.h"
 #include "tuner/measure/launch.h"
 #include "tuner/measure/preload.h"
@@ -6,6 +7,14 @@
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
+
+static bool any_hardware;
+
+static const ct_option OPTIONS[] = {
+    {"any-hardware", NULL, &any_hardware, ct_read_flag, NULL,
+     "use the table even if it was made on other hardware"},
+    {0},
+};
 
 /* In the first writable place of those that a job's nodes usually share. NULL if there is none. */
 static char *make_start_mark(const ct_options *options)
@@ -40,6 +49,8 @@ static colltune_status run(const ct_options *options, ct_site *site, colltune_er
     (void)site;
     if (!options->launcher)
         return CT_FAIL(error, COLLTUNE_ERR_USAGE, "run needs -- LAUNCHER... PROGRAM");
+    if (any_hardware)
+        setenv(CT_ANY_HARDWARE_VARIABLE, "1", 1);
     /* This command may itself be what a launcher starts on every rank. */
     char *mark = ct_is_first_rank() ? make_start_mark(options) : NULL;
     ct_strings words = {0};
@@ -68,5 +79,6 @@ const ct_command ct_run_command = {
     .examples = "  colltune run -- mpirun -np 64 ./program\n"
                 "  colltune run --summary -- srun ./program input.dat\n",
     .groups = CT_TAKES_RUN | CT_TAKES_LAUNCHER,
+    .own_options = OPTIONS,
     .run = run,
 };

@@ -28,29 +28,39 @@ static colltune_status find_tuning(ct_destination *place, colltune_error *error)
         *place = other;
         status = tried == COLLTUNE_OK ? tried : CT_FAIL(error, tried, "%s", complaint.message);
     }
-    if (status == COLLTUNE_OK && !place->split.block)
+    if (status == COLLTUNE_OK && (!place->split.block || ct_module_is_retired(place)))
         return CT_FAIL(error, COLLTUNE_ERR_INPUT, "no tuning is installed in %s", place->path);
     return status;
 }
 
+/* NULL if the file goes. */
+static char *text_without_tuning(const ct_destination *place)
+{
+    if (place->is_module)
+        return ct_module_retired_text(place);
+    return place->split.made.file && !*place->split.rest ? NULL
+                                                         : ct_format("%s", place->split.rest);
+}
+
 static colltune_status uninstall(const ct_destination *place, bool json, colltune_error *error)
 {
-    const char *rest = place->split.rest;
-    bool goes = place->split.made.file && (!*rest || strcmp(rest, CT_MODULE_MAGIC) == 0);
-    ct_change change = {place, .text = goes ? NULL : rest};
+    char *text = text_without_tuning(place);
+    ct_change change = {place, .text = text};
     /* Shells and queued jobs keep a module's variables, and MPICH crashes on a missing file. */
     CT_APPEND(change.remarks,
               ct_format(asked.module
                             ? "Sessions and queued jobs that have loaded the module still read %s, "
-                              "so it stays. Remove it once they have ended."
+                              "and need the file to unload it. Remove both once they have ended."
                             : "The copies in %s go too.",
                         place->copies));
     bool agreed = false;
     colltune_status status = ct_change_propose(&change, &asked, json, &agreed, error);
+    if (agreed)
+        status = ct_destination_restore(place, text, error);
     ct_strings_free(&change.remarks);
-    if (!agreed)
+    free(text);
+    if (!agreed || status != COLLTUNE_OK)
         return status;
-    CT_TRY(ct_destination_restore(place, change.text, error));
     if (!asked.module)
         ct_destination_remove_copies(place);
     ct_note("uninstalled");
@@ -75,6 +85,7 @@ const ct_command ct_uninstall_command = {
     .purpose = "Take an installed tuning out again",
     .details =
         "The file is then byte for byte as it was, but for what others have changed in it since.\n"
+        "A module's file stays, and can then be unloaded but not loaded.\n"
         "This needs no --dir, and works after the MPI has been upgraded.\n",
     .examples = "  colltune uninstall --user\n"
                 "  colltune uninstall --prefix /opt/openmpi-4.1.6 --yes\n",

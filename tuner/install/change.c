@@ -11,6 +11,9 @@ colltune_status ct_change_check_options(const ct_change_options *asked, colltune
     if (asked->user + !!asked->prefix + !!asked->module != 1)
         return CT_FAIL(error, COLLTUNE_ERR_USAGE,
                        "give one of --user, --prefix DIR and --module FILE");
+    if (asked->selector && !asked->module)
+        return CT_FAIL(error, COLLTUNE_ERR_USAGE,
+                       "--selector needs --module FILE, since no MPI's file can preload a library");
     if (asked->module && !*basename(asked->module))
         return CT_FAIL(error, COLLTUNE_ERR_USAGE,
                        "--module takes a file's name, not a directory's");

@@ -10,6 +10,7 @@ typedef struct {
     bool user;
     const char *prefix;
     const char *module;
+    bool selector;
     bool yes;
     bool dry_run;
     bool force;
@@ -20,6 +21,7 @@ typedef struct {
     {"user", NULL, &(o).user, ct_read_flag, NULL, "for your own jobs, in ~/.openmpi"},             \
     {"prefix", "DIR", &(o).prefix, ct_read_text, NULL, "for every user of the MPI in DIR"},        \
     {"module", "FILE", &(o).module, ct_read_text, NULL, "as a modulefile, for those who load it"}, \
+    {"selector", NULL, &(o).selector, ct_read_flag, NULL, "the selector, not the MPI's own rules"},\
     {"yes", NULL, &(o).yes, ct_read_flag, NULL, "make the change without asking"},                 \
     {"dry-run", NULL, &(o).dry_run, ct_read_flag, NULL, "only show the change"},                   \
     {"force", NULL, &(o).force, ct_read_flag, NULL, "also drop edits among colltune's own lines"}

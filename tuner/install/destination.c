@@ -13,8 +13,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { DIGEST_LETTERS = 16 };
-
 /* Whatever the installer's umask, everyone's jobs must be able to read what is made here. */
 enum { PUBLIC_UMASK = 022 };
 
@@ -44,11 +42,11 @@ static colltune_status read_if_present(const char *path, char **text, colltune_e
                                    : COLLTUNE_OK;
 }
 
-colltune_status ct_destination_open(const char *path, bool hidden, ct_destination *place,
+colltune_status ct_destination_open(const char *path, bool is_module, ct_destination *place,
                                     colltune_error *error)
 {
     int missing = 0;
-    *place = (ct_destination){.path = resolve(path, &missing)};
+    *place = (ct_destination){.path = resolve(path, &missing), .is_module = is_module};
     if (!place->path)
         return CT_FAIL(error, COLLTUNE_ERR_IO, "cannot follow %s: %s", path, strerror(errno));
     struct stat facts;
@@ -56,7 +54,7 @@ colltune_status ct_destination_open(const char *path, bool hidden, ct_destinatio
     place->missing_directories = missing > 0 ? missing - 1 : 0;
     const char *name = basename(place->path);
     place->copies = ct_format("%.*s%s%s.colltune", (int)(name - place->path), place->path,
-                              hidden ? "." : "", name);
+                              is_module ? "." : "", name);
     CT_TRY(read_if_present(place->path, &place->text, error));
     colltune_status status = ct_block_split(place->text ? place->text : "", &place->split, error);
     if (status != COLLTUNE_OK)
@@ -73,12 +71,40 @@ void ct_destination_free(ct_destination *place)
     *place = (ct_destination){0};
 }
 
+static char *folder_named(const ct_destination *place, uint64_t digest)
+{
+    return ct_format("%s/%0*" PRIx64, place->copies, CT_DIGEST_LETTERS, digest);
+}
+
+bool ct_starts_with_digest(const char *text)
+{
+    return strspn(text, "0123456789abcdef") == CT_DIGEST_LETTERS;
+}
+
 char *ct_destination_folder_for(const ct_destination *place, const ct_text_files *files)
 {
     uint64_t digest = 0;
     for (size_t i = 0; i < files->count; i++)
         digest = ct_text_digest(digest, files->items[i].text, strchr(files->items[i].text, '\0'));
-    return ct_format("%s/%0*" PRIx64, place->copies, DIGEST_LETTERS, digest);
+    return folder_named(place, digest);
+}
+
+colltune_status ct_copies_add_programs(const ct_destination *place, const ct_program *programs,
+                                       ct_copies *copies, colltune_error *error)
+{
+    uint64_t digest = 0;
+    CT_TRY(ct_programs_digest(programs, &digest, error));
+    copies->programs = programs;
+    copies->programs_folder = folder_named(place, digest);
+    return COLLTUNE_OK;
+}
+
+void ct_copies_free(ct_copies *copies)
+{
+    free(copies->folder);
+    ct_text_files_free(&copies->files);
+    free(copies->programs_folder);
+    *copies = (ct_copies){0};
 }
 
 colltune_status ct_destination_check_writable(const ct_destination *place, colltune_error *error)
@@ -143,28 +169,41 @@ static void remove_empty(const char *path, int levels)
     free(parent);
 }
 
+static colltune_status write_copies(const ct_copies *copies, colltune_error *error)
+{
+    CT_TRY(ct_make_directories(copies->folder, error));
+    CT_TRY(ct_replace_files(copies->folder, &copies->files, error));
+    return copies->programs ? ct_programs_copy(copies->programs, copies->programs_folder, error)
+                            : COLLTUNE_OK;
+}
+
+/* Another colltune may just have installed the same. */
+static bool is_named(const ct_destination *place, const char *folder)
+{
+    char *now = NULL;
+    bool named = read_if_present(place->path, &now, NULL) != COLLTUNE_OK ||
+                 (now && strstr(now, basename(folder)));
+    free(now);
+    return named;
+}
+
 colltune_status ct_destination_install(const ct_destination *place, const char *text,
-                                       const char *folder, const ct_text_files *copies,
-                                       colltune_error *error)
+                                       const ct_copies *copies, colltune_error *error)
 {
     CT_TRY(check_replaceable(place, error));
-    bool is_new = access(folder, F_OK) != 0;
+    bool is_new = access(copies->folder, F_OK) != 0;
+    bool are_new = copies->programs && access(copies->programs_folder, F_OK) != 0;
     mode_t own_umask = umask(PUBLIC_UMASK);
-    colltune_status status = ct_make_directories(folder, error);
-    if (status == COLLTUNE_OK)
-        status = ct_replace_files(folder, copies, error);
+    colltune_status status = write_copies(copies, error);
     if (status == COLLTUNE_OK)
         status = ct_destination_restore(place, text, error);
     umask(own_umask);
-    /* Another colltune may just have installed the same tuning. */
-    char *now = NULL;
-    if (status != COLLTUNE_OK && is_new &&
-        read_if_present(place->path, &now, NULL) == COLLTUNE_OK &&
-        !(now && strstr(now, basename(folder)))) {
-        ct_remove_folder(folder);
+    if (status != COLLTUNE_OK && are_new && !is_named(place, copies->programs_folder))
+        ct_programs_remove(copies->programs, copies->programs_folder);
+    if (status != COLLTUNE_OK && is_new && !is_named(place, copies->folder)) {
+        ct_remove_folder(copies->folder);
         remove_empty(place->copies, place->missing_directories);
     }
-    free(now);
     return status;
 }
 
@@ -173,8 +212,7 @@ void ct_destination_remove_copies(const ct_destination *place)
     DIR *copies = opendir(place->copies);
     for (const struct dirent *entry; copies && (entry = readdir(copies));) {
         char *folder = ct_format("%s/%s", place->copies, entry->d_name);
-        if (strlen(entry->d_name) == DIGEST_LETTERS &&
-            strspn(entry->d_name, "0123456789abcdef") == DIGEST_LETTERS)
+        if (ct_starts_with_digest(entry->d_name) && !entry->d_name[CT_DIGEST_LETTERS])
             ct_remove_folder(folder);
         free(folder);
     }

@@ -4,9 +4,11 @@
 
 #include "src/core/atomic.h"
 #include "tuner/install/block.h"
+#include "tuner/install/programs.h"
 
 typedef struct {
-    char *path;              /* absolute, with symbolic links followed */
+    char *path; /* absolute, with symbolic links followed */
+    bool is_module;
     bool is_linked;          /* the name that the MPI knows it by is such a link */
     int missing_directories; /* above it */
     char *copies;            /* the folder with a folder for each tuning that was installed */
@@ -14,9 +16,9 @@ typedef struct {
     ct_split_text split;
 } ct_destination;
 
-/* Reads the file and changes nothing. With `hidden`, the name of the copies' folder starts with a
- * dot. The caller frees the place, also on failure. */
-colltune_status ct_destination_open(const char *path, bool hidden, ct_destination *place,
+/* Reads the file and changes nothing. The name of a module's folder of copies starts with a
+ * dot, which hides it. The caller frees the place, also on failure. */
+colltune_status ct_destination_open(const char *path, bool is_module, ct_destination *place,
                                     colltune_error *error);
 void ct_destination_free(ct_destination *place);
 
@@ -27,11 +29,25 @@ colltune_status ct_destination_check_writable(const ct_destination *place, collt
  * starting never finds its files changed. The caller frees the path. */
 char *ct_destination_folder_for(const ct_destination *place, const ct_text_files *files);
 
+/* Such a folder's name. */
+enum { CT_DIGEST_LETTERS = 16 };
+bool ct_starts_with_digest(const char *text);
+
+typedef struct {
+    char *folder;
+    ct_text_files files;
+    const ct_program *programs; /* NULL for none */
+    char *programs_folder;      /* which tunings share */
+} ct_copies;
+
+colltune_status ct_copies_add_programs(const ct_destination *place, const ct_program *programs,
+                                       ct_copies *copies, colltune_error *error);
+void ct_copies_free(ct_copies *copies);
+
 /* Writes the copies, and then replaces the file, which keeps its owner and permissions. It fails
  * if the file has changed since it was read. A failure leaves nothing behind. */
 colltune_status ct_destination_install(const ct_destination *place, const char *text,
-                                       const char *folder, const ct_text_files *copies,
-                                       colltune_error *error);
+                                       const ct_copies *copies, colltune_error *error);
 
 /* Likewise replaces the file, or for NULL removes it. */
 colltune_status ct_destination_restore(const ct_destination *place, const char *text,

@@ -124,6 +124,8 @@ static colltune_status add_selector(const ct_options *options, ct_variables *all
         CT_APPEND(*all, (ct_variable){"COLLTUNE_SUMMARY", ct_format("1")});
     if (options->host_buffers)
         CT_APPEND(*all, (ct_variable){"COLLTUNE_HOST_BUFFERS", ct_format("1")});
+    if (ct_switch_is_on(CT_ANY_HARDWARE_VARIABLE))
+        CT_APPEND(*all, (ct_variable){CT_ANY_HARDWARE_VARIABLE, ct_format("1")});
     return add_library(CT_SELECTOR_LIBRARY, all, error);
 }
 
