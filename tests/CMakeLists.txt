@@ -23,10 +23,10 @@ add_subdirectory(virtual)
 set(TIMED any_mpi bench calibrate faults han manual mpich slurm workload)
 
 # Labels say which scripts are worth another run. The rest spend their time inside one MPI.
-set(FOR_mpich gpu guest profile_split installing_mpich mpich selector sharing)
+set(FOR_mpich gpu guest profile_split installing_mpich modules mpich selector sharing)
 set(FOR_openmpi5 conformance guest han nonblocking sharing)
 set(FOR_sanitizer drift gpu importing inputs installing nonblocking profile profile_split replay result selector serve sharing store
-  patch_release upload virtual workload)
+  modules patch_release upload virtual workload)
 
 function(add_script_test name topic)
   add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest -v ${ARGN}

@@ -67,7 +67,8 @@ class Manual(Case):
         for name, title in ("latency", "Latency"), ("allreduce", "Allreduce Latency"):
             self.write(f"osu_{name}.txt", f"# OSU MPI {title} Test v5.6\n# Size  Avg Latency(us)\n8 1.5\n4096 4.5\n")
         # A real calibration may find nothing to install.
-        self.rig([("barrier", name, 2, 1, 0, time) for name, time in [("default", 100), ("tree", 10)]])
+        times = {"default": 100, "tree": 10, "colltune.dissemination": 5}
+        self.rig([("barrier", name, 2, 1, 0, time) for name, time in times.items()])
         table = self.site.dir / "table.json"
         table.write_text(re.sub(r'("verified":\s*)false', r"\1true", table.read_text()))
         run("smpicc", SOURCE / "tests/programs/traced.c", "-o", self.scratch / "traced")

@@ -174,7 +174,8 @@ class Rules(ModuleCase):
 class Unloading(ModuleCase):
     def assert_unloads_after(self, *changes):
         """In one shell: load, make the changes, run a program, and unload."""
-        steps = "env >before && module load tuned && env >loaded && echo && read && ls && module unload tuned && env >after"
+        steps = ("env >before && module load tuned && env >loaded && echo && read && "
+                 "ls && module unload tuned && env >after")
         preload = {"LD_PRELOAD": f"libm.so.6:{os.environ.get('LD_PRELOAD', 'libc.so.6')}"}
         with subprocess.Popen([*self.shell(steps), "true"], cwd=self.scratch, text=True,
                               stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
