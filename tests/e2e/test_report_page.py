@@ -2,6 +2,7 @@
 import copy
 import functools
 import json
+import os
 import pathlib
 import random
 import re
@@ -10,7 +11,7 @@ import unittest
 
 from browser import DESKTOP, DOWN, ENTER, HAS_BROWSER, HOME, PHONE, SPACE, Browser
 from dashboard import HAS_CHARTS, HAS_SERVER, Dashboard
-from harness import ASSUME_ALL, HEADER, SOURCE, Site
+from harness import ASSUME_ALL, COLLTUNE, HEADER, SOURCE, Site, run
 from virtual import VirtualSite
 
 SCRATCH = tempfile.TemporaryDirectory(prefix="colltune test ")
@@ -154,6 +155,16 @@ class ReportPage(unittest.TestCase):
             self.browser.tab_to("//*[@id='verdict']//summary")
             self.browser.press(ENTER)
             self.assertIn(result["verification"][worse]["install"], self.text("#verdict details"))
+
+    def test_the_install_commands_are_accepted_as_they_are_shown(self):
+        self.open(live())
+        commands = [text for text in self.each(".command") if " install " in text]
+        self.assertEqual(len(commands), 2)
+        for command in commands:
+            done = run("bash", "-c", f"{command} --dry-run", env={
+                "HOME": str(FOLDER), "PATH": f"{COLLTUNE.parent}:{os.environ['PATH']}"}, status=None)
+            # The virtual cluster's MPI need not be the one that is installed here.
+            self.assertRegex(done.stdout + done.stderr, "modulefiles/colltune|was made for")
 
     def test_the_answer_follows_the_proof_and_the_size_of_the_gain(self):
         result = result_of(live())
