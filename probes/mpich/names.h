@@ -61,12 +61,54 @@
     X(REDUCE_SCATTER_BLOCK, "recursive_doubling", ct_doubling_reduce_scatter_cost, NULL, "", "",   \
       "")                                                                                          \
     X(REDUCE_SCATTER_BLOCK, "recursive_halving", ct_halving_reduce_scatter_cost, NULL, "", "", "") \
-    X(SCAN, "recursive_doubling", ct_doubling_scan_cost, NULL, "", "", "")
+    X(SCAN, "recursive_doubling", ct_doubling_scan_cost, NULL, "", "", "")                         \
+    CT_MPICH_NONBLOCKING_ALGORITHMS(X)
+
+/* Left out are ialltoall's sched_brucks and ibcast's segments, which corrupt datatypes with gaps,
+ * and ireduce's tsp_ring and the tsp_ algorithms of ibarrier, igather and iscatter, whose leaves do
+ * not read their parameters. A rule for iscan or ireduce_scatter_block holds at every size, so
+ * those have only what MPICH itself runs on huge calls. */
+#define CT_MPICH_NONBLOCKING_ALGORITHMS(X)                                                        \
+    X(IALLGATHER, "sched_brucks", ct_bruck_allgather_cost, NULL, "", "", "")                      \
+    X(IALLGATHER, "sched_recursive_doubling", ct_doubling_allgather_cost, ct_needs_power_of_two,  \
+      "", "", "")                                                                                 \
+    X(IALLGATHER, "sched_ring", ct_ring_allgather_cost, NULL, "", "", "")                         \
+    X(IALLGATHERV, "sched_brucks", ct_bruck_allgather_cost, NULL, "", "", "")                     \
+    X(IALLGATHERV, "sched_recursive_doubling", ct_doubling_allgather_cost, ct_needs_power_of_two, \
+      "", "", "")                                                                                 \
+    X(IALLGATHERV, "sched_ring", ct_ring_allgather_cost, NULL, "", "", "")                        \
+    X(IALLREDUCE, "sched_recursive_doubling", ct_doubling_allreduce_cost, NULL, "", "", "")       \
+    X(IALLREDUCE, "sched_reduce_scatter_allgather", ct_rabenseifner_allreduce_cost,               \
+      ct_needs_element_per_core_rank, "", "", "")                                                 \
+    X(IALLREDUCE, "sched_smp", NULL, ct_needs_two_levels, "", "", "")                             \
+    X(IALLREDUCE, "tsp_recexch_single_buffer", ct_doubling_allreduce_cost, NULL, "RECEXCH_KVAL",  \
+      "", "")                                                                                     \
+    X(IALLREDUCE, "tsp_ring", ct_ring_allreduce_cost, NULL, "", "", "")                           \
+    X(IALLTOALL, "sched_pairwise", ct_pairwise_alltoall_cost, NULL, "", "", "")                   \
+    X(IALLTOALL, "sched_permuted_sendrecv", ct_flat_alltoall_cost, NULL, "", "", "")              \
+    X(IBCAST, "sched_binomial", ct_binomial_tree_cost, NULL, "", "", "")                          \
+    X(IBCAST, "sched_scatter_recursive_doubling_allgather", ct_scatter_doubling_bcast_cost,       \
+      ct_needs_power_of_two, "", "", "")                                                          \
+    X(IBCAST, "sched_scatter_ring_allgather", ct_scatter_ring_bcast_cost, NULL, "", "", "")       \
+    X(IBCAST, "tsp_ring", ct_pipeline_cost, NULL, "", "", "chunk_size=0")                         \
+    X(IBCAST, "tsp_tree", ct_binary_tree_cost, NULL, "", "", "tree_type=kary k=2 chunk_size=0")   \
+    X(IREDUCE, "sched_binomial", ct_binomial_tree_cost, NULL, "", "", "")                         \
+    X(IREDUCE, "sched_reduce_scatter_gather", ct_rabenseifner_reduce_cost,                        \
+      ct_needs_element_per_core_rank, "", "", "")                                                 \
+    X(IREDUCE, "tsp_tree", ct_binary_tree_cost, NULL, "", "TREE_PIPELINE_CHUNK_SIZE",             \
+      "tree_type=kary k=2 buffer_per_child=0")                                                    \
+    X(IREDUCE_SCATTER, "sched_pairwise", ct_ring_reduce_scatter_cost, NULL, "", "", "")           \
+    X(IREDUCE_SCATTER, "sched_recursive_doubling", ct_doubling_reduce_scatter_cost, NULL, "", "", \
+      "")                                                                                         \
+    X(IREDUCE_SCATTER, "sched_recursive_halving", ct_halving_reduce_scatter_cost, NULL, "", "",   \
+      "")                                                                                         \
+    X(IREDUCE_SCATTER_BLOCK, "sched_pairwise", ct_ring_reduce_scatter_cost, NULL, "", "", "")     \
+    X(ISCAN, "sched_recursive_doubling", ct_doubling_scan_cost, NULL, "", "", "")
 
 /* The calls that a file keeps away from an algorithm, and leaves to MPICH's own choice. */
 static inline unsigned ct_mpich_guards(colltune_collective collective, const char *algorithm)
 {
-    static const unsigned guards[COLLTUNE_COLLECTIVE_COUNT] = {
+    static const unsigned guards[CT_BLOCKING_COUNT] = {
         [COLLTUNE_ALLREDUCE] = CT_GUARD_USER_OPS,
         [COLLTUNE_ALLTOALL] = CT_GUARD_IN_PLACE,
         [COLLTUNE_REDUCE] = CT_GUARD_USER_OPS,
@@ -74,8 +116,9 @@ static inline unsigned ct_mpich_guards(colltune_collective collective, const cha
         [COLLTUNE_REDUCE_SCATTER_BLOCK] = CT_GUARD_ORDERED_OPS,
     };
     /* In place and with uneven blocks, this one copies between buffers that overlap. */
-    bool overlaps = collective == COLLTUNE_REDUCE_SCATTER && strcmp(algorithm, "pairwise") == 0;
-    return guards[collective] | (overlaps ? CT_GUARD_UNEVEN : 0);
+    bool overlaps =
+        ct_blocking_form(collective) == COLLTUNE_REDUCE_SCATTER && strstr(algorithm, "pairwise");
+    return guards[ct_blocking_form(collective)] | (overlaps ? CT_GUARD_UNEVEN : 0);
 }
 
 #endif

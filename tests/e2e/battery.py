@@ -14,7 +14,7 @@ SEGMENT_BYTES = 24
 
 # What breaks the untuned MPIs. So do negative extents, in most collectives.
 DEFAULT_FAILS = {
-    **dict.fromkeys(["allreduce", "reduce"], ["columns", "negative-stride", "offset"]),
+    **dict.fromkeys(["allreduce", "reduce", "iallreduce", "ireduce"], ["columns", "negative-stride", "offset"]),
     **dict.fromkeys(["reduce_scatter", "reduce_scatter_block"], ["non-commutative"]),
 } if MPICH else {"allgatherv": ["types-by-both"]}
 
@@ -27,12 +27,14 @@ def takes_segments(collective, algorithm):
     return algorithm in {"bcast": ["chain", "pipeline", "split_binary_tree", "binary_tree", "pipelined_tree",
                                    *([] if MPICH else ["binomial", "knomial"])],
                          "reduce": [] if MPICH else ["chain", "pipeline", "binary", "binomial", "in-order_binary"],
-                         "allreduce": ["segmented_ring"], "gather": ["linear_sync"]}.get(collective, [])
+                         "allreduce": ["segmented_ring"], "gather": ["linear_sync"],
+                         "ireduce": ["tsp_tree"]}.get(collective, [])
 
 
 def branchings(algorithm):
     """Its fan-outs or radixes."""
-    branches = algorithm in ("chain", "knomial", "recursive_multiplying", "recexch", "tree") or algorithm[:2] == "k_"
+    branches = algorithm in ("chain", "knomial", "recursive_multiplying", "recexch", "tree",
+                             "tsp_recexch_single_buffer") or algorithm[:2] == "k_"
     return (2, 3, 4, 8) if branches else (0,)
 
 

@@ -44,6 +44,14 @@ static const struct {
     [COLLTUNE_REDUCE_SCATTER] = {.size = "total_msg_size"},
     [COLLTUNE_REDUCE_SCATTER_BLOCK] = {.size = "total_msg_size"},
     [COLLTUNE_SCAN] = {.unsplit = "beta"},
+    /* The size of an ireduce_scatter_block is counted in elements. */
+    [COLLTUNE_IALLGATHER] = {"total_msg_size", .times_ranks = true},
+    [COLLTUNE_IALLGATHERV] = {"total_msg_size", .times_ranks = true},
+    [COLLTUNE_IALLREDUCE] = {.size = "avg_msg_size"},
+    [COLLTUNE_IALLTOALL] = {.size = "avg_msg_size"},
+    [COLLTUNE_IBCAST] = {.size = "avg_msg_size"},
+    [COLLTUNE_IREDUCE] = {.size = "avg_msg_size"},
+    [COLLTUNE_IREDUCE_SCATTER] = {.size = "total_msg_size"},
 };
 
 /* The guards of whole collectives: the calls that they leave to MPICH, and those that rules serve.
@@ -59,9 +67,14 @@ static const struct {
 
 void ct_add_mpich_algorithms(ct_catalog *catalog)
 {
-    for (size_t i = 0; i < CT_LENGTH(ALGORITHMS); i++)
-        if (!ct_catalog_find(catalog, ALGORITHMS[i].collective, ALGORITHMS[i].name))
-            CT_APPEND(*catalog, ALGORITHMS[i]);
+    for (size_t i = 0; i < CT_LENGTH(ALGORITHMS); i++) {
+        ct_algorithm each = ALGORITHMS[i];
+        /* No survey has made huge non-blocking calls, so a threshold keeps them away. */
+        if (ct_is_nonblocking(each.collective) && COLLECTIVES[each.collective].size)
+            each.hazards = CT_FAILS_HUGE;
+        if (!ct_catalog_find(catalog, each.collective, each.name))
+            CT_APPEND(*catalog, each);
+    }
 }
 
 ct_sizing ct_mpich_sizing(colltune_collective collective, unsigned assumptions)
@@ -175,6 +188,10 @@ static cJSON *by_precondition(const grafter *g, const colltune_choice *choice)
         return fork_of("comm_size=pow2", leaf, ANY_RANKS, copy_of(g->base));
     if (algorithm->needs == ct_needs_element_per_core_rank)
         return fork_of("count<pow2", copy_of(g->base), "count=any", leaf);
+    if (algorithm->needs == ct_needs_two_levels)
+        return fork_of(
+            "comm_size=node_comm_size", copy_of(g->base), ANY_RANKS,
+            fork_of("comm_hierarchy=parent", leaf, "comm_hierarchy=any", copy_of(g->base)));
     return leaf;
 }
 
