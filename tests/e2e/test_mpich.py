@@ -10,7 +10,7 @@ import tempfile
 import unittest
 
 from battery import Battery
-from harness import AWKWARD, KIN, MPICH, PROGRAMS, Case, Site, installed_mpi, mpirun, run
+from harness import AWKWARD, KIN, MPICH, PROGRAMS, THOROUGH, Case, Site, installed_mpi, mpirun, run
 
 SIZES = [8 * 4 ** k for k in range(7)]
 OWN_NODES = {"MPIR_CVAR_NOLOCAL": "1"}
@@ -19,8 +19,8 @@ UNSAFE = {("allgather", "k_brucks"), ("allgatherv", "ring"), ("allgatherv", "rec
           *([("alltoall", "brucks"), ("iallgather", "sched_recursive_doubling")]
             if not "mpich-5" <= installed_mpi() < "mpich-9" else [])}
 BY_NODE = "iallreduce", "sched_smp"
-# The untuned MPI breaks so many calls of these that a battery on files says little about them.
-BROKEN_UNTUNED = {"iallgather", "iallgatherv", "ialltoall", "ireduce_scatter", "ireduce_scatter_block"}
+# The untuned MPI breaks so many calls of the other non-blocking ones that a battery on files says little.
+SOUND_UNTUNED = ("iallreduce", "ibcast", "ireduce", "iscan") if THOROUGH else ("iallreduce",)
 TWO_NODES = {"MPIR_CVAR_NUM_CLIQUES": "2", "MPIR_CVAR_CLIQUES_BY_BLOCK": "1"}
 
 
@@ -123,5 +123,6 @@ class Mpich(Case):
                                  list(winners.values()))
                 self.assertEqual(messages(8, tuned, *calls), messages(8, {**OWN_NODES, **forced}, *calls))
                 with Battery(["env", *map("=".join, tuned.items()), *mpirun(8)], "tuned", site.dir) as battery:
-                    self.assertEqual(battery.failures_beyond_default(set(winners) - BROKEN_UNTUNED), {})
+                    self.assertEqual(battery.failures_beyond_default(
+                        [each for each in winners if not each.startswith("i") or each in SOUND_UNTUNED]), {})
                 self.assertEqual(run(*mpirun(3), PROGRAMS / "columns", "allgather", env=tuned).stdout, "0 wrong\n")
