@@ -389,7 +389,8 @@ static void note_fixed_collectives(unsigned asked, const ct_source *source)
     for (colltune_collective each = COLLTUNE_IALLGATHER;
          ~asked & CT_NONBLOCKING_COLLECTIVES && each < COLLTUNE_COLLECTIVE_COUNT; each++)
         if (asked >> each & 1 && source->choices[each].count == 0)
-            ct_note("this MPI offers no choice of algorithm for %s", ct_collectives[each].name);
+            ct_note("with this MPI, there is no choice of algorithm for %s",
+                    ct_collectives[each].name);
 }
 
 ct_source *ct_live_open(ct_cluster *cluster, ct_probe *probe, const ct_site *site)
