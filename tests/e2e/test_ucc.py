@@ -80,11 +80,12 @@ class Steering(UnderUcc):
         self.assertNotIn("algorithm reduce ucc_", greeting)
         self.assertEqual(set(re.findall(r"algorithm (ibcast|iallreduce) ", greeting)), {"ibcast"})
 
-    def test_verify_says_when_ucc_is_off(self):
+    def test_verify_and_check_say_what_they_cannot_do(self):
         self.enrol()
         self.rig_anew({"bcast": {"ucc_dbt": SIZES}})
         done = self.site.run("verify", "--", *mpirun(2), env={"OMPI_MCA_coll_ucc_enable": "0"}, status=1)
         self.assertIn("the tuning is for UCC", done.stderr)
+        self.assertIn("names no rules file", self.site.run("check", self.site.dir / "openmpi.conf", status=1).stderr)
 
     def test_the_sites_rules_are_found_in_uccs_file(self):
         self.write("ucc.conf", "# tuned\r\nUCC_TL_UCP_TUNE = bcast:@dbt\r\n")

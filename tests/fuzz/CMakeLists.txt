@@ -20,14 +20,14 @@ endfunction()
 
 add_sources(parsers tests/fuzz/fuzz.c src/core/*.c src/table/*.c db/dashboard/address.c db/dashboard/token.c
   db/import/*.c db/result/result.c db/result/shape.c db/store/comparable.c db/store/records.c db/trace/*.c db/workload/*.c
-  tuner/options/*.c tuner/mpi/openmpi/*.c tuner/mpi/settings.c tuner/install/block.c tuner/measure/probe.c
-  tuner/measure/scheduler.c tuner/measure/slurm_topology.c)
+  tuner/options/*.c tuner/mpi/openmpi/*.c tuner/mpi/ucc/*.c tuner/mpi/settings.c tuner/install/block.c
+  tuner/measure/probe.c tuner/measure/scheduler.c tuner/measure/slurm_topology.c)
 target_compile_options(parsers PUBLIC ${SANITIZE} -fsanitize=fuzzer-no-link)
 
 # What the parsers need in order to link, such as the adapters' lists of algorithms.
 add_sources(support src/algorithms/*.c src/algorithms/*/*.c models/regression/catalog.c db/result/versions.c
   tuner/system/*.c tuner/mpi/*.c tuner/mpi/intelmpi/*.c tuner/mpi/mpich/*.c tuner/mpi/mvapich/*.c
-  tuner/mpi/other/*.c tuner/mpi/smpi/*.c tuner/mpi/ucc/*.c)
+  tuner/mpi/other/*.c tuner/mpi/smpi/*.c)
 target_link_libraries(parsers PUBLIC support)
 target_link_libraries(support PUBLIC parsers)
 

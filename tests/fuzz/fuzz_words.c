@@ -5,6 +5,7 @@
 #include "src/core/units.h"
 #include "tests/fuzz/fuzz.h"
 #include "tuner/mpi/openmpi/release.h"
+#include "tuner/mpi/ucc/site_rule.h"
 
 void ct_fuzz(char *text)
 {
@@ -18,6 +19,10 @@ void ct_fuzz(char *text)
         REQUIRE(release.catalog.count > 0);
         ct_release_free(&release);
     }
+    ct_ucc_site_rule rule;
+    if (ct_ucc_site_rule_read(text, &rule, NULL) == COLLTUNE_OK)
+        REQUIRE(!strpbrk(text, "; \t\r\n") && rule.sizes.count > 0 && rule.ranks.count > 0);
+    ct_ucc_site_rule_free(&rule);
     ct_factors factors;
     if (ct_factors_parse(text, &factors)) {
         int64_t elements[CT_MAX_FACTORS];

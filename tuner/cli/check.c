@@ -135,7 +135,11 @@ static colltune_status refuse_parameters(const char *text, colltune_error *error
         named ? CT_FAIL(error, COLLTUNE_ERR_INPUT,
                         "this is a parameter file; check the rules file that it names, %s",
                         named->value)
-              : COLLTUNE_OK;
+        : ct_settings_find(&settings, "coll_tuned_use_dynamic_rules")
+            ? CT_FAIL(error, COLLTUNE_ERR_INPUT,
+                      "this is a parameter file that names no rules file. A tuning of UCC has "
+                      "none; colltune verify checks it")
+            : COLLTUNE_OK;
     ct_settings_free(&settings);
     return status;
 }
