@@ -106,6 +106,15 @@ static int64_t cell_of(const colltune_call *call, axis along)
                : (int64_t)floor(log2(fmax(1, (double)call->bytes)) / log2(CT_GRID_STEP));
 }
 
+/* Races that have begun are not given up for a slightly better prospect. */
+static double head_start(const ct_comparison *c, ct_cover_standard standard)
+{
+    if (c->pairs == 0)
+        return 0;
+    return standard == CT_COVER_NEAREST_TO_PROOF && c->gain > CT_TOLERABLE_GAIN ? -2 * PLAIN_LOSS
+                                                                                : CT_CLEAR_GAIN;
+}
+
 /* Fills in the outlook of `trial`. Returns false if its candidate falls short of the standard. */
 static bool assess(const ct_cover *cover, axis along, ct_cover_standard standard, cell *trial)
 {
@@ -122,8 +131,7 @@ static bool assess(const ct_cover *cover, axis along, ct_cover_standard standard
             gain < (standard == CT_COVER_PREDICTED ? CT_TOLERABLE_GAIN : PLAIN_LOSS))
             return false;
         trial->gain += gain;
-        /* A race that has begun is not given up for a slightly better prospect. */
-        trial->score += gain + (c->pairs > 0 ? CT_CLEAR_GAIN : 0);
+        trial->score += gain + head_start(c, standard);
         trial->gains_clearly |=
             standard == CT_COVER_PROVED ? has_proved_gain(proofs, c) : gain > CT_CLEAR_GAIN;
     }

@@ -16,8 +16,8 @@
  */
 static const double SAME_PULSE = 1.5;
 
-/* The calls behind one side's median, and the races that a call usually needs to be decided. */
-enum { MOST_ROUNDS = 5, USUAL_RACES = 2 * CT_LEAST_RACES };
+/* That a call usually needs to be decided. */
+enum { USUAL_RACES = 2 * CT_LEAST_RACES };
 
 enum { UNTUNED, TUNED, SIDES };
 
@@ -74,12 +74,27 @@ static colltune_status test_rules(racing *r, colltune_collective collective,
     return status;
 }
 
+static bool has_due_calls(const racing *r, const ct_cover *cover, const ct_ruleset *rules)
+{
+    for (const colltune_call *call = cover->calls.items;
+         call < cover->calls.items + cover->calls.count; call++)
+        if (is_due(r, call, &ct_ruleset_lookup(rules, call)->choice, false))
+            return true;
+    return false;
+}
+
+/* Nothing ships until one cover is proved, so a better one is looked for only after that. */
 static colltune_status propose(racing *r, colltune_collective collective, ct_ruleset *rules,
                                colltune_error *error)
 {
     for (bool safe = false; !safe;) {
         ct_ruleset_clear(rules);
-        *rules = ct_cover_rules(&r->covers[collective], CT_COVER_WORTH_A_RACE);
+        const ct_cover *cover = &r->covers[collective];
+        *rules = ct_cover_rules(cover, CT_COVER_NEAREST_TO_PROOF);
+        if (!has_due_calls(r, cover, rules)) {
+            ct_ruleset_clear(rules);
+            *rules = ct_cover_rules(cover, CT_COVER_WORTH_A_RACE);
+        }
         CT_TRY(test_rules(r, collective, rules, &safe, error));
     }
     return COLLTUNE_OK;
@@ -101,7 +116,6 @@ static void enter(racing *r, colltune_collective collective, const ct_ruleset *r
         double time_s = exp(cover->default_times[i]);
         entry e = {.sampling = {*call, *choice, time_s, time_s}};
         e.step = ct_paired_step(t->site, t->cluster, &e.sampling);
-        e.step.rounds = (int)fmin(e.step.rounds, MOST_ROUNDS);
         int races = verifying ? CT_LEAST_RACES - r->races
                               : USUAL_RACES - ct_proofs_find(&t->site->proofs, call, choice)->pairs;
         price_s += fmax(1, races) * ct_cluster_paired_price_s(t->cluster, &e.step);
