@@ -72,7 +72,7 @@ bool ct_mpi_tolerates_faults(void)
         PMPI_T_cvar_read(handle, &enabled);
         PMPI_T_cvar_handle_free(&handle);
     }
-    PMPI_T_finalize();
+    /* MPI_T stays open. Closing it frees variables that MVAPICH 4.1 goes on reading. */
 #endif
     return enabled;
 }

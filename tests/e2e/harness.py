@@ -151,7 +151,8 @@ class Case(unittest.TestCase):
 
 def installed_mpi(cache=[]):
     if not cache:
-        cache.append(KIN + "-" + re.search(r"\d+\.\d[\d.]*", run(MPIRUN, "--version").stdout).group())
+        said = run(BIN / "mpichversion" if KIN == "mvapich" else MPIRUN, "--version").stdout
+        cache.append(KIN + "-" + re.search(r"\d+\.\d[\d.]*", said).group())
     return cache[0]
 
 

@@ -7,13 +7,14 @@ import tempfile
 import unittest
 
 import test_mpich
-from harness import MPICH, PROGRAMS, Case, installed_mpi, mpirun, run
+from harness import KIN, PROGRAMS, Case, installed_mpi, mpirun, run
 from test_installing import MODULES, snapshot
 
 LIBRARY = pathlib.Path(re.search(r"libmpi\S* => (\S+)", run("ldd", PROGRAMS / "caller").stdout)[1])
 
 
-@unittest.skipUnless(MPICH and MODULES.exists(), "needs a build for MPICH, and environment-modules")
+@unittest.skipUnless(KIN in ("mpich", "mvapich") and MODULES.exists(),
+                     "needs a build for MPICH or MVAPICH, and environment-modules")
 class InstallingMpich(Case):
     def sent(self, steps, *options):
         shell = ["bash", "-c", f'. {MODULES} && module use "$0" && {steps} && exec "$@"', self.scratch / "modules"]
@@ -40,8 +41,8 @@ class InstallingMpich(Case):
         for folder in "bin", "etc":
             (prefix / folder).mkdir()
         (prefix / "bin/mpichversion").write_text(
-            f"#!/bin/sh\necho MPICH Version: {installed_mpi().split('-')[1]}\n"
-            f"echo MPICH configure: --with-configfile={prefix}/etc/mpich.conf\n")
+            f"#!/bin/sh\necho {KIN.upper()} Version: {installed_mpi().split('-')[1]}\n"
+            f"echo {KIN.upper()} configure: --with-configfile={prefix}/etc/mpich.conf\n")
         (prefix / "bin/mpichversion").chmod(0o755)
         return prefix, ("-wdir", prefix, "-x", f"LD_LIBRARY_PATH={LIBRARY.parent}",
                         "-x", f"LD_PRELOAD={os.environ['LD_PRELOAD']}:{prefix / LIBRARY.name}")

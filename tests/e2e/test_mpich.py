@@ -10,7 +10,7 @@ import tempfile
 import unittest
 
 from battery import Battery
-from harness import AWKWARD, KIN, MPICH, PROGRAMS, THOROUGH, Case, Site, installed_mpi, mpirun, run
+from harness import AWKWARD, KIN, PROGRAMS, THOROUGH, Case, Site, installed_mpi, mpirun, run
 
 SIZES = [8 * 4 ** k for k in range(7)]
 OWN_NODES = {"MPIR_CVAR_NOLOCAL": "1"}
@@ -42,7 +42,7 @@ def winning(winners, layouts, sizes=SIZES, least=0):
         yield collective, name, *layout, size, (10 if size >= least else 300) * time
 
 
-@unittest.skipUnless(MPICH, "needs a build for MPICH")
+@unittest.skipUnless(KIN in ("mpich", "mvapich"), "needs a build for MPICH or MVAPICH")
 class Mpich(Case):
     @classmethod
     def setUpClass(cls):

@@ -8,7 +8,7 @@
 #include <math.h>
 
 /* Timings of different launches can differ by this much in log time for no reason, so only a
- * greater loss rules a choice out before it has had its races. */
+ * greater loss ends a choice's races early. */
 static const double PLAIN_LOSS = -0.4;
 
 /* From this many pairs on, the models have no say. */
@@ -127,10 +127,9 @@ static bool assess(const ct_cover *cover, axis along, ct_cover_standard standard
         if (is_refuted(c) || (standard == CT_COVER_PROVED && !is_cleared(c)))
             return false;
         double gain = expected_gain(cover, i, trial->candidate, c);
-        if (!is_cleared(c) &&
-            gain < (standard == CT_COVER_PREDICTED ? CT_TOLERABLE_GAIN : PLAIN_LOSS))
+        if (standard == CT_COVER_PREDICTED && !is_cleared(c) && gain < CT_TOLERABLE_GAIN)
             return false;
-        trial->gain += gain;
+        trial->gain += c->pairs > 0 ? gain : fmax(gain, PLAIN_LOSS);
         trial->score += gain + head_start(c, standard);
         trial->gains_clearly |=
             standard == CT_COVER_PROVED ? has_proved_gain(proofs, c) : gain > CT_CLEAR_GAIN;
@@ -229,7 +228,8 @@ static void try_axis(const ct_cover *cover, axis along, ct_cover_standard standa
 ct_ruleset ct_cover_rules(const ct_cover *cover, ct_cover_standard standard)
 {
     ct_ruleset best = {0};
-    double best_gain = CT_LEAST_GAIN * (double)cover->calls.count;
+    bool ships = standard == CT_COVER_PROVED || standard == CT_COVER_PREDICTED;
+    double best_gain = (ships ? CT_LEAST_GAIN : -CT_CLEAR_GAIN) * (double)cover->calls.count;
     if (!cover->candidates->sizings[COLLTUNE_TARGET_LIBRARY].one_rule)
         try_axis(cover, BY_SIZE, standard, &best, &best_gain);
     try_axis(cover, BY_RANKS, standard, &best, &best_gain);

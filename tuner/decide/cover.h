@@ -12,7 +12,7 @@ enum { CT_LEAST_RACES = 5, CT_MOST_RACES = 15 };
 typedef enum {
     CT_COVER_WORTH_A_RACE,
     CT_COVER_NEAREST_TO_PROOF, /* of those; it keeps each choice whose races are going well */
-    CT_COVER_PREDICTED, /* by the models, for timings that no calibration has followed */
+    CT_COVER_PREDICTED,        /* by the models, for timings that no calibration has followed */
     CT_COVER_PROVED,
 } ct_cover_standard;
 

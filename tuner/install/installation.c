@@ -136,8 +136,10 @@ static colltune_status check_settings(ct_installation *job, colltune_error *erro
         if (ct_settings_contradict(&job->settings, &others.items[i]))
             REMARK(job, "The line %s=%s stays, but has no effect until uninstall.",
                    others.items[i].name, others.items[i].value);
-    colltune_status status = job->flavour->check_settings(asked->prefix, job->place.path, &others,
-                                                          &job->settings, error);
+    colltune_status status = job->flavour->check_settings
+                                 ? job->flavour->check_settings(asked->prefix, job->place.path,
+                                                                &others, &job->settings, error)
+                                 : COLLTUNE_OK;
     ct_settings_free(&others);
     return status;
 }

@@ -32,7 +32,7 @@ struct ct_flavour {
     colltune_status (*check_build)(const char *prefix, const char *build, colltune_error *error);
 
     /* Fails if the MPI would not follow all of `ours`, since the tuning would then not be the one
-     * that was verified. They come after `others` in the file `path`. */
+     * that was verified. They come after `others` in the file `path`. May be NULL. */
     colltune_status (*check_settings)(const char *prefix, const char *path,
                                       const ct_settings *others, const ct_settings *ours,
                                       colltune_error *error);

@@ -25,7 +25,7 @@ static const double MOST_LAUNCH_SHARE = 0.35;
 /* Where the MPI takes its algorithms at launch, they come last, with this share of the budget.
  * Their screening gets this share of that, and the races the rest. */
 static const double RELAUNCHING_SHARE = 0.5;
-static const double SCREENING_SHARE = 0.3;
+static const double SCREENING_SHARE = 0.35;
 enum { LEAST_RELAUNCHES = 3 * CT_LEAST_RACES };
 
 /* The first rounds keep to the calls that count most, so that those are the first to be proved.

@@ -113,7 +113,8 @@ static double distance(const colltune_call *call, const ct_calls *others)
     return exp(least);
 }
 
-/* A checkpoint cannot speak for a size that lies nearer to one at which the choice has done harm. */
+/* A checkpoint cannot speak for a size that lies as near to one at which the choice has done harm.
+ */
 static void add_ends_near_harm(const nominator *n, const ct_calls *lattice, ct_calls *chosen)
 {
     ct_calls harmed = {0};
@@ -125,7 +126,7 @@ static void add_ends_near_harm(const nominator *n, const ct_calls *lattice, ct_c
     }
     for (int last = 0; harmed.count > 0 && chosen->count > 0 && last < 2; last++) {
         const colltune_call *end = &lattice->items[last ? lattice->count - 1 : 0];
-        if (distance(end, &harmed) < distance(end, chosen))
+        if (distance(end, &harmed) <= distance(end, chosen))
             CT_APPEND(*chosen, *end);
     }
     free(harmed.items);

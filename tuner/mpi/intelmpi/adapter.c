@@ -77,26 +77,12 @@ static colltune_status find_site_file(const char *prefix, char **path, colltune_
                    mpi);
 }
 
-/* A module has no lines but colltune's. */
-static colltune_status check_settings(const char *prefix, const char *path,
-                                      const ct_settings *others, const ct_settings *ours,
-                                      colltune_error *error)
-{
-    (void)prefix;
-    (void)path;
-    (void)others;
-    (void)ours;
-    (void)error;
-    return COLLTUNE_OK;
-}
-
 static const ct_flavour FLAVOUR = {
     .name = "intelmpi",
     .program = "mpiexec.hydra",
     .version_label = "Intel(R) MPI Library for Linux* OS, Version",
     .variable_prefix = "",
     .find_site_file = find_site_file,
-    .check_settings = check_settings,
 };
 
 static const ct_known_hazard HAZARDS[] = {
