@@ -65,6 +65,16 @@ size_t ct_records_count_timings(const ct_records *records)
            records->links.count + records->excluded.count;
 }
 
+unsigned ct_records_timed_collectives(const ct_records *records)
+{
+    unsigned timed = 0;
+    for (size_t i = 0; i < records->measurements.count; i++)
+        timed |= 1U << records->measurements.items[i].call.collective;
+    for (size_t i = 0; i < records->pairs.count; i++)
+        timed |= 1U << records->pairs.items[i].call.collective;
+    return timed;
+}
+
 /* Further pairs of ranks would compete for the link, which only the shared gap is meant to show. */
 static bool is_usual_layout(ct_quantity quantity, colltune_layout layout)
 {

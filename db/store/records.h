@@ -130,6 +130,9 @@ void ct_records_free(ct_records *records);
 /* Measurements, benchmarks' timings, links and excluded timings. */
 size_t ct_records_count_timings(const ct_records *records);
 
+/* The set of those with a measurement or a pair. */
+unsigned ct_records_timed_collectives(const ct_records *records);
+
 /* Adds a timing to the measurements or the links if a calibration could have taken it, and to the
  * excluded timings otherwise. Its probe is a known name. */
 void ct_records_file(ct_records *records, const ct_excluded_timing *timing);

@@ -64,17 +64,6 @@ static colltune_status search_recording(calibration *c, colltune_error *error)
     return status;
 }
 
-static bool has_timed_any(const ct_records *records, unsigned collectives)
-{
-    for (size_t i = 0; i < records->measurements.count; i++)
-        if (collectives >> records->measurements.items[i].call.collective & 1)
-            return true;
-    for (size_t i = 0; i < records->pairs.count; i++)
-        if (collectives >> records->pairs.items[i].call.collective & 1)
-            return true;
-    return false;
-}
-
 static colltune_status measure_live(calibration *c, colltune_error *error)
 {
     const ct_options *options = c->options;
@@ -87,7 +76,7 @@ static colltune_status measure_live(calibration *c, colltune_error *error)
     if (status != COLLTUNE_OK)
         ct_salvage(c->site, options->assumptions, options->max_nodes, earlier_pairs);
     CT_TRY(status);
-    if (has_timed_any(&c->site->records, options->collectives))
+    if (ct_records_timed_collectives(&c->site->records) & options->collectives)
         return COLLTUNE_OK;
     return c->settled
                ? CT_FAIL(
@@ -124,10 +113,12 @@ static colltune_status calibrate(calibration *c, colltune_error *error)
     CT_TRY(ct_site_open(options->directory, options->dry_run ? CT_SCRATCH : CT_CREATE, c->site,
                         error));
     CT_TRY(ct_site_load_application(c->site, options->workload, options->assumptions, error));
-    /* "all" takes in a non-blocking collective only where the input shows a need for it. */
-    if (options->collectives == CT_BLOCKING_COLLECTIVES &&
-        (options->workload || options->recording))
-        c->options->collectives = CT_ALL_COLLECTIVES;
+    /* "all" takes in a non-blocking collective only where the input or the store shows a need for
+     * it. */
+    if (options->collectives == CT_BLOCKING_COLLECTIVES)
+        c->options->collectives |= options->workload || options->recording
+                                       ? CT_ALL_COLLECTIVES
+                                       : ct_records_timed_collectives(&c->site->records);
     c->options->collectives &= ct_application_collectives(&c->site->application);
     CT_TRY(options->recording ? ct_recording_open(options, c->site, &c->source, error)
                               : open_live(c, error));
@@ -138,7 +129,7 @@ static colltune_status calibrate(calibration *c, colltune_error *error)
         return COLLTUNE_OK;
     }
     CT_TRY(options->recording ? search_recording(c, error) : measure_live(c, error));
-    if (!has_timed_any(&c->site->records, options->collectives))
+    if (!(ct_records_timed_collectives(&c->site->records) & options->collectives))
         return CT_FAIL(error, COLLTUNE_ERR_RUN,
                        "no collective was timed: the budget buys no row of the recording");
     ct_source_close(c->source);

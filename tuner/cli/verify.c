@@ -194,11 +194,12 @@ static colltune_status verify(verification *v, colltune_error *error)
     CT_TRY(test_rules(v, error));
     v->source = ct_live_open(&v->cluster, &v->probe, site);
     const colltune_table *table = v->table;
+    unsigned collectives = CT_BLOCKING_COLLECTIVES | ct_records_timed_collectives(&site->records);
     ct_campaign campaign = {site,
                             &v->cluster,
                             &v->probe,
                             v->source,
-                            ct_application_collectives(&site->application),
+                            collectives & ct_application_collectives(&site->application),
                             table->assumptions,
                             .verified = table};
     colltune_status status = ct_campaign_run(&campaign, error);
