@@ -13,8 +13,8 @@ _colltune() {
     *:--method:*) choices='clock slowest root' ;;
     *:--target:*) choices='library selector' ;;
     *:--collectives:*)
-        choices='allgather allgatherv allreduce alltoall alltoallv barrier bcast exscan gather gatherv
-            reduce reduce_scatter reduce_scatter_block scan scatter scatterv'
+        choices=$(echo all nonblocking {,i}{allgather,allgatherv,allreduce,alltoall,alltoallv,barrier,bcast} \
+            {,i}{exscan,gather,gatherv,reduce,reduce_scatter,reduce_scatter_block,scan,scatter,scatterv})
         ;;
     *:-*) choices=$("$1" "${COMP_WORDS[1]}" --help 2>/dev/null | sed -n 's/^  \(--[a-z-]*\).*/\1/p') ;;
     esac

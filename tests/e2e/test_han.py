@@ -60,6 +60,9 @@ class Han(Case):
                          "allreduce:6:8192").stderr
         self.assertRegex(log, "allreduce size:8192 algorithm:2 simple")
         self.assertRegex(log, "allreduce size:512 algorithm:0")
+        verified = run(*HOSTS, COLLTUNE, "verify", "--dir", self.site.dir, "--budget", "5s", "--", MPIRUN, *context(6),
+                       status=None)
+        self.assertNotIn("holds no tuning files", verified.stderr)
 
         for winner in "han_simple", "han_bypassed":
             self.rig_anew({**{name: (winner, 0) for name in ("bcast", "reduce", "allreduce")},

@@ -50,7 +50,7 @@ class Install(Case):
         for user in "user", "made/user":
             self.assertEqual(run(self.scratch / user, self.site.dir / "table.json").stdout, "binomial\n")
         for name, public in (("libcolltune", "colltune_"),
-                             ("libcolltune_mpi", "(?i)o?mpi_|colltune_|__asan_default_options$")):
+                             ("libcolltune_mpi", "(?i)o?mpix?_|colltune_|__asan_default_options$")):
             exported = run("nm", "-D", "--defined-only", "-j", prefix / f"lib/{name}.so").stdout.split()
             self.assertEqual([symbol for symbol in exported if not re.match(public, symbol)], [])
             self.assertRegex(run("objdump", "-p", prefix / f"lib/{name}.so").stdout, f"SONAME +{name}.so.0")
@@ -93,4 +93,5 @@ class Completion(Case):
         self.assertIn("mpirun", self.offered("run", "--", "mpir"))
         known = re.findall(r"\w+", self.site.run("calibrate", "--collectives", "gossip", status=2).stderr)
         offered = self.offered("calibrate", "--collectives", "")
-        self.assertEqual(sorted(offered), sorted(known[known.index("allgather"):known.index("See")]))
+        blocking = known[known.index("allgather"):known.index("and")]
+        self.assertCountEqual(offered, ["all", "nonblocking", *blocking, *("i" + name for name in blocking)])

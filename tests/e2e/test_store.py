@@ -151,7 +151,7 @@ class WithoutLocks(StoreCase, DashboardCase):
         self.site.run("install", "--yes", "--module", module)
         self.assertTrue(module.exists())
         self.site.run("uninstall", "--yes", "--module", module)
-        self.assertFalse(module.exists())
+        self.assertIn("has been uninstalled", module.read_text())
 
     def test_nfs_without_lockd_works_too(self):
         os.environ["LOCK_ERRNO"] = str(errno.ENOLCK)
