@@ -102,17 +102,18 @@ static bool is_launch(const log_line *line)
                            strncmp(line->words[i].text, "IMB-", 4) == 0;
     return names_benchmark &&
            mentions(line, "mpirun mpiexec mpiexec.hydra mpirun.mpich mpiexec.mpich mpirun.openmpi "
-                          "orterun prterun srun jsrun aprun ");
+                          "orterun prterun srun jsrun aprun ibrun mpirun_rsh mpiexec_mpt ");
 }
 
 static int *launch_count(ct_launch *launch, const char *option, bool is_srun)
 {
     if (strcmp(option, "N") == 0)
         return is_srun ? &launch->layout.nodes : &launch->layout.ppn;
-    return is_among(option, "n np ntasks ")                    ? &launch->ranks
-           : is_among(option, "nodes ")                        ? &launch->layout.nodes
-           : is_among(option, "ppn npernode ntasks-per-node ") ? &launch->layout.ppn
-                                                               : NULL;
+    if (is_among(option, "ppn npernode perhost ntasks-per-node tasks-per-node "))
+        return &launch->layout.ppn;
+    return is_among(option, "n np ntasks ") ? &launch->ranks
+           : is_among(option, "nodes ")     ? &launch->layout.nodes
+                                            : NULL;
 }
 
 /* jsrun's -n counts sets of resources, and not ranks. */
@@ -126,24 +127,31 @@ static ct_launch launch_of(const log_line *line)
         char letter[] = {*w->text, '\0'};
         int *number =
             w->is_option ? launch_count(&launch, is_joined ? letter : w->text, is_srun) : NULL;
+        if (strcmp(w->text, "ppr") == 0 && strcmp(w[2].text, "node") == 0)
+            number = &launch.layout.ppn;
         if (number)
             ct_parse_int(is_joined ? w->text + 1 : w[1].text, 1, CT_MAX_RANKS, number, NULL);
     }
     return launch;
 }
 
-static void begin_launch(ct_log_settings *s, const log_line *line)
+static void rescope(ct_log_settings *s, ct_setting_scope ended, ct_setting_scope next)
 {
-    s->launch = launch_of(line);
     for (int collective = 0; collective < ANY; collective++) {
         for (ct_log_setting *each = s->set[collective];
              each < s->set[collective] + CT_SETTING_COUNT; each++) {
-            if (each->scope == CT_FOR_THIS_LAUNCH)
+            if (each->scope == ended)
                 *each = (ct_log_setting){0};
-            else if (each->scope == CT_FOR_NEXT_LAUNCH)
-                each->scope = CT_FOR_THIS_LAUNCH;
+            else if (each->scope == next)
+                each->scope = ended;
         }
     }
+}
+
+/* As in "[0] MPI startup(): I_MPI_ADJUST_ALLREDUCE=3". */
+static bool is_of_startup(const log_line *line)
+{
+    return mentions(line, "MPI ") && mentions(line, "startup ");
 }
 
 /* The variables that force an algorithm have a collective's name in their middle. */
@@ -184,6 +192,8 @@ static bool find_variable(const char *name, colltune_collective *collective, ct_
 /* A shell traces "NAME=VALUE mpirun" as two lines, and the first is not an export. */
 static ct_setting_scope scope_of(const log_line *line, const ct_log_setting *old)
 {
+    if (is_of_startup(line))
+        return CT_FOR_THIS_STARTUP;
     bool is_exported =
         mentions(line, "export setenv ") || (old->line && old->scope == CT_UNTIL_CHANGED);
     return is_launch(line)                   ? CT_FOR_THIS_LAUNCH
@@ -203,9 +213,15 @@ static bool read_variables(ct_log_settings *s, const log_line *line)
         found = true;
         ct_log_setting *setting = &s->set[collective][kind];
         const char *value = w[1].text;
-        if (mentions(line, "unset unsetenv ") || (w->end == '=' && !*value))
+        bool unsets = mentions(line, "unset unsetenv ") || (w->end == '=' && !*value);
+        bool sets =
+            !unsets && (is_algorithm(s, value) || (w->end == '=' && ct_name_is_plain(value)));
+        /* An echo only told of this variable, so it must not outlast it. */
+        if (sets || (unsets && setting->line))
+            snprintf(s->set[ANY][kind].value, COLLTUNE_NAME_SIZE, "0");
+        if (unsets)
             *setting = (ct_log_setting){0};
-        else if (is_algorithm(s, value) || (w->end == '=' && ct_name_is_plain(value)))
+        if (sets)
             /* Intel MPI's 3:0-1024 forces an algorithm only for some sizes. */
             assign(setting, line, scope_of(line, setting), w[1].end == ':' ? UNREADABLE : value);
     }
@@ -282,12 +298,20 @@ static void read_echo(ct_log_settings *s, const log_line *line)
 
 void ct_log_settings_read(ct_log_settings *settings, char *text, size_t line)
 {
+    settings->in_script |= strncmp(text, "#!", 2) == 0;
+    bool is_commented_out = settings->in_script && *text == '#';
     log_line words;
     words.number = line;
     split(text, &words);
+    if (is_commented_out && (is_launch(&words) || mentions(&words, "export setenv ")))
+        return;
     bool launches = is_launch(&words);
-    if (launches)
-        begin_launch(settings, &words);
+    if (launches) {
+        settings->launch = launch_of(&words);
+        rescope(settings, CT_FOR_THIS_LAUNCH, CT_FOR_NEXT_LAUNCH);
+    }
+    if (is_of_startup(&words) && mentions(&words, "Intel ") && mentions(&words, "Version "))
+        rescope(settings, CT_FOR_THIS_STARTUP, CT_FOR_THIS_STARTUP);
     if (!read_variables(settings, &words) && !launches)
         read_echo(settings, &words);
 }
@@ -317,6 +341,7 @@ colltune_status ct_log_settings_choice(ct_log_settings *settings, colltune_colle
                                        colltune_choice *choice, colltune_error *error)
 {
     const ct_log_setting *algorithm = latest(settings, collective, CT_SET_ALGORITHM);
+    settings->in_script = false;
     *choice = settings->hints->choice;
     if (algorithm->line ? means_default(algorithm->value) : !choice->algorithm[0]) {
         *choice = ct_choice_named(CT_DEFAULT);

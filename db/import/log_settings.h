@@ -13,7 +13,12 @@ typedef enum {
     CT_SETTING_COUNT
 } ct_setting_kind;
 
-typedef enum { CT_UNTIL_CHANGED, CT_FOR_NEXT_LAUNCH, CT_FOR_THIS_LAUNCH } ct_setting_scope;
+typedef enum {
+    CT_UNTIL_CHANGED,
+    CT_FOR_NEXT_LAUNCH,
+    CT_FOR_THIS_LAUNCH,
+    CT_FOR_THIS_STARTUP, /* Intel MPI has listed it, as it does with I_MPI_DEBUG */
+} ct_setting_scope;
 
 typedef struct {
     size_t line; /* 0 if it is not set */
@@ -28,6 +33,7 @@ typedef struct {
     size_t used_echo;           /* the line of the last such echo that a table has taken, */
     colltune_collective echoed; /* and that table's collective */
     ct_launch launch;
+    bool in_script; /* the job has printed its own, and no table has come since */
 } ct_log_settings;
 
 /* Cuts up `text`. */

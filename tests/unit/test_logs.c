@@ -182,6 +182,20 @@ static const char *const LOGS[][2] = {
      "+ srun osu_allreduce\n" ALLREDUCE
      "+ unset OMPI_MCA_coll_tuned_allreduce_algorithm\n" ALLREDUCE,
      "allreduce 4 2x4 1024:10; " DEFAULT "1024:10"},
+    {"algorithm 4\n+ mpirun --mca coll_tuned_allreduce_algorithm 4 osu_allreduce\n" ALLREDUCE
+     "+ mpirun osu_allreduce\n" ALLREDUCE "+ mpirun osu_reduce\n" OSU("Reduce") ROW_1,
+     "allreduce 4 2x4 1024:10; " DEFAULT "1024:10; reduce default 2x4 1024:10"},
+    {"+ export I_MPI_ADJUST_ALLREDUCE=4\nalgorithm 4\n" ALLREDUCE
+     "+ unset I_MPI_ADJUST_ALLREDUCE\n" ALLREDUCE "algorithm 5\n" ALLREDUCE,
+     "allreduce 4 2x4 1024:10; " DEFAULT "1024:10; allreduce 5 2x4 1024:10"},
+    {"[0] MPI startup(): Intel(R) MPI Library, Version 2021.17\n"
+     "[0] MPI startup(): I_MPI_ADJUST_ALLREDUCE=3\n" ALLREDUCE
+     "[0] MPI startup(): Intel(R) MPI Library, Version 2021.17\n" ALLREDUCE,
+     "allreduce 3 2x4 1024:10; " DEFAULT "1024:10"},
+    {"#!/bin/sh\n# export I_MPI_ADJUST_ALLREDUCE=3\nmpirun osu_allreduce\n"
+     "#mpirun -genv I_MPI_ADJUST_ALLREDUCE 4 osu_allreduce\n" ALLREDUCE
+     "# mpirun -genv I_MPI_ADJUST_ALLREDUCE 5 osu_allreduce\n" ALLREDUCE,
+     DEFAULT "1024:10; allreduce 5 2x4 1024:10"},
     {"MPIR_CVAR_ALLREDUCE_INTRA_ALGORITHM=smp\n" ALLREDUCE, "allreduce smp 2x4 1024:10"},
     {"I_MPI_ADJUST_ALLREDUCE=3:0-1024;4\n" ALLREDUCE, " (for all sizes"},
     {"mpirun --mca coll_tuned_allreduce_algorithm $alg osu_allreduce\nhash algorithm: sha256\nNCCL INFO Algo 1\n"
@@ -198,6 +212,9 @@ START_TEST(commands_give_the_layout_that_the_options_leave_open)
 {
     expect("srun -N 2 --ntasks-per-node=4 osu_allreduce\n" ALLREDUCE
            "mpirun -np 6 -N 2 osu_allreduce\n" ALLREDUCE,
+           (colltune_layout){0}, DEFAULT "1024:10; allreduce default 3x2 1024:10");
+    expect("srun -N 2 --tasks-per-node=4 osu_allreduce\n" ALLREDUCE
+           "mpirun -np 6 --map-by ppr:2:node:pe=4 osu_allreduce\n" ALLREDUCE,
            (colltune_layout){0}, DEFAULT "1024:10; allreduce default 3x2 1024:10");
 }
 
