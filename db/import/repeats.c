@@ -167,16 +167,16 @@ void ct_drop_repeats(ct_import_file *files, int count, const ct_records *known)
     ct_records_free(&t.distinct);
 }
 
-bool ct_times_a_call_twice(const ct_records *log)
+bool ct_times_a_call_twice(const ct_records *file)
 {
     ct_records calls = {0};
-    add_exported(&calls, log, (ct_common_ground){0});
+    add_exported(&calls, file, (ct_common_ground){0});
     for (size_t i = 0; i < calls.measurements.count; i++)
         calls.measurements.items[i].time_s = 0;
     for (size_t i = 0; i < calls.links.count; i++)
         calls.links.items[i].time_s = 0;
     keep_distinct(&calls);
-    bool twice = ct_records_count_timings(&calls) < ct_records_count_timings(log);
+    bool twice = ct_records_count_timings(&calls) < ct_records_count_timings(file);
     ct_records_free(&calls);
     return twice;
 }

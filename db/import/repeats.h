@@ -11,7 +11,7 @@
  * a lesser overlap stays. */
 void ct_drop_repeats(ct_import_file *files, int count, const ct_records *known);
 
-/* Whether a log times some call, with one choice, more than once. */
-bool ct_times_a_call_twice(const ct_records *log);
+/* Whether a file times some call, with one choice, more than once. */
+bool ct_times_a_call_twice(const ct_records *file);
 
 #endif

@@ -102,6 +102,10 @@ class Algorithms(Importing):
         self.assertIn("--algorithm says ring", self.notes)
         self.assertRegex(self.add(osu(TIMES) + osu({1024: 90})), "count as repeats.*algorithm ring")
 
+    def test_what_a_log_was_taken_to_force_is_said(self):
+        self.assertIn("say that it timed allreduce by Fast\n", self.add("ALGO = Fast\n" + osu(TIMES)))
+        self.assertEqual(self.add(osu(TIMES)), "")
+
 
 class Growth(Importing):
     def test_a_log_cut_anywhere_adds_each_row_once(self):
@@ -155,6 +159,10 @@ class OwnColumns(Importing):
         words = ("--columns", "collective=op,kib=Size, KiB,time_ms=Time", "--algorithm", "binomial", "--segment", "1K")
         self.assertEqual(self.read(text, "bytes", "segment", words=words), [(512, 1024, 2.5), (4096, 1024, 1500)])
         self.site.run("tune", *ASSUME_ALL)
+
+    def test_rows_that_only_an_unread_column_tells_apart_are_named(self):
+        text = "MessageSize,Latency,Buffer\n4,12,host\n4,130,cuda\n"
+        self.assertIn("name it with --columns", self.add(text, *OWN_COLUMNS, "--algorithm", "default"))
 
     def test_a_slip_is_named(self):
         for words, status, cause in [(("--columns", "Latency=time_us"), 2, "is not as in bytes=HEADING"),

@@ -105,6 +105,46 @@ static colltune_status read_files(importer *im, colltune_error *error)
     return COLLTUNE_OK;
 }
 
+/* What a log's free text was taken to say must not go unseen. */
+static void name_forced_algorithms(const ct_import_file *log)
+{
+    ct_measurements forced = {0};
+    for (size_t i = 0; i < log->records.benchmarked.count; i++) {
+        const ct_measurement *m = &log->records.benchmarked.items[i].timing;
+        if (!ct_choice_is_default(&m->choice))
+            CT_APPEND(forced, (ct_measurement){.call.collective = m->call.collective,
+                                               .choice = ct_choice_named(m->choice.algorithm)});
+    }
+    CT_SORT_UNIQUE(forced, ct_order_measurements);
+    char *names = NULL;
+    FILE *out = ct_text_stream(&names);
+    for (size_t i = 0; i < forced.count; i++)
+        fprintf(out, "%s%s by %s", i ? ", " : "",
+                ct_collectives[forced.items[i].call.collective].name,
+                forced.items[i].choice.algorithm);
+    fclose(out);
+    if (forced.count > 0)
+        ct_note("%s: the lines between its tables say that it timed %s", log->name, names);
+    free(names);
+    free(forced.items);
+}
+
+static void note_doubts(const ct_options *options, const ct_import_file *file)
+{
+    if (file->is_log && !options->algorithm)
+        name_forced_algorithms(file);
+    if (file->is_log && ct_times_a_call_twice(&file->records))
+        ct_note("%s: several tables time the same call, and count as repeats. If they differ in "
+                "algorithm, put a line such as \"algorithm ring\" before each; if in layout, split "
+                "the file. Then import into a new --dir",
+                file->name);
+    if (!file->is_log && asked.headings.count > 0 && ct_times_a_call_twice(&file->records))
+        ct_note("%s: several rows time the same call, and count as repeats. If another column "
+                "tells them apart, name it with --columns or split the file. Then import into a "
+                "new --dir",
+                file->name);
+}
+
 /* Leaves in each file what the store can take. */
 static colltune_status sift_files(importer *im, colltune_error *error)
 {
@@ -124,12 +164,7 @@ static colltune_status sift_files(importer *im, colltune_error *error)
         CT_TRY(require_timings(&im->files[i], error));
     for (ct_import_file *file = im->files; file < im->files + im->count; file++) {
         name_omissions(file);
-        if (file->is_log && ct_times_a_call_twice(&file->records))
-            ct_note(
-                "%s: several tables time the same call, and count as repeats. If they differ in "
-                "algorithm, put a line such as \"algorithm ring\" before each; if in layout, split "
-                "the file. Then import into a new --dir",
-                file->name);
+        note_doubts(im->options, file);
     }
     return COLLTUNE_OK;
 }
@@ -191,7 +226,10 @@ static void print_notes(const ct_site *site, const ct_records *batch)
     if (batch->excluded.count > 0)
         ct_note("timings that are imported too, but that no decision rests on: %zu",
                 batch->excluded.count);
-    if (!*site->adapter->name)
+    if (!*site->adapter->name && *ct_adapter_for_mpi(batch->mpi)->name)
+        ct_note("these timings give a table, but a tuning file for %s needs colltune calibrate",
+                batch->mpi);
+    else if (!*site->adapter->name)
         ct_note("an MPI called \"%s\" gets a table but no tuning file; for that, start a new --dir "
                 "with a name such as --mpi openmpi-4.1.6",
                 batch->mpi);
