@@ -73,6 +73,10 @@ class LikeWithLike(Importing):
             self.site.run("tune")
             self.assertEqual(self.site.choice("bcast", 2, 4, 2048), choice)
             self.assertEqual(len(self.stored()), 6)
+            exported = self.site.json("export")
+            unused = [(row["rank_statistic"], row["datatype"], row["time_us"]) for row in exported["incomparable"]]
+            self.assertEqual(unused, [("average", "MPI_INT", time) for _, time in ROWS if choice == "default"])
+            self.assertEqual(len(exported["measurements"]) + len(unused), 6)
 
     def test_a_sum_of_chars_is_not_set_against_an_unknown_datatype(self):
         self.add("allreduce-default.txt")

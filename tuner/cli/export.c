@@ -1,3 +1,5 @@
+#include "db/import/measurement_columns.h"
+#include "db/store/comparable.h"
 #include "probes/openmpi/names.h"
 #include "src/table/ruleset.h"
 #include "tuner/cli/command.h"
@@ -20,6 +22,36 @@ static const ct_option OPTIONS[] = {
     {0},
 };
 
+static cJSON *add_measurement(cJSON *rows, const ct_measurement *m)
+{
+    cJSON *row = ct_json_append_object(rows);
+    ct_json_add_call(row, &m->call);
+    ct_json_add_choice(row, &m->choice);
+    ct_json_add_figure(row, "time_us", 1e6 * m->time_s);
+    ct_json_add_figure(row, "spread", m->spread);
+    return row;
+}
+
+static void add_measurements(cJSON *document, const ct_records *records)
+{
+    cJSON *compared = cJSON_AddArrayToObject(document, "measurements");
+    cJSON *incomparable = cJSON_AddArrayToObject(document, "incomparable");
+    for (size_t i = records->compared_count; i < records->measurements.count; i++)
+        add_measurement(compared, &records->measurements.items[i]);
+    ct_common_ground ground = ct_common_ground_of(records);
+    for (size_t i = 0; i < records->benchmarked.count; i++) {
+        ct_benchmark_timing shown = ct_as_compared(ground, &records->benchmarked.items[i]);
+        const char *why = ct_why_incomparable(ground, &shown);
+        cJSON *row = add_measurement(why ? incomparable : compared, &shown.timing);
+        cJSON_AddStringToObject(row, CT_STATISTIC_COLUMN,
+                                shown.lacks_slowest ? CT_AVERAGE : CT_SLOWEST);
+        if (*shown.datatype)
+            cJSON_AddStringToObject(row, CT_DATATYPE_COLUMN, shown.datatype);
+        if (why)
+            cJSON_AddStringToObject(row, "why", why);
+    }
+}
+
 static void print_json(const ct_records *records)
 {
     cJSON *document = cJSON_CreateObject();
@@ -32,15 +64,7 @@ static void print_json(const ct_records *records)
         ct_json_add_place(row, sample->layout, sample->bytes);
         ct_json_add_figure(row, "time_us", 1e6 * sample->time_s);
     }
-    rows = cJSON_AddArrayToObject(document, "measurements");
-    for (size_t i = 0; i < records->measurements.count; i++) {
-        const ct_measurement *m = &records->measurements.items[i];
-        cJSON *row = ct_json_append_object(rows);
-        ct_json_add_call(row, &m->call);
-        ct_json_add_choice(row, &m->choice);
-        ct_json_add_figure(row, "time_us", 1e6 * m->time_s);
-        ct_json_add_figure(row, "spread", m->spread);
-    }
+    add_measurements(document, records);
     rows = cJSON_AddArrayToObject(document, "asides");
     for (size_t i = 0; i < records->excluded.count; i++) {
         const ct_excluded_timing *timing = &records->excluded.items[i];
