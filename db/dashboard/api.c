@@ -3,6 +3,7 @@
 #include "db/dashboard/listing.h"
 #include "db/dashboard/metrics.h"
 #include "db/dashboard/series.h"
+#include "db/dashboard/upload.h"
 #include "db/result/page.h"
 #include "db/result/result.h"
 #include "src/core/directory.h"
@@ -148,6 +149,32 @@ static ct_reply answer(colltune_status status, int code, cJSON *json, const coll
     return store_failure(error);
 }
 
+static size_t printed_length(const cJSON *json)
+{
+    char *text = ct_json_line(json);
+    size_t length = strlen(text);
+    free(text);
+    return length;
+}
+
+/* Flags of setups that are no longer run can pile up, so the oldest are left out. */
+static void fit_receipt(cJSON *receipt)
+{
+    cJSON *flags = ct_member(receipt, "drift");
+    size_t length = printed_length(receipt);
+    if (length < CT_MAX_RECEIPT_BYTES)
+        return;
+    cJSON_AddTrueToObject(receipt, "more_drift");
+    for (length = printed_length(receipt); length >= CT_MAX_RECEIPT_BYTES;) {
+        cJSON *oldest = flags->child;
+        for (cJSON *each = oldest; each; each = each->next)
+            if (strcmp(ct_member_text(each, "created"), ct_member_text(oldest, "created")) < 0)
+                oldest = each;
+        length -= printed_length(oldest);
+        cJSON_Delete(cJSON_DetachItemViaPointer(flags, oldest));
+    }
+}
+
 static ct_reply add_run(ct_archive *archive, const ct_http_request *request)
 {
     colltune_error error;
@@ -166,6 +193,7 @@ static ct_reply add_run(ct_archive *archive, const ct_http_request *request)
                                      ct_member_text(result, "mpi"), json, &error));
     /* The upload token learns of flags, but reads nothing else. */
     cJSON_DeleteItemFromObject(json, "series");
+    fit_receipt(json);
     cJSON_Delete(result);
     return answer(status, is_new ? 201 : 200, json, &error);
 }

@@ -13,7 +13,7 @@
 #define RUNS_PATH "/api/runs"
 #define MISUSE(error, ...) CT_FAIL(error, COLLTUNE_ERR_USAGE, __VA_ARGS__)
 
-enum { CONNECT_TIMEOUT_S = 10, STALL_TIMEOUT_S = 20, ANSWER_SIZE = 1 << 20 };
+enum { CONNECT_TIMEOUT_S = 10, STALL_TIMEOUT_S = 20 };
 static const double FIRST_PAUSE_S = 0.5;
 
 static bool has_part(CURLU *url, CURLUPart part)
@@ -73,7 +73,7 @@ colltune_status ct_endpoint_locate(ct_endpoint *destination, const char *url, co
 typedef struct {
     CURL *curl;
     char cause[CURL_ERROR_SIZE];
-    char *answer; /* its first ANSWER_SIZE bytes */
+    char answer[CT_MAX_RECEIPT_BYTES];
     size_t answer_length;
 } transfer;
 
@@ -82,7 +82,7 @@ typedef enum { STORED, TRY_AGAIN, REFUSED } outcome;
 static size_t keep_answer(const char *bytes, size_t size, size_t count, void *context)
 {
     transfer *t = context;
-    size_t room = ANSWER_SIZE - t->answer_length;
+    size_t room = sizeof t->answer - t->answer_length;
     size_t kept = size * count < room ? size * count : room;
     memcpy(t->answer + t->answer_length, bytes, kept);
     t->answer_length += kept;
@@ -109,7 +109,8 @@ static outcome read_answer(const transfer *t, ct_receipt *receipt, colltune_erro
     bool stored = (code == 200 || code == 201) && run >= 1 && run < 0x1p53;
     if (stored)
         *receipt =
-            (ct_receipt){(int64_t)run, code == 201, cJSON_DetachItemFromObject(answer, "drift")};
+            (ct_receipt){(int64_t)run, code == 201, cJSON_DetachItemFromObject(answer, "drift"),
+                         cJSON_IsTrue(ct_member(answer, "more_drift"))};
     else if (elsewhere)
         ct_error_set(error, "it redirects to %.200s, and a token follows no redirect", elsewhere);
     else if (code < 300)
@@ -188,7 +189,6 @@ colltune_status ct_upload(const ct_endpoint *destination, const ct_patience *pat
     transfer t = {.curl = curl_easy_init()};
     if (!t.curl)
         return CT_FAIL(error, COLLTUNE_ERR_IO, "libcurl cannot start");
-    t.answer = ct_allocate(ANSWER_SIZE, 1);
     char *url = ct_format("%s" RUNS_PATH, destination->url);
     struct curl_slist *headers = curl_slist_append(NULL, "Content-Type: application/json");
     curl_easy_setopt(t.curl, CURLOPT_URL, url);
@@ -216,6 +216,5 @@ colltune_status ct_upload(const ct_endpoint *destination, const ct_patience *pat
     curl_easy_cleanup(t.curl);
     curl_slist_free_all(headers);
     free(url);
-    free(t.answer);
     return status;
 }

@@ -6,7 +6,10 @@
 
 #include <cjson/cJSON.h>
 
-enum { CT_URL_SIZE = 1024 };
+enum {
+    CT_URL_SIZE = 1024,
+    CT_MAX_RECEIPT_BYTES = 4096, /* no release reads more of the answer to an upload */
+};
 
 typedef struct {
     char url[CT_URL_SIZE]; /* of the dashboard, with no "/" at the end */
@@ -24,8 +27,9 @@ typedef struct {
 typedef struct {
     int64_t run;
     bool is_new;
-    cJSON
-        *drift; /* the flags that are up, or NULL from an older dashboard; the caller deletes it */
+    /* The flags that are up, or NULL from an older dashboard. The caller deletes them. */
+    cJSON *drift;
+    bool has_more_drift; /* the oldest did not fit */
 } ct_receipt;
 
 /* Sets `url` and `plain`. Refuses a URL that would give a token away. */

@@ -153,6 +153,21 @@ class Upload(DashboardCase):
         server.accept(flag["series"])
         upload(still_slow, "--fail-on-drift")
 
+    @unittest.skipUnless(HAS_SERVER, "needs libmicrohttpd")
+    def test_no_number_of_flags_makes_the_answer_longer_than_any_release_reads(self):
+        server = self.serve()
+        for number in range(8):
+            runs = history(self.result, {"library_gain": [2, 2, 1], "library_overall_gain": [2, 2, 1]},
+                           start=3 * number, headline={"nodes": 20 - number})
+            server.add_all(runs)
+        self.assertEqual(len(server.flags()), 16)
+        self.assertLessEqual(len(server.post(json.dumps(runs[-1]).encode()).body), 4096)
+        self.write("out/result.json", json.dumps(runs[-1]))
+        done = self.upload("--json", "--fail-on-drift", server.url, env={"COLLTUNE_TOKEN": server.upload_token},
+                           status=3)
+        self.assertIn("further flags", done.stderr)
+        self.assertEqual(json.loads(done.stdout)["drift"][-2:], server.flags()[-2:])
+
     def test_calibrate_says_what_it_uploaded_and_what_has_drifted(self):
         shutil.rmtree(self.site.dir)
         flag = {"figure": "library_gain", "value": 1, "baseline": 2, "change": -0.5, "worse": True, "series": 4,

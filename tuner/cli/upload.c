@@ -33,6 +33,8 @@ static colltune_status run(const ct_options *options, ct_site *site, colltune_er
     cJSON_AddBoolToObject(document, "new", receipt.is_new);
     ct_json_add_text(document, "link", ct_format(CT_RUN_LINK, destination.url, receipt.run));
     cJSON_AddItemToObject(document, "drift", receipt.drift);
+    if (receipt.has_more_drift)
+        cJSON_AddTrueToObject(document, "more_drift");
     if (!receipt.is_new)
         ct_note("the dashboard had this result already");
     if (options->json)
@@ -41,6 +43,8 @@ static colltune_status run(const ct_options *options, ct_site *site, colltune_er
         puts(cJSON_GetObjectItem(document, "link")->valuestring);
     fflush(stdout);
     ct_note_drift(receipt.drift);
+    if (receipt.has_more_drift)
+        ct_note("drift: the dashboard shows further flags, of earlier runs");
     bool is_judged = cJSON_IsArray(receipt.drift);
     bool has_drifted = is_judged && receipt.drift->child;
     cJSON_Delete(document);
