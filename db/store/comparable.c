@@ -56,11 +56,8 @@ ct_benchmark_timing ct_as_compared(ct_common_ground ground, const ct_benchmark_t
     return shown;
 }
 
-void ct_select_comparable(ct_records *records)
+static void select_on(ct_common_ground ground, ct_records *records)
 {
-    if (records->benchmarked.count == 0)
-        return;
-    ct_common_ground ground = ct_common_ground_of(records);
     ct_measurements all = {0};
     for (size_t i = 0; i < records->benchmarked.count; i++) {
         const ct_benchmark_timing *t = &records->benchmarked.items[i];
@@ -73,4 +70,15 @@ void ct_select_comparable(ct_records *records)
     free(records->measurements.items);
     records->measurements = all;
     records->compared_count = compared;
+}
+
+void ct_select_comparable(ct_records *records)
+{
+    if (records->benchmarked.count > 0)
+        select_on(ct_common_ground_of(records), records);
+}
+
+void ct_select_like_a_probes(ct_records *records)
+{
+    select_on((ct_common_ground){.untyped = ~0U}, records);
 }

@@ -26,4 +26,7 @@ ct_benchmark_timing ct_as_compared(ct_common_ground ground, const ct_benchmark_t
 /* Puts the comparable ones at the front of the measurements, in place of those from last time. */
 void ct_select_comparable(ct_records *records);
 
+/* The same for those that can be compared with a probe's timings. */
+void ct_select_like_a_probes(ct_records *records);
+
 #endif

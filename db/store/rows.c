@@ -312,7 +312,7 @@ static colltune_status select_all(const ct_sql *db, const ct_row_format *from, c
     return status;
 }
 
-static colltune_status select_if_there(const ct_sql *db, const ct_row_format *from,
+static colltune_status select_if_there(const ct_sql *db, const ct_row_format *from, const char *mpi,
                                        ct_records *records, colltune_error *error)
 {
     sqlite3_stmt *statement = NULL;
@@ -321,7 +321,7 @@ static colltune_status select_if_there(const ct_sql *db, const ct_row_format *fr
         ct_sql_prepare(db, "SELECT count(*) FROM sqlite_master WHERE name = ?", &statement, error));
     ct_put_text(&(ct_cursor){statement, 0}, from->name);
     CT_TRY(ct_sql_finish(db, statement, &tables, error));
-    return tables > 0 ? select_all(db, from, records->mpi, records, error) : COLLTUNE_OK;
+    return tables > 0 ? select_all(db, from, mpi, records, error) : COLLTUNE_OK;
 }
 
 colltune_status ct_rows_select(const ct_sql *db, const char *mpi, ct_records *records,
@@ -341,7 +341,8 @@ colltune_status ct_rows_select(const ct_sql *db, const char *mpi, ct_records *re
         db->version < 3 ? &ct_campaign_rows_of_version_2 : &ct_campaign_rows};
     for (size_t i = 0; db->version >= 2 && i < CT_LENGTH(later); i++)
         CT_TRY(select_all(db, later[i], records->mpi, records, error));
-    CT_TRY(select_if_there(db, &ct_benchmark_rows, records, error));
-    CT_TRY(select_if_there(db, &ct_import_digest_rows, records, error));
-    return select_if_there(db, &DISTANCES, records, error);
+    CT_TRY(select_if_there(db, &ct_benchmark_rows, records->mpi, records, error));
+    /* A log that is imported again after a patch release is still the old release's. */
+    CT_TRY(select_if_there(db, &ct_import_digest_rows, NULL, records, error));
+    return select_if_there(db, &DISTANCES, records->mpi, records, error);
 }

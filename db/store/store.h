@@ -31,9 +31,9 @@ colltune_status ct_store_begin_run(ct_store *store, const ct_provenance *provena
 /* Commits the whole batch or none of it. */
 colltune_status ct_store_add(ct_store *store, const ct_records *batch, colltune_error *error);
 
-/* The records of one release of the MPI, or for NULL of the one that was used last. The scope and
- * the faults are those of all: nothing shows that a release has mended a fault. The caller frees
- * *records, also on failure. */
+/* The records of one release of the MPI, or for NULL of the one that was used last. The scope, the
+ * imports' digests and the faults are those of all: nothing shows that a release has mended a
+ * fault. The caller frees *records, also on failure. */
 colltune_status ct_store_load(ct_store *store, const char *mpi, ct_records *records,
                               colltune_error *error);
 

@@ -7,6 +7,7 @@ import sqlite3
 import tempfile
 
 from harness import HEADER, SOURCE, Case, rows_of
+from logs import imb, osu
 from virtual import VirtualSite, total
 
 MACHINE = {"nodes": 4, "ppn": 1, "launch_s": 0.2}
@@ -71,6 +72,18 @@ class PatchRelease(Case):
         self.assertTrue(self.new_rows("1", "algorithms"))
         self.assertEqual(json.loads((self.site.dir / "table.json").read_text())["mpi"], OLD)
         self.assert_proved_again(json.loads(self.site.launch("verify", *FIFTH).stdout))
+
+    def test_imported_logs_are_carried_and_never_pass_for_the_new_releases(self):
+        shutil.rmtree(self.site.dir)
+        rows = [(4096 << i, 100, 1., 20. + i, 9.) for i in range(5)]
+        log = self.write("job.out", imb("Bcast", ["#processes = 4"], rows) + osu({4096: 7}, "Reduce "))
+        self.site.run("import", "--mpi", OLD, "--nodes", 4, "--ppn", 1, log)
+        before = self.site.export()
+        summary = self.site.launch("calibrate", *FEW, *FIFTH, "--collectives", "allreduce").stdout
+        # An average over the ranks is no prior for the slowest rank's time.
+        self.assertIn(f"also rest on 5 timings of {OLD}", summary)
+        self.assertEqual(rows_of(self.site.run("export", "--mpi", OLD).stdout), before)
+        self.assertEqual(self.site.json("import", "--nodes", 4, "--ppn", 1, log)["collective_timings"], 0)
 
     def test_a_rule_that_the_release_made_bad_is_replaced(self):
         slowed = self.first.favourites()

@@ -1,5 +1,6 @@
 #include "tuner/site/carried.h"
 
+#include "db/store/comparable.h"
 #include "models/regression/drift.h"
 
 #include <math.h>
@@ -165,8 +166,9 @@ ct_link_samples ct_links_with_carried(const ct_carried *carried, const ct_link_s
 }
 
 /* The next release's results take the place of what they have timed again. */
-static void take_in(ct_carried *carried, const ct_records *next)
+static void take_in(ct_carried *carried, ct_records *next)
 {
+    ct_select_like_a_probes(next);
     ct_proofs proofs = ct_proofs_of(&next->pairs);
     ct_measurements priors = ct_priors_of(carried, &next->measurements, &proofs);
     ct_proofs_free(&proofs);
