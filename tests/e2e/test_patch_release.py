@@ -67,11 +67,20 @@ class PatchRelease(Case):
         self.site.run("explain")
         self.site.run("report")
 
-    def test_verify_does_too_even_after_a_run_that_was_stopped(self):
+    def test_verify_is_a_health_check_that_changes_nothing(self):
+        self.site.run("tune")
+        before = self.site.outputs(), (self.site.dir / "colltune.db").read_bytes()
+        self.assertRegex(self.site.launch("verify", *FIFTH).stderr, "(?s)only a health check.*colltune calibrate")
+        harmed = self.site.launch("verify", *FIFTH, changed=",".join(self.first.favourites()), factor=20, status=1)
+        self.assertIn("slower; uninstall it", harmed.stderr)
+        self.assertEqual((self.site.outputs(), (self.site.dir / "colltune.db").read_bytes()), before)
+
+    def test_a_run_that_was_stopped_leaves_the_old_tuning_and_is_taken_up(self):
         self.site.launch("calibrate", *FEW, stop_s=1.25, status=1)
         self.assertTrue(self.new_rows("1", "algorithms"))
         self.assertEqual(json.loads((self.site.dir / "table.json").read_text())["mpi"], OLD)
-        self.assert_proved_again(json.loads(self.site.launch("verify", *FIFTH).stdout))
+        self.assertIn("only a health check", self.site.launch("verify", *FIFTH).stderr)
+        self.assert_proved_again(self.site.calibrate(*FEW, *FIFTH))
 
     def test_imported_logs_are_carried_and_never_pass_for_the_new_releases(self):
         shutil.rmtree(self.site.dir)

@@ -1,3 +1,4 @@
+#include "src/core/mpi_name.h"
 #include "src/core/units.h"
 #include "src/table/ruleset.h"
 #include "src/table/write.h"
@@ -96,13 +97,26 @@ static colltune_status load_table(verification *v, colltune_error *error)
     return COLLTUNE_OK;
 }
 
-static colltune_status meet(verification *v, colltune_error *error)
+/* Only calibrate moves a directory on to a patch release, since jobs may still use the old one. */
+static colltune_status enrol(verification *v, colltune_error *error)
 {
-    CT_TRY(ct_cluster_start(v->options, &v->cluster, &v->probe, error));
+    const char *found = v->probe.allocation.mpi;
+    const char *tuned = v->site->records.mpi;
+    if (strcmp(found, tuned) != 0 && ct_mpi_is_of_same_series(found, tuned)) {
+        CT_TRY(prepare_health_check(v, error));
+        ct_note("colltune calibrate in this directory carries the tuning over to %s", found);
+        return COLLTUNE_OK;
+    }
     colltune_status status = ct_check_network(&v->cluster, &v->probe, v->site, error);
     if (status == COLLTUNE_OK)
         status = ct_cluster_enrol(&v->cluster, &v->probe, v->site, error);
-    CT_TRY(status == COLLTUNE_ERR_INPUT ? prepare_health_check(v, error) : status);
+    return status == COLLTUNE_ERR_INPUT ? prepare_health_check(v, error) : status;
+}
+
+static colltune_status meet(verification *v, colltune_error *error)
+{
+    CT_TRY(ct_cluster_start(v->options, &v->cluster, &v->probe, error));
+    CT_TRY(enrol(v, error));
     CT_TRY(ct_site_load_application(v->site, v->options->workload, v->table->assumptions, error));
     ct_weigh_application(v->site, v->cluster.layout.ppn);
     v->first_launch = v->cluster.launch_id;
@@ -233,8 +247,8 @@ const ct_command ct_verify_command = {
     .purpose = "Try the tuning against the default in fresh runs",
     .details =
         "Rules that do not hold are withdrawn. Exits with 1 if the tuning made a call clearly\n"
-        "slower or its result wrong. After a patch release of the MPI, it proves the rules again.\n"
-        "After any other upgrade of the MPI or the machine it is a health check, which changes no file.\n",
+        "slower or its result wrong. After an upgrade of the MPI or the machine it is a health\n"
+        "check, which changes no file. After a patch release, calibrate proves the rules again.\n",
     .examples = "  colltune verify --budget 2m -- mpirun -np 64\n",
     .groups = CT_TAKES_JSON | CT_TAKES_BUDGET | CT_TAKES_WORKLOAD | CT_TAKES_LAUNCHER,
     .run = run,
