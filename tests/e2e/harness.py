@@ -32,9 +32,11 @@ FAMILY, MPIRUN = re.search("^COLLTUNE_MPI:INTERNAL=(.*);(.*)", CACHE, re.M).grou
 MPICH = FAMILY == "mpich"
 BIN = pathlib.Path(MPIRUN).parent
 # The MPI itself, of those that share MPICH's header.
-KIN = ("intelmpi" if (BIN / "impi_info").exists() else
-       "mvapich" if MPICH and (BIN / "mpichversion").exists() and b"MVAPICH" in (BIN / "mpichversion").read_bytes()
-       else FAMILY)
+KIN = FAMILY
+if (BIN / "impi_info").exists():
+    KIN = "intelmpi"
+elif MPICH and (BIN / "mpichversion").exists():
+    KIN = subprocess.check_output([BIN / "mpichversion"], text=True).split()[0].lower()
 ASSUME_ALL = ("--assume", "commutative-ops,matching-types,same-types,full-arguments")
 # Untuned, MPICH corrupts a reduce_scatter whose operation does not commute and whose type has gaps.
 AWKWARD = (PROGRAMS / "awkward", *(["ordered,in-place,ignored,any-count,types,pairs"] if MPICH else []))
