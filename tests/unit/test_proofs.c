@@ -176,6 +176,19 @@ START_TEST(noise_cannot_wear_a_proof_down_but_clear_harm_overturns_it)
     ASSERT_SHIPS(1024, "colltune.binomial");
 }
 
+START_TEST(a_rule_keeps_away_from_sizes_beside_it_that_its_choice_harms)
+{
+    open_site();
+    claim(BINOMIAL, 512, 4095, 1024, 2, 12);
+    ASSERT_SHIPS(512, "colltune.binomial");
+    add_pairs(&site.records.pairs, bcast(8, 256), BINOMIAL, 0.7, 5);
+    add_pairs(&site.records.pairs, bcast(8, 4096), BINOMIAL, 0.7, 5);
+    ASSERT_SHIPS(512, CT_DEFAULT);
+    ASSERT_SHIPS(768, "colltune.binomial");
+    ASSERT_SHIPS(1536, "colltune.binomial");
+    ASSERT_SHIPS(2048, CT_DEFAULT);
+}
+
 START_TEST(a_later_claim_replaces_an_earlier_one_only_if_it_is_faster)
 {
     open_site();
@@ -207,6 +220,7 @@ void ct_add_tests(TCase *tests)
     tcase_add_test(tests, a_long_call_needs_two_pairs_once_its_algorithm_is_proved);
     tcase_add_loop_test(tests, every_call_of_a_claim_counts_against_it, 0, 2);
     tcase_add_loop_test(tests, noise_cannot_wear_a_proof_down_but_clear_harm_overturns_it, 0, 5);
+    tcase_add_test(tests, a_rule_keeps_away_from_sizes_beside_it_that_its_choice_harms);
     tcase_add_loop_test(tests, a_later_claim_replaces_an_earlier_one_only_if_it_is_faster, 0, 2);
     tcase_add_loop_test(tests, a_rule_of_the_mpi_is_verified_by_the_check_of_its_files, 0, 2);
 }

@@ -67,6 +67,31 @@ static bool fails_in_files(const ct_candidates *candidates, const ct_candidate *
     return (own && !own->passed) || (moves_default && untuned && !untuned->passed);
 }
 
+/* A checkpoint does not speak for the sizes that lie as near to one at which the choice did harm.
+ */
+static ct_region region_clear_of_harm(const ct_candidates *candidates, const ct_claim *claim,
+                                      bool times_ranks)
+{
+    const ct_ruleset keyed = {.times_ranks = times_ranks};
+    ct_region region = claim->rows->region;
+    for (const ct_checkpoint *row = claim->rows; row < claim->rows + claim->count; row++) {
+        for (size_t i = 0; i < candidates->refuted.count; i++) {
+            const ct_comparison *c = &candidates->refuted.items[i];
+            if (!c->harmful || ct_layout_compare(c->call.layout, row->call.layout) != 0 ||
+                ct_choice_compare(&c->choice, &row->choice) != 0)
+                continue;
+            uint64_t harmed = ct_ruleset_key(&keyed, &c->call);
+            uint64_t own = ct_ruleset_key(&keyed, &row->call);
+            uint64_t middle = (uint64_t)sqrt((double)harmed * (double)own);
+            if (harmed < own && middle >= region.from_key)
+                region.from_key = middle + 1;
+            if (harmed > own && middle > own && middle <= region.to_key)
+                region.to_key = middle - 1;
+        }
+    }
+    return region;
+}
+
 static ct_patches proved_patches(const ct_candidates *candidates, colltune_target target,
                                  bool heeds_file_checks, int *radix)
 {
@@ -82,7 +107,10 @@ static ct_patches proved_patches(const ct_candidates *candidates, colltune_targe
             continue;
         bool verified = target == COLLTUNE_TARGET_SELECTOR ||
                         ct_file_check_of(records, candidates->collective, choice);
-        CT_APPEND(patches, (ct_patch){claim->rows->region, {*choice, COLLTUNE_MEASURED, verified}});
+        ct_region region =
+            region_clear_of_harm(candidates, claim, candidates->sizings[target].times_ranks);
+        if (region.from_key <= region.to_key)
+            CT_APPEND(patches, (ct_patch){region, {*choice, COLLTUNE_MEASURED, verified}});
     }
     free(claims.items);
     return patches;

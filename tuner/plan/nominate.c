@@ -113,25 +113,6 @@ static double distance(const colltune_call *call, const ct_calls *others)
     return exp(least);
 }
 
-/* A checkpoint cannot speak for a size that lies as near to one at which the choice has done harm.
- */
-static void add_ends_near_harm(const nominator *n, const ct_calls *lattice, ct_calls *chosen)
-{
-    ct_calls harmed = {0};
-    for (size_t i = 0; lattice->count > 0 && i < n->candidates->refuted.count; i++) {
-        const ct_comparison *c = &n->candidates->refuted.items[i];
-        if (c->harmful && ct_layout_compare(c->call.layout, lattice->items->layout) == 0 &&
-            ct_choice_compare(&c->choice, &n->candidate->choice) == 0)
-            CT_APPEND(harmed, c->call);
-    }
-    for (int last = 0; harmed.count > 0 && chosen->count > 0 && last < 2; last++) {
-        const colltune_call *end = &lattice->items[last ? lattice->count - 1 : 0];
-        if (distance(end, &harmed) <= distance(end, chosen))
-            CT_APPEND(*chosen, *end);
-    }
-    free(harmed.items);
-}
-
 /* The wanted calls, and then whichever call is furthest from all so far, until each is near one. */
 static ct_calls checkpoints_on(const nominator *n, const ct_region *region, colltune_layout layout)
 {
@@ -151,7 +132,6 @@ static ct_calls checkpoints_on(const nominator *n, const ct_region *region, coll
             break;
         CT_APPEND(chosen, *furthest);
     }
-    add_ends_near_harm(n, &lattice, &chosen);
     CT_SORT(chosen, ct_order_calls);
     free(lattice.items);
     return chosen;
