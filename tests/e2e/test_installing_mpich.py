@@ -10,6 +10,7 @@ import test_mpich
 from harness import KIN, PROGRAMS, Case, installed_mpi, mpirun, run
 from test_installing import MODULES, snapshot
 
+TUNED, UNTUNED = ([str(size)] * (8192 // size) for size in (test_mpich.RIVAL_BYTES, test_mpich.DEFAULT_BYTES))
 LIBRARY = pathlib.Path(re.search(r"libmpi\S* => (\S+)", run("ldd", PROGRAMS / "caller").stdout)[1])
 
 
@@ -25,7 +26,7 @@ class InstallingMpich(Case):
     def tune(self):
         self.real = self.site
         self.site.run("calibrate", "--budget", "40s", "--collectives", "barrier", "--", *mpirun(2))
-        rows = test_mpich.winning({"allreduce": "recursive_doubling"}, [(2, 1), (1, 2)])
+        rows = test_mpich.winning({"allreduce": test_mpich.RIVAL}, [(2, 1), (1, 2)])
         site = test_mpich.Mpich.rigged(self, "rigged", rows)
         table = site.dir / "table.json"
         table.write_text(re.sub(r'("verified":\s*)false', r"\1true", table.read_text()))
@@ -65,9 +66,9 @@ class InstallingMpich(Case):
         before = snapshot(prefix / "etc")
         site.run(*install)
         shutil.rmtree(site.dir)
-        self.assertEqual(self.sent("true", *launch), ["8192"])
+        self.assertEqual(self.sent("true", *launch), TUNED)
         site.run("uninstall", "--yes", "--prefix", prefix)
-        self.assertEqual(self.sent("true", *launch), ["4096", "4096"])
+        self.assertEqual(self.sent("true", *launch), UNTUNED)
         self.assertEqual(snapshot(prefix / "etc"), before)
 
     def test_a_module_is_the_usual_way_in(self):
@@ -79,8 +80,8 @@ class InstallingMpich(Case):
 
         site.run("install", "--yes", "--module", self.scratch / "modules/tuned")
         shutil.rmtree(site.dir)
-        self.assertEqual(self.sent("module load tuned"), ["8192"])
-        self.assertEqual(self.sent("module load tuned && module unload tuned"), ["4096", "4096"])
+        self.assertEqual(self.sent("module load tuned"), TUNED)
+        self.assertEqual(self.sent("module load tuned && module unload tuned"), UNTUNED)
         copies = snapshot(self.scratch / "modules/.tuned.colltune")
         site.run("uninstall", "--yes", "--module", self.scratch / "modules/tuned")
         self.assertIn("has been uninstalled", (self.scratch / "modules/tuned").read_text())

@@ -21,6 +21,9 @@ UNSAFE = {("allgather", "k_brucks"), ("allgatherv", "ring"), ("allgatherv", "rec
 BY_NODE = "iallreduce", "sched_smp"
 # The untuned MPI breaks so many calls of the other non-blocking ones that a battery on files says little.
 SOUND_UNTUNED = ("iallreduce", "ibcast", "ireduce", "iscan") if THOROUGH else ("iallreduce",)
+# An allreduce that the default is not. For 8 KiB, the first message of each.
+RIVAL, RIVAL_BYTES, DEFAULT_BYTES = (("reduce_scatter_allgather", 4096, 8192) if KIN == "mvapich" else
+                                     ("recursive_doubling", 8192, 4096))
 TWO_NODES = {"MPIR_CVAR_NUM_CLIQUES": "2", "MPIR_CVAR_CLIQUES_BY_BLOCK": "1"}
 
 
@@ -77,9 +80,11 @@ class Mpich(Case):
         run(*mpirun(3), *AWKWARD, env=settings(self.real))
 
     def test_a_threshold_switches_the_algorithm_and_other_calls_stay_as_they_were(self):
-        winners = {"allreduce": "recursive_doubling", "bcast": "scatter_ring_allgather", "allgather": "ring",
+        winners = {"allreduce": RIVAL, "bcast": "scatter_ring_allgather", "allgather": "ring",
                    "alltoall": "pairwise" if ("alltoall", "brucks") in UNSAFE else "brucks",
                    "reduce_scatter": "recursive_doubling"}
+        if KIN == "mvapich":  # Each alltoall that it admits sends the same messages as its default.
+            del winners["alltoall"]
         site = self.rigged("out", winning(winners, [(4, 1), (8, 1)], least=2048))
         for collective, ranks in itertools.product(winners, (4, 8)):
             sizes = range(32, 8192, 32)
@@ -91,11 +96,12 @@ class Mpich(Case):
                 self.assertEqual([a == b for a, b in zip(plain, tuned, strict=True)], [True, False, True])
 
     def test_a_rule_gets_past_the_device_layer_and_only_on_its_own_layout(self):
-        site = self.rigged("out", winning({"allreduce": "recursive_doubling"}, [(2, 2), (4, 2)]))
+        site = self.rigged("out", winning({"allreduce": RIVAL}, [(2, 2), (4, 2)]))
         call = ("allreduce", 4, 8192)
         # Version 5 sends nothing through UCX inside a node.
-        self.assertEqual(set(messages(4, {**TWO_NODES, **settings(site)}, call)[0]), {8192})
-        self.assertIn(4096, messages(4, TWO_NODES, call)[0])
+        sent = set(messages(4, {**TWO_NODES, **settings(site)}, call)[0])
+        self.assertIn(sent, [{2048}, {4096}, {2048, 4096}] if KIN == "mvapich" else [{8192}])
+        self.assertIn(DEFAULT_BYTES, messages(4, TWO_NODES, call)[0])
         self.assertEqual(messages(4, {**OWN_NODES, **settings(site)}, call), messages(4, OWN_NODES, call))
 
     def test_a_non_blocking_rule_by_node_holds_only_where_there_are_two_levels(self):
