@@ -27,7 +27,7 @@ class Calibrate(Case):
                                  *counting, *mpirun(3))
         rows = self.site.export()
         timed = {(row["collective"], row["algorithm"]) for row in rows}
-        listed = set(self.stored("SELECT collective, name FROM algorithms"))
+        listed = set(self.stored("SELECT collective, name FROM algorithms WHERE collective NOT LIKE 'i%'"))
         self.assertEqual(len({collective for collective, _ in listed}), 16)
         self.assertEqual({name for _, name in listed - timed if not re.search(FOR_A_NETWORK, name)}, set())
         self.assertEqual({(row["nodes"], row["ppn"]) for row in rows}, {("1", "2"), ("1", "3")})

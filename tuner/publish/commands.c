@@ -37,7 +37,8 @@ void ct_print_commands(const cJSON *object, const ct_tuning *tuning, colltune_ta
 {
     const ct_site *site = tuning->site;
     if (ct_member_number(object, "rules") == 0) {
-        printf("There is no rule, and so nothing to switch on.\n");
+        printf("There is no rule for %s, and so nothing to switch on.\n",
+               target == COLLTUNE_TARGET_SELECTOR ? "the selector" : "the MPI's own algorithms");
         return;
     }
     if (!ct_member(object, "switch_on")) {
