@@ -1,13 +1,17 @@
 """Runs the commands of the README and the manual, on two ranks and with stand-ins for their files."""
-import os
 import pathlib
 import re
 import shutil
 import socket
+import tempfile
 import unittest
 
 from dashboard import HAS_SERVER, make_certificate
-from harness import ALIAS, COLLTUNE, MPIRUN, PROGRAMS, SOURCE, Case, installed_mpi, run
+from harness import ALIAS, COLLTUNE, MPIRUN, PROGRAMS, SANITIZED, SOURCE, Case, installed_mpi, run
+from test_installing import MODULES
+
+PAGES = [SOURCE / "README.md", *sorted(SOURCE.glob("docs/*.md"))]
+WALKTHROUGH = SOURCE / "docs/walkthrough.md"
 
 # Other tests run these, or they fetch something, or they are benchmarks.
 ELSEWHERE = re.compile(r"\./bootstrap|cmake |spack |npm |sbatch |tests/|build/tests/|export PATH")
@@ -32,12 +36,47 @@ colltune() {
 curl() { command curl --fail --silent --noproxy '*' "$@"; }
 """
 
+# test_slurm.py and test_modules.py use a real Slurm. Here a job is two ranks, and only the first one measures.
+WITHOUT_SLURM = f"""
+set -eo pipefail
+. {MODULES}
+salloc() {{ :; }}
+srun() {{ mpirun -np 2 "${{@:4}}"; }}
+sbatch() {{
+    local once=--dry-run
+    [[ -d part0 ]] || once=
+    bash "${{@:5}}" --budget 2s --collectives bcast --max-bytes 64 $once -- mpirun -np 2 >"${{4#--output=}}"
+}}
+colltune() {{
+    case $1 in
+    install | uninstall) command colltune "$@" --yes --dir "$RIGGED" ;;
+    # Noise may overturn a rule, or leave no time to try one.
+    verify) command colltune "$@" --budget 1s -- mpirun -np 2 2>log || grep -E 'slower|no rule could' log ;;
+    *) command colltune "$@" ;;
+    esac
+}}
+"""
+
 
 def commands_of(page):
     for kind, block in re.findall(r"^```(sh|console)\n(.*?)^```", page.read_text(), re.M | re.S):
         for line in block.replace("\\\n", " ").splitlines():
             if kind == "sh" or line.startswith("$ "):
                 yield line.removeprefix("$ ")
+
+
+def rig_verified_barrier(case, nodes, ppn):
+    """A real calibration may find nothing to install."""
+    times = {"default": 100, "tree": 10, "colltune.dissemination": 5}
+    case.rig([("barrier", name, nodes, ppn, 0, time) for name, time in times.items()])
+    table = case.site.dir / "table.json"
+    table.write_text(re.sub(r'("verified":\s*)false', r"\1true", table.read_text()))
+
+
+def anchors_of(page):
+    """As GitHub makes them from the headings."""
+    prose = re.sub(r"^```.*?^```", "", page.read_text(), flags=re.M | re.S)
+    return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in re.findall(r"^#+ (.*)", prose, re.M)}
 
 
 @unittest.skipUnless(HAS_SERVER and shutil.which("smpirun") and shutil.which("curl"),
@@ -66,19 +105,15 @@ class Manual(Case):
         shutil.copy(SOURCE / "tests/data/logs/allreduce-forced.txt", self.scratch / "osu_allreduce_forced.txt")
         for name, title in ("latency", "Latency"), ("allreduce", "Allreduce Latency"):
             self.write(f"osu_{name}.txt", f"# OSU MPI {title} Test v5.6\n# Size  Avg Latency(us)\n8 1.5\n4096 4.5\n")
-        # A real calibration may find nothing to install.
-        times = {"default": 100, "tree": 10, "colltune.dissemination": 5}
-        self.rig([("barrier", name, 2, 1, 0, time) for name, time in times.items()])
-        table = self.site.dir / "table.json"
-        table.write_text(re.sub(r'("verified":\s*)false', r"\1true", table.read_text()))
+        rig_verified_barrier(self, 2, 1)
         run("smpicc", SOURCE / "tests/programs/traced.c", "-o", self.scratch / "traced")
 
     def test_every_command_succeeds(self):
         self.lay_out_files()
         with socket.create_server(("127.0.0.1", 0)) as free:
             port = free.getsockname()[1]
-        order = [SOURCE / "README.md", *sorted(SOURCE.glob("docs/*.md"))]
-        lines = [line for page in order for line in commands_of(page) if not ELSEWHERE.match(line)]
+        lines = [line for page in PAGES if page != WALKTHROUGH
+                 for line in commands_of(page) if not ELSEWHERE.match(line)]
         self.assertGreater(len(lines), 30)
         for pattern, replacement in self.stand_ins(port):
             lines = [re.sub(pattern, replacement, line) for line in lines]
@@ -88,8 +123,34 @@ class Manual(Case):
                  "OMPI_MCA_osc": "pt2pt", "no_proxy": "127.0.0.1"})
 
 
+@unittest.skipUnless(MODULES.exists() and not SANITIZED, "needs environment-modules and no sanitizer")
+class Walkthrough(Case):
+    QUOTED = ["With the selector", "The report is", "Where the average rank's time went", "Tuning could save at most",
+              "Before, it took", "To create:", "The tuning's files are copied to",
+              "colltune: installed, for those who load the module", "colltune: uninstalled"]
+
+    def test_it_leads_to_a_tuned_job_and_back(self):
+        rig_verified_barrier(self, 1, 2)
+        shutil.copy(SOURCE / "configs/calibrate.sbatch", self.scratch)
+        script = "\n".join(commands_of(WALKTHROUGH)).replace("mpirun pw.x", "mpirun -np 2 pw.x")
+        script = script.replace("pw.x -in si.in", f'"{PROGRAMS}/caller" barrier:2:0 bcast:2:64')
+        with tempfile.TemporaryDirectory() as modules:
+            script = script.replace("/opt/modulefiles", modules)
+            done = run("bash", "-c", f'PATH="$0:$PATH"{WITHOUT_SLURM}{script}\necho "preloaded: $LD_PRELOAD"',
+                       COLLTUNE.parent, cwd=self.scratch,
+                       env={"RIGGED": str(self.site.dir), "OMPI_MCA_rmaps_base_oversubscribe": "1"})
+        for words in self.QUOTED:
+            self.assertIn(words, WALKTHROUGH.read_text())
+            self.assertIn(words, done.stdout + done.stderr)
+        self.assertRegex(done.stderr, r"colltune: barrier +colltune.dissemination +1 call")
+        self.assertNotIn("libcolltune", done.stdout.partition("preloaded: ")[2])
+
+
 class Links(unittest.TestCase):
-    def test_every_link_leads_to_a_file(self):
-        for page in [SOURCE / "README.md", *SOURCE.glob("docs/*.md")]:
-            for target in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text()):
-                self.assertTrue(os.path.exists(page.parent / target), f"{page.name} links to {target}")
+    def test_every_link_leads_to_a_file_and_a_heading(self):
+        for page in [*PAGES, SOURCE / "CHANGELOG.md"]:
+            for path, anchor in re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", page.read_text()):
+                target = page.parent / path if path else page
+                with self.subTest(f"{page.name} links to {path}#{anchor}"):
+                    self.assertTrue(target.exists())
+                    self.assertTrue(not anchor or anchor in anchors_of(target))
