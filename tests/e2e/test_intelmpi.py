@@ -3,13 +3,14 @@ import contextlib
 import itertools
 import pathlib
 import re
+import shlex
 import shutil
 import sqlite3
 import tempfile
 import unittest
 
 from battery import Battery
-from harness import BIN, KIN, PROGRAMS, Case, Site, installed_mpi, mpirun, run
+from harness import BIN, COLLTUNE, KIN, PROGRAMS, Case, Site, installed_mpi, mpirun, run
 from test_installing import MODULES
 
 SIZES = [64 * 4 ** k for k in range(6)]
@@ -105,5 +106,5 @@ class IntelMpi(Case):
             return pieces([*shell, *mpirun(2)], (2, 4000))
         self.assertEqual(after("module load tuned"), [1 / 2])
         self.assertEqual(after("module load tuned && module unload tuned"), [1])
-        self.site.run("uninstall", "--yes", "--module", module)
-        self.assertFalse(module.exists())
+        uninstall = shlex.join([str(COLLTUNE), "uninstall", "--yes", "--module", str(module)])
+        self.assertEqual(after(f"module load tuned && {uninstall} >&2 && module unload tuned"), [1])
