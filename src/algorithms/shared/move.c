@@ -61,15 +61,15 @@ static double now_s(void)
 
 /* Taking lines back from a distant reader's cache can cost more than writing to memory. That
  * depends on where a job's ranks land, which no table knows, and readers cannot tell the two ways
- * apart. So a writer now and then tries the other way. Streaming must win clearly, since it slows a
- * near reader. */
+ * apart. So a writer now and then tries the other way. Streaming must win clearly, since a near
+ * reader must then fetch from memory, which the writer's own time does not show. */
 void ct_fill_far(ct_filler *filler, char *to, const char *from, int bytes)
 {
     enum {
         FILLS_PER_TRIAL = 29,
         MOST_LEAD = 2
     }; /* a prime, so that trials meet every chunk of a call */
-    const double clear_share = 0.8;
+    const double clear_share = 0.6;
     unsigned turn = filler->fills++ % FILLS_PER_TRIAL;
     bool streams = (filler->lead > 0) != (turn == 1);
     double start_s = turn <= 1 ? now_s() : 0;
