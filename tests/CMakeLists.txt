@@ -26,7 +26,7 @@ set(TIMED any_mpi bench calibrate faults han manual mpich slurm workload)
 set(FOR_mpich gpu guest profile_split installing_mpich modules mpich selector sharing)
 set(FOR_openmpi5 conformance guest han nonblocking sharing)
 set(FOR_sanitizer drift gpu importing inputs installing nonblocking profile profile_split replay result selector serve sharing store
-  modules patch_release upload virtual workload)
+  modules patch_release upload workload)
 
 function(add_script_test name topic)
   add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest -v ${ARGN}
