@@ -7,6 +7,7 @@
 #include "tuner/cli/import_choices.h"
 #include "tuner/publish/parameters.h"
 #include "tuner/system/progress.h"
+#include "tuner/system/shell.h"
 
 #include <limits.h>
 #include <string.h>
@@ -265,9 +266,11 @@ static void print_outcome(const importer *im)
     if (im->options->json) {
         ct_print_json(document);
     } else {
-        printf(
-            "Imported %zu collective and %zu point-to-point timings for %s. Next: colltune tune\n",
-            collective_timings, batch->links.count, im->site->records.mpi);
+        char *directory = ct_shell_word(im->site->directory);
+        printf("Imported %zu collective and %zu point-to-point timings for %s. "
+               "Next: colltune tune --dir %s\n",
+               collective_timings, batch->links.count, im->site->records.mpi, directory);
+        free(directory);
         ct_print_parameters(document);
     }
     cJSON_Delete(document);

@@ -208,7 +208,7 @@ static colltune_status verify(verification *v, colltune_error *error)
     CT_TRY(test_rules(v, error));
     v->source = ct_live_open(&v->cluster, &v->probe, site);
     const colltune_table *table = v->table;
-    unsigned collectives = CT_BLOCKING_COLLECTIVES | ct_records_timed_collectives(&site->records);
+    unsigned collectives = ct_records_timed_collectives(&site->records);
     ct_campaign campaign = {site,
                             &v->cluster,
                             &v->probe,

@@ -40,7 +40,8 @@ static char *say_how_to_measure(const ct_site *site, const ct_reason *r)
     if (noisy)
         return ct_format("calibrate again when the machine is quieter");
     return r->needed_s > 0
-               ? ct_format("calibrate this collective again with --budget %.0fs", r->needed_s)
+               ? ct_format("resume the calibration of this collective with --budget %.0fs",
+                           r->needed_s)
                : ct_format("calibrate with these sizes and ranks, or import timings of them");
 }
 

@@ -195,9 +195,10 @@ static colltune_status meet_earlier(ct_installation *job, const ct_hardware *mad
 
 static void remark_on_hardware(ct_installation *job)
 {
-    const ct_hardware *hardware = &job->tuning.table->hardware;
-    ct_hardware_text said = ct_say_hardware(hardware);
-    if (!ct_hardware_is_named(hardware))
+    ct_hardware hardware = job->tuning.table->hardware;
+    *hardware.partition = '\0'; /* which only settles a tie between tables */
+    ct_hardware_text said = ct_say_hardware(&hardware);
+    if (!ct_hardware_is_named(&hardware))
         REMARK(job, "It names no hardware, so jobs in any partition can get it.");
     else if (is_selector(job))
         REMARK(job, "Jobs get it only on %s.", said.text);

@@ -182,7 +182,8 @@ char *ct_module_retired_text(const ct_destination *place)
     write_unloading(out, place, "");
     if (strcmp(place->split.rest, CT_MODULE_MAGIC) == 0)
         fputs("} elseif {[module-info mode load]} {\n"
-              "    error \"this tuning has been uninstalled\"\n",
+              "    puts stderr \"this tuning has been uninstalled\"\n"
+              "    break\n",
               out);
     fputs("}\n", out);
     fclose(out);
