@@ -1,5 +1,7 @@
 """The whole of calibrate and verify on the virtual cluster, whose clock and truth are known."""
+import contextlib
 import json
+import sqlite3
 import unittest
 
 from harness import HEADER, SANITIZED, Case
@@ -38,6 +40,14 @@ class Virtual(Case):
                 summary = self.cluster(str(seed), seed=seed, **rough).calibrate(*FEW)
                 self.assertGreater(self.shipped_share(), 0.85)
                 self.assertEqual(summary["faults"], [])
+
+    def test_the_summary_says_how_to_install_where_han_is_in_charge(self):
+        site = self.cluster(nodes=4, ppn=1)
+        site.calibrate("--collectives", "alltoall", "--assume", "same-types", *FEW[2:])
+        with contextlib.closing(sqlite3.connect(site.dir / "colltune.db")) as store, store:
+            store.execute("DELETE FROM facts WHERE name = 'component'")
+            store.execute("INSERT INTO facts (name, text, run) VALUES ('component', 'han', 1)")
+        self.assertIn("colltune install", site.json("tune", "--assume", "same-types")["library"]["install"])
 
     def test_a_node_that_fails_among_the_first_messages_costs_one_launch(self):
         said = self.cluster(nodes=8, seed=22, burst_s=3, launch_s=3, outage_s=200).launch("calibrate", *FEW).stderr

@@ -26,7 +26,7 @@ void ct_json_add_commands(cJSON *object, const ct_tuning *tuning, colltune_targe
                                  : site->adapter->switch_on(site->records.mpi, site->directory));
     if (ct_tuning_count_rules(tuning, target, true) > 0)
         ct_json_add_text(object, "verify", ct_format("colltune verify --dir %s", directory));
-    else if (is_selector || site->adapter->flavour)
+    else if (is_selector || ct_adapter_for_mpi(site->records.mpi)->flavour)
         ct_json_add_text(object, "install",
                          ct_format("colltune install --dir %s%s --module " TRIAL_MODULE, directory,
                                    is_selector ? " --selector" : ""));
