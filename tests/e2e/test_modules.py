@@ -1,9 +1,11 @@
 """The selector and the rules as environment modules, for one partition and for several."""
+import contextlib
 import json
 import os
 import pathlib
 import re
 import shutil
+import sqlite3
 import subprocess
 import tempfile
 import unittest
@@ -132,6 +134,16 @@ class Selector(ModuleCase):
         site.run("tune")
         self.assertIn("unverified", self.install(site, "--selector", status=1).stderr)
         self.assertEqual(snapshot(self.plain), {})
+
+    @unittest.skipUnless(MPICH, "needs MPICH's binary interface")
+    def test_it_can_be_installed_for_a_release_that_has_no_tuning_files(self):
+        site = self.tuned("pipeline")
+        with contextlib.closing(sqlite3.connect(site.dir / "colltune.db")) as store, store:
+            store.execute("UPDATE runs SET mpi = 'mvapich2-2.3.7', build = ''")
+        table = site.dir / "table.json"
+        table.write_text(json.dumps({**json.loads(table.read_text()), "mpi": "mvapich2-2.3.7"}))
+        self.install(site, "--selector")
+        self.assertIn("mvapich2-2.3.7", self.module.read_text())
 
     @skip_on_other_releases
     def test_a_released_table_still_loads(self):

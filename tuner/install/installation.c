@@ -253,7 +253,8 @@ colltune_status ct_installation_prepare(ct_installation *job, colltune_error *er
     CT_TRY(check_rules(job, error));
     if (is_selector(job))
         CT_TRY(check_own_build(job, error));
-    if (job->flavour)
+    /* A release without tuning files, such as MVAPICH2, gives its version in other words. */
+    if (job->flavour && site->adapter->add_files)
         CT_TRY(check_mpi(job, error));
     CT_TRY(open_place(job, error));
     ct_hardware made = job->tuning.table->hardware;
