@@ -69,7 +69,7 @@ void ct_fill_far(ct_filler *filler, char *to, const char *from, int bytes)
         FILLS_PER_TRIAL = 29,
         MOST_LEAD = 2
     }; /* a prime, so that trials meet every chunk of a call */
-    const double clear_share = 0.6;
+    const double clear_share = 0.5;
     unsigned turn = filler->fills++ % FILLS_PER_TRIAL;
     bool streams = (filler->lead > 0) != (turn == 1);
     double start_s = turn <= 1 ? now_s() : 0;
