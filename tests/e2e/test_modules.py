@@ -145,6 +145,11 @@ class Selector(ModuleCase):
         self.install(site, "--selector")
         self.assertIn("mvapich2-2.3.7", self.module.read_text())
 
+    def test_a_table_that_names_no_hardware_does_not_outlive_the_next_install(self):
+        self.install(self.tuned("pipeline"), "--selector")
+        self.assertIn("It replaces", self.install(self.tuned("binomial", ELSEWHERE), "--selector").stdout)
+        self.assert_untuned(self.job(), "other hardware")
+
     @skip_on_other_releases
     def test_a_released_table_still_loads(self):
         shutil.copytree(RELEASED, self.site.dir)

@@ -158,7 +158,8 @@ static ct_installed_tuning own_tuning(ct_installation *job)
 }
 
 /* A module keeps the tunings for other hardware. A file of settings cannot, and would give their
- * partitions these rules. `made` is the hardware that the directory names. */
+ * partitions these rules. A tuning that names no hardware was for all of it, and so is replaced.
+ * `made` is the hardware that the directory names. */
 static colltune_status meet_earlier(ct_installation *job, const ct_hardware *made,
                                     colltune_error *error)
 {
@@ -169,6 +170,7 @@ static colltune_status meet_earlier(ct_installation *job, const ct_hardware *mad
         const ct_installed_tuning *own = job->tunings.items;
         ct_hardware_text theirs = ct_say_hardware(&old->hardware);
         bool is_for_others = old->target == own->target && strcmp(old->mpi, own->mpi) == 0 &&
+                             ct_hardware_is_named(&old->hardware) &&
                              !ct_hardware_is_same(&old->hardware, made) &&
                              !ct_hardware_is_same(&old->hardware, &own->hardware);
         if (is_for_others && job->asked->module) {
