@@ -4,7 +4,7 @@ import re
 import subprocess
 import threading
 
-from harness import MPICH, PROBE, SOURCE
+from harness import KIN, MPICH, PROBE, SOURCE
 
 CONSTANTS = {name: constant for constant, name
              in re.findall(r'^ +X\((\w+), "([\w-]+)"', (SOURCE / "src/core/trials.h").read_text(), re.M)}
@@ -17,6 +17,8 @@ DEFAULT_FAILS = {
     **dict.fromkeys(["allreduce", "reduce", "iallreduce", "ireduce"], ["columns", "negative-stride", "offset"]),
     **dict.fromkeys(["reduce_scatter", "reduce_scatter_block"], ["non-commutative"]),
 } if MPICH else {"allgatherv": ["types-by-both"]}
+if KIN == "mvapich":
+    DEFAULT_FAILS["allreduce"] = [*DEFAULT_FAILS["allreduce"], "non-commutative"]  # it aborts on an empty call
 
 
 def constant_of(trial):

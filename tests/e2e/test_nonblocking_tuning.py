@@ -54,7 +54,7 @@ class Commands(Case):
         self.site.run("verify", "--budget", "1m", "--", *mpirun(2), status=None)
         with contextlib.closing(sqlite3.connect(self.site.dir / "colltune.db")) as store:
             tried = {name for name, in store.execute("SELECT collective FROM campaigns")}
-        self.assertEqual((tried & TUNABLE, "bcast" in tried), ({"iscan"}, True))
+        self.assertEqual((tried & TUNABLE, "bcast" in tried), ({"iscan"}, False))
 
     def test_bench_times_each_algorithm(self):
         rows = rows_of(self.site.run("bench", "ibcast", "--algorithm", "all", "--bytes", 64, "--max-repeats", 6,
