@@ -73,7 +73,8 @@ class Languages(SplitCase):
         self.assert_split(summary, computation=100000, point_to_point=50000, waiting=50000)
         self.assertEqual(self.counts(summary), {"iallreduce": sums})
 
-    @unittest.skipUnless(shutil.which("gfortran") and not SANITIZED, "needs gfortran")
+    @unittest.skipUnless(shutil.which("gfortran") and MPIRUN.startswith("/usr/bin/") and not SANITIZED,
+                         "needs the gfortran that made the MPI's modules")
     def test_fortran(self):
         for binding in "MPI", "MPI_F08":
             with self.subTest(binding):
