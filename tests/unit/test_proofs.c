@@ -212,6 +212,18 @@ START_TEST(a_rule_of_the_mpi_is_verified_by_the_check_of_its_files)
     ck_assert_int_eq(shipped(COLLTUNE_TARGET_LIBRARY, 1024).choice.radix, 0);
 }
 
+START_TEST(a_rule_that_no_check_of_the_files_could_reach_does_not_ship)
+{
+    open_site();
+    claim((colltune_choice){"knomial", .radix = 8}, 0, 4095, 1024, 2, 12);
+    ck_assert_int_eq(shipped(COLLTUNE_TARGET_LIBRARY, 256).choice.radix, 8);
+    claim(ct_choice_named("binomial"), 512, 2047, 1024, 3, 12);
+    colltune_decision later = shipped(COLLTUNE_TARGET_LIBRARY, 1024);
+    colltune_decision rest = shipped(COLLTUNE_TARGET_LIBRARY, 256);
+    ck_assert_str_eq(later.choice.algorithm, "binomial");
+    ck_assert_str_eq(rest.choice.algorithm, CT_DEFAULT);
+}
+
 void ct_add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, luck_passes_for_a_gain_in_at_most_one_run_of_twenty, 0, 2);
@@ -223,4 +235,5 @@ void ct_add_tests(TCase *tests)
     tcase_add_test(tests, a_rule_keeps_away_from_sizes_beside_it_that_its_choice_harms);
     tcase_add_loop_test(tests, a_later_claim_replaces_an_earlier_one_only_if_it_is_faster, 0, 2);
     tcase_add_loop_test(tests, a_rule_of_the_mpi_is_verified_by_the_check_of_its_files, 0, 2);
+    tcase_add_test(tests, a_rule_that_no_check_of_the_files_could_reach_does_not_ship);
 }

@@ -131,6 +131,35 @@ ct_ruleset ct_proved_rules(const ct_candidates *candidates, colltune_target targ
     return assemble(candidates, target, proved_patches(candidates, target, false, &(int){0}));
 }
 
+static bool has_witness(const ct_candidates *candidates, const ct_ruleset *trial,
+                        const colltune_choice *choice)
+{
+    const ct_proofs *proofs = &candidates->site->proofs;
+    for (size_t i = ct_proofs_from(proofs, &(colltune_call){.collective = candidates->collective});
+         i < proofs->comparisons.count &&
+         proofs->comparisons.items[i].call.collective == candidates->collective;
+         i++) {
+        const ct_comparison *c = &proofs->comparisons.items[i];
+        if (c->faster && ct_choice_compare(&c->choice, choice) == 0 &&
+            ct_choice_compare(&ct_ruleset_lookup(trial, &c->call)->choice, choice) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* The check of the files needs a call at which a choice gains, and later claims may have taken all
+ * of those. What is left of such a choice could never be verified. */
+static void drop_uncheckable(const ct_candidates *candidates, ct_patches *patches)
+{
+    ct_ruleset trial = ct_proved_rules(candidates, COLLTUNE_TARGET_LIBRARY);
+    size_t kept = 0;
+    for (const ct_patch *p = patches->items; p < patches->items + patches->count; p++)
+        if (p->decision.verified || has_witness(candidates, &trial, &p->decision.choice))
+            patches->items[kept++] = *p;
+    patches->count = kept;
+    ct_ruleset_clear(&trial);
+}
+
 /* Whether the campaign could have tried whatever the models propose now. */
 static bool had_these_options(const ct_candidates *candidates, colltune_target target,
                               const ct_campaign_record *campaign)
@@ -224,8 +253,10 @@ ct_ruleset ct_shipped_rules(const ct_candidates *candidates, colltune_target tar
         return shipped_cover(candidates);
     int radix = 0;
     ct_patches proved = proved_patches(candidates, target, true, &radix);
-    if (target == COLLTUNE_TARGET_LIBRARY)
+    if (target == COLLTUNE_TARGET_LIBRARY) {
+        drop_uncheckable(candidates, &proved);
         ct_spare_more_nodes(candidates, &proved);
+    }
     ct_patches patches = extrapolating || !ct_is_calibrated(candidates, target)
                              ? ct_patches_of(proposed)
                              : (ct_patches){0};
